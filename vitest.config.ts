@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+const suite = (name: string, timeout: number, options = {}) => ({
+  test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], testTimeout: timeout, hookTimeout: timeout, ...options },
+  esbuild: { jsx: "automatic" as const, jsxImportSource: "preact" },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      suite("unit", 60_000, { isolate: false }),
+      suite("worker", 120_000),
+      // Each file starts a control plane or a browser, and two at once starve a small machine.
+      suite("cluster", 600_000, { fileParallelism: false }),
+      suite("browser", 180_000, { fileParallelism: false }),
+    ],
+  },
+});
