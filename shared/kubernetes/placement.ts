@@ -1,0 +1,33 @@
+import { isSidecar, type PodSpec } from "./pod-spec.ts";
+
+const nonEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);
+
+/** The hard constraints on where a pod may run. Preferences never stop a pod, so they are dropped. */
+export function placementOf(spec: PodSpec) {
+  const { nodeAffinity, podAffinity, podAntiAffinity } = spec.affinity ?? {};
+  return {
+    nodeSelector: spec.nodeSelector,
+    nodeAffinity: nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
+    podAffinity: nonEmpty(podAffinity?.requiredDuringSchedulingIgnoredDuringExecution),
+    podAntiAffinity: nonEmpty(podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution),
+    spread: nonEmpty(spec.topologySpreadConstraints?.filter((rule) => rule.whenUnsatisfiable === "DoNotSchedule")),
+    tolerations: nonEmpty(spec.tolerations),
+    hostPorts: nonEmpty(hostPortsOf(spec)),
+    priority: spec.priority || undefined,
+    scheduler: spec.schedulerName === "default-scheduler" ? undefined : spec.schedulerName,
+    runtimeClass: spec.runtimeClassName,
+    gated: nonEmpty(spec.schedulingGates) && true,
+    usesDevices: nonEmpty(spec.resourceClaims) && true,
+    usesVolumes: spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral) || undefined,
+  };
+}
+export type Placement = ReturnType<typeof placementOf>;
+
+function hostPortsOf({ containers = [], initContainers = [], hostNetwork }: PodSpec) {
+  return [...containers, ...initContainers.filter(isSidecar)]
+    .flatMap((container) => container.ports ?? [])
+    .flatMap(({ hostPort, containerPort, hostIP, protocol }) => {
+      const port = hostPort || (hostNetwork ? containerPort : undefined);
+      return port ? [{ port, protocol: protocol || "TCP", ip: hostIP || "0.0.0.0" }] : [];
+    });
+}

@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { type Kind, kindKey, type ResourceRecord } from "./kind.ts";
+
+/** How well one kind was read on the latest refresh. */
+export const KindCoverage = z.object({
+  /** `absent`: the cluster does not serve it. `syncing`: not read yet. */
+  state: z.enum(["available", "denied", "absent", "error", "syncing"]),
+  version: z.string().optional(),
+  /** When its records were last known to be current, in milliseconds since the epoch. */
+  asOf: z.number().optional(),
+  count: z.number().optional(),
+  /** Objects left out because they were malformed. */
+  skipped: z.number().optional(),
+  error: z.string().optional(),
+});
+export type KindCoverage = z.infer<typeof KindCoverage>;
+
+/** What is known of one cluster. */
+export interface Inventory {
+  readonly kinds: readonly Kind[];
+  coverage(kind: Kind): KindCoverage;
+  /** Sorted by namespace and name. An empty list means "none" only if coverage says `available`. */
+  list<R extends ResourceRecord>(kind: Kind<R>): readonly R[];
+  get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
+}
+
+/** One step in the life of an object of a journaled kind. No `before` is a creation, no `after` a deletion. */
+export interface Change<R extends ResourceRecord = ResourceRecord> {
+  before?: R;
+  after?: R;
+}
+
+/** What a refresh saw happen, in order. */
+export interface Changes {
+  of<R extends ResourceRecord>(kind: Kind<R>): readonly Change<R>[];
+  /** `initial`: the first read. `relisted`: only the net difference is known, so steps may be missing. */
+  continuity(kind: Kind): "initial" | "relisted" | "watched" | "unread";
+}
+
+export const recordKey = ({ namespace = "", name }: Pick<ResourceRecord, "namespace" | "name">): string =>
+  `${namespace}/${name}`;
+
+/** Loads each kind on first use, so that an answer pays only for the kinds that it reads. */
+export function createInventory(
+  kinds: readonly Kind[],
+  coverage: (kind: Kind) => KindCoverage,
+  load: (kind: Kind) => readonly ResourceRecord[],
+): Inventory {
+  const loaded = new Map<string, readonly ResourceRecord[]>();
+
+  function list<R extends ResourceRecord>(kind: Kind<R>) {
+    const records = loaded.get(kindKey(kind)) ?? load(kind);
+    loaded.set(kindKey(kind), records);
+    // Whatever is stored under a kind was made by that kind's `read`.
+    return records as readonly R[];
+  }
+
+  return { kinds, coverage, list, get: (kind, name, namespace) => search(list(kind), recordKey({ namespace, name })) };
+}
+
+function search<R extends ResourceRecord>(sorted: readonly R[], key: string): R | undefined {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const record = sorted[middle];
+    if (!record || recordKey(record) === key) return record;
+    if (recordKey(record) < key) low = middle + 1;
+    else high = middle;
+  }
+  return undefined;
+}

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { canonicalResources } from "../kubernetes/amounts.ts";
+import { Conditions, findCondition } from "../kubernetes/conditions.ts";
+import { Metadata } from "../kubernetes/object.ts";
+import { WireResourceList } from "../kubernetes/quantity.ts";
+import { Taint } from "../kubernetes/taints.ts";
+import { degraded, healthy, suspended, unknown } from "./health.ts";
+import { defineKind, type RecordOf } from "./kind.ts";
+
+const optionalText = z.string().optional();
+
+export const node = defineKind({
+  group: "",
+  kind: "Node",
+  plural: "nodes",
+  versions: ["v1"],
+  namespaced: false,
+  journaled: true,
+  schema: z.object({
+    metadata: Metadata,
+    spec: z
+      .object({ unschedulable: z.boolean().optional(), providerID: optionalText, taints: z.array(Taint).optional() })
+      .optional(),
+    status: z
+      .object({
+        allocatable: WireResourceList.optional(),
+        conditions: Conditions,
+        nodeInfo: z.object({ osImage: optionalText, kubeletVersion: optionalText }).optional(),
+      })
+      .optional(),
+  }),
+  reduce: ({ spec = {}, status = {} }) => ({
+    allocatable: canonicalResources(status.allocatable),
+    cordoned: spec.unschedulable === true,
+    taints: spec.taints ?? [],
+    providerID: spec.providerID,
+    conditions: status.conditions ?? [],
+    osImage: status.nodeInfo?.osImage,
+    kubeletVersion: status.nodeInfo?.kubeletVersion,
+  }),
+  health({ conditions, cordoned }) {
+    const ready = findCondition(conditions, "Ready");
+    if (ready?.status === "True") return cordoned ? suspended("Cordoned") : healthy();
+    return ready?.status === "False" ? degraded(ready.message) : unknown(ready?.message);
+  },
+  detail: ({ allocatable, cordoned, taints, conditions, osImage, kubeletVersion }) => ({
+    allocatable,
+    cordoned,
+    taints,
+    conditions,
+    osImage,
+    kubeletVersion,
+  }),
+});
+export type Node = RecordOf<typeof node>;
+
+export const isReady = ({ conditions }: Node): boolean => findCondition(conditions, "Ready")?.status === "True";

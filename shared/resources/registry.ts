@@ -1,0 +1,33 @@
+import { CAPACITY_KINDS } from "./capacity-kinds.ts";
+import { type CustomResource, customKind } from "./custom.ts";
+import { daemonSet } from "./daemon-set.ts";
+import { deployment } from "./deployment.ts";
+import { GITOPS_KINDS } from "./gitops-kinds.ts";
+import type { Kind } from "./kind.ts";
+import { controllerLease } from "./lease.ts";
+import { replicaSet } from "./ownership.ts";
+import { pod } from "./pod.ts";
+import { statefulSet } from "./stateful-set.ts";
+
+/** Collection, the API, the RBAC manifest and the docs table all follow from this list. */
+export const KINDS: readonly Kind[] = [
+  pod,
+  deployment,
+  replicaSet,
+  statefulSet,
+  daemonSet,
+  controllerLease,
+  ...CAPACITY_KINDS,
+  ...GITOPS_KINDS,
+];
+
+export const kindsWith = (custom: readonly CustomResource[]): readonly Kind[] => [...KINDS, ...custom.map(customKind)];
+
+/** The kinds that a person may mean by a name in any case, or by its plural. Several groups have an "Application". */
+export function findKinds(kinds: readonly Kind[], wanted: { group?: string; kind: string }): Kind[] {
+  const name = wanted.kind.toLowerCase();
+  return kinds.filter(
+    ({ group, kind, plural, internal }) =>
+      !internal && (wanted.group ?? group) === group && (name === kind.toLowerCase() || name === plural),
+  );
+}
