@@ -1,0 +1,20 @@
+import type { CustomResource } from "../../shared/resources/custom.ts";
+import { KINDS } from "../../shared/resources/registry.ts";
+
+const API_PATH = /^\/(?:api|apis\/(?<group>[a-z\d.-]+))\/v\d[a-z\d]*(?:\/(?<resource>.+))?$/;
+const ROOT_PATH = /^\/(?:version|api|apis|apis\/[a-z\d.-]+|api\/v1\/namespaces\/kube-system)$/;
+
+/** Discovery, the cluster's identity, and the kinds that are collected. Never a Secret or a subresource. */
+export function isCollectionPath(path: string, custom: readonly CustomResource[]): boolean {
+  if (ROOT_PATH.test(path)) return true;
+  const match = API_PATH.exec(path)?.groups;
+  if (!match) return false;
+
+  const { group = "", resource } = match;
+  if (resource === undefined) return true;
+  const isRegistered = KINDS.filter((kind) => kind.group === group).some(
+    ({ plural, only }) => resource === (only ? `namespaces/${only.namespace}/${plural}/${only.name}` : plural),
+  );
+  // Only the cluster knows a custom kind's plural, so any list in its group passes. Secrets are in the core group.
+  return isRegistered || (group !== "" && /^[a-z\d-]+$/.test(resource) && custom.some((kind) => kind.group === group));
+}
