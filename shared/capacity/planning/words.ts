@@ -1,0 +1,33 @@
+import type { LossVerdict, NoForecast, Unmodelled } from "./model.ts";
+
+export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
+  volumes: "Volumes may tie a pod to a zone or node, or run into an attachment limit.",
+  dynamic_resources: "Devices claimed through dynamic resource allocation are not counted.",
+  pod_affinity: "Required pod affinity is not applied.",
+  several_topology_keys: "Rules on several topology keys apply at once, so the scheduler's order matters.",
+  namespace_selector: "An anti-affinity term selects namespaces by label, and namespaces could not be read.",
+  revision: "A rule counts pods of the same revision, and the manifest may or may not be the one that is running.",
+  quotas: "The namespace has a ResourceQuota, or quotas could not be read.",
+  limit_ranges: "The namespace has a LimitRange, or those could not be read.",
+  pending_pods: "Pods that are already waiting may take the room first.",
+  unread_pods: "Some pods could not be read, so the room that they hold looks free.",
+  runtime_class: "A RuntimeClass may add overhead, a node selector and tolerations.",
+  scheduler: "The default scheduler does not choose this pod's node.",
+  scheduling_gates: "The pod waits until its scheduling gates are removed.",
+};
+
+export const VERDICT_WORDS: Record<LossVerdict, string> = {
+  survives: "Survives",
+  likely: "Likely survives",
+  unknown: "Not known",
+  at_risk: "At risk",
+  fails: "Does not fit",
+};
+
+export const NO_FORECAST_WORDS: Record<NoForecast, string> = {
+  too_short: "A forecast needs 14 days of observed requests.",
+  no_recent_data: "Requests have not been observed in the last three days.",
+  no_trend: "Requests are not growing steadily.",
+  no_ceiling: "Requests are growing, but the autoscaler has no known limit.",
+  distant: "At this rate there is room for more than two years.",
+};
