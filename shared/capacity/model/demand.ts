@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { listOf } from "../../api/paging.ts";
+import { Toleration } from "../../kubernetes/taints.ts";
+import { Bound, Confidence, Count, Identity, Issue, Observation, Subject, Time } from "./common.ts";
+import { Envelope } from "./envelope.ts";
+
+/** Where pods or reasons disagree, the earlier state wins. */
+export const DemandState = z.enum(["blocked", "held", "unknown", "awaiting_capacity", "waiting_for_scheduler"]);
+export type DemandState = z.infer<typeof DemandState>;
+
+const DemandCounts = z.object({ podCount: Count, groupCount: Count });
+
+export const DemandSummary = z.object({ total: DemandCounts, byState: z.record(DemandState, DemandCounts) });
+export type DemandSummary = z.infer<typeof DemandSummary>;
+
+export const Constraint = z.object({
+  predicate: z.string(),
+  key: z.string().optional(),
+  operator: z.string().optional(),
+  values: z.array(z.string()),
+  sourcePath: z.string(),
+});
+export type Constraint = z.infer<typeof Constraint>;
+
+export const SchedulerReason = z.object({
+  code: z.string(),
+  source: z.string(),
+  message: z.string().optional(),
+  count: Count,
+  firstSeen: Time,
+  lastSeen: Time,
+});
+export type SchedulerReason = z.infer<typeof SchedulerReason>;
+
+export const Mismatch = z.object({
+  predicate: z.string(),
+  sourcePath: z.string(),
+  observedValues: z.array(z.string()),
+  expectedValues: z.array(z.string()),
+  confidence: Confidence,
+  explanation: z.string(),
+});
+export type Mismatch = z.infer<typeof Mismatch>;
+
+export const PoolEvaluation = z.object({
+  pool: Subject,
+  result: z.enum(["declared_compatible", "unknown", "incompatible"]),
+  evidence: z.array(Mismatch),
+  evidenceMeta: Bound,
+  unknownPredicates: z.array(z.string()),
+  unknownPredicatesMeta: Bound,
+});
+export type PoolEvaluation = z.infer<typeof PoolEvaluation>;
+
+export const DemandGroup = z
+  .object({
+    id: z.string(),
+    fingerprint: z.string(),
+    owner: Subject.optional(),
+    pods: z.array(Identity),
+    podsMeta: Bound,
+    namespace: z.string(),
+    firstSeen: Time,
+    lastSeen: Time,
+    podCount: Count,
+    nominatedPodCount: Count.optional().describe("Pods for which the scheduler is preempting others."),
+    perPodRequests: Observation,
+    aggregateRequests: Observation,
+    schedulingSignature: z.object({
+      fingerprint: z.string(),
+      constraints: z.array(Constraint),
+      constraintsMeta: Bound,
+      tolerations: z.array(Toleration),
+      tolerationsMeta: Bound,
+    }),
+    state: DemandState,
+    schedulerReasons: z.array(SchedulerReason),
+    schedulerReasonsMeta: Bound,
+    poolEvaluations: z.array(PoolEvaluation),
+    poolEvaluationsMeta: Bound,
+    poolEvaluationCounts: z.object({ declaredCompatible: Count, incompatible: Count, unknown: Count }),
+    issues: z.array(Issue),
+  })
+  .meta({ id: "CapacityDemandGroup" });
+export type DemandGroup = z.infer<typeof DemandGroup>;
+
+export const DemandResponse = Envelope.extend({ summary: DemandSummary.optional(), ...listOf(DemandGroup).shape }).meta(
+  {
+    id: "CapacityDemandResponse",
+  },
+);
+export type DemandResponse = z.infer<typeof DemandResponse>;
