@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import { kindKey } from "../../../shared/resources/kind.ts";
+import { listenOnLoopback, remember } from "../loopback.ts";
+import { namespace } from "../objects.ts";
+import { Catalog, type ResourceType } from "./catalog.ts";
+import type { Manifest } from "./manifest.ts";
+import { answer, type ClusterState } from "./routes.ts";
+import { Store } from "./store.ts";
+
+/** Returns true when it has taken the request over. */
+export type Interceptor = (request: IncomingMessage, response: ServerResponse) => unknown;
+
+export type FakeCluster = Awaited<ReturnType<typeof startFakeCluster>>;
+
+function emptyCluster(revision: number) {
+  const store = new Store(revision);
+  store.put(namespace("kube-system"));
+  return { store, catalog: new Catalog() };
+}
+
+/** A read-only Kubernetes API server on loopback. Without a `token`, it lets anyone in. */
+export async function startFakeCluster(options: { token?: string; port?: number; version?: string } = {}) {
+  const { token, port, version = "v1.34.3" } = options;
+  const state: ClusterState = { token, version, denied: new Set(), ...emptyCluster(1000) };
+  const requests: { method?: string; url: string; path: string; query: object; headers: IncomingHttpHeaders }[] = [];
+  const open = new Set<ServerResponse>();
+  let interceptor: Interceptor | undefined;
+
+  const server = await listenOnLoopback(async (request, response) => {
+    const { method, url = "/", headers } = request;
+    const [path = "", search] = url.split("?");
+    remember(requests, { method, url, path, query: Object.fromEntries(new URLSearchParams(search)), headers });
+    if ((await interceptor?.(request, response)) || response.headersSent) return;
+
+    open.add(response.on("close", () => open.delete(response)));
+    response.setHeader("Audit-Id", randomUUID()).setHeader("Cache-Control", "no-cache, private");
+    answer(state, request, response);
+  }, port);
+
+  return {
+    ...server,
+    token,
+    requests,
+    close: server.stop,
+    /** Creates or replaces. As on a real server, a write that changes nothing is no event. */
+    apply(...manifests: (Manifest | Manifest[])[]): void {
+      for (const manifest of manifests.flat()) {
+        state.catalog.serveKindOf(manifest);
+        state.store.put(manifest);
+      }
+    },
+    remove(...manifests: (Manifest | Manifest[])[]): void {
+      for (const manifest of manifests.flat()) state.store.delete(manifest);
+    },
+    /** The stored objects of one kind. Apply a changed copy to change one. */
+    list: (group: string, kind: string): readonly Manifest[] => state.store.snapshot(kindKey({ group, kind })),
+    serve: (type: ResourceType): void => state.catalog.serve(type),
+    /** Like deleting a CustomResourceDefinition, which takes its objects with it. */
+    unserve(group: string, kind: string): void {
+      for (const object of state.store.snapshot(kindKey({ group, kind }))) state.store.delete(object);
+      state.catalog.unserve(group, kind);
+    },
+    deny: (plural: string): void => void state.denied.add(plural),
+    allow: (plural: string): void => void state.denied.delete(plural),
+    /** Expires every cursor and continue token given out so far. */
+    compact: (): void => state.store.compact(),
+    /** Another cluster behind the same address. */
+    rebuild(): void {
+      for (const response of open) response.destroy();
+      Object.assign(state, emptyCluster(1));
+    },
+    /** Replaces the interceptor. Without one, or with the returned function, the server behaves again. */
+    intercept(next?: Interceptor): () => void {
+      interceptor = next;
+      return () => {
+        interceptor = undefined;
+      };
+    },
+  };
+}
