@@ -1,0 +1,19 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { describe } from "vitest";
+
+const folder = process.env.FLEETLAMP_TEST_DATA;
+
+/** A path inside the folder of outside test data, which is not part of the project. */
+export function outsidePath(...parts) {
+  if (!folder) throw new Error("FLEETLAMP_TEST_DATA is not set. Read outside data inside describeOutside.");
+  const path = join(resolve(folder), ...parts);
+  if (!existsSync(path)) throw new Error(`${path} does not exist. Check FLEETLAMP_TEST_DATA.`);
+  return path;
+}
+
+/** `describe` for a suite that reads outside data. Without the data, it registers nothing and says so. */
+export function describeOutside(name, define) {
+  if (folder) describe(name, () => define(outsidePath));
+  else console.warn(`Not run, because FLEETLAMP_TEST_DATA is not set: ${name}`);
+}
