@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { isObject } from "../../collections.ts";
+import { findCondition } from "../../kubernetes/conditions.ts";
+import { IntOrString, Metadata } from "../../kubernetes/object.ts";
+import { LabelSelector, Requirement } from "../../kubernetes/selectors.ts";
+import { degraded, healthy, progressing } from "../health.ts";
+import { defineKind, healthOf } from "../kind.ts";
+import { SafeConditions, safeMessage, safeUrl } from "../redact.ts";
+import { explain, NOT_REPORTED } from "../verdicts.ts";
+import { rows, section, text, texts } from "../wire.ts";
+import { argoApplication } from "./application.ts";
+import { ApplicationSpec, sourcesOf } from "./application-schema.ts";
+
+const Generators = z.array(z.record(z.string(), z.unknown())).optional();
+
+/** Elements and `values` are fed into templates, Helm values among them, so they are counted and not kept. */
+const GeneratorSettings = z.object({
+  repoURL: safeUrl,
+  revision: text,
+  selector: LabelSelector.optional(),
+  mergeKeys: texts,
+  elements: z.array(z.unknown()).optional(),
+  generators: Generators,
+});
+
+interface Generator extends Omit<z.infer<typeof GeneratorSettings>, "elements" | "generators"> {
+  type: string;
+  elements?: number;
+  generators?: Generator[];
+}
+
+export const applicationSet = defineKind({
+  group: "argoproj.io",
+  kind: "ApplicationSet",
+  plural: "applicationsets",
+  versions: ["v1alpha1"],
+  namespaced: true,
+  schema: z.object({
+    metadata: Metadata,
+    spec: section({
+      generators: Generators,
+      template: section({ metadata: section({ name: text }), spec: ApplicationSpec.optional() }),
+      strategy: section({
+        type: text,
+        rollingSync: section({
+          steps: rows({ matchExpressions: z.array(Requirement).optional(), maxUpdate: IntOrString.optional() }),
+        }),
+      }),
+    }),
+    status: section({
+      conditions: SafeConditions,
+      applicationStatus: rows({
+        application: text,
+        status: text,
+        step: text,
+        message: safeMessage,
+        targetRevisions: texts,
+      }),
+    }),
+  }),
+  reduce: ({ spec: { generators = [], template, strategy } = {}, status = {} }) => ({
+    generators: generators.map(generatorOf),
+    template: {
+      name: template?.metadata?.name,
+      project: template?.spec?.project,
+      destination: template?.spec?.destination,
+      syncPolicy: template?.spec?.syncPolicy,
+      sources: sourcesOf(template?.spec),
+    },
+    strategy: strategy?.type ?? "AllAtOnce",
+    steps: strategy?.rollingSync?.steps ?? [],
+    progress: status.applicationStatus ?? [],
+    conditions: status.conditions ?? [],
+  }),
+  health({ conditions }) {
+    const error = findCondition(conditions, "ErrorOccurred");
+    const upToDate = findCondition(conditions, "ResourcesUpToDate");
+    const rollout = findCondition(conditions, "RolloutProgressing");
+    if (error?.status === "True") return degraded(explain(error));
+    if (upToDate?.status === "False") return degraded(explain(upToDate));
+    if (rollout?.status === "True") return progressing(explain(rollout));
+    return upToDate?.status === "True" ? healthy(upToDate.message) : NOT_REPORTED;
+  },
+  detail: ({ name, namespace, generators, template, strategy, steps, progress, conditions }, inventory) => ({
+    generators,
+    template,
+    strategy,
+    steps: steps.map((step, index) => ({
+      step: index + 1,
+      ...step,
+      applications: progress.filter((entry) => entry.step === String(index + 1)).map((entry) => entry.application),
+    })),
+    applicationStatus: progress,
+    applications: inventory
+      .list(argoApplication)
+      .filter((app) => app.namespace === namespace && app.owner?.kind === "ApplicationSet" && app.owner.name === name)
+      .map((app) => ({ name: app.name, health: healthOf(argoApplication, app).health, sync: app.sync.status })),
+    conditions,
+  }),
+});
+
+/** A generator is an object whose one key, beside an optional `selector`, is its type. */
+function generatorOf(wire: Record<string, unknown>): Generator {
+  const [type = "unknown", value] =
+    Object.entries(wire).find(([key, item]) => key !== "selector" && isObject(item)) ?? [];
+  const { elements, generators, ...settings } = GeneratorSettings.safeParse(value).data ?? {};
+  return { type, ...settings, elements: elements?.length, generators: generators?.map(generatorOf) };
+}

@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { Metadata } from "../../kubernetes/object.ts";
+import { defineKind, type RecordOf } from "../kind.ts";
+import { SafeConditions } from "../redact.ts";
+import { count, flag, section, text } from "../wire.ts";
+import { fluxHealth, Reconciled, reconciledOf, SourceRef } from "./reconciliation.ts";
+
+const Release = z.object({
+  version: count,
+  action: text,
+  status: text,
+  chartName: text,
+  chartVersion: text,
+  appVersion: text,
+  configDigest: text,
+  ociDigest: text,
+  firstDeployed: text,
+  lastDeployed: text,
+});
+
+export const HelmReleaseDetail = Reconciled.extend({
+  chart: text,
+  chartVersion: text.describe("What the spec asks for, which may be a range."),
+  source: SourceRef.optional(),
+  releaseName: text,
+  targetNamespace: text,
+  remote: z.boolean().describe("Installed on another cluster, through a kubeconfig."),
+  dependsOn: z.array(SourceRef),
+  appliedRevision: text,
+  attemptedRevision: text,
+  attemptedAction: text,
+  attemptedConfigDigest: text,
+  failures: z.number(),
+  history: z.array(Release).describe("Newest first."),
+}).meta({ id: "HelmReleaseDetail" });
+export type HelmReleaseDetail = z.infer<typeof HelmReleaseDetail>;
+
+export const helmRelease = defineKind({
+  group: "helm.toolkit.fluxcd.io",
+  kind: "HelmRelease",
+  plural: "helmreleases",
+  versions: ["v2", "v2beta2", "v2beta1"],
+  namespaced: true,
+  journaled: true,
+  schema: z.object({
+    metadata: Metadata,
+    spec: section({
+      suspend: flag,
+      interval: text,
+      chart: section({ spec: section({ chart: text, version: text, sourceRef: SourceRef.optional() }) }),
+      chartRef: SourceRef.optional(),
+      releaseName: text,
+      targetNamespace: text,
+      kubeConfig: section({}),
+      dependsOn: z.array(SourceRef).optional(),
+    }),
+    status: section({
+      conditions: SafeConditions,
+      lastAppliedRevision: text,
+      lastAttemptedRevision: text,
+      lastAttemptedReleaseAction: text,
+      lastAttemptedConfigDigest: text,
+      failures: count,
+      history: z.array(Release).optional(),
+    }),
+  }),
+  reduce: ({ spec = {}, status: { history = [], ...status } = {} }): HelmReleaseDetail => ({
+    ...reconciledOf(spec, status),
+    chart: spec.chart?.spec?.chart ?? history[0]?.chartName,
+    chartVersion: spec.chart?.spec?.version,
+    source: spec.chartRef ?? spec.chart?.spec?.sourceRef,
+    releaseName: spec.releaseName,
+    targetNamespace: spec.targetNamespace,
+    remote: spec.kubeConfig !== undefined,
+    dependsOn: spec.dependsOn ?? [],
+    // Only the beta versions report it. Since then it follows from the history.
+    appliedRevision:
+      history.find((release) => release.status === "deployed")?.chartVersion ?? status.lastAppliedRevision,
+    attemptedRevision: status.lastAttemptedRevision,
+    attemptedAction: status.lastAttemptedReleaseAction,
+    attemptedConfigDigest: status.lastAttemptedConfigDigest,
+    failures: status.failures ?? 0,
+    history,
+  }),
+  health: fluxHealth,
+  detail: (record) => HelmReleaseDetail.parse(record),
+});
+export type HelmRelease = RecordOf<typeof helmRelease>;

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { findCondition } from "../../kubernetes/conditions.ts";
+import { Metadata } from "../../kubernetes/object.ts";
+import { degraded, healthy } from "../health.ts";
+import { defineKind } from "../kind.ts";
+import { SafeConditions, safeUrl } from "../redact.ts";
+import { explain } from "../verdicts.ts";
+import { flag, section, text } from "../wire.ts";
+import { fluxHealth, Reconciled, reconciledOf, SourceRef } from "./reconciliation.ts";
+
+/** The five kinds differ only in which of these they fill. */
+const Origin = z.object({
+  type: text,
+  url: safeUrl,
+  ref: section({ branch: text, tag: text, semver: text, commit: text, digest: text, name: text }),
+  endpoint: safeUrl,
+  bucketName: text,
+  chart: text,
+  version: text,
+  sourceRef: SourceRef.optional(),
+});
+const Artifact = section({ revision: text, digest: text, lastUpdateTime: text });
+
+const SourceDetail = z.object({ ...Origin.shape, ...Reconciled.shape, artifact: Artifact });
+
+const WireSource = z.object({
+  metadata: Metadata,
+  spec: section({ ...Origin.shape, suspend: flag, interval: text }),
+  status: section({ conditions: SafeConditions, artifact: Artifact }),
+});
+
+const source = (kind: string, plural: string) =>
+  defineKind({
+    group: "source.toolkit.fluxcd.io",
+    kind,
+    plural,
+    versions: ["v1", "v1beta2", "v1beta1"],
+    namespaced: true,
+    schema: WireSource,
+    reduce: ({ spec = {}, status = {} }) => ({ ...spec, ...reconciledOf(spec, status), artifact: status.artifact }),
+    health(record) {
+      // Nothing reconciles an OCI Helm repository: it only holds an address.
+      if (record.type === "oci" && !record.suspended) return healthy();
+      const verdict = fluxHealth(record);
+      const stored = findCondition(record.conditions, "ArtifactInStorage");
+      return verdict.health === "Healthy" && stored?.status === "False" ? degraded(explain(stored)) : verdict;
+    },
+    detail: (record) => SourceDetail.parse(record),
+  });
+
+export const FLUX_SOURCES = [
+  source("GitRepository", "gitrepositories"),
+  source("OCIRepository", "ocirepositories"),
+  source("HelmRepository", "helmrepositories"),
+  source("HelmChart", "helmcharts"),
+  source("Bucket", "buckets"),
+];

@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { Condition } from "../kubernetes/conditions.ts";
+
+const LONGEST_MESSAGE = 1000;
+
+/** Without the user, password and query, any of which may be a credential. `git@host:path` holds none. */
+export const redactUrl = (url: string): string => url.replace(/^([a-z][\w+.-]*:\/\/).*@/i, "$1").replace(/\?.*/s, "");
+
+/** Controllers quote the URL that they could not fetch, and Argo CD the whole `helm template` command. */
+export function redactMessage(message: string): string {
+  const safe = message
+    .slice(0, 4 * LONGEST_MESSAGE)
+    .replace(/\b[a-z][\w+.-]{0,20}:\/\/[^\s"'`]+/gi, (url) => url.replace(/\/\/[^/]*@/, "//").replace(/\?.*/, ""))
+    .replace(/(--set(?:-\w+)? [^\s=]+=).*?(?= --[a-z]|`|$)/gs, "$1***");
+  return safe.length > LONGEST_MESSAGE ? `${safe.slice(0, LONGEST_MESSAGE)}…` : safe;
+}
+
+// Redacted while parsing, so that the original is never stored.
+export const safeUrl = z.string().overwrite(redactUrl).optional();
+export const safeMessage = z.string().overwrite(redactMessage).optional();
+export const SafeConditions = z.array(Condition.extend({ message: safeMessage })).optional();
