@@ -1,4 +1,5 @@
 import { Temporal } from "temporal-polyfill";
+import { iso } from "../time.ts";
 
 // A wall-clock time is what a zone's clocks show, counted in milliseconds as if it were UTC.
 // Every day on it is 24 hours long, so calendar arithmetic is plain addition.
@@ -24,3 +25,9 @@ export function fromWallClock(wallClock: number, timeZone: string): number {
   instants.set(key, time);
   return time;
 }
+
+/** Like 2027-01-09 02:00 Europe/Berlin, for text that cannot know its reader's zone. */
+export const formatWallClock = (time: string, timeZone: string): string =>
+  `${iso(toWallClock(Date.parse(time), timeZone))
+    .slice(0, 16)
+    .replace("T", " ")} ${timeZone}`;

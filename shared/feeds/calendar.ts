@@ -1,0 +1,32 @@
+import ical, { escape as escapeText, ICalEventTransparency } from "ical-generator";
+import { markdownToText } from "../status/markdown.ts";
+import type { Maintenance, PublicView } from "../status/model.ts";
+import { HOUR, SECOND } from "../time.ts";
+import { componentNames, printable } from "./text.ts";
+
+/** RFC 5545. Each occurrence is an event of its own in UTC, so no calendar has to agree with us on zone rules. */
+export function maintenanceCalendar(view: PublicView, url: string): string {
+  const calendar = ical({
+    prodId: { company: "Fleetlamp", product: "Maintenance", language: "EN" },
+    // The library escapes an event's text, but not the calendar's name.
+    name: escapeText(printable(`${view.page.title}: maintenance`), false),
+    ttl: HOUR / SECOND,
+    events: view.maintenance.map((window) => ({
+      id: `${encodeURIComponent(window.id)}@${new URL(url).hostname}`,
+      start: new Date(window.start),
+      end: new Date(window.end),
+      stamp: new Date(window.updatedAt),
+      lastModified: new Date(window.updatedAt),
+      summary: printable(window.title),
+      description: printable(describe(window, view)),
+      url: `${url}/`,
+      transparency: ICalEventTransparency.TRANSPARENT,
+    })),
+  });
+  return `${calendar.toString()}\r\n`;
+}
+
+function describe({ body = "", components }: Maintenance, view: PublicView): string {
+  const names = componentNames(view, components).join(", ");
+  return [markdownToText(body), names && `Affects ${names}.`].filter(Boolean).join("\n\n");
+}
