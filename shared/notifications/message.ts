@@ -1,0 +1,93 @@
+import { incidentUrl, inWords } from "../feeds/text.ts";
+import { markdownToText } from "../status/markdown.ts";
+import type { Branding, Impact } from "../status/model.ts";
+import type { Notice } from "../status/notice.ts";
+import { formatWallClock } from "../status/wall-clock.ts";
+import type { Sendable } from "./model.ts";
+
+export type Page = Pick<Branding, "title" | "url" | "timeZone">;
+
+/** A notice in plain words, which each chat format escapes and lays out in its own way. */
+export interface Message {
+  headline: string;
+  body: string;
+  facts: [name: string, value: string][];
+  tone: Impact | "good";
+  link?: string;
+}
+
+export function toMessage(notice: Sendable, page: Page): Message {
+  const message = describe(notice, page);
+  return { ...message, facts: message.facts.filter(([, value]) => value !== ""), link: linkTo(notice, page) };
+}
+
+export function linkTo(notice: Sendable, { url }: Page): string | undefined {
+  if (url === undefined) return undefined;
+  // A draft has no public page yet.
+  if ("cluster" in notice || ("draft" in notice && notice.draft)) return `${url}/ops/`;
+  return "incident" in notice ? incidentUrl(url, notice.incident.id) : `${url}/`;
+}
+
+function describe(notice: Sendable, page: Page): Message {
+  switch (notice.type) {
+    case "incident.opened":
+    case "incident.updated":
+    case "incident.resolved":
+      return describeIncident(notice, page);
+    case "maintenance.scheduled":
+      return {
+        headline: `Maintenance scheduled: ${notice.maintenance.title}`,
+        body: markdownToText(notice.maintenance.body ?? ""),
+        facts: [
+          ["Affects", notice.componentNames.join(", ")],
+          ["From", formatWallClock(notice.maintenance.start, page.timeZone)],
+          ["Until", formatWallClock(notice.maintenance.end, page.timeZone)],
+        ],
+        tone: "none",
+      };
+    case "cluster.unobserved":
+      return {
+        headline: `Cannot observe cluster ${notice.cluster}`,
+        body: notice.error ?? "",
+        facts: [],
+        tone: "minor",
+      };
+    case "cluster.observed":
+      return { headline: `Observing cluster ${notice.cluster} again`, body: "", facts: [], tone: "good" };
+    case "test":
+      return {
+        headline: `Test from ${page.title}`,
+        body: "Notifications reach this channel.",
+        facts: [],
+        tone: "none",
+      };
+  }
+}
+
+function describeIncident(notice: Extract<Notice, { incident: object }>, { timeZone }: Page): Message {
+  const { title, status, impact, updates, startedAt, resolvedAt } = notice.incident;
+  return {
+    headline: `${notice.draft ? "[Draft] " : ""}${inWords(status)}: ${title}`,
+    body: markdownToText(updates[0]?.body ?? ""),
+    facts: [
+      ["Affects", notice.componentNames.join(", ")],
+      ["Impact", inWords(impact)],
+      // A message can arrive long after the fact, so it says when.
+      ["Began", formatWallClock(startedAt, timeZone)],
+      ["Ended", resolvedAt ? formatWallClock(resolvedAt, timeZone) : ""],
+      ["Why", notice.reasons?.join("\n") ?? ""],
+    ],
+    tone: resolvedAt ? "good" : impact,
+  };
+}
+
+/** Escaped text of at most `limit` code units. It is cut before it is escaped, so never inside an escape. */
+export function fit(text: string, limit: number, escaped: (text: string) => string): string {
+  let result = escaped(text);
+  const kept = [...text];
+  while (result.length > limit) {
+    kept.length = Math.floor((kept.length * (limit - 1)) / result.length);
+    result = `${escaped(kept.join(""))}…`;
+  }
+  return result;
+}

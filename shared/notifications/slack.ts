@@ -1,0 +1,24 @@
+import { fit, type Message } from "./message.ts";
+
+/** These three are all that Slack reads as markup for mentions and links. */
+const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+const plain = (text: string, limit: number) => ({ type: "plain_text", text: fit(text, limit, escaped), emoji: false });
+
+/** Block Kit. Slack rejects the whole message if one text is empty or too long. */
+export function slackPayload({ headline, body, facts, link }: Message) {
+  const details = [
+    ...facts.map(([name, value]) => plain(`${name}: ${value}`, 2000)),
+    ...(link ? [{ type: "mrkdwn", text: `<${escaped(link)}|Details>`, verbatim: true }] : []),
+  ];
+  return {
+    text: fit(headline, 3000, escaped),
+    mrkdwn: false,
+    unfurl_links: false,
+    blocks: [
+      { type: "header", text: plain(headline, 150) },
+      ...(body ? [{ type: "section", text: plain(body, 3000) }] : []),
+      ...(details.length > 0 ? [{ type: "context", elements: details }] : []),
+    ],
+  };
+}

@@ -1,0 +1,45 @@
+import { hmac } from "@noble/hashes/hmac.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { utf8ToBytes } from "@noble/hashes/utils.js";
+import { iso, SECOND } from "../time.ts";
+import { linkTo, type Page } from "./message.ts";
+import type { Envelope, Sendable } from "./model.ts";
+
+// https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
+
+const UPDATE_BYTES = 16_000;
+
+/** Keeps an incident's newest update, and as many more as leave a payload near the 20 kB that receivers expect. */
+export function abridge(notice: Sendable): Sendable {
+  if (!("incident" in notice)) return notice;
+  let bytes = 0;
+  const updates = notice.incident.updates.filter((update, index) => {
+    bytes += utf8ToBytes(JSON.stringify(update)).length;
+    return index === 0 || bytes <= UPDATE_BYTES;
+  });
+  return { ...notice, incident: { ...notice.incident, updates } };
+}
+
+export function webhookPayload({ at, notice }: Envelope, page: Page) {
+  const { type, ...data } = notice;
+  return { type, timestamp: iso(at), data: { ...data, url: linkTo(notice, page) } };
+}
+
+/** While a secret is being replaced, `secret` holds both with a space between, and each one signs. */
+export function webhookHeaders(id: string, body: string, secret: string | undefined, now: number) {
+  const timestamp = String(Math.floor(now / SECOND));
+  const headers: Record<string, string> = { "webhook-id": id, "webhook-timestamp": timestamp };
+  if (secret === undefined) return headers;
+
+  const signed = utf8ToBytes(`${id}.${timestamp}.${body}`);
+  const sign = (one: string) => `v1,${btoa(String.fromCharCode(...hmac(sha256, keyOf(one), signed)))}`;
+  const signatures = secret.split(/\s+(?=whsec_)/).map(sign);
+  return { ...headers, "webhook-signature": signatures.join(" ") };
+}
+
+/** Verifiers decode the secret from base64. One that is not base64 can only be meant as its own bytes. */
+function keyOf(secret: string): Uint8Array {
+  const encoded = secret.replace(/^whsec_/, "");
+  const isBase64 = /^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}(==)?|[A-Za-z\d+/]{3}=?)?$/.test(encoded);
+  return isBase64 ? Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0)) : utf8ToBytes(secret);
+}

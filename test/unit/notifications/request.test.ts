@@ -1,0 +1,144 @@
+import fc from "fast-check";
+import { Webhook } from "standardwebhooks";
+import { describe, expect, test } from "vitest";
+import { toRequest } from "../../../shared/notifications/request.ts";
+import { abridge, webhookHeaders } from "../../../shared/notifications/webhook.ts";
+import { incident, maintenance, PAGE } from "../../support/outputs.ts";
+
+const AT = Date.parse("2027-01-09T10:30Z");
+const updated = { type: "incident.updated", incident: incident(), componentNames: ["Shop"] };
+const request = (type, notice, more = {}, page = PAGE) =>
+  toRequest({ type, url: "https://chat.example/hook", ...more }, { id: "msg_1", at: AT, notice }, page, Date.now());
+const payload = (...args) => JSON.parse(request(...args).body);
+
+const saying = (text) => ({
+  ...updated,
+  incident: incident({ title: text, updates: [{ ...incident().updates[0], body: text }] }),
+  componentNames: [text],
+  reasons: [text],
+});
+const longText = fc
+  .tuple(fc.array(fc.constantFrom(..."&<*\\a 🙂"), { minLength: 1 }), fc.integer({ min: 1, max: 1500 }))
+  .map(([chars, times]) => `x${chars.join("").repeat(times)}`);
+const seeded = { seed: 6, numRuns: 40 };
+
+describe("Slack", () => {
+  const texts = ({ blocks }) => blocks.flatMap((block) => block.elements ?? block.text).map(({ text }) => text);
+
+  test("an update says what, where and since when", () => {
+    expect(payload("slack", updated).text).toBe("Monitoring: Payments fail");
+    expect(texts(payload("slack", updated))).toEqual([
+      "Monitoring: Payments fail",
+      "A fix is out.",
+      "Affects: Shop",
+      "Impact: Major",
+      "Began: 2027-01-09 11:00 Europe/Berlin",
+      "<https://status.example.com/incidents/i1|Details>",
+    ]);
+  });
+
+  test.each([
+    [
+      { type: "maintenance.scheduled", maintenance: maintenance(), componentNames: [] },
+      "Maintenance scheduled: Upgrade",
+    ],
+    [{ type: "cluster.unobserved", cluster: "eu" }, "Cannot observe cluster eu"],
+    [{ type: "cluster.observed", cluster: "eu" }, "Observing cluster eu again"],
+    [{ ...updated, draft: true }, "[Draft] Monitoring: Payments fail"],
+  ])("$type has a headline and no empty block", (notice, headline) => {
+    const message = payload("slack", notice, {}, { ...PAGE, url: undefined });
+    expect(message.text).toBe(headline);
+    expect(JSON.stringify(message)).not.toMatch(/""|\[\]|undefined/);
+  });
+
+  test("outside text mentions nobody and disguises no link", () => {
+    const { body } = request("slack", saying("<!channel> <@U1> <x.example|bank>"));
+    expect(body.match(/<[^>]*>/g)).toEqual(["<https://status.example.com/incidents/i1|Details>"]);
+    expect(body).toContain("&lt;!channel&gt;");
+  });
+
+  test("long text is cut to Slack's limits, between entities", () => {
+    fc.assert(
+      fc.property(longText, (text) => {
+        const [header, ...rest] = texts(payload("slack", saying(text)));
+        expect(header.length).toBeLessThanOrEqual(150);
+        for (const part of [header, ...rest]) {
+          expect(part.length).toBeLessThanOrEqual(3000);
+          expect(part).not.toMatch(/&(?!amp;|lt;|gt;)|\p{Cs}/u);
+        }
+      }),
+      seeded,
+    );
+  });
+});
+
+describe("Discord", () => {
+  test("waits for the message to be saved, and keeps the URL's own query", () => {
+    expect(request("discord", updated, { url: "https://chat.example/h?thread_id=1" }).url).toBe(
+      "https://chat.example/h?thread_id=1&wait=true",
+    );
+  });
+
+  test("outside text mentions nobody and is not markup, but an address still works", () => {
+    const message = payload("discord", saying("@everyone [a](https://b.example/c_d) ||e||"));
+    expect(message.allowed_mentions).toEqual({ parse: [] });
+    expect(message.embeds[0].fields[0].value).toBe("\\@everyone \\[a\\](https://b.example/c_d) \\|\\|e\\|\\|");
+  });
+
+  test("a draft links to the operator pages", () => {
+    expect(payload("discord", { ...updated, draft: true }).embeds[0].url).toBe("https://status.example.com/ops/");
+  });
+
+  test("long text is cut to Discord's limits", () => {
+    fc.assert(
+      fc.property(longText, (text) => {
+        const [{ title, description, fields }] = payload("discord", saying(text)).embeds;
+        expect(title.length).toBeLessThanOrEqual(256);
+        for (const { value } of fields) expect(value.length).toBeLessThanOrEqual(1024);
+        const all = [title, description, ...fields.flatMap(({ name, value }) => [name, value])];
+        expect(all.join("").length).toBeLessThanOrEqual(6000);
+      }),
+      seeded,
+    );
+  });
+});
+
+describe("Standard Webhooks", () => {
+  const secretOf = (byte) => `whsec_${Buffer.alloc(32, byte).toString("base64")}`;
+
+  test("a known message has its known signature", () => {
+    expect(webhookHeaders("evt_1", '{"type":"incident.opened"}', secretOf(1), 1_700_000_000_999)).toEqual({
+      "webhook-id": "evt_1",
+      "webhook-timestamp": "1700000000",
+      "webhook-signature": "v1,fHZeVMGfmMH3w3wTGxRSghiUwt3icFiqwtVBwFY56/k=",
+    });
+  });
+
+  test("the reference verifier accepts either secret of a rotation, and no other", () => {
+    const notice = saying("決済 🙂");
+    const { body, headers } = request("webhook", notice, { secret: `${secretOf(1)} ${secretOf(2)}` });
+    for (const byte of [1, 2]) {
+      expect(new Webhook(secretOf(byte)).verify(body, headers)).toMatchObject({
+        type: "incident.updated",
+        timestamp: "2027-01-09T10:30:00.000Z",
+        data: { incident: notice.incident, url: "https://status.example.com/incidents/i1" },
+      });
+    }
+    expect(() => new Webhook(secretOf(3)).verify(body, headers)).toThrow();
+  });
+
+  test("a secret that is not base64 signs as its own bytes", () => {
+    const { body, headers } = request("webhook", updated, { secret: "not base64!" });
+    expect(new Webhook("not base64!", { format: "raw" }).verify(body, headers)).toHaveProperty("type");
+  });
+
+  test("credentials in the URL become basic authentication", () => {
+    const { url, headers } = request("webhook", updated, { url: "https://me:p%40ss@chat.example/h" });
+    expect([url, headers.authorization]).toEqual(["https://chat.example/h", `Basic ${btoa("me:p@ss")}`]);
+  });
+
+  test("a long incident keeps its newest updates", () => {
+    const updates = ["c", "b", "a"].map((id) => ({ ...incident().updates[0], id, body: "x".repeat(7000) }));
+    expect(abridge({ ...updated, incident: incident({ updates }) }).incident.updates).toEqual(updates.slice(0, 2));
+  });
+});
