@@ -1,137 +1,67 @@
 import * as z from "zod";
-import { Repeat, Status } from "../status/model.ts";
-import {
-  BaseUrl,
-  Duration,
-  durationOfAtLeastASecond,
-  Id,
-  Percentage,
-  Secret,
-  SecureBaseUrl,
-  SecureUrl,
-  TextMap,
-  TimeZone,
-  text,
-  WebUrl,
-} from "./values.ts";
+import { Cluster, Paralus } from "./sections/cluster.ts";
+import { Component, CustomResource, Maintenance } from "./sections/component.ts";
+import { Notify, Webhook } from "./sections/integrations.ts";
+import { BaseUrl, durationBetween, Flag, oneOrMore, Secret, section, TextMap, TimeZone, text, WebUrl } from "./values.ts";
 
 export const Scope = z.enum(["read", "incidents", "paralus", "admin"]);
 export type Scope = z.infer<typeof Scope>;
 
-const Token = z.strictObject({ name: text(), secret: Secret, scopes: z.array(Scope).min(1).default(["read"]) });
-
-const Paralus = z.strictObject({
-  url: SecureBaseUrl,
-  apiKey: Secret,
-  apiSecret: Secret.optional(),
-  projects: z.array(text()).min(1).default(["default"]),
-  publish: z.boolean().default(false),
-  allowWrites: z.boolean().default(false),
+const Token = section({
+  name: text().describe("Recorded in the audit log with each write."),
+  secret: Secret.describe("The bearer token itself."),
+  scopes: oneOrMore(Scope, 10).default(["read"]).describe("What it may do. admin includes every scope."),
 });
 
-const HttpCheck = z.strictObject({
-  http: WebUrl,
-  /** The status codes that mean up. Any 2xx by default. */
-  expect: z.preprocess((value) => (typeof value === "number" ? [value] : value), z.array(z.int())).optional(),
-  headers: TextMap.default({}),
-  timeout: Duration.prefault("10s"),
-});
-export type HttpCheck = z.infer<typeof HttpCheck>;
+const Link = section({ title: text().describe("The link's text."), url: WebUrl.describe("Where it leads.") });
 
-const Cluster = z.strictObject({
-  name: text(253),
-  publicName: text().optional(),
-  id: Id.optional(),
-  group: text().optional(),
-  publishCapacity: z.boolean().default(false),
-  labels: TextMap.default({}),
-  aliases: z.array(text(2048)).default([]),
-  probe: HttpCheck.optional(),
-  url: SecureBaseUrl.optional(),
-  token: Secret.optional(),
-  headers: TextMap.default({}),
-  context: text(2048).optional(),
+const Damping = section({
+  fail: durationBetween("0s", "1d").prefault("2m").describe("How much bad time makes a failure public."),
+  recover: durationBetween("0s", "1d").prefault("2m").describe("How much unbroken good time ends one."),
 });
 
-const HttpTarget = HttpCheck.extend({ decisive: z.boolean().default(false) });
-
-const ObjectTarget = z.strictObject({
-  cluster: text(253).optional(),
-  clusters: TextMap.optional(),
-  group: z.string().optional(),
-  kind: text(),
-  namespace: text(253).optional(),
-  name: text(253),
-  minUp: z.int().min(1).optional(),
-  decisive: z.boolean().default(false),
+const Discovery = section({
+  clusters: TextMap.optional().describe("Only in clusters with these labels."),
+  namespaces: oneOrMore(text(), 1000).optional().describe("Only in these namespaces."),
 });
 
-const Component = z.strictObject({
-  name: text(),
-  id: Id.optional(),
-  group: text().optional(),
-  description: text(500).optional(),
-  public: z.boolean().default(true),
-  incidents: z.enum(["auto", "draft", "off"]).default("auto"),
-  discover: z.boolean().default(false),
-  degradedBelow: Percentage.prefault("75%"),
-  downBelow: Percentage.prefault("10%"),
-  targets: z.array(z.union([HttpTarget, ObjectTarget])).default([]),
-});
-
-const Maintenance = z.strictObject({
-  title: text(),
-  body: text(10_000).optional(),
-  components: z.array(text()).min(1),
-  start: text(),
-  duration: durationOfAtLeastASecond,
-  timeZone: TimeZone.optional(),
-  repeat: Repeat.optional(),
-});
-
-const Webhook = z.strictObject({
-  name: Id,
-  type: z.enum(["argocd", "rollouts", "flux", "alertmanager", "generic"]),
-  secret: Secret,
-  cluster: text(253).optional(),
-  severities: z.record(z.string(), Status.exclude(["unknown", "under_maintenance"])).optional(),
-  expireAfter: durationOfAtLeastASecond.optional(),
-});
-
-const Notify = z.strictObject({
-  type: z.enum(["slack", "discord", "webhook"]),
-  url: SecureUrl,
-  secret: Secret.optional(),
-  audience: z.enum(["public", "operators"]).default("public"),
-});
+const listOf = <Item extends z.ZodType>(item: Item, most: number) => z.array(item).max(most).default([]);
 
 /** fleetlamp.yaml, with its placeholders filled in. */
-export const ConfigFile = z.strictObject({
-  title: text().default("Status"),
-  description: text(500).optional(),
-  notice: text(500).optional(),
-  url: BaseUrl.optional(),
-  logo: text(200_000).optional(),
+export const ConfigFile = section({
+  $schema: text(2048).optional().describe("The JSON Schema that an editor should use."),
+  title: text().default("Status").describe("The name of the page."),
+  description: text(500).optional().describe("A line about the page."),
+  notice: text(500).optional().describe("A standing notice, shown on every public page."),
+  url: BaseUrl.optional().describe("Where the page is served. Feeds, notifications and manifests link to it."),
+  logo: text(200_000)
+    .refine((logo) => /^(https?:\/\/|data:image\/)/i.test(logo), "must be an https:// URL or a data:image/ URL.")
+    .optional()
+    .describe("The URL of an image, or a data: URL."),
   accent: z
     .string()
-    .regex(/^#([\da-f]{3}){1,2}$/i, 'must be a colour in quotes, like "#0b7285".')
-    .optional(),
-  links: z.array(z.strictObject({ title: text(), url: WebUrl })).default([]),
-  timeZone: TimeZone.default("UTC"),
-  refresh: durationOfAtLeastASecond.prefault("60s"),
-  staleAfter: durationOfAtLeastASecond.optional(),
-  requestTimeout: durationOfAtLeastASecond.prefault("30s"),
-  damping: z.strictObject({ fail: Duration.prefault("2m"), recover: Duration.prefault("2m") }).prefault({}),
+    .regex(/^#([\dA-Fa-f]{3}){1,2}$/, 'must be a colour in quotes, like "#0b7285".')
+    .optional()
+    .describe("The page's accent colour."),
+  links: listOf(Link, 20).describe("Links shown on the page."),
+  timeZone: TimeZone.default("UTC").describe("The IANA zone in which days begin."),
+  refresh: durationBetween("1s", "1d").prefault("60s").describe("How often clusters, Paralus and URLs are read."),
+  staleAfter: durationBetween("1s", "30d").optional().describe("Older data is unknown. By default, five refreshes."),
+  requestTimeout: durationBetween("1s", "10m").prefault("30s").describe("The limit on one request to a cluster."),
+  damping: Damping.prefault({}).describe("Keeps brief failures off the page. 0s turns it off."),
   discovery: z
-    .union([z.boolean(), z.strictObject({ clusters: TextMap.optional(), namespaces: z.array(text()).optional() })])
-    .default(false),
-  tokens: z.array(Token).default([]),
-  paralus: Paralus.optional(),
-  clusters: z.array(Cluster).default([]),
-  resources: z.array(z.strictObject({ group: text(), kind: text(), plural: text().optional() })).default([]),
-  components: z.array(Component).default([]),
-  maintenance: z.array(Maintenance).default([]),
-  webhooks: z.array(Webhook).default([]),
-  notify: z.array(Notify).default([]),
+    .union([Flag, Discovery])
+    .default(false)
+    .describe("Makes components of objects annotated fleetlamp/component. Their authors can then publish text."),
+  tokens: listOf(Token, 200).describe("Who may use the operator pages and API."),
+  paralus: Paralus.optional().describe("Reads the fleet's inventory from Paralus."),
+  clusters: listOf(Cluster, 500).describe("The clusters to read or publish."),
+  resources: listOf(CustomResource, 100).describe("Custom kinds to collect, besides those that targets name."),
+  components: listOf(Component, 1000).describe("What the status page shows."),
+  maintenance: listOf(Maintenance, 200).describe("Planned maintenance windows."),
+  webhooks: listOf(Webhook, 1000).describe("Receivers for deployment events and alerts."),
+  notify: listOf(Notify, 50).describe("Where incidents are announced."),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
+
+export type HttpCheck = NonNullable<ConfigFile["clusters"][number]["probe"]>;

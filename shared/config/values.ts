@@ -1,21 +1,67 @@
 import * as z from "zod";
+import { isObject } from "../collections.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../time.ts";
+import { suggest } from "./suggest.ts";
+
+/** A mapping of settings. A key left empty is unset. Each unknown key gets a line of the message. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  const settings = z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.map((key) => `is not a setting. ${suggest(key, known)}`).join("\n")
+        : undefined,
+  });
+  const isSet = ([key, value]: [string, unknown]) => value !== null || !known.includes(key);
+  return z.preprocess(
+    (value) => (isObject(value) ? Object.fromEntries(Object.entries(value).filter(isSet)) : value),
+    settings,
+  );
+}
 
 /** YAML reads `name: 2024` and `env: true` as other types, though text is meant. */
 const asText = (value: unknown) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value);
 
 export const text = (most = 200) => z.preprocess(asText, z.string().trim().min(1).max(most));
 
-export const Secret = text(16_384);
+const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
-export const TextMap = z.record(z.string(), z.preprocess(asText, z.string().trim()));
+/** A placeholder can only give text, so flags and numbers are read from text too. */
+export const Flag = z.preprocess((value) => FLAGS.get(String(value).trim().toLowerCase()) ?? value, z.boolean());
+
+export const integer = (least: number, most: number) =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    z.int().min(least).max(most),
+  );
+
+/** A lone value stands for a list of one. */
+export const oneOrMore = <Item extends z.ZodType>(item: Item, most: number, least = 1) =>
+  z.preprocess(
+    (value) => (value === undefined || typeof value === "object" ? value : [value]),
+    z.array(item).min(least).max(most),
+  );
+
+const fitsInAHeader = (value: string) => /^[\t -~]*$/.test(value);
+const NOT_FOR_A_HEADER = "is sent in an HTTP header, so it may hold only ASCII characters, on one line.";
+
+export const Secret = text(16_384).refine(fitsInAHeader, NOT_FOR_A_HEADER);
+
+const MapValue = z.preprocess((value) => asText(value ?? ""), z.string().trim().max(16_384));
+
+export const TextMap = z.record(z.string(), MapValue);
+
+export const HeaderMap = z.record(
+  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header name. Write it like X-Api-Key, with no space or colon."),
+  MapValue.refine(fitsInAHeader, NOT_FOR_A_HEADER),
+);
 
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 const DURATION_PART = /(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*/g;
 
 /** `90s` or `1h30m`, as milliseconds. */
-export const Duration = z.preprocess(asText, z.string().trim()).transform((value, context) => {
-  if (value !== "" && value.replace(DURATION_PART, "") === "") {
+const Duration = text(40).transform((value, context) => {
+  if (value.replace(DURATION_PART, "") === "") {
     const parts = [...value.matchAll(DURATION_PART)];
     return Math.round(parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0), 0));
   }
@@ -26,7 +72,11 @@ export const Duration = z.preprocess(asText, z.string().trim()).transform((value
   return z.NEVER;
 });
 
-export const durationOfAtLeastASecond = Duration.refine((value) => value >= SECOND, "must be at least 1s.");
+export const durationBetween = (least: string, most: string) =>
+  Duration.refine(
+    (value) => value >= Duration.parse(least) && value <= Duration.parse(most),
+    `must be between ${least} and ${most}.`,
+  );
 
 /** `75%`, as a fraction. */
 export const Percentage = z
@@ -41,20 +91,26 @@ export const TimeZone = text().refine((timeZone) => {
   }
 }, "is not an IANA time zone. Write it like Europe/Berlin or UTC.");
 
-export const WebUrl = text(2048).refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value), {
-  message: "must be a URL that starts with https:// or http://.",
-  abort: true,
-});
-
-export const BaseUrl = WebUrl.transform((value) => value.replace(/\/+$/, ""));
+export const WebUrl = text(2048)
+  .refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value), {
+    message: "must be a URL that starts with https:// or http://.",
+    abort: true,
+  })
+  .refine((value) => !/^[^/]+\/\/[^/?#]*@/.test(value), "must not hold a user name or password. Send a header instead.");
 
 export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
 
-const isPrivateEnough = (value: string) => /^https:/i.test(value) || isLoopback(new URL(value).hostname);
-const NEEDS_TLS = "must use https, because credentials are sent to it. Plain http is for loopback only.";
+export const SecureUrl = WebUrl.refine(
+  (value) => /^https:/i.test(value) || isLoopback(new URL(value).hostname),
+  "must use https, because credentials are sent to it. Plain http is for loopback only.",
+);
 
-export const SecureUrl = WebUrl.refine(isPrivateEnough, NEEDS_TLS);
-export const SecureBaseUrl = SecureUrl.transform((value) => value.replace(/\/+$/, ""));
+/** Paths are added to it. */
+const asBase = (url: typeof WebUrl) =>
+  url.refine((value) => !/[?#]/.test(value), "must end before any ? or #.").transform((url) => url.replace(/\/+$/, ""));
+
+export const BaseUrl = asBase(WebUrl);
+export const SecureBaseUrl = asBase(SecureUrl);
 
 /** An id from a name in any script. */
 export const slug = (name: string): string =>

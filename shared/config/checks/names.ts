@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { type Fault, type Path } from "../faults.ts";
+import { componentsCalled, componentsOf } from "../resolve.ts";
+import type { ConfigFile } from "../schema.ts";
+import { suggest } from "../suggest.ts";
+
+/** Names that must be unique, and names that must refer to something. */
+export function* checkNames(file: ConfigFile): Generator<Fault> {
+  for (const list of ["clusters", "tokens", "webhooks"] as const) {
+    const names = file[list].map(({ name }, index) => ({ value: name, path: [list, index, "name"] }));
+    yield* repeats(names, (first) => `is also the name of ${first}. Rename one of them.`);
+  }
+  const secrets = file.tokens.map(({ secret }, index) => ({ value: secret, path: ["tokens", index, "secret"] }));
+  yield* repeats(secrets, (first) => `is also the secret of ${first}. Give each token its own.`);
+
+  const aliases = file.clusters.flatMap(({ aliases }, index) =>
+    [...new Set(aliases)].map((value) => ({ value, path: ["clusters", index, "aliases", aliases.indexOf(value)] })),
+  );
+  yield* repeats(aliases, (first) => `is also an alias of ${first}. A destination can mean only one cluster.`);
+
+  const ids = componentsOf(file).map(({ id, path }) => ({ value: id, path }));
+  for (const { value, path } of ids) {
+    if (value === "") yield { path, message: "has no letter or digit to make an id from. Add an id." };
+  }
+  yield* repeats(ids, (first) => `gives the same id as ${first}. Rename one of them, or give it an id of its own.`);
+  yield* checkMaintenance(file);
+}
+
+function* repeats(entries: { value: string; path: Path }[], message: (first: string) => string): Generator<Fault> {
+  const seen = new Map<string, Path>();
+  for (const { value, path } of entries) {
+    const first = seen.get(value);
+    if (first) yield { path, message: message(z.core.toDotPath(first.slice(0, 2))) };
+    else seen.set(value, path);
+  }
+}
+
+function* checkMaintenance(file: ConfigFile): Generator<Fault> {
+  const known = componentsOf(file);
+  const ids = known.map(({ id }) => id);
+  const othersMayAppear = Boolean(file.discovery || file.paralus?.publish);
+  for (const [index, { components }] of file.maintenance.entries()) {
+    for (const [place, name] of components.entries()) {
+      const path = ["maintenance", index, "components", place];
+      const found = componentsCalled(name, known).map(({ id }) => id);
+      if (found.length > 1) yield { path, message: `names several components. Use one of: ${found.join(", ")}.` };
+      if (found.length === 0 && !othersMayAppear) yield { path, message: `is not a component. ${suggest(name, ids)}` };
+    }
+  }
+}
+
+export function* checkClusterName(name: string | undefined, path: Path, file: ConfigFile): Generator<Fault> {
+  const names = file.clusters.map((cluster) => cluster.name);
+  if (name !== undefined && !names.includes(name)) {
+    yield { path, message: `is not one of the clusters. ${suggest(name, names)}` };
+  }
+}

@@ -1,0 +1,55 @@
+import { hasLabels } from "../../kubernetes/selectors.ts";
+import type { Fault } from "../faults.ts";
+import type { ConfigFile } from "../schema.ts";
+import { checkClusterName } from "./names.ts";
+
+/** Settings that are each valid, but wrong together. */
+export function* checkSettings(file: ConfigFile): Generator<Fault> {
+  if (file.staleAfter !== undefined && file.staleAfter <= file.refresh) {
+    yield { path: ["staleAfter"], message: "must be longer than refresh, or data goes stale between two refreshes." };
+  }
+  const selector = typeof file.discovery === "object" && file.discovery.clusters;
+  if (selector && !file.clusters.some(({ labels }) => hasLabels(labels, selector))) {
+    yield { path: ["discovery", "clusters"], message: "matches no cluster. Compare it with the clusters' labels." };
+  }
+  yield* checkConnections(file);
+  yield* checkWebhooks(file);
+  yield* checkSigning(file);
+}
+
+function* checkConnections({ clusters }: ConfigFile): Generator<Fault> {
+  for (const [index, { url, context, token, headers }] of clusters.entries()) {
+    const at = (key: string) => ["clusters", index, key];
+    const message = "is sent only to a url. Add url, or remove this.";
+    if (url && context) yield { path: at("context"), message: "cannot go with url. Keep one of them." };
+    if (!url && token) yield { path: at("token"), message };
+    if (!url && Object.keys(headers).length > 0) yield { path: at("headers"), message };
+  }
+}
+
+function* checkWebhooks(file: ConfigFile): Generator<Fault> {
+  for (const [index, webhook] of file.webhooks.entries()) {
+    // Paralus may know clusters that the file does not list.
+    if (!file.paralus) yield* checkClusterName(webhook.cluster, ["webhooks", index, "cluster"], file);
+    for (const key of ["severities", "expireAfter"] as const) {
+      if (webhook.type === "alertmanager" || webhook[key] === undefined) continue;
+      yield { path: ["webhooks", index, key], message: "applies only to the type alertmanager. Remove it." };
+    }
+  }
+}
+
+const SIGNING_SECRET = /^(whsec_)?(?=.)([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
+const MAKE_ONE = 'Make one with: echo "whsec_$(openssl rand -base64 32)"';
+
+function* checkSigning({ notify }: ConfigFile): Generator<Fault> {
+  for (const [index, { type, secret }] of notify.entries()) {
+    const path = ["notify", index, "secret"];
+    if (type !== "webhook") {
+      if (secret) yield { path, message: `does not apply: for ${type}, the url is the secret. Remove it.` };
+    } else if (!secret) {
+      yield { path, message: `is missing. Deliveries are signed with it. ${MAKE_ONE}` };
+    } else if (!SIGNING_SECRET.test(secret)) {
+      yield { path, message: `must be base64, with or without whsec_ before it. ${MAKE_ONE}` };
+    }
+  }
+}

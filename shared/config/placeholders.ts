@@ -1,0 +1,48 @@
+import { isObject } from "../collections.ts";
+import type { Fault, Path } from "./faults.ts";
+
+export type Variables = (name: string) => string | undefined;
+
+/** `${NAME}`. A doubled `$` keeps the rest as it is written. */
+const PLACEHOLDER = /(\$?)\$\{([^}]*)\}/g;
+
+/** A copy of a parsed config with each value that is no list or mapping replaced. */
+export function mapValues(value: unknown, replace: (value: unknown, path: Path) => unknown, path: Path = []): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => mapValues(item, replace, [...path, index]));
+  if (!isObject(value)) return replace(value, path);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapValues(item, replace, [...path, key])]));
+}
+
+export function placeholdersIn(raw: unknown): { name: string; path: Path }[] {
+  const found: { name: string; path: Path }[] = [];
+  mapValues(raw, (value, path) => {
+    for (const [, escaped, name = ""] of String(value).matchAll(PLACEHOLDER)) if (!escaped) found.push({ name, path });
+  });
+  return found;
+}
+
+/** An unset variable's placeholder stays. A filled-in value is never searched for placeholders itself. */
+export const fill = (raw: unknown, variables: Variables): unknown =>
+  mapValues(raw, (value) =>
+    typeof value === "string"
+      ? value.replace(PLACEHOLDER, (whole, escaped, name) => (escaped ? whole.slice(1) : variables(name) || whole))
+      : value,
+  );
+
+export const placeholderFaults = (raw: unknown, variables: Variables): Fault[] =>
+  placeholdersIn(raw).flatMap(({ name, path }) => {
+    if (!/^\w+$/.test(name)) {
+      return { path, message: "has a malformed placeholder. Write ${NAME} with letters, digits and underscores only." };
+    }
+    const value = variables(name);
+    if (value?.trim()) return [];
+    const state = value === undefined ? "not set" : "empty";
+    return { path, message: `needs the variable ${name}, which is ${state}. Set it in the environment.` };
+  });
+
+/** Where a credential goes. A notification URL is one, and a header often is. */
+export function holdsSecret(path: Path): boolean {
+  const [parent, key] = path.slice(-2).map(String);
+  if (parent === "labels" || path.includes("clusters", 1)) return false;
+  return parent === "headers" || /^(secret|token|apiKey|apiSecret)$/.test(key ?? "") || (path[0] === "notify" && key === "url");
+}

@@ -1,0 +1,26 @@
+import { Flag, HeaderMap, Id, oneOrMore, Secret, SecureBaseUrl, section, TextMap, text } from "../values.ts";
+import { httpCheck } from "./http-check.ts";
+
+export const Cluster = section({
+  name: text(253).describe("Its private name. It joins the Paralus cluster of the same name."),
+  publicName: text().optional().describe("Shows the cluster on the public page, under this name."),
+  id: Id.optional().describe("Its public id. By default, a slug of the public name."),
+  group: text().optional().describe("The heading that it is shown under."),
+  publishCapacity: Flag.default(false).describe("Shows how full it is on the public page, in percentages only."),
+  labels: TextMap.default({}).describe("What targets and discovery select it by."),
+  aliases: oneOrMore(text(2048), 50, 0).default([]).describe("What Argo CD calls this destination: names and URLs."),
+  probe: section(httpCheck).optional().describe("Tells an outage from a lost API connection, so it takes another road."),
+  url: SecureBaseUrl.optional().describe("Its Kubernetes API."),
+  token: Secret.optional().describe("The bearer token for url."),
+  headers: HeaderMap.default({}).describe("More headers for url, such as a Cloudflare Access service token."),
+  context: text(2048).optional().describe("A kubeconfig context, in place of url. For fleetlamp serve only."),
+});
+
+export const Paralus = section({
+  url: SecureBaseUrl.describe("The Paralus console."),
+  apiKey: Secret.describe("api_key in the Paralus CLI config."),
+  apiSecret: Secret.optional().describe("api_secret in the Paralus CLI config."),
+  projects: oneOrMore(text(), 100).default(["default"]).describe("The only projects that are read or written."),
+  publish: Flag.default(false).describe("Shows every Paralus cluster on the public page, under its own name."),
+  allowWrites: Flag.default(false).describe("Lets tokens with the paralus scope create, update and delete clusters."),
+});

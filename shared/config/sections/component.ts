@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { isValidStart } from "../../status/schedule.ts";
+import { Repeat } from "../../status/model.ts";
+import { durationBetween, Flag, Id, integer, oneOrMore, Percentage, section, TextMap, TimeZone, text } from "../values.ts";
+import { httpCheck } from "./http-check.ts";
+
+const decisive = Flag.default(false).describe("When this target is down, the component has a major outage.");
+
+const ApiGroup = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[a-z\d.-]*$/, "must be an API group without its version, like apps or argoproj.io.");
+
+const ObjectTarget = section({
+  cluster: text(253).optional().describe("The cluster that it is in. May be left out when there is only one."),
+  clusters: TextMap.optional().describe("Selects every cluster with these labels, in place of cluster."),
+  group: ApiGroup.optional().describe("The API group. Needed for a custom or an ambiguous kind."),
+  kind: text().describe("The kind, in any case, or its plural."),
+  namespace: text(253).optional().describe("The object's namespace."),
+  name: text(253).describe("The object's name."),
+  minUp: integer(1, 1000).optional().describe("The target is up while it is up in this many of its clusters."),
+  decisive,
+});
+
+// A YAML 1.1 tool saves `off` as `false`.
+const IncidentPolicy = z.preprocess((value) => (value === false ? "off" : value), z.enum(["auto", "draft", "off"]));
+
+export const Component = section({
+  name: text().describe("What the page calls it."),
+  id: Id.optional().describe("Its id in URLs and history. By default, a slug of the name."),
+  group: text().optional().describe("The heading that it is shown under."),
+  description: text(500).optional().describe("A line shown with it."),
+  public: Flag.default(true).describe("With false, only operators see it."),
+  incidents: IncidentPolicy.default("auto").describe("What an outage opens: an incident, a draft of one, or nothing."),
+  discover: Flag.default(false).describe("Lets annotated objects join this component."),
+  degradedBelow: Percentage.prefault("75%").describe("A workload with a smaller share of its replicas is degraded."),
+  downBelow: Percentage.prefault("10%").describe("A workload with a smaller share of its replicas is down."),
+  targets: z
+    .array(z.union([ObjectTarget, section({ ...httpCheck, decisive })]))
+    .max(200)
+    .default([])
+    .describe("The Kubernetes objects and URLs that decide its status."),
+});
+
+export const CustomResource = section({
+  group: ApiGroup.describe("Its API group."),
+  kind: text().describe("Its kind."),
+  plural: text().optional().describe("Its resource name in the RBAC manifest, if that is irregular."),
+});
+
+export const Maintenance = section({
+  title: text().describe("What the page calls it."),
+  body: text(10_000).optional().describe("What visitors should expect."),
+  components: oneOrMore(text(), 1000).describe("The components that it covers, by name or id."),
+  start: text()
+    .refine(isValidStart, 'is not a date and time. Write it like "2027-01-09T02:00".')
+    .describe("When it first starts."),
+  duration: durationBetween("1s", "366d").describe("How long it lasts."),
+  timeZone: TimeZone.optional().describe("The zone of start. By default, that of the page."),
+  repeat: Repeat.optional().describe("Repeats it at the same local time."),
+});

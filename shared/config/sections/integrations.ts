@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { Status } from "../../status/model.ts";
+import { durationBetween, Id, Secret, SecureUrl, section, text } from "../values.ts";
+
+export const Webhook = section({
+  name: Id.describe("Events are received at /hooks/NAME."),
+  type: z.enum(["argocd", "rollouts", "flux", "alertmanager", "generic"]).describe("Who sends them."),
+  secret: Secret.describe("What the sender proves itself with."),
+  cluster: text(253).optional().describe("The only cluster that it may write to."),
+  severities: z
+    .record(z.string(), Status.exclude(["unknown", "under_maintenance"]))
+    .optional()
+    .describe("For alertmanager: the status that each severity label means."),
+  expireAfter: durationBetween("1s", "366d")
+    .optional()
+    .describe("For alertmanager: how long an alert lasts unless it is repeated."),
+});
+
+export const Notify = section({
+  type: z.enum(["slack", "discord", "webhook"]).describe("The format to send."),
+  url: SecureUrl.describe("Where to send it."),
+  secret: Secret.optional().describe("For webhook: the Standard Webhooks signing secret."),
+  audience: z
+    .enum(["public", "operators"])
+    .default("public")
+    .describe("Only operators hear of drafts, unobserved clusters and internal names."),
+});
