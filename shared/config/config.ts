@@ -3,7 +3,7 @@ import { checkNames } from "./checks/names.ts";
 import { checkSettings } from "./checks/settings.ts";
 import { checkTargets } from "./checks/targets.ts";
 import { ConfigError, type Fault, faultsOf, isWithin, type Path, wording } from "./faults.ts";
-import { fill, placeholderFaults, type Variables } from "./placeholders.ts";
+import { concealer, fill, placeholderFaults, type Variables } from "./placeholders.ts";
 import { withDefaults } from "./resolve.ts";
 import { ConfigFile } from "./schema.ts";
 
@@ -31,7 +31,10 @@ export function resolveConfig(raw: unknown, variables: Variables): Config {
   const file = parsed.data ?? ConfigFile.safeParse(without(filled, malformed)).data;
   const conflicts = file ? [...checkSettings(file), ...checkNames(file), ...checkTargets(file)] : [];
   if (parsed.data && faults.length + conflicts.length === 0) return withDefaults(parsed.data);
-  throw new ConfigError(withConsequences(faults, conflicts));
+  const conceal = concealer(raw, variables);
+  throw new ConfigError(
+    withConsequences(faults, conflicts).map(({ path, message }) => ({ path, message: conceal(message) })),
+  );
 }
 
 /** A cluster with neither is known only through Paralus. */

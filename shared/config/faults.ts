@@ -10,7 +10,8 @@ export interface Fault {
   message: string;
 }
 
-export const describeFault = ({ path, message }: Fault): string => `${z.core.toDotPath(path) || "The config"} ${message}`;
+export const describeFault = ({ path, message }: Fault): string =>
+  `${z.core.toDotPath(path) || "The config"} ${message}`;
 
 export class ConfigError extends Error {
   constructor(readonly faults: readonly Fault[]) {
@@ -40,7 +41,9 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
     case "invalid_value":
       return `is not one of the choices. ${suggest(String(issue.input), issue.values.map(String))}`;
     case "too_small":
-      return typeof issue.input === "number" ? `must be at least ${issue.minimum}.` : "is empty. Fill it in or remove it.";
+      return typeof issue.input === "number"
+        ? `must be at least ${issue.minimum}.`
+        : "is empty. Fill it in or remove it.";
     case "too_big":
       if (typeof issue.input === "number") return `must be at most ${issue.maximum}.`;
       return `may hold at most ${issue.maximum} ${issue.origin === "array" ? "items" : "characters"}.`;
@@ -54,7 +57,9 @@ export function faultsOf(issues: readonly z.core.$ZodIssue[], parent: Path = [])
     const path = [...parent, ...issue.path];
     switch (issue.code) {
       case "unrecognized_keys":
-        return issue.message.split("\n").map((message, index) => ({ path: [...path, issue.keys[index] ?? ""], message }));
+        return issue.message
+          .split("\n")
+          .map((message, index) => ({ path: [...path, issue.keys[index] ?? ""], message }));
       case "invalid_key":
         return faultsOf(issue.issues, path);
       case "invalid_union":

@@ -10,7 +10,9 @@ const PLACEHOLDER = /(\$?)\$\{([^}]*)\}/g;
 export function mapValues(value: unknown, replace: (value: unknown, path: Path) => unknown, path: Path = []): unknown {
   if (Array.isArray(value)) return value.map((item, index) => mapValues(item, replace, [...path, index]));
   if (!isObject(value)) return replace(value, path);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapValues(item, replace, [...path, key])]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapValues(item, replace, [...path, key])]),
+  );
 }
 
 export function placeholdersIn(raw: unknown): { name: string; path: Path }[] {
@@ -40,9 +42,24 @@ export const placeholderFaults = (raw: unknown, variables: Variables): Fault[] =
     return { path, message: `needs the variable ${name}, which is ${state}. Set it in the environment.` };
   });
 
+/** A message may repeat a setting, so what came from a variable turns back into its placeholder. */
+export function concealer(raw: unknown, variables: Variables): (message: string) => string {
+  const placeholders = placeholdersIn(raw);
+  return (message) =>
+    placeholders.reduce((text, { name }) => {
+      const value = variables(name)?.trim() ?? "";
+      // Anything shorter is no secret, and would match inside ordinary words.
+      return value.length < 6 ? text : text.replaceAll(value, () => `\${${name}}`);
+    }, message);
+}
+
 /** Where a credential goes. A notification URL is one, and a header often is. */
 export function holdsSecret(path: Path): boolean {
   const [parent, key] = path.slice(-2).map(String);
   if (parent === "labels" || path.includes("clusters", 1)) return false;
-  return parent === "headers" || /^(secret|token|apiKey|apiSecret)$/.test(key ?? "") || (path[0] === "notify" && key === "url");
+  return (
+    parent === "headers" ||
+    /^(secret|token|apiKey|apiSecret)$/.test(key ?? "") ||
+    (path[0] === "notify" && key === "url")
+  );
 }

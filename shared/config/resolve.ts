@@ -83,7 +83,9 @@ export function customResources({ resources, components }: ConfigFile): CustomRe
   const found = new Map<string, CustomResource>();
   for (const resource of [...resources, ...targeted] satisfies CustomResource[]) {
     const key = kindKey(resource).toLowerCase();
-    const isPlural = [...found].some(([other, { plural }]) => key === (plural ? `${resource.group}/${plural}` : `${other}s`));
+    const isPlural = [...found].some(
+      ([other, { plural }]) => key === (plural ? `${resource.group}/${plural}` : `${other}s`),
+    );
     if (!found.has(key) && !isPlural && findKinds(KINDS, resource).length === 0) found.set(key, resource);
   }
   return [...found.values()];

@@ -2,7 +2,18 @@ import * as z from "zod";
 import { Cluster, Paralus } from "./sections/cluster.ts";
 import { Component, CustomResource, Maintenance } from "./sections/component.ts";
 import { Notify, Webhook } from "./sections/integrations.ts";
-import { BaseUrl, durationBetween, Flag, oneOrMore, Secret, section, TextMap, TimeZone, text, WebUrl } from "./values.ts";
+import {
+  BaseUrl,
+  durationBetween,
+  Flag,
+  oneOrMore,
+  Secret,
+  section,
+  TextMap,
+  TimeZone,
+  text,
+  WebUrl,
+} from "./values.ts";
 
 export const Scope = z.enum(["read", "incidents", "paralus", "admin"]);
 export type Scope = z.infer<typeof Scope>;

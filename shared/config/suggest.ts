@@ -1,4 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
+import { unique } from "../collections.ts";
 
 const plain = (name: string) => name.toLowerCase().replace(/[-_]/g, "");
 
@@ -17,5 +18,5 @@ export function suggest(given: string, known: readonly string[]): string {
   const near = nearest(given, known);
   if (near !== undefined) return `Did you mean "${near}"?`;
   if (known.length === 0) return "None is defined.";
-  return `Use one of: ${known.slice(0, MOST_LISTED).join(", ")}${known.length > MOST_LISTED ? ", …" : "."}`;
+  return `Use one of: ${unique(known).slice(0, MOST_LISTED).join(", ")}${known.length > MOST_LISTED ? ", …" : "."}`;
 }

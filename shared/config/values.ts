@@ -96,7 +96,10 @@ export const WebUrl = text(2048)
     message: "must be a URL that starts with https:// or http://.",
     abort: true,
   })
-  .refine((value) => !/^[^/]+\/\/[^/?#]*@/.test(value), "must not hold a user name or password. Send a header instead.");
+  .refine(
+    (value) => !/^[^/]+\/\/[^/?#]*@/.test(value),
+    "must not hold a user name or password. Send a header instead.",
+  );
 
 export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
 

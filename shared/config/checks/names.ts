@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Fault, type Path } from "../faults.ts";
+import type { Fault, Path } from "../faults.ts";
 import { componentsCalled, componentsOf } from "../resolve.ts";
 import type { ConfigFile } from "../schema.ts";
 import { suggest } from "../suggest.ts";

@@ -53,10 +53,14 @@ function kindProblem({ group, kind }: { group?: string; kind: string }, kinds: r
   if (elsewhere && !group?.includes(".")) return `is in another API group. Write group: "${elsewhere.group}".`;
 
   const neighbours = KINDS.filter((known) => known.group === (group ?? known.group));
-  const near = nearest(kind, neighbours.map((known) => known.kind));
+  const near = nearest(
+    kind,
+    neighbours.map((known) => known.kind),
+  );
   if (near && findKinds(KINDS, { group, kind: near }).length === 0) return "has no health of its own to follow.";
   if (near) return `is not a known kind. Did you mean "${near}"?`;
-  if (group === undefined) return "is not a built-in kind. For a custom resource, add its group, like group: example.com.";
+  if (group === undefined)
+    return "is not a built-in kind. For a custom resource, add its group, like group: example.com.";
   return group === "" ? "is not collected. Name the workload behind it, or check a URL." : undefined;
 }
 

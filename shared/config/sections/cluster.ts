@@ -9,7 +9,9 @@ export const Cluster = section({
   publishCapacity: Flag.default(false).describe("Shows how full it is on the public page, in percentages only."),
   labels: TextMap.default({}).describe("What targets and discovery select it by."),
   aliases: oneOrMore(text(2048), 50, 0).default([]).describe("What Argo CD calls this destination: names and URLs."),
-  probe: section(httpCheck).optional().describe("Tells an outage from a lost API connection, so it takes another road."),
+  probe: section(httpCheck)
+    .optional()
+    .describe("Tells an outage from a lost API connection, so it takes another road."),
   url: SecureBaseUrl.optional().describe("Its Kubernetes API."),
   token: Secret.optional().describe("The bearer token for url."),
   headers: HeaderMap.default({}).describe("More headers for url, such as a Cloudflare Access service token."),

@@ -1,7 +1,18 @@
 import * as z from "zod";
-import { isValidStart } from "../../status/schedule.ts";
 import { Repeat } from "../../status/model.ts";
-import { durationBetween, Flag, Id, integer, oneOrMore, Percentage, section, TextMap, TimeZone, text } from "../values.ts";
+import { isValidStart } from "../../status/schedule.ts";
+import {
+  durationBetween,
+  Flag,
+  Id,
+  integer,
+  oneOrMore,
+  Percentage,
+  section,
+  TextMap,
+  TimeZone,
+  text,
+} from "../values.ts";
 import { httpCheck } from "./http-check.ts";
 
 const decisive = Flag.default(false).describe("When this target is down, the component has a major outage.");
