@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { PageQuery } from "../api/paging.ts";
+import { ResourceRef } from "../kubernetes/object.ts";
+import { Time } from "../status/model.ts";
+
+export const Source = z.enum(["argocd", "rollouts", "flux", "generic"]);
+export type Source = z.infer<typeof Source>;
+
+export const Phase = z.enum(["running", "paused", "succeeded", "failed", "aborted", "superseded"]);
+export type Phase = z.infer<typeof Phase>;
+
+export const isOpen = (phase: Phase): boolean => phase === "running" || phase === "paused";
+export const isFailure = (phase: Phase): boolean => phase === "failed" || phase === "aborted";
+
+export const Deployment = z
+  .object({
+    id: z.string(),
+    source: Source,
+    cluster: z.string().optional().describe("Absent when no configured cluster matches the destination."),
+    destination: z.string().optional().describe("What the sender calls the cluster, when `cluster` is absent."),
+    application: z.string(),
+    ref: ResourceRef,
+    revisions: z.array(z.string()).describe("One for each source, in the application's order."),
+    repositories: z.array(z.string()).optional().describe("In the order of `revisions`, without credentials."),
+    images: z.array(z.string()).optional(),
+    phase: Phase,
+    startedAt: Time,
+    finishedAt: Time.optional(),
+    durationSeconds: z.number().optional().describe("Absent unless both the start and the end were observed."),
+    parentId: z.string().optional().describe("The sync that started this Rollout."),
+    rollback: z.boolean().optional().describe("It returns to a revision that an earlier deployment had replaced."),
+    actor: z.string().optional(),
+    message: z.string().optional(),
+    url: z.string().optional().describe("An http or https link to the CI run."),
+  })
+  .meta({ id: "Deployment" });
+export type Deployment = z.infer<typeof Deployment>;
+
+const Filter = z.object({ application: z.string().optional(), cluster: z.string().optional() });
+
+export const DeploymentQuery = PageQuery.extend({
+  ...Filter.shape,
+  source: Source.optional(),
+  phase: Phase.optional(),
+  since: Time.optional().describe("Started at or after this time."),
+  until: Time.optional().describe("Started before this time."),
+});
+export type DeploymentQuery = z.infer<typeof DeploymentQuery>;
+
+export const MetricsQuery = Filter.extend({ days: z.coerce.number().int().min(1).max(400).default(30) });
+export type MetricsQuery = z.infer<typeof MetricsQuery>;
+
+const Measure = z.object({
+  value: z.number().optional().describe("Absent when there is nothing to measure."),
+  unit: z.enum(["per_day", "seconds", "fraction"]),
+  sampleSize: z.number(),
+});
+
+export const DeliveryFigures = z.object({
+  frequency: Measure,
+  duration: Measure.extend({ p90: z.number().optional() }),
+  failureRate: Measure.extend({ failures: z.number() }),
+  timeToRecover: Measure.extend({ unrecovered: z.number().describe("Failures that no success has followed yet.") }),
+});
+export type DeliveryFigures = z.infer<typeof DeliveryFigures>;
+
+export const DeliveryMetrics = z
+  .object({
+    window: z.object({ start: Time, end: Time, days: z.number() }),
+    definitions: z.record(DeliveryFigures.keyof(), z.string()),
+    overall: DeliveryFigures,
+    byApplication: z.array(DeliveryFigures.extend({ application: z.string() })),
+    byCluster: z.array(DeliveryFigures.extend({ cluster: z.string().optional() })),
+    byApplicationAndCluster: z.array(
+      DeliveryFigures.extend({ application: z.string(), cluster: z.string().optional() }),
+    ),
+  })
+  .meta({ id: "DeliveryMetrics" });
+export type DeliveryMetrics = z.infer<typeof DeliveryMetrics>;
+
+export const Delivery = z.object({
+  at: Time,
+  outcome: z.enum(["stored", "duplicate", "ignored"]).describe("`ignored`: valid, but it tells of no deployment."),
+  summary: z.string(),
+});
+export type Delivery = z.infer<typeof Delivery>;
+
+export const Refusal = z.object({ at: Time, status: z.number(), code: z.string(), error: z.string() });
+export type Refusal = z.infer<typeof Refusal>;
+
+export const WebhookReport = z
+  .object({
+    name: z.string(),
+    type: z.string(),
+    cluster: z.string().optional(),
+    path: z.string(),
+    deliveries: z.array(Delivery).describe("The last few, newest first."),
+    lastRefusal: Refusal.optional(),
+  })
+  .meta({ id: "Webhook" });
+export type WebhookReport = z.infer<typeof WebhookReport>;
