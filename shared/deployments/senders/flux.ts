@@ -44,7 +44,7 @@ export const FluxBody = FluxEvent.transform((event): Report[] => {
       phase,
       at: event.timestamp,
       helm: kind === "HelmRelease" ? helmStep(event) : undefined,
-      message: cleanMessage(event.message),
+      message: phase === "failed" ? cleanMessage(event.message) : undefined,
     },
   ];
 });

@@ -1,0 +1,77 @@
+import { groupBy, sortBy } from "../collections.ts";
+import { refKey } from "../kubernetes/object.ts";
+import { HOUR, SECOND } from "../time.ts";
+import type { DeploymentRecord } from "./fold.ts";
+import { isFailure, isOpen, type Phase } from "./model.ts";
+
+/** How long after a sync's start a Rollout's start is still put down to it. */
+const WINDOW = HOUR;
+
+/** Flux reports a revision only after applying it, so its Rollouts begin a little earlier. */
+const FLUX_DELAY = 30 * SECOND;
+
+/** No deployment affects one that started further away than this, not even through a third. */
+export const REACH = 2 * (WINDOW + FLUX_DELAY);
+
+const WORST_FIRST: Phase[] = ["aborted", "failed", "paused", "running", "superseded", "succeeded"];
+
+/** Makes each Rollout that a sync started the child of that sync, and lets it decide the sync's outcome. */
+export function withFamilies(records: readonly DeploymentRecord[]): DeploymentRecord[] {
+  const parents = parentsOf(records);
+  const children = groupBy(records, ({ id }) => parents.get(id));
+  return records.map((record) => {
+    const parentId = parents.get(record.id);
+    return parentId ? { ...record, parentId } : decidedBy(record, children.get(record.id) ?? []);
+  });
+}
+
+function parentsOf(records: readonly DeploymentRecord[]): Map<string, string> {
+  const ordered = sortBy(records, appliedAt, ({ id }) => id);
+  const syncs = ordered.filter(({ source }) => source !== "rollouts");
+  const byTie = groupBy(
+    syncs.flatMap((sync) => sync.ties.map((tie) => ({ tie, sync }))),
+    ({ tie }) => tie,
+  );
+  const parents = new Map<string, string>();
+  const taken = new Set<string>();
+  for (const rollout of ordered.filter(({ source }) => source === "rollouts")) {
+    const candidates = rollout.ties.flatMap((tie) => byTie.get(tie) ?? []).map(({ sync }) => sync);
+    const parent = sortBy(
+      candidates.filter((sync) => couldStart(sync, rollout)),
+      (sync) => Number(sync.cluster === rollout.cluster),
+      appliedAt,
+      ({ id }) => id,
+    ).at(-1);
+    if (!parent) continue;
+    // A sync updates a Rollout once. A second update is someone's own doing, such as an undo.
+    const place = `${parent.id} ${refKey(rollout.ref)}`;
+    if (!taken.has(place)) parents.set(rollout.id, parent.id);
+    taken.add(place);
+  }
+  return parents;
+}
+
+const appliedAt = ({ source, startedAt }: DeploymentRecord) => (source === "flux" ? startedAt - FLUX_DELAY : startedAt);
+
+function couldStart(sync: DeploymentRecord, rollout: DeploymentRecord): boolean {
+  const delay = rollout.startedAt - appliedAt(sync);
+  const sameCluster = sync.cluster === rollout.cluster || rollout.cluster === undefined || sync.cluster === undefined;
+  return sameCluster && delay >= 0 && delay <= WINDOW;
+}
+
+function decidedBy(sync: DeploymentRecord, children: readonly DeploymentRecord[]): DeploymentRecord {
+  if (children.length === 0 || isFailure(sync.phase)) return sync;
+  const family = sortBy(
+    [sync, ...children],
+    ({ phase }) => WORST_FIRST.indexOf(phase),
+    ({ finishedAt = 0 }) => -finishedAt,
+    ({ id }) => id,
+  );
+  const { phase, finishedAt, message } = family[0] ?? sync;
+  return {
+    ...sync,
+    phase,
+    finishedAt: isOpen(phase) ? undefined : Math.max(finishedAt ?? 0, sync.startedAt),
+    message: phase === sync.phase ? sync.message : message,
+  };
+}
