@@ -1,5 +1,8 @@
 import { once } from "node:events";
-import { createServer, type RequestListener, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+
+/** Returns true when it has taken the request over. */
+export type Interceptor = (request: IncomingMessage, response: ServerResponse) => unknown;
 
 /** An HTTP server on 127.0.0.1 that can go away and come back on the same port. */
 export async function listenOnLoopback(listener: RequestListener, port = 0) {

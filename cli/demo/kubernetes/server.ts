@@ -1,15 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { kindKey } from "../../../shared/resources/kind.ts";
-import { listenOnLoopback, remember } from "../loopback.ts";
+import { type Interceptor, listenOnLoopback, remember } from "../loopback.ts";
 import { namespace } from "../objects.ts";
 import { Catalog, type ResourceType } from "./catalog.ts";
 import type { Manifest } from "./manifest.ts";
 import { answer, type ClusterState } from "./routes.ts";
 import { Store } from "./store.ts";
-
-/** Returns true when it has taken the request over. */
-export type Interceptor = (request: IncomingMessage, response: ServerResponse) => unknown;
 
 export type FakeCluster = Awaited<ReturnType<typeof startFakeCluster>>;
 

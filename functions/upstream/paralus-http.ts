@@ -1,0 +1,61 @@
+import { parse as parseYaml } from "yaml";
+import type { ParalusConfig } from "../../shared/config/config.ts";
+import { authHeaders } from "../../shared/paralus/auth.ts";
+import { type Attempt, explainRefusal, upstreamFault } from "../../shared/paralus/errors.ts";
+import { SECOND } from "../../shared/time.ts";
+
+export interface Call extends Attempt {
+  suffix?: string;
+  body?: object;
+}
+
+/** One request to the cluster API, never retried. `body` is undefined when the answer is neither JSON nor YAML. */
+export async function callParalus(config: ParalusConfig, call: Call, timeoutMs: number) {
+  const { response, text } = await send(config, call, timeoutMs);
+  const { status } = response;
+  const type = response.headers.get("Content-Type") ?? "";
+  if ((status >= 300 && status < 400) || (type.includes("html") && status < 500)) {
+    throw upstreamFault(call, `Something other than Paralus's API answered, with HTTP ${status}. Check paralus.url.`);
+  }
+  if (response.ok) return { text, body: parse(text, type) };
+
+  const refusal = explainRefusal(call, status, parse(text, type));
+  for (const secret of Object.values(authHeaders(config))) refusal.message = refusal.message.replaceAll(secret, "…");
+  throw refusal;
+}
+
+async function send(config: ParalusConfig, call: Call, timeoutMs: number) {
+  const { method, project, name, suffix = "", body } = call;
+  const path = ["project", project, "cluster", ...(name === undefined ? [] : [name])].map(encodeURIComponent).join("/");
+  const signal = AbortSignal.timeout(timeoutMs);
+  try {
+    const response = await fetch(`${config.url}/infra/v3/${path}${suffix}`, {
+      method,
+      headers: {
+        ...authHeaders(config),
+        Accept: "application/json",
+        ...(body && { "Content-Type": "application/json" }),
+      },
+      body: body && JSON.stringify(body),
+      // A redirect would carry the key along to wherever it points.
+      redirect: "manual",
+      signal,
+    });
+    return { response, text: await response.text() };
+  } catch {
+    throw signal.aborted
+      ? upstreamFault(call, `Paralus did not answer within ${timeoutMs / SECOND}s.`, 504)
+      : upstreamFault(
+          call,
+          "Paralus could not be reached. Check paralus.url, and that its certificate is publicly trusted.",
+        );
+  }
+}
+
+function parse(text: string, type: string): unknown {
+  try {
+    return type.includes("yaml") ? parseYaml(text, { logLevel: "error" }) : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,123 @@
+import { ApiError, conflict, notFound } from "../../shared/api/errors.ts";
+import { sortBy, unique } from "../../shared/collections.ts";
+import type { ParalusConfig } from "../../shared/config/config.ts";
+import { type ParalusCluster, readCluster, statusOf } from "../../shared/paralus/cluster.ts";
+import { missing, upstreamFault } from "../../shared/paralus/errors.ts";
+import { applyChange, type ClusterChange, type ClusterManifest } from "../../shared/paralus/input.ts";
+import { WireCluster, WireDownload, WireList } from "../../shared/paralus/wire.ts";
+import { type Call, callParalus } from "./paralus-http.ts";
+
+/** Every cluster of every configured project. One failing project fails it all, lest its clusters look removed. */
+export async function listAllClusters(config: ParalusConfig, timeoutMs: number): Promise<ParalusCluster[]> {
+  const lists = unique(config.projects).map((project) => new ParalusProject(config, project, timeoutMs).list());
+  return (await Promise.all(lists)).flat();
+}
+
+const MAX_PAGES = 100;
+
+/** The cluster API of one configured project. Every failure is an ApiError. */
+export class ParalusProject {
+  constructor(
+    private readonly config: ParalusConfig,
+    private readonly project: string,
+    private readonly timeoutMs: number,
+  ) {
+    if (!config.projects.includes(project)) throw notFound(`Project "${project}" is not listed in paralus.projects.`);
+  }
+
+  /** The server sends everything at once. Only one that follows the swagger counts more than it sent. */
+  async list(): Promise<ParalusCluster[]> {
+    const clusters = new Map<string, ParalusCluster>();
+    for (let page = 0, offset = 0; page < MAX_PAGES; page++) {
+      const { body } = await this.call({ method: "GET", suffix: offset > 0 ? `?offset=${offset}` : "" });
+      const list = WireList.safeParse(body).data;
+      if (!list) throw this.fault("Paralus's answer is not a list of clusters. Check paralus.url.");
+      const items = list.items ?? [];
+      for (const item of items) {
+        const cluster = readCluster(item, this.project);
+        if (cluster) clusters.set(cluster.name, cluster);
+      }
+      offset += items.length;
+      if (items.length === 0 || offset >= (list.metadata?.count ?? 0))
+        return sortBy(clusters.values(), ({ name }) => name);
+    }
+    throw this.fault(`Paralus's list of clusters did not end after ${MAX_PAGES} pages.`);
+  }
+
+  async get(name: string): Promise<ParalusCluster> {
+    return (await this.read(name)).cluster;
+  }
+
+  async create(manifest: ClusterManifest): Promise<ParalusCluster> {
+    const { name } = manifest.metadata;
+    const body = applyChange(undefined, manifest, { project: this.project, name });
+    await this.write({ method: "POST", body });
+    return this.stored(name, body);
+  }
+
+  async update(name: string, change: ClusterChange): Promise<ParalusCluster> {
+    this.checkWritable();
+    const { raw, cluster } = await this.read(name);
+    const body = applyChange(raw, change, { project: this.project, name: cluster.name });
+    await this.write({ method: "PUT", name, body });
+    return this.stored(name, body);
+  }
+
+  /** Paralus removes the agent in the background, and lists the cluster until it has. */
+  async remove(name: string): Promise<ParalusCluster> {
+    this.checkWritable();
+    const { cluster } = await this.read(name);
+    await this.write({ method: "DELETE", name });
+    return { ...cluster, connection: "removing" };
+  }
+
+  /** The agent's bootstrap manifest, as YAML. It holds enrolment tokens. */
+  async download(name: string): Promise<string> {
+    const { conditions } = await this.get(name);
+    if ((statusOf(conditions, "ClusterBootstrapAgent") ?? "Success") !== "Success") {
+      throw conflict("Paralus has not issued this cluster's agent tokens yet. Try again in a few seconds.");
+    }
+    const { text, body } = await this.call({ method: "GET", name, suffix: "/download" });
+    const data = WireDownload.safeParse(body).data?.data;
+    const manifest =
+      data === undefined ? text : new TextDecoder().decode(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0)));
+    if (!/^\s*apiVersion:/m.test(manifest)) throw this.fault("Paralus's answer is not a Kubernetes manifest.");
+    return manifest;
+  }
+
+  /** Precedes every other call by name, because Paralus finds a cluster whichever project the path names. */
+  private async read(name: string) {
+    const place = { project: this.project, name };
+    if (!/^\w[\w.-]*$/.test(name)) throw missing(place);
+    const { body } = await this.call({ method: "GET", name });
+    if (!WireCluster.safeParse(body).success) throw this.fault("Paralus's answer is not a cluster. Check paralus.url.");
+    const cluster = readCluster(body, this.project);
+    if (!cluster) throw missing(place);
+    return { raw: body, cluster };
+  }
+
+  /** Paralus echoes a write, even the parts that it ignored. Failing to read it back does not undo it. */
+  private async stored(name: string, sent: object): Promise<ParalusCluster> {
+    const cluster = await this.get(name).catch(() => readCluster(sent, this.project));
+    if (!cluster) throw missing({ project: this.project, name });
+    return cluster;
+  }
+
+  private checkWritable(): void {
+    if (this.config.allowWrites) return;
+    throw new ApiError(403, "writes_disabled", "Changes to Paralus are turned off. Set paralus.allowWrites to true.");
+  }
+
+  private write(call: Omit<Call, "project">) {
+    this.checkWritable();
+    return this.call(call);
+  }
+
+  private call(call: Omit<Call, "project">) {
+    return callParalus(this.config, { ...call, project: this.project }, this.timeoutMs);
+  }
+
+  private fault(message: string): ApiError {
+    return upstreamFault({ method: "GET", project: this.project }, message);
+  }
+}

@@ -1,0 +1,58 @@
+import { ApiError, badRequest, conflict, notFound } from "../api/errors.ts";
+import { WireError } from "./wire.ts";
+
+export interface Attempt {
+  method: string;
+  project: string;
+  /** Absent when the project itself is addressed, by a list or a create. */
+  name?: string;
+}
+
+// gRPC status codes, which Paralus sends in the body of what is mostly an HTTP 500.
+const UNKNOWN = 2;
+const INTERNAL = 13;
+
+const SERVER_FAULT = /\b(sql|pq|SQLSTATE|dial tcp|panic|runtime error|deadline exceeded|connection (refused|reset))\b/i;
+
+export const missing = ({ project, name }: Omit<Attempt, "method">): ApiError =>
+  notFound(
+    name === undefined
+      ? `Paralus has no project "${project}". Check paralus.projects.`
+      : `Paralus has no cluster "${name}" in project "${project}".`,
+  );
+
+/** A write that got no clear answer may have happened all the same, which is why none is retried. */
+export const upstreamFault = ({ method }: Attempt, message: string, status: 502 | 504 = 502): ApiError =>
+  new ApiError(
+    status,
+    status === 504 ? "upstream_timeout" : "upstream_error",
+    method === "GET" ? message : `${message} The change may have been made: read the cluster before you try again.`,
+  );
+
+/** What a refusal from Paralus means. Its own words are passed on only when they say what is wrong with a manifest. */
+export function explainRefusal(attempt: Attempt, status: number, body: unknown): ApiError {
+  const { code, message = "" } = WireError.safeParse(body).data ?? {};
+  const sentManifest = attempt.method === "POST" || attempt.method === "PUT";
+
+  if (status === 401 || (code === INTERNAL && message === "Internal")) {
+    const advice =
+      "Paralus did not accept the credentials: check the API key and its secret. It answers the same when its database is down.";
+    return new ApiError(502, "upstream_unauthorized", advice);
+  }
+  if (status === 403) {
+    const permission = attempt.method === "GET" ? "cluster.read" : "cluster.write";
+    return new ApiError(
+      403,
+      "upstream_denied",
+      `Paralus denied this. The API key's user needs ${permission} in project "${attempt.project}".`,
+    );
+  }
+  if (status === 404 || message.includes("no rows in result set")) return missing(attempt);
+  if (status === 409 || message.includes("already taken")) {
+    return conflict("That cluster name is taken. Names are unique across all the projects of a Paralus organization.");
+  }
+  if (sentManifest && (status === 400 || (code === UNKNOWN && !SERVER_FAULT.test(message)))) {
+    return badRequest(`Paralus refused the cluster: ${message.slice(0, 300) || "it gave no reason."}`);
+  }
+  return upstreamFault(attempt, `Paralus answered with HTTP ${status}. Its log has the cause.`);
+}

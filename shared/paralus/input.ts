@@ -1,0 +1,141 @@
+import * as z from "zod";
+import { badRequest } from "../api/errors.ts";
+import { isObject } from "../collections.ts";
+import { TextMap } from "../config/values.ts";
+import { isReserved } from "./cluster.ts";
+
+const Name = z
+  .string("is required.")
+  .toLowerCase()
+  .regex(
+    /^[a-z][a-z\d-]{0,62}$/,
+    "must start with a letter, hold only letters, digits and hyphens, and be at most 63 long.",
+  );
+
+const text = z.string().max(1000).optional();
+
+/** A manifest saved from Paralus also holds what the server filled in. That is accepted, and not passed on. */
+const serverOwned = z.unknown().optional().describe("Set by Paralus, and ignored here.");
+
+const Metadata = z.strictObject({
+  name: Name,
+  project: text,
+  displayName: text,
+  description: text,
+  labels: TextMap.nullish(),
+  annotations: TextMap.nullish(),
+  id: serverOwned,
+  organization: serverOwned,
+  partner: serverOwned,
+  urlScope: serverOwned,
+  createdAt: serverOwned,
+  modifiedAt: serverOwned,
+});
+
+const Spec = z.strictObject(
+  {
+    clusterType: z
+      .string()
+      .regex(/^imported$/i, 'must be "imported", the only type that Paralus has.')
+      .optional(),
+    metro: z.object({ name: text }).nullish(),
+    overrideSelector: text,
+    shareMode: z.enum(["ClusterShareModeNotSet", "ALL", "CUSTOM"]).optional(),
+    params: z
+      .strictObject({
+        environmentProvider: text,
+        kubernetesProvider: text,
+        provisionEnvironment: text,
+        provisionPackageType: text,
+        provisionType: text,
+        state: text,
+      })
+      .nullish(),
+    proxyConfig: z
+      .record(z.string(), z.unknown())
+      .refine(
+        (proxy) => !Object.values(proxy).some(Boolean),
+        "does not pass through Fleetlamp. Leave it out, and set it in Paralus.",
+      )
+      .nullish(),
+    clusterData: serverOwned,
+  },
+  { error: ({ input }) => (input === undefined ? "is required. The least is { clusterType: imported }." : undefined) },
+);
+
+export const ClusterManifest = z
+  .strictObject({
+    apiVersion: text,
+    kind: z.literal("Cluster").optional(),
+    metadata: Metadata,
+    spec: Spec,
+    status: serverOwned,
+  })
+  .meta({ id: "ParalusClusterManifest" });
+export type ClusterManifest = z.infer<typeof ClusterManifest>;
+
+export const ClusterChange = ClusterManifest.extend({ metadata: Metadata.partial().optional(), spec: Spec.optional() })
+  .refine(({ metadata, spec }) => metadata ?? spec, "Give metadata or spec, with the fields to change.")
+  .meta({ id: "ParalusClusterChange" });
+export type ClusterChange = z.infer<typeof ClusterChange>;
+
+const fieldsOf = (value: unknown) => (isObject(value) ? value : {});
+
+const given = (fields: object) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+
+/**
+ * The body of a write: the change laid over what Paralus holds, which is nothing for a new cluster. Paralus replaces
+ * labels and annotations wholesale, and the bootstrap manifest is built from its own, so those must go back as they came.
+ */
+export function applyChange(stored: unknown, change: ClusterChange, place: { project: string; name: string }) {
+  const { metadata, spec } = fieldsOf(stored);
+  const held = { metadata: fieldsOf(metadata), spec: fieldsOf(spec) };
+  const { displayName, description, labels, annotations } = change.metadata ?? {};
+  const { metro, overrideSelector, shareMode, params } = change.spec ?? {};
+  checkPlace(change, place);
+  checkReserved("labels", labels, held.metadata);
+  checkReserved("annotations", annotations, held.metadata);
+
+  const reserved = Object.entries(fieldsOf(held.metadata.labels)).filter(([key]) => isReserved(key));
+  return {
+    apiVersion: "infra.k8smgmt.io/v3",
+    kind: "Cluster",
+    metadata: {
+      ...held.metadata,
+      ...place,
+      ...given({ displayName, description }),
+      ...(labels && { labels: { ...labels, ...Object.fromEntries(reserved) } }),
+      // Annotations are never served, so a caller could not list the ones to keep.
+      ...(annotations && { annotations: { ...fieldsOf(held.metadata.annotations), ...annotations } }),
+    },
+    spec: {
+      // The swagger's default, "Imported", is refused by the server.
+      clusterType: "imported",
+      ...held.spec,
+      ...given({ overrideSelector, shareMode }),
+      ...(metro?.name && metro.name !== fieldsOf(held.spec.metro).name && { metro }),
+      ...(params && { params: { ...fieldsOf(held.spec.params), ...params } }),
+    },
+  };
+}
+
+function checkPlace({ metadata = {} }: ClusterChange, place: { project: string; name: string }): void {
+  for (const field of ["project", "name"] as const) {
+    const wanted = metadata[field];
+    if (wanted && wanted !== place[field]) {
+      throw badRequest(`metadata.${field} is "${wanted}", but the path says "${place[field]}". Make them the same.`);
+    }
+  }
+}
+
+function checkReserved(
+  field: string,
+  wanted: Record<string, string> | null | undefined,
+  held: Record<string, unknown>,
+) {
+  for (const [key, value] of Object.entries(wanted ?? {})) {
+    if (isReserved(key) && value !== fieldsOf(held[field])[key]) {
+      throw badRequest(`metadata.${field}: "${key}" is reserved for Paralus. Leave it out.`);
+    }
+  }
+}

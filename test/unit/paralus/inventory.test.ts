@@ -1,0 +1,56 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startFakeParalus } from "../../../cli/demo/paralus/server.ts";
+import { listAllClusters } from "../../../functions/upstream/paralus.ts";
+
+async function start(options) {
+  const paralus = await startFakeParalus(options);
+  onTestFinished(paralus.close);
+  return paralus;
+}
+
+test.each(["real", "swagger"])("the inventory holds each cluster of each project of a %s server", async (mode) => {
+  const phases = ["connected", "pending", "registered", "removing", "unreachable"];
+  const clusters = [...phases.map((phase) => ({ name: phase, phase })), { name: "till", project: "stores" }];
+  const { config } = await start({ mode, clusters, projects: ["default", "empty"] });
+  const found = await listAllClusters(config, 30_000);
+  expect(found.map(({ project, name, connection }) => `${project}/${name} ${connection}`)).toEqual([
+    "default/connected connected",
+    "default/pending pending",
+    "default/registered unknown",
+    "default/removing removing",
+    "default/unreachable unreachable",
+    "stores/till connected",
+  ]);
+});
+
+test("one failing project fails the inventory, so that its clusters do not look removed", async () => {
+  const { config } = await start({ clusters: [{ name: "eu" }] });
+  await expect(listAllClusters({ ...config, projects: ["default", "typo"] }, 30_000)).rejects.toThrow(
+    'no project "typo"',
+  );
+});
+
+test.each([
+  ["a sign-in page", 200, { "Content-Type": "text/html" }, "<html>"],
+  ["another service's JSON", 200, { "Content-Type": "application/json" }, '{"ok":true}'],
+  ["a cut-off reply", 200, { "Content-Type": "application/json" }, '{"items":['],
+  ["a redirect", 302, { Location: "/login" }, ""],
+])("%s is an error, not an empty fleet", async (_, status, headers, body) => {
+  const paralus = await start({});
+  paralus.intercept((_, response) => response.writeHead(status, headers).end(body));
+  await expect(listAllClusters(paralus.config, 30_000)).rejects.toThrow("Check paralus.url");
+  expect(paralus.requests).toHaveLength(1);
+});
+
+test("a reply in YAML is read, and one malformed item does not cost the rest", async () => {
+  const paralus = await start({});
+  const yaml = "items:\n- 7\n- metadata: { name: eu, project: default }\n- metadata: { name: hr, project: other }\n";
+  paralus.intercept((_, response) => response.writeHead(200, { "Content-Type": "application/yaml" }).end(yaml));
+  expect(await listAllClusters(paralus.config, 30_000)).toMatchObject([{ name: "eu" }]);
+});
+
+test("a server that never answers is given up on", async () => {
+  const paralus = await start({});
+  paralus.intercept(() => true);
+  await expect(listAllClusters(paralus.config, 50)).rejects.toMatchObject({ status: 504 });
+});
