@@ -12,36 +12,26 @@ import {
 
 /** An Application cut down to what is recorded, so that Helm values and plugin settings never leave the cluster. */
 const BODY = `{{- $state := dig "status" "operationState" (dict) .app }}
-{{- $sync := dig "operation" "sync" (dict) $state }}
-{{- $result := dig "syncResult" (dict) $state }}
+{{- $operation := $state.operation | default (dict) }}
+{{- $result := $state.syncResult | default (dict) }}
+{{- $spec := .app.spec | default (dict) }}
 {{- $sources := list }}
-{{- range $result.sources | default .app.spec.sources | default (list ($result.source | default .app.spec.source)) }}
-  {{- $sources = append $sources (dict "repoURL" (regexReplaceAll "//[^/]*@|[?#].*" (.repoURL | default "") "//" | trimSuffix "//")) }}
+{{- range $result.sources | default $spec.sources | default (list ($result.source | default $spec.source | default (dict))) }}
+  {{- $url := regexReplaceAll "//.*@" (.repoURL | default "" | splitList "?" | first) "//" }}
+  {{- $sources = append $sources (dict "repoURL" $url) }}
 {{- end }}
 {{- $rollouts := list }}
 {{- range $result.resources }}
   {{- if eq (.kind | default "") "Rollout" }}{{ $rollouts = append $rollouts (pick . "kind" "namespace" "name") }}{{ end }}
-{{- end -}}
+{{- end }}
+{{- $sync := pick ($operation.sync | default (dict)) "revision" "revisions" "dryRun" "resources" }}
+{{- $lean := pick $state "phase" "message" "startedAt" "finishedAt" }}
+{{- $_ := set $lean "operation" (set (pick $operation "initiatedBy") "sync" $sync) }}
+{{- $_ := set $lean "syncResult" (set (pick $result "revision" "revisions") "resources" $rollouts) -}}
 {
-  "metadata": {{ pick .app.metadata "name" "namespace" "uid" | toJson }},
-  "spec": { "destination": {{ toJson .app.spec.destination }}, "sources": {{ toJson $sources }} },
-  "status": {
-    "operationState": {
-      "phase": {{ toJson $state.phase }},
-      "message": {{ toJson $state.message }},
-      "startedAt": {{ toJson $state.startedAt }},
-      "finishedAt": {{ toJson $state.finishedAt }},
-      "operation": {
-        "initiatedBy": {{ dig "operation" "initiatedBy" nil $state | toJson }},
-        "sync": {{ pick $sync "revision" "revisions" "dryRun" "resources" | toJson }}
-      },
-      "syncResult": {
-        "revision": {{ toJson $result.revision }},
-        "revisions": {{ toJson $result.revisions }},
-        "resources": {{ toJson $rollouts }}
-      }
-    }
-  }
+  "metadata": {{ pick (.app.metadata | default (dict)) "name" "namespace" "uid" | toJson }},
+  "spec": {{ set (pick $spec "destination") "sources" $sources | toJson }},
+  "status": { "operationState": {{ toJson $lean }} }
 }
 `;
 

@@ -48,6 +48,9 @@ export function toEvent({ destination, ...report }: Report, cluster: string | un
   };
 }
 
+/** No real report comes near this, and a stored row has a limit. */
+export const isOversized = (report: Report): boolean => JSON.stringify(report).length > 64 * 1024;
+
 /** Events about one name are folded together, whichever cluster they are in. */
 export const subjectOf = ({ source, ref }: Pick<Report, "source" | "ref">): string =>
   JSON.stringify([source, ref.kind, ref.namespace ?? "", ref.name]);

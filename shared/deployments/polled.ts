@@ -1,32 +1,85 @@
-import * as z from "zod";
+import { clusterAt } from "../config/aliases.ts";
+import type { ClusterConfig } from "../config/config.ts";
+import { digest } from "../hash.ts";
+import { argoApplication } from "../resources/argo/application.ts";
+import { rollout } from "../resources/argo/rollout.ts";
+import { helmRelease } from "../resources/flux/helm-release.ts";
+import { kustomization } from "../resources/flux/kustomization.ts";
+import { type Changes, type Inventory, recordKey } from "../resources/inventory.ts";
 import { type Kind, kindKey, type ResourceRecord } from "../resources/kind.ts";
-import type { Report } from "./event.ts";
-import { PolledApplication } from "./senders/argocd.ts";
-import { FLUX_GROUPS } from "./senders/flux.ts";
-import { PolledHelmRelease, PolledKustomization } from "./senders/flux-status.ts";
-import { PolledRollout } from "./senders/rollouts.ts";
+import { type DeploymentEvent, isOversized, type Report, toEvent } from "./event.ts";
+import { applicationReports } from "./senders/argocd.ts";
+import { helmReleaseReports, kustomizationReports } from "./senders/flux-status.ts";
+import { rolloutReports } from "./senders/rollouts.ts";
 
-const READERS = new Map<string, z.ZodType<Report[]>>([
-  ["argoproj.io/Application", z.compile(PolledApplication)],
-  ["argoproj.io/Rollout", z.compile(PolledRollout)],
-  [`${FLUX_GROUPS.Kustomization}/Kustomization`, z.compile(PolledKustomization)],
-  [`${FLUX_GROUPS.HelmRelease}/HelmRelease`, z.compile(PolledHelmRelease)],
-]);
-
-export type DeployingRecord = ResourceRecord & { reports?: Report[] };
-
-export const isDeploying = (kind: Kind): kind is Kind<DeployingRecord> => READERS.has(kindKey(kind));
-
-/** Makes a kind's records carry what the object says of its deployments, read by the same code as its webhooks. */
-export function withDeployments(kind: Kind): Kind {
-  const reader = READERS.get(kindKey(kind));
-  if (!reader) return kind;
-  return {
-    ...kind,
-    journaled: true,
-    read(object, version): DeployingRecord | undefined {
-      const record = kind.read(object, version);
-      return record && { ...record, reports: reader.safeParse(object).data };
-    },
-  };
+/** What was last passed on about one object. */
+export interface Told {
+  marks: string[];
+  /** The time of the newest event. */
+  at: number;
 }
+
+export interface Poll {
+  inventory: Inventory;
+  changes: Changes;
+  cluster: string;
+  clusters: readonly ClusterConfig[];
+  now: number;
+}
+
+/** The events that a refresh brings and that `told` does not have, and what has been told once they are stored. */
+export function pollEvents(poll: Poll, told: ReadonlyMap<string, Told>) {
+  const events: DeploymentEvent[] = [];
+  const next = new Map<string, Told>();
+
+  function read<R extends ResourceRecord>(kind: Kind<R>, reportsOf: (record: R) => Report[]) {
+    const prefix = `${kindKey(kind)}/`;
+    if (poll.inventory.coverage(kind).state !== "available") {
+      for (const [key, value] of told) if (key.startsWith(prefix)) next.set(key, value);
+      return;
+    }
+    // The steps matter: a failed sync leaves no trace once the next one has begun.
+    const steps = poll.changes.of(kind).flatMap(({ after }) => (after ? [after] : []));
+    for (const record of [...steps, ...poll.inventory.list(kind)]) {
+      const key = prefix + recordKey(record);
+      const news = newsIn(reportsOf(record), next.get(key) ?? told.get(key), poll);
+      events.push(...news.events);
+      if (news.told) next.set(key, news.told);
+    }
+  }
+
+  read(argoApplication, applicationReports);
+  read(rollout, rolloutReports);
+  read(kustomization, kustomizationReports);
+  read(helmRelease, helmReleaseReports);
+  return { events, told: next };
+}
+
+function newsIn(reports: readonly Report[], before: Told | undefined, { cluster, clusters, now }: Poll) {
+  if (reports.length === 0) return { events: [], told: before };
+  const all = reports
+    .filter((report) => !isOversized(report))
+    .map((report) => {
+      const place = report.destination ? clusterAt(report.destination, clusters, cluster) : cluster;
+      const event = toEvent(report, place, now);
+      return { event, mark: markOf(event) };
+    });
+  const fresh = all.filter(({ mark }) => !before?.marks.includes(mark)).map(({ event }) => event);
+  // A condition keeps its time while its status stays the same, even if the revision moves on.
+  const events = fresh.map((event) =>
+    before && event.operation === undefined && event.at === before.at && fresh.length === 1 && all.length === 1
+      ? { ...event, at: Math.max(now, event.at) }
+      : event,
+  );
+  const at = Math.max(...all.map(({ event }) => event.at));
+  const marks = all.map(({ mark }) => mark);
+  const isSame = before && String(before.marks) === String(marks);
+  return { events, told: isSame ? before : { marks, at } };
+}
+
+/**
+ * Leaves out the time, which Flux renews at every interval, and which cluster it is, so that an Application's
+ * history does not follow it to a new destination.
+ */
+const markOf = ({ uid, operation, phase, revisions, helm, cluster, message }: DeploymentEvent) =>
+  digest([uid, operation, phase, revisions, helm, cluster === undefined, message === undefined], 10);

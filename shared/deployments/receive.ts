@@ -1,20 +1,14 @@
-import * as z from "zod";
-import { ApiError, badRequest, describeIssues } from "../api/errors.ts";
+import { ApiError, badRequest } from "../api/errors.ts";
 import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig, WebhookConfig } from "../config/config.ts";
-import { type DeploymentEvent, type Report, toEvent } from "./event.ts";
+import { type DeploymentEvent, isOversized, type Report, toEvent } from "./event.ts";
 import type { Source } from "./model.ts";
-import { ArgoCdBody } from "./senders/argocd.ts";
-import { FluxBody } from "./senders/flux.ts";
-import { GenericBody } from "./senders/generic.ts";
-import { RolloutsBody } from "./senders/rollouts.ts";
+import { argocdWebhook } from "./senders/argocd.ts";
+import { fluxWebhook } from "./senders/flux.ts";
+import { genericWebhook } from "./senders/generic.ts";
+import { rolloutsWebhook } from "./senders/rollouts.ts";
 
-const BODIES = {
-  argocd: z.compile(ArgoCdBody),
-  rollouts: z.compile(RolloutsBody),
-  flux: z.compile(FluxBody),
-  generic: z.compile(GenericBody),
-};
+const READERS = { argocd: argocdWebhook, rollouts: rolloutsWebhook, flux: fluxWebhook, generic: genericWebhook };
 
 type Receiver = Pick<WebhookConfig, "cluster"> & { type: Source };
 
@@ -25,9 +19,9 @@ export function eventsIn(
   clusters: readonly ClusterConfig[],
   now: number,
 ): DeploymentEvent[] {
-  const { data, error } = BODIES[webhook.type].safeParse(body);
-  if (error) throw badRequest(`This is not a body for a webhook of type ${webhook.type}. ${describeIssues(error)}`);
-  return data.map((report) => toEvent(report, clusterOf(report, webhook, clusters), now));
+  const reports = READERS[webhook.type](body);
+  if (reports.some(isOversized)) throw badRequest("The event's names, revisions and addresses exceed 64 KiB together.");
+  return reports.map((report) => toEvent(report, clusterOf(report, webhook, clusters), now));
 }
 
 function clusterOf({ source, destination }: Report, { cluster: bound }: Receiver, clusters: readonly ClusterConfig[]) {

@@ -1,136 +1,81 @@
-import * as z from "zod";
-import { isDefined, unique } from "../../collections.ts";
+import { badRequest } from "../../api/errors.ts";
+import { unique } from "../../collections.ts";
+import { type ArgoApplication, argoApplication } from "../../resources/argo/application.ts";
+import { WireApplication } from "../../resources/argo/application-schema.ts";
+import { refOf } from "../../resources/kind.ts";
 import { managerTie, type Report, rolloutTie } from "../event.ts";
-import { cleanMessage, withoutCredentials } from "../redact.ts";
-import { Identity, list, listOfAtMost, Message, maybe, nonEmpty, Text, Timestamp } from "./wire.ts";
+import { objectReader, timeOf } from "./wire.ts";
 
-// Only the address of a source is read: the rest holds Helm values and plugin environments.
-const Repository = z.object({ repoURL: Text });
-const Sources = z.object({ source: maybe(Repository), sources: listOfAtMost(100, Repository) });
-const Revisions = z.object({ revision: Text, revisions: listOfAtMost(100, z.string().max(2048)) });
-const Initiator = maybe(z.object({ username: Text, automated: maybe(z.boolean()) }));
-const Resources = list(z.object({ kind: Text, namespace: Text, name: Text }));
+type Operation = NonNullable<ArgoApplication["operation"]>;
 
-const OperationState = z.object({
-  phase: Text,
-  message: Message,
-  startedAt: Timestamp,
-  finishedAt: Timestamp,
-  operation: maybe(
-    z.object({
-      initiatedBy: Initiator,
-      sync: maybe(Revisions.extend({ dryRun: maybe(z.boolean()), resources: Resources })),
-    }),
-  ),
-  syncResult: maybe(z.object({ ...Revisions.shape, ...Sources.shape, resources: Resources })),
-});
-
-const HistoryEntry = z.object({
-  ...Revisions.shape,
-  ...Sources.shape,
-  deployStartedAt: Timestamp,
-  deployedAt: Timestamp,
-  initiatedBy: Initiator,
-});
-
-const Status = z.object({
-  operationState: maybe(
-    OperationState.refine(({ phase, startedAt }) => phase === undefined || startedAt !== undefined, {
-      path: ["startedAt"],
-      error: "is needed, because it tells one operation from the next",
-    }),
-  ),
-});
+const readApplication = objectReader(argoApplication, WireApplication);
 
 /** A whole Application, or the same shape with fewer fields, as our template sends it. */
-const Application = z.object({
-  kind: maybe(z.literal("Application")),
-  metadata: Identity,
-  spec: maybe(Sources.extend({ destination: maybe(z.object({ name: Text, server: Text })) })),
-  status: maybe(Status),
-});
-type Application = z.infer<typeof Application>;
+export function argocdWebhook(body: unknown): Report[] {
+  const application = readApplication(body);
+  if (application.operation?.phase && timeOf(application.operation.startedAt) === undefined) {
+    throw badRequest("status.operationState.startedAt: must be an RFC 3339 time. It tells one sync from the next.");
+  }
+  return operationReports(application);
+}
 
-export const ArgoCdBody = Application.transform(operationReports);
-
-export const PolledApplication = Application.extend({
-  status: maybe(Status.extend({ history: list(HistoryEntry) })),
-}).transform((application) => [
-  ...(application.status?.history ?? []).flatMap((entry) => historyReports(application, entry)),
+export const applicationReports = (application: ArgoApplication): Report[] => [
+  ...historyReports(application),
   ...operationReports(application),
-]);
+];
 
-function operationReports(application: Application): Report[] {
-  const state = application.status?.operationState;
-  if (state?.phase === undefined || !deploys(state)) return [];
+function operationReports(application: ArgoApplication): Report[] {
+  const { operation, sources } = application;
+  const startedAt = timeOf(operation?.startedAt);
+  if (!operation?.phase || startedAt === undefined || !deploys(operation)) return [];
 
-  const { startedAt, finishedAt, operation, syncResult } = state;
-  const phase = phaseOf(state);
-  const rollouts = (syncResult?.resources ?? []).flatMap(({ kind, namespace, name }) =>
-    kind === "Rollout" && name ? [rolloutTie(namespace, name)] : [],
-  );
+  const phase = phaseOf(operation);
+  const isOver = phase !== "running";
+  const common = about(application, operation.sources.length > 0 ? operation : { ...operation, sources });
+  const rollouts = [...operation.resources, ...application.resources]
+    .filter(({ kind }) => kind === "Rollout")
+    .map(({ namespace = application.destination.namespace, name }) => rolloutTie(namespace, name));
   return [
     {
-      ...about(application, rollouts),
-      operation: String(startedAt),
+      ...common,
       phase,
-      at: phase === "running" ? startedAt : (finishedAt ?? startedAt),
-      startedAt,
-      revisions: revisionsOf(syncResult) ?? revisionsOf(operation?.sync) ?? [],
-      repositories: repositoriesOf(syncResult) ?? repositoriesOf(application.spec),
-      actor: actorOf(operation?.initiatedBy),
-      message: phase === "running" ? undefined : cleanMessage(state.message),
+      at: (isOver ? timeOf(operation.finishedAt) : undefined) ?? startedAt,
+      ties: [...common.ties, ...unique(rollouts).slice(0, 100)],
+      message: isOver ? operation.message : undefined,
     },
   ];
 }
 
-/** History holds the syncs that succeeded, and `deployStartedAt` is their operation's `startedAt`. */
-function historyReports(application: Application, entry: z.infer<typeof HistoryEntry>): Report[] {
-  if (entry.deployedAt === undefined) return [];
-  return [
-    {
-      ...about(application, []),
-      operation: entry.deployStartedAt?.toString(),
-      phase: "succeeded",
-      at: entry.deployedAt,
-      startedAt: entry.deployStartedAt,
-      revisions: revisionsOf(entry) ?? [],
-      repositories: repositoriesOf(entry),
-      actor: actorOf(entry.initiatedBy),
-    },
-  ];
-}
+/** History holds the syncs that succeeded, each with its operation's start. */
+const historyReports = (application: ArgoApplication): Report[] =>
+  application.history.flatMap((entry) => {
+    const at = timeOf(entry.finishedAt);
+    return at === undefined ? [] : [{ ...about(application, entry), phase: "succeeded", at }];
+  });
 
 /** A dry run changes nothing. An automated sync of chosen resources is self-healing, which only undoes drift. */
-function deploys({ operation }: z.infer<typeof OperationState>): boolean {
-  const heals = operation?.initiatedBy?.automated && operation.sync?.resources.length;
-  return !operation?.sync?.dryRun && !heals;
-}
+const deploys = ({ dryRun, partial, initiatedBy }: Operation) => !dryRun && !(partial && initiatedBy?.automated);
 
-function phaseOf({ phase, message = "" }: z.infer<typeof OperationState>): Report["phase"] {
+function phaseOf({ phase, message = "" }: Operation): Report["phase"] {
   if (phase === "Succeeded") return "succeeded";
   if (phase !== "Failed" && phase !== "Error") return "running";
   return message.startsWith("Operation terminated") ? "aborted" : "failed";
 }
 
-function about({ metadata: { name, namespace, uid }, spec }: Application, rollouts: string[]) {
-  const server = spec?.destination?.server;
+function about(application: ArgoApplication, sync: ArgoApplication["history"][number]) {
+  const { name, server } = application.destination;
+  const startedAt = timeOf(sync.startedAt);
+  const repositories = sync.sources.map(({ repoURL = "" }) => repoURL);
   return {
     source: "argocd" as const,
-    ref: { group: "argoproj.io", kind: "Application", namespace, name },
-    uid,
-    destination: spec?.destination && { name: spec.destination.name, server: server && withoutCredentials(server) },
-    ties: [managerTie("Application", name), ...unique(rollouts).slice(0, 100)],
+    ref: refOf(argoApplication, application),
+    uid: application.uid,
+    destination: name || server ? { name: name || undefined, server } : undefined,
+    operation: startedAt?.toString(),
+    startedAt,
+    revisions: sync.revisions,
+    repositories: repositories.some(Boolean) ? repositories : undefined,
+    actor: sync.initiatedBy?.username || (sync.initiatedBy?.automated ? "automated" : undefined),
+    ties: [managerTie("Application", application.name)],
   };
 }
-
-const revisionsOf = (from: z.infer<typeof Revisions> | undefined) =>
-  from && (nonEmpty(from.revisions) ?? nonEmpty([from.revision].filter(isDefined)));
-
-function repositoriesOf(from: z.infer<typeof Sources> | undefined): string[] | undefined {
-  const urls = (nonEmpty(from?.sources ?? []) ?? [from?.source]).map((source) => source?.repoURL ?? "");
-  return urls.some(Boolean) ? urls.map(withoutCredentials) : undefined;
-}
-
-const actorOf = (initiator: z.infer<typeof Initiator>) =>
-  initiator?.username ?? (initiator?.automated ? "automated" : undefined);

@@ -1,53 +1,56 @@
 import * as z from "zod";
+import { helmRelease } from "../../resources/flux/helm-release.ts";
+import { kustomization } from "../../resources/flux/kustomization.ts";
+import { type Kind, type ResourceRecord, refOf } from "../../resources/kind.ts";
+import { safeMessage } from "../../resources/redact.ts";
+import { text } from "../../resources/wire.ts";
 import { managerTie, type Report } from "../event.ts";
-import { cleanMessage } from "../redact.ts";
-import { Identity, Message, maybe, Name, Text, Timestamp } from "./wire.ts";
+import { Name, parse, Timestamp, timeOf } from "./wire.ts";
 
-export const FLUX_GROUPS = { Kustomization: "kustomize.toolkit.fluxcd.io", HelmRelease: "helm.toolkit.fluxcd.io" };
-type FluxKind = keyof typeof FLUX_GROUPS;
-
-export const aboutFlux = (kind: FluxKind, { name, namespace, uid }: z.infer<typeof Identity>, revision: string) => ({
-  source: "flux" as const,
-  ref: { group: FLUX_GROUPS[kind], kind, namespace, name },
-  uid,
-  // Older controllers wrote branch/commit, and an upgrade of Flux is not a deployment.
-  revisions: [revision.slice(0, 2048).replace(/\/([\da-f]{40})$/, "@sha1:$1")],
-  ties: [managerTie(kind, name)],
-});
-
-/** Reasons that speak of waiting, drift or clean-up, and not of how a revision fared. */
-export const isAside = (reason = ""): boolean =>
-  /^(DependencyNotReady|HealthCheckCanceled|RollbackFailed|HelmChart|Drift|Uninstall)/.test(reason);
-
-const FluxEvent = z.object({
-  involvedObject: Identity.extend({ kind: Name }),
-  severity: Name,
-  timestamp: Timestamp.pipe(z.number("is needed, because events arrive out of order")),
-  reason: Text,
-  message: Message,
-  metadata: maybe(z.record(z.string(), z.string())),
-});
+const FluxEvent = z.compile(
+  z.object({
+    involvedObject: z.object({ kind: Name, name: Name, namespace: text, uid: text }),
+    severity: Name,
+    timestamp: Timestamp,
+    reason: text,
+    message: safeMessage,
+    metadata: z.record(z.string(), z.string()).nullish(),
+  }),
+);
 type FluxEvent = z.infer<typeof FluxEvent>;
 
-export const FluxBody = FluxEvent.transform((event): Report[] => {
-  const { kind } = event.involvedObject;
-  if (kind !== "Kustomization" && kind !== "HelmRelease") return [];
+export function fluxWebhook(body: unknown): Report[] {
+  const event = parse(FluxEvent, body);
+  const kind = [kustomization, helmRelease].find(({ kind }) => kind === event.involvedObject.kind);
   // The controller strips its prefix from each key, though the documentation's example has it.
-  const { revision = event.metadata?.[`${FLUX_GROUPS[kind]}/revision`], cluster } = event.metadata ?? {};
-  if (!revision || isAside(event.reason)) return [];
+  const { revision = event.metadata?.[`${kind?.group}/revision`], cluster } = event.metadata ?? {};
+  if (!kind || !revision || isAside(event.reason)) return [];
 
   const phase = phaseOf(event);
   return [
     {
       ...aboutFlux(kind, event.involvedObject, revision),
-      destination: cluster ? { name: cluster.slice(0, 253) } : undefined,
+      destination: cluster ? { name: cluster } : undefined,
       phase,
-      at: event.timestamp,
-      helm: kind === "HelmRelease" ? helmStep(event) : undefined,
-      message: phase === "failed" ? cleanMessage(event.message) : undefined,
+      at: timeOf(event.timestamp),
+      helm: kind === helmRelease ? helmStep(event) : undefined,
+      message: phase === "failed" ? event.message : undefined,
     },
   ];
+}
+
+export const aboutFlux = (kind: Kind, object: ResourceRecord, revision: string) => ({
+  source: "flux" as const,
+  ref: refOf(kind, object),
+  uid: object.uid,
+  // Older controllers wrote branch/commit, and an upgrade of Flux is not a deployment.
+  revisions: [revision.replace(/\/([\da-f]{40})$/, "@sha1:$1")],
+  ties: [managerTie(kind.kind, object.name)],
 });
+
+/** Reasons that speak of waiting, drift or clean-up, and not of how a revision fared. */
+export const isAside = (reason = ""): boolean =>
+  /^(DependencyNotReady|HealthCheckCanceled|RollbackFailed|HelmChart|Drift|Uninstall)/.test(reason);
 
 function phaseOf({ severity, reason = "", message = "" }: FluxEvent): Report["phase"] {
   if (severity === "error" || reason.endsWith("Failed")) return "failed";

@@ -1,118 +1,86 @@
-import * as z from "zod";
 import { isDefined } from "../../collections.ts";
+import { findCondition } from "../../kubernetes/conditions.ts";
+import { type Rollout, rollout as rolloutKind } from "../../resources/argo/rollout.ts";
+import { WireRollout } from "../../resources/argo/rollout-schema.ts";
+import { refOf } from "../../resources/kind.ts";
 import { managerTie, type Report, rolloutTie } from "../event.ts";
-import { cleanMessage } from "../redact.ts";
-import { Conditions, Identity, list, listOfAtMost, Message, maybe, nonEmpty, Text, Timestamp } from "./wire.ts";
+import { nonEmpty, objectReader, timeOf } from "./wire.ts";
 
-const Status = z.object({
-  phase: Text,
-  message: Message,
-  observedGeneration: maybe(z.union([z.string(), z.number()])),
-  currentPodHash: Text,
-  stableRS: Text,
-  abort: maybe(z.boolean()),
-  abortedAt: Timestamp,
-  pauseConditions: list(z.object({ startTime: Timestamp })),
-  conditions: Conditions,
-});
-type Status = z.infer<typeof Status>;
-
-const Containers = listOfAtMost(100, z.object({ image: Text }));
+const readRollout = objectReader(rolloutKind, WireRollout);
 
 /** A whole Rollout, or the same shape with fewer fields, as our template sends it. */
-const Rollout = z.object({
-  kind: maybe(z.literal("Rollout")),
-  metadata: Identity.extend({
-    generation: maybe(z.number()),
-    labels: maybe(
-      z.object({
-        "app.kubernetes.io/instance": Text,
-        "argocd.argoproj.io/instance": Text,
-        "kustomize.toolkit.fluxcd.io/name": Text,
-        "helm.toolkit.fluxcd.io/name": Text,
-      }),
-    ),
-    annotations: maybe(z.object({ "rollout.argoproj.io/revision": Text, "argocd.argoproj.io/tracking-id": Text })),
-  }),
-  spec: maybe(z.object({ template: maybe(z.object({ spec: maybe(z.object({ containers: Containers })) })) })),
-  status: maybe(Status),
-});
-type Rollout = z.infer<typeof Rollout>;
+export function rolloutsWebhook(body: unknown): Report[] {
+  const rollout = readRollout(body);
+  if (rollout.observed || rollout.revision === undefined) return rolloutReports(rollout);
+  // The stock `on-rollout-updated` comes with the new revision's number and the old revision's status.
+  return [{ ...about(rollout), phase: "running", revisions: [] }];
+}
 
-/** The stock `on-rollout-updated` comes with the new revision's number, and the old revision's status. */
-export const RolloutsBody = Rollout.transform((rollout): Report[] => {
-  if (!isStale(rollout)) return statusReports(rollout);
-  const identity = about(rollout);
-  return identity.operation === undefined ? [] : [{ ...identity, phase: "running", revisions: [] }];
-});
-
-export const PolledRollout = Rollout.transform((rollout) => (isStale(rollout) ? [] : statusReports(rollout)));
-
-/** Old controllers wrote a hash in place of the generation, which counts as observed. */
-const isStale = ({ metadata, status }: Rollout) => Number(status?.observedGeneration) < (metadata.generation ?? 0);
-
-function statusReports(rollout: Rollout): Report[] {
-  const { status } = rollout;
-  const identity = about(rollout);
-  if (!status || (status.currentPodHash ?? identity.operation) === undefined) return [];
-
-  const phase = phaseOf(status);
-  const completed = status.conditions.find(({ type }) => type === "Completed");
-  const isComplete = completed?.status === "True";
-  // Scaling and restarts touch the other conditions long after the update is over.
-  const completedAt = phase === "succeeded" && isComplete ? completed.lastTransitionTime : undefined;
+export function rolloutReports(rollout: Rollout): Report[] {
+  const { currentPodHash, message } = rollout.status;
+  if (!rollout.observed || (currentPodHash ?? rollout.revision) === undefined) return [];
+  const phase = phaseOf(rollout);
   return [
     {
-      ...identity,
+      ...about(rollout),
+      ...timesOf(rollout, phase),
       phase,
-      at: completedAt ?? status.abortedAt ?? lastChange(status),
-      startedAt: isComplete ? undefined : completed?.lastTransitionTime,
-      revisions: [status.currentPodHash].filter(isDefined),
-      message: phase === "running" ? undefined : cleanMessage(status.message),
+      revisions: currentPodHash ? [currentPodHash] : [],
+      message: phase === "running" ? undefined : message,
     },
   ];
 }
 
-function phaseOf({ abort, phase, conditions, pauseConditions, stableRS, currentPodHash }: Status): Report["phase"] {
-  const reason = conditions.find(({ type }) => type === "Progressing")?.reason;
-  if (abort || (phase !== "Progressing" && phase !== "Healthy" && reason === "RolloutAborted")) return "aborted";
-  if (phase === "Degraded" || (phase === undefined && reason === "ProgressDeadlineExceeded")) return "failed";
-  if (phase === "Paused" || pauseConditions.length > 0) return "paused";
-  const promoted = stableRS !== undefined && stableRS === currentPodHash;
-  return phase === "Healthy" || (phase === undefined && promoted) ? "succeeded" : "running";
+function phaseOf(rollout: Rollout): Report["phase"] {
+  const { abort, conditions } = rollout.status;
+  const { health } = rolloutKind.health(rollout);
+  if (abort) return "aborted";
+  if (health === "Degraded")
+    return conditions?.some(({ reason }) => reason === "RolloutAborted") ? "aborted" : "failed";
+  if (health === "Suspended") return "paused";
+  return health === "Healthy" ? "succeeded" : "running";
 }
 
-function lastChange({ conditions, pauseConditions }: Status): number | undefined {
-  const times = [
+/** Only recent controllers write `duration`. For the others, Completed turns at the start and at the end. */
+function timesOf({ status }: Rollout, phase: Report["phase"]) {
+  const { duration, conditions = [], pauseConditions = [] } = status;
+  const completed = findCondition(conditions, "Completed");
+  const turnedAt = timeOf(completed?.lastTransitionTime);
+  const isComplete = completed?.status === "True";
+
+  const changes = [
     ...conditions.flatMap(({ lastTransitionTime, lastUpdateTime }) => [lastTransitionTime, lastUpdateTime]),
     ...pauseConditions.map(({ startTime }) => startTime),
-  ].filter(isDefined);
-  return times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined;
-}
-
-function about({ metadata, spec }: Rollout) {
-  const { name, namespace, uid, annotations } = metadata;
+  ];
+  const lastChange = changes
+    .map(timeOf)
+    .filter(isDefined)
+    .sort((a, b) => b - a)[0];
+  // Scaling and restarts touch the other conditions long after the update is over.
+  const endedAt =
+    phase === "succeeded"
+      ? (timeOf(duration?.finishedAt) ?? (isComplete ? turnedAt : undefined))
+      : timeOf(phase === "aborted" ? status.abortedAt : undefined);
   return {
-    source: "rollouts" as const,
-    ref: { group: "argoproj.io", kind: "Rollout", namespace, name },
-    uid,
-    // Unlike the pod hash, this number rises on a rollback too.
-    operation: annotations?.["rollout.argoproj.io/revision"],
-    images: nonEmpty((spec?.template?.spec?.containers ?? []).map(({ image }) => image).filter(isDefined)),
-    ties: [rolloutTie(namespace, name), ...managersOf(metadata)],
+    at: endedAt ?? lastChange,
+    startedAt: timeOf(duration?.rolloutStartedAt) ?? (isComplete ? undefined : turnedAt),
   };
 }
 
-function managersOf({ labels, annotations }: Rollout["metadata"]): string[] {
-  const tracked =
-    annotations?.["argocd.argoproj.io/tracking-id"]?.split(":")[0] ??
-    labels?.["argocd.argoproj.io/instance"] ??
-    labels?.["app.kubernetes.io/instance"];
-  const managers = {
-    // An Application outside Argo CD's own namespace is written namespace_name.
-    Application: tracked?.split("_").at(-1),
+function about(rollout: Rollout) {
+  const { name, namespace, uid, revision, containers, trackedBy, labels } = rollout;
+  const managers = Object.entries({
+    Application: trackedBy?.name,
     Kustomization: labels?.["kustomize.toolkit.fluxcd.io/name"],
     HelmRelease: labels?.["helm.toolkit.fluxcd.io/name"],
+  }).flatMap(([kind, manager]) => (manager ? [managerTie(kind, manager)] : []));
+  return {
+    source: "rollouts" as const,
+    ref: refOf(rolloutKind, rollout),
+    uid,
+    // Unlike the pod hash, this number rises on a rollback too.
+    operation: revision,
+    images: nonEmpty(containers.map(({ image }) => image).filter(isDefined)),
+    ties: [rolloutTie(namespace, name), ...managers],
   };
-  return Object.entries(managers).flatMap(([kind, name]) => (name ? [managerTie(kind, name)] : []));
 }

@@ -1,49 +1,38 @@
 import * as z from "zod";
+import { badRequest, describeIssues } from "../../api/errors.ts";
+import type { Kind, ResourceRecord } from "../../resources/kind.ts";
 import { parseTime } from "../../time.ts";
 
-// Go writes null, "" or the year 1 for what is absent, and a template prints null for a field that is missing.
-
-export const maybe = <Schema extends z.ZodType>(schema: Schema) =>
-  schema.nullish().transform((value) => value ?? undefined);
+/** Go writes the year 1 for a time that is absent. */
+export function timeOf(text: string | undefined | null): number | undefined {
+  const time = parseTime(text);
+  return time !== undefined && time > 0 && time < Date.UTC(9999, 0) ? time : undefined;
+}
 
 export const Name = z.string().min(1).max(253);
 
-export const Text = z
-  .string()
-  .max(2048)
-  .nullish()
-  .transform((value) => value || undefined);
-
-export const Message = maybe(z.string());
-
-export const Timestamp = z.iso
-  .datetime({ offset: true, error: "must be an RFC 3339 time, like 2027-01-09T14:30:00Z" })
-  .nullish()
-  .transform((value) => {
-    const time = parseTime(value);
-    return time !== undefined && time > 0 && time < Date.UTC(9999, 0) ? time : undefined;
-  });
-
-export const listOfAtMost = <Item extends z.ZodType>(most: number, item: Item) =>
-  z
-    .array(item)
-    .max(most)
-    .nullish()
-    .transform((items) => items ?? []);
-
-export const list = <Item extends z.ZodType>(item: Item) => listOfAtMost(100_000, item);
-
-export const Identity = z.object({ name: Name, namespace: Text, uid: Text });
-
-export const Conditions = list(
-  z.object({
-    type: z.string(),
-    status: Text,
-    reason: Text,
-    message: Message,
-    lastTransitionTime: Timestamp,
-    lastUpdateTime: Timestamp,
-  }),
-);
+export const Timestamp = z.iso.datetime({
+  offset: true,
+  error: "must be an RFC 3339 time, like 2027-01-09T14:30:00Z",
+});
 
 export const nonEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+
+export function parse<T>(schema: z.ZodType<T>, body: unknown): T {
+  const result = schema.safeParse(body);
+  if (!result.success) throw badRequest(describeIssues(result.error));
+  return result.data;
+}
+
+/** Reads a webhook's object exactly as a polled one is read, and names the field if that fails. */
+export function objectReader<R extends ResourceRecord>(kind: Kind<R>, wire: z.ZodType) {
+  const envelope = z.compile(z.object({ kind: z.literal(kind.kind).nullish(), metadata: z.object({ name: Name }) }));
+  return (body: unknown): R => {
+    parse(envelope, body);
+    const record = kind.read(body);
+    if (record) return record;
+    // A template prints null for a field that is missing, which is no fault.
+    const issues = wire.safeParse(body, { reportInput: true }).error?.issues.filter(({ input }) => input !== null);
+    throw badRequest(describeIssues(new z.ZodError(issues ?? [])) || `This is not a valid ${kind.kind}.`);
+  };
+}
