@@ -1,3 +1,4 @@
+import { sortBy } from "../collections.ts";
 import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig } from "../config/config.ts";
 import { digest } from "../hash.ts";
@@ -56,30 +57,35 @@ export function pollEvents(poll: Poll, told: ReadonlyMap<string, Told>) {
 }
 
 function newsIn(reports: readonly Report[], before: Told | undefined, { cluster, clusters, now }: Poll) {
-  if (reports.length === 0) return { events: [], told: before };
-  const all = reports
+  const placed = reports
     .filter((report) => !isOversized(report))
-    .map((report) => {
-      const place = report.destination ? clusterAt(report.destination, clusters, cluster) : cluster;
-      const event = toEvent(report, place, now);
-      return { event, mark: markOf(event) };
+    .map((report) =>
+      toEvent(report, report.destination ? clusterAt(report.destination, clusters, cluster) : cluster, now),
+    );
+  const marked = withMarks(placed);
+  const marks = marked.map(({ mark }) => mark);
+  const latest = marked.at(-1)?.event;
+  if (!latest || String(marks) === String(before?.marks)) return { events: [], told: before };
+
+  // A condition may keep its time while its status stays the same, even though the revision moves on.
+  const isMisdated = marks.length === 1 && latest.operation === undefined && latest.at === before?.at;
+  const fresh = marked.filter(({ mark }) => !before?.marks.includes(mark)).map(({ event }) => event);
+  return { events: isMisdated ? [{ ...latest, at: now }] : fresh, told: { marks, at: latest.at } };
+}
+
+/** Where no operation is named, what came before is part of the mark, so that a return to a revision is news. */
+function withMarks(events: readonly DeploymentEvent[]) {
+  return sortBy(events, ({ at }) => at)
+    .map((event) => ({ event, gist: gistOf(event) }))
+    .flatMap(({ event, gist }, index, all) => {
+      const previous = event.operation === undefined ? all[index - 1]?.gist : undefined;
+      return gist === previous ? [] : [{ event, mark: digest([previous, gist], 10) }];
     });
-  const fresh = all.filter(({ mark }) => !before?.marks.includes(mark)).map(({ event }) => event);
-  // A condition keeps its time while its status stays the same, even if the revision moves on.
-  const events = fresh.map((event) =>
-    before && event.operation === undefined && event.at === before.at && fresh.length === 1 && all.length === 1
-      ? { ...event, at: Math.max(now, event.at) }
-      : event,
-  );
-  const at = Math.max(...all.map(({ event }) => event.at));
-  const marks = all.map(({ mark }) => mark);
-  const isSame = before && String(before.marks) === String(marks);
-  return { events, told: isSame ? before : { marks, at } };
 }
 
 /**
  * Leaves out the time, which Flux renews at every interval, and which cluster it is, so that an Application's
  * history does not follow it to a new destination.
  */
-const markOf = ({ uid, operation, phase, revisions, helm, cluster, message }: DeploymentEvent) =>
-  digest([uid, operation, phase, revisions, helm, cluster === undefined, message === undefined], 10);
+const gistOf = ({ uid, operation, phase, revisions, helm, cluster, message }: DeploymentEvent) =>
+  JSON.stringify([uid, operation, phase, revisions, helm, cluster === undefined, message === undefined]);
