@@ -1,5 +1,18 @@
+import { autoscalerStatus } from "./autoscaler-status.ts";
+import { clusterEvent } from "./cluster-event.ts";
+import { nodeClaim, nodePool } from "./karpenter.ts";
 import type { Kind } from "./kind.ts";
 import { node } from "./node.ts";
+import { NODE_CLASSES } from "./node-class.ts";
+import { nodeMetrics } from "./node-metrics.ts";
 
 /** What the capacity answers read, besides pods and their owners. */
-export const CAPACITY_KINDS: readonly Kind[] = [node];
+export const CAPACITY_KINDS: readonly Kind[] = [
+  node,
+  nodeMetrics,
+  nodePool,
+  nodeClaim,
+  ...NODE_CLASSES,
+  autoscalerStatus,
+  clusterEvent,
+];

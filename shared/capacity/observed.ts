@@ -1,0 +1,6 @@
+import type { Inventory } from "../resources/inventory.ts";
+import type { Kind, ResourceRecord } from "../resources/kind.ts";
+
+/** Undefined unless the latest refresh read the kind, so that "not seen" cannot be taken for "none". */
+export const observed = <R extends ResourceRecord>(inventory: Inventory, kind: Kind<R>): readonly R[] | undefined =>
+  inventory.coverage(kind).state === "available" ? inventory.list(kind) : undefined;

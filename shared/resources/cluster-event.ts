@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { groupOf, Metadata } from "../kubernetes/object.ts";
+import { parseTime } from "../time.ts";
+import { healthy } from "./health.ts";
+import { defineKind, type RecordOf } from "./kind.ts";
+
+const text = z.string().optional();
+const count = z.number().optional();
+
+const LONGEST_MESSAGE = 1024;
+
+/** Events on objects with no namespace: nodes, pools and claims, but not the far more numerous pods. */
+export const clusterEvent = defineKind({
+  group: "",
+  kind: "Event",
+  plural: "events",
+  versions: ["v1"],
+  namespaced: true,
+  fieldSelector: "involvedObject.namespace=",
+  journaled: true,
+  internal: true,
+  schema: z.object({
+    metadata: Metadata,
+    involvedObject: z.object({ apiVersion: text, kind: text, name: text, uid: text }),
+    type: text,
+    reason: text,
+    message: text,
+    count,
+    lastTimestamp: text,
+    // Written through events.k8s.io, an event has these two in place of the two above.
+    eventTime: z.string().nullish(),
+    series: z.object({ count, lastObservedTime: text }).optional(),
+  }),
+  reduce: ({ metadata, involvedObject: { apiVersion, kind = "", name = "", uid }, series, ...event }) => ({
+    subject: { group: groupOf(apiVersion), kind, name, uid },
+    warning: event.type === "Warning",
+    reason: event.reason ?? "",
+    message: event.message?.slice(0, LONGEST_MESSAGE),
+    count: series?.count ?? event.count ?? 1,
+    at: parseTime(series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? metadata.creationTimestamp),
+  }),
+  health: () => healthy(),
+  detail: ({ subject, reason }) => ({ subject, reason }),
+});
+export type ClusterEvent = RecordOf<typeof clusterEvent>;

@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { canonicalResources } from "../kubernetes/amounts.ts";
+import { Metadata } from "../kubernetes/object.ts";
+import { WireResourceList } from "../kubernetes/quantity.ts";
+import { parseTime } from "../time.ts";
+import { healthy } from "./health.ts";
+import { defineKind, type RecordOf } from "./kind.ts";
+
+/** What a node uses, as metrics-server last sampled it. */
+export const nodeMetrics = defineKind({
+  group: "metrics.k8s.io",
+  kind: "NodeMetrics",
+  plural: "nodes",
+  versions: ["v1beta1", "v1"],
+  namespaced: false,
+  polled: true,
+  internal: true,
+  // Its metadata repeats all of the node's labels, and claims to have been created at the time of the request.
+  schema: z.object({
+    metadata: Metadata.pick({ name: true }),
+    timestamp: z.string().optional(),
+    usage: WireResourceList,
+  }),
+  reduce: ({ timestamp, usage }) => ({ sampledAt: parseTime(timestamp), usage: canonicalResources(usage) }),
+  health: () => healthy(),
+  detail: ({ usage }) => ({ usage }),
+});
+export type NodeSample = RecordOf<typeof nodeMetrics>;
