@@ -1,0 +1,75 @@
+import { SECOND } from "../../shared/time.ts";
+import { type Address, connect } from "./instance.ts";
+import type { Instance, Moment } from "./scene.ts";
+import { capacity } from "./scenes/capacity.ts";
+import { gitops } from "./scenes/gitops.ts";
+import { infrastructure } from "./scenes/infrastructure.ts";
+import { planning } from "./scenes/planning.ts";
+import { record } from "./scenes/record.ts";
+import { resources } from "./scenes/resources.ts";
+import { shop } from "./scenes/shop.ts";
+import { buildStage } from "./stage.ts";
+
+/** In order: a scene may build on what the earlier ones added. */
+const SCENES = [infrastructure, shop, capacity, resources, gitops, planning, record];
+
+const TICK = 5 * SECOND;
+
+/** Scripts count ticks, not the clock, so that a laptop that slept misses no cue. */
+function momentOf(ticks: number): Moment {
+  const elapsed = ticks * TICK;
+  const cue = (at: number, every = Number.POSITIVE_INFINITY) => elapsed >= at && (elapsed - at) % every < TICK;
+  return { now: Date.now(), elapsed, cue };
+}
+
+/** A simulated fleet on loopback, and the config that reads it. It stands still until it is attached. */
+export async function startDemoFleet({
+  onError = (error: unknown) => console.warn(`The demo missed a step: ${error}`),
+} = {}) {
+  const { fleet, variables, stop } = await buildStage(Date.now());
+  const scripts = SCENES.map((scene) => scene(fleet));
+  const stepClusters = () => {
+    for (const cluster of Object.values(fleet.clusters)) cluster.step(Date.now());
+  };
+  let ticks = 0;
+  let timer: NodeJS.Timeout | undefined;
+  let closed = false;
+
+  async function tick(instance: Instance): Promise<void> {
+    const moment = momentOf(ticks++);
+    for (const script of scripts) {
+      try {
+        await script.tick?.(moment, instance);
+      } catch (error) {
+        if (!closed) onError(error);
+      }
+    }
+    stepClusters();
+  }
+
+  function play(instance: Instance): void {
+    if (!closed) timer = setTimeout(() => tick(instance).then(() => play(instance)), TICK);
+  }
+
+  stepClusters();
+  return {
+    config: fleet.config,
+    variables,
+    /** Gives the running Fleetlamp a past, and sets the fleet in motion. */
+    async attach(address: Address): Promise<void> {
+      const instance = connect(address);
+      const past = scripts.flatMap((script) => script.past?.(Date.now()) ?? []);
+      if (past.length > 0) await instance.restore(past);
+      for (const script of scripts) await script.start?.(instance);
+      await tick(instance);
+      play(instance);
+    },
+    /** Plays the next five seconds at once. */
+    tick,
+    async close(): Promise<void> {
+      closed = true;
+      clearTimeout(timer);
+      await stop();
+    },
+  };
+}

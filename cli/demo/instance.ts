@@ -1,0 +1,25 @@
+import { MINUTE } from "../../shared/time.ts";
+import type { Instance, PastRow } from "./scene.ts";
+
+export interface Address {
+  url: string;
+  adminToken: string;
+}
+
+export function connect({ url, adminToken }: Address) {
+  async function send(method: string, path: string, body?: string, extra?: Record<string, string>): Promise<unknown> {
+    const headers = new Headers({ Authorization: `Bearer ${adminToken}`, "Content-Type": "application/json" });
+    for (const [name, value] of Object.entries(extra ?? {})) headers.set(name, value);
+    const response = await fetch(new URL(path, url), { method, headers, body, signal: AbortSignal.timeout(MINUTE) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${text}`);
+    return text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : text;
+  }
+
+  const call: Instance["call"] = (method, path, body, headers) => send(method, path, JSON.stringify(body), headers);
+  const restore = (rows: PastRow[]) =>
+    send("POST", "/api/import", rows.map((row) => `${JSON.stringify(row)}\n`).join(""), {
+      "Content-Type": "application/x-ndjson",
+    });
+  return { call, restore };
+}

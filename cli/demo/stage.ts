@@ -1,0 +1,58 @@
+import { randomUUID } from "node:crypto";
+import { startFakeCluster } from "./kubernetes/server.ts";
+import { listenOnLoopback } from "./loopback.ts";
+import { startFakeParalus } from "./paralus/server.ts";
+import type { DemoConfig, Fleet } from "./scene.ts";
+import { DemoCluster } from "./world/cluster.ts";
+import { DIRECT_SITES } from "./world/sites.ts";
+
+/** The simulated servers, still empty, and the part of the config that no scene owns. */
+export async function buildStage(startedAt: number) {
+  const variables: Record<string, string> = {};
+  function secret(name: string, value: string = randomUUID()) {
+    variables[name] = value;
+    return { value, placeholder: `\${${name}}` };
+  }
+
+  const checks = new Map<string | undefined, () => boolean>();
+  const web = await listenOnLoopback((request, response) =>
+    response.writeHead(checks.get(request.url)?.() ? 200 : 503).end(),
+  );
+  function endpoint(name: string, isUp = () => true): string {
+    checks.set(`/${name}/healthz`, isUp);
+    return `${web.url}/${name}/healthz`;
+  }
+
+  const running = await Promise.all(
+    DIRECT_SITES.map(
+      async (site) =>
+        new DemoCluster(site, await startFakeCluster({ token: randomUUID(), version: site.version }), startedAt),
+    ),
+  );
+  const clusters = Object.fromEntries(running.map((cluster) => [cluster.site.name, cluster])) as Fleet["clusters"];
+  const paralus = await startFakeParalus({ projects: ["online", "stores"] });
+
+  const config: DemoConfig = {
+    title: "Example Shop status",
+    description: "How the shop, its stores and its API are doing.",
+    notice: "This is a demo. The clusters, the shop and their history are simulated.",
+    refresh: "10s",
+    staleAfter: "90s",
+    damping: { fail: "15s", recover: "15s" },
+    paralus: {
+      ...paralus.config,
+      apiKey: secret("PARALUS_API_KEY", paralus.config.apiKey).placeholder,
+      apiSecret: secret("PARALUS_API_SECRET", paralus.config.apiSecret).placeholder,
+      allowWrites: true,
+    },
+    clusters: [],
+    components: [],
+    resources: [],
+    maintenance: [],
+    webhooks: [],
+  };
+
+  const fleet: Fleet = { startedAt, config, clusters, paralus, secret, endpoint };
+  const servers = [web, paralus, ...running.map(({ api }) => api)];
+  return { fleet, variables, stop: () => Promise.all(servers.map((server) => server.stop())) };
+}
