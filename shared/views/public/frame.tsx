@@ -1,0 +1,50 @@
+import type { ComponentChildren } from "preact";
+import { STATUS_TONES } from "../tone.ts";
+import { Time, useView } from "./view.tsx";
+
+/** What surrounds every public page. `data-refresh` tells the page's script how often to look for news. */
+export function Frame({ children }: { children: ComponentChildren }) {
+  const { page, report, refresh } = useView();
+  return (
+    <div id="page" class={STATUS_TONES[report.status]} data-refresh={refresh}>
+      {page.notice && <aside class="notice">{page.notice}</aside>}
+      <header class="masthead">
+        <a class="brand" href="/">
+          {page.logo && <img src={page.logo} alt="" height="28" />}
+          {page.title}
+        </a>
+        <nav aria-label="Site">
+          <a href="/history">History</a>
+          <a class="button" href="/#subscribe">
+            Subscribe
+          </a>
+        </nav>
+      </header>
+      <main>{children}</main>
+      <footer class="colophon">
+        {page.description && <p>{page.description}</p>}
+        <div class="spread">
+          <ul>
+            {page.links.map(({ title, url }) => (
+              <li key={url}>
+                <a href={url}>{title}</a>
+              </li>
+            ))}
+            <li>
+              <a href="/ops/">Operator sign-in</a>
+            </li>
+          </ul>
+          <span>Powered by Fleetlamp</span>
+        </div>
+        <p class="age">
+          <span role="alert">
+            <b class="when-offline" hidden>
+              Cannot refresh.{" "}
+            </b>
+          </span>
+          Updated <Time at={report.updatedAt} format="age" />
+        </p>
+      </footer>
+    </div>
+  );
+}

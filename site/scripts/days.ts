@@ -1,0 +1,90 @@
+import { DAY } from "../../shared/time.ts";
+import { dateFormat } from "../../shared/views/format.ts";
+import { locale } from "./times.ts";
+
+const popup = Object.assign(document.createElement("div"), { className: "popup", hidden: true, ariaHidden: "true" });
+const cursor = Object.assign(document.createElement("div"), { className: "cursor", hidden: true });
+
+const lastDay = (bar: HTMLElement) => Number(bar.dataset.days) - 1;
+const chosenDay = (bar: HTMLElement) => Number(bar.getAttribute("aria-valuenow"));
+const barOf = ({ target }: Event) => (target instanceof Element ? target.closest<HTMLElement>(".days") : null);
+
+/** A run's path starts `M{its first day}`. */
+const runOf = (bar: HTMLElement, day: number) =>
+  [...bar.querySelectorAll("path")].findLast(
+    (path) => Number.parseInt(path.getAttribute("d")?.slice(1) ?? "", 10) <= day,
+  );
+
+function choose(bar: HTMLElement, day: number): string {
+  const date = dateFormat("day", "UTC", locale).format(Date.parse(bar.dataset.from ?? "") + day * DAY);
+  const text = (runOf(bar, day)?.textContent ?? "").replace(/.*/, date);
+  bar.setAttribute("aria-valuenow", String(day));
+  bar.setAttribute("aria-valuetext", text);
+  return text;
+}
+
+function show(bar: HTMLElement, wanted: number) {
+  const day = Math.max(0, Math.min(lastDay(bar), wanted));
+  popup.textContent = choose(bar, day);
+  popup.hidden = cursor.hidden = false;
+
+  const { left, top, width, height } = bar.getBoundingClientRect();
+  const step = width / (lastDay(bar) + 1);
+  const x = left + day * step;
+  const popupLeft = Math.max(left, Math.min(x - popup.offsetWidth / 2, left + width - popup.offsetWidth));
+  popup.style.cssText = `left:${popupLeft + scrollX}px;top:${top + height + scrollY}px`;
+  cursor.style.cssText = `left:${x + scrollX}px;top:${top + scrollY}px;width:${step * 0.75}px;height:${height}px`;
+}
+
+function hide() {
+  popup.hidden = cursor.hidden = true;
+}
+
+function openIncident(bar: HTMLElement) {
+  const id = runOf(bar, chosenDay(bar))?.dataset.incident;
+  if (id) location.assign(`/incidents/${encodeURIComponent(id)}`);
+}
+
+function onPointer(event: PointerEvent) {
+  const bar = barOf(event);
+  if (!bar) return hide();
+  const { left, width } = bar.getBoundingClientRect();
+  show(bar, Math.floor(((event.clientX - left) / width) * (lastDay(bar) + 1)));
+  // A finger cannot hover, so its tap only shows the day.
+  if (event.type === "pointerup" && event.pointerType === "mouse" && event.button === 0) openIncident(bar);
+}
+
+const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+
+function onKey(event: KeyboardEvent) {
+  const bar = barOf(event);
+  const step = STEPS[event.key];
+  if (event.key === "Escape") hide();
+  if (bar && event.key === "Enter") openIncident(bar);
+  if (!bar || !step || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  show(bar, chosenDay(bar) + step);
+}
+
+/** Turns each uptime bar into a slider over its days, for the keyboard and for screen readers. */
+export function prepareDays(root: Document) {
+  for (const bar of root.querySelectorAll<HTMLElement>(".days")) {
+    bar.tabIndex = 0;
+    bar.setAttribute("role", "slider");
+    bar.setAttribute("aria-label", `${bar.dataset.name}, day by day`);
+    bar.setAttribute("aria-valuemax", String(lastDay(bar)));
+    choose(bar, lastDay(bar));
+  }
+}
+
+export function watchDays() {
+  document.body.append(cursor, popup);
+  for (const type of ["pointermove", "pointerup"] as const) document.addEventListener(type, onPointer);
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("focusout", hide);
+  document.addEventListener("focusin", (event) => {
+    const bar = barOf(event);
+    if (bar) show(bar, chosenDay(bar));
+  });
+  addEventListener("resize", hide);
+}

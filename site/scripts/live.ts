@@ -1,0 +1,70 @@
+import { favicon } from "../../shared/views/tone.ts";
+import { prepareDays, watchDays } from "./days.ts";
+import { morph } from "./morph.ts";
+import { localizeTimes } from "./times.ts";
+
+const SHORTEST_WAIT = 2000;
+const LONGEST_WAIT = 30_000;
+const TIMEOUT = 10_000;
+
+/** The server's clock minus the reader's, so that a wrong clock does not give the data a wrong age. */
+let skew = 0;
+let failures = 0;
+let timer: number | undefined;
+
+function enhance(root: Document) {
+  localizeTimes(root, "time", Date.now() + skew);
+  prepareDays(root);
+}
+
+function setIcon(href: string | null | undefined) {
+  if (href) document.querySelector("link[rel=icon]")?.setAttribute("href", href);
+}
+
+function goGrey() {
+  document.documentElement.classList.add("offline");
+  for (const element of document.querySelectorAll(".when-offline")) element.removeAttribute("hidden");
+  document.title = "Cannot refresh";
+  setIcon(favicon("muted"));
+}
+
+async function load() {
+  const response = await fetch(location.href, { cache: "no-cache", signal: AbortSignal.timeout(TIMEOUT) });
+  const next = new DOMParser().parseFromString(await response.text(), "text/html");
+  const [page, nextPage] = [document, next].map((each) => each.getElementById("page"));
+  // A proxy's error page or a captive portal is no news either.
+  if (!page || !nextPage) throw new Error("Not a status page");
+
+  skew = Date.parse(response.headers.get("date") ?? "") - Date.now() || 0;
+  enhance(next);
+  morph(page, nextPage);
+  document.title = next.title;
+  setIcon(next.querySelector("link[rel=icon]")?.getAttribute("href"));
+  document.documentElement.classList.remove("offline");
+}
+
+function schedule() {
+  const refresh = Number(document.getElementById("page")?.dataset.refresh);
+  const wait = failures === 1 ? SHORTEST_WAIT : Math.min(LONGEST_WAIT, Math.max(SHORTEST_WAIT, refresh));
+  clearTimeout(timer);
+  timer = window.setTimeout(update, wait);
+}
+
+async function update() {
+  try {
+    await load();
+    failures = 0;
+  } catch {
+    // One lost request is retried at once, and is not worth an alarm.
+    if (++failures > 1) goGrey();
+  }
+  schedule();
+}
+
+enhance(document);
+watchDays();
+schedule();
+setInterval(() => localizeTimes(document, "[data-format=age]", Date.now() + skew), 1000);
+document.addEventListener("visibilitychange", () => document.hidden || update());
+addEventListener("online", update);
+addEventListener("offline", update);
