@@ -1,0 +1,37 @@
+import type { Page as List } from "../../../api/paging.ts";
+import type { PublicComponent, StatusReport } from "../../../status/model.ts";
+import { Badge } from "../../badge.tsx";
+import { Choices } from "../kit/form.tsx";
+import { useScope } from "../kit/session.ts";
+import { useData, useList } from "../kit/use-data.ts";
+
+/** Every component, or only the public ones for a token that may post but not read. */
+export function useComponents(): PublicComponent[] {
+  const mayRead = useScope("read");
+  const all = useList<List<PublicComponent>>(mayRead ? "/api/components" : undefined);
+  const published = useData<StatusReport>(mayRead ? undefined : "/api/status");
+  return all.value?.items ?? published.value?.components ?? [];
+}
+
+interface Props {
+  ids: string[];
+  components: PublicComponent[];
+}
+
+export const ComponentTags = ({ ids, components }: Props) => (
+  <span class="tags">
+    {ids.map((id) => (
+      <Badge key={id}>{components.find((component) => component.id === id)?.name ?? id}</Badge>
+    ))}
+  </span>
+);
+
+/** An id that is not among the components is still offered, so that saving the form never drops it unseen. */
+export function ComponentChoices({ ids, components }: Props) {
+  const names = new Map([
+    ...ids.map((id) => [id, id] as const),
+    ...components.map(({ id, name }) => [id, name] as const),
+  ]);
+  const options = [...names].map(([value, label]) => ({ value, label }));
+  return <Choices label="Affected components" name="components" options={options} initial={ids} />;
+}

@@ -1,0 +1,81 @@
+import type { ClusterSummary } from "../../../status/operator-model.ts";
+import { Meter } from "../kit/figures.tsx";
+import { url } from "../kit/request.ts";
+import { Unobserved } from "../kit/states.tsx";
+import type { Column } from "../kit/table.tsx";
+import { Ago } from "../kit/time.tsx";
+import { ConnectionBadge } from "./connection.tsx";
+
+function Identity({ name, location, version, attention, error }: ClusterSummary) {
+  const notes = attention.length === 0 && error ? [error] : attention;
+  return (
+    <>
+      <a class="name" href={url`/ops/cluster?name=${name}`}>
+        {name}
+      </a>
+      <small>{[location, version].filter(Boolean).join(" · ")}</small>
+      <ul class="notes">
+        {notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Link({ connection, stale, source, asOf }: ClusterSummary) {
+  return (
+    <>
+      <ConnectionBadge connection={connection} stale={stale} />
+      <small>{source === "paralus" ? "Paralus reports" : asOf && <Ago at={asOf} />}</small>
+    </>
+  );
+}
+
+function Nodes({ nodes }: ClusterSummary) {
+  if (!nodes) return <Unobserved />;
+  return (
+    <>
+      <b class={nodes.ready + nodes.inTransition < nodes.total ? "toned bad" : undefined}>{nodes.ready}</b> of{" "}
+      {nodes.total}
+      {nodes.inTransition > 0 && <small>{nodes.inTransition} joining or draining</small>}
+    </>
+  );
+}
+
+const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSummary> => ({
+  title,
+  width: "16%",
+  sort: (cluster) => cluster[resource]?.percent ?? -1,
+  cell: ({ [resource]: share, stale }) =>
+    share ? (
+      <Meter
+        label={title}
+        percent={share.percent}
+        tone={stale ? "muted" : undefined}
+        detail={`${share.requested} of ${share.allocatable}`}
+      />
+    ) : (
+      <Unobserved />
+    ),
+});
+
+export const COLUMNS: Column<ClusterSummary>[] = [
+  { title: "Cluster", sort: ({ name }) => name, cell: Identity },
+  { title: "Connection", width: "13%", sort: ({ connection }) => connection, cell: Link },
+  { title: "Nodes ready", width: "12%", sort: ({ nodes }) => nodes?.total ?? -1, cell: Nodes },
+  requests("CPU requested", "cpu"),
+  requests("Memory requested", "memory"),
+  {
+    title: "Pending pods",
+    width: "12%",
+    numeric: true,
+    sort: ({ pendingPods }) => pendingPods ?? -1,
+    cell: ({ pendingPods }) =>
+      pendingPods === undefined ? (
+        <Unobserved />
+      ) : (
+        <b class={pendingPods > 0 ? "toned warn" : "quiet"}>{pendingPods}</b>
+      ),
+  },
+];

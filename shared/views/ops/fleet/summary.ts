@@ -1,0 +1,28 @@
+import { sortBy } from "../../../collections.ts";
+import type { ClusterSummary, Connection } from "../../../status/operator-model.ts";
+import { plural } from "../../format.ts";
+
+const WORST_FIRST: Connection[] = ["unreachable", "unknown"];
+
+export const needsAttention = ({ connection, attention }: ClusterSummary): boolean =>
+  attention.length > 0 || WORST_FIRST.includes(connection);
+
+const nodesDown = ({ nodes }: ClusterSummary) => (nodes ? nodes.total - nodes.ready - nodes.inTransition : 0);
+
+export const worstFirst = (clusters: ClusterSummary[]): ClusterSummary[] =>
+  sortBy(
+    clusters,
+    ({ connection }) => (WORST_FIRST.includes(connection) ? WORST_FIRST.indexOf(connection) : WORST_FIRST.length),
+    (cluster) => -nodesDown(cluster),
+    ({ attention }) => -attention.length,
+    ({ connection }) => Number(connection !== "connected"),
+    ({ name }) => name,
+  );
+
+export function fleetInWords(clusters: ClusterSummary[]): string {
+  if (clusters.length === 0) return "No clusters are connected yet.";
+  const [worst, ...others] = worstFirst(clusters).filter(needsAttention);
+  if (!worst) return `Nothing needs attention in ${plural(clusters.length, "cluster")}.`;
+  if (others.length === 0) return `${worst.name} needs attention.`;
+  return `${others.length + 1} of ${clusters.length} clusters need attention, ${worst.name} most of all.`;
+}

@@ -1,0 +1,113 @@
+import type { Page as List } from "../../../api/paging.ts";
+import { sortBy } from "../../../collections.ts";
+import type { PublicComponent } from "../../../status/model.ts";
+import type { MaintenanceWindow } from "../../../status/operator-model.ts";
+import { Badge } from "../../badge.tsx";
+import { humanize } from "../../format.ts";
+import { ComponentTags, useComponents } from "../components/names.tsx";
+import { DialogButton } from "../kit/dialog.tsx";
+import { Form } from "../kit/form.tsx";
+import { Page, SignedIn } from "../kit/page.tsx";
+import { send, url } from "../kit/request.ts";
+import { useScope } from "../kit/session.ts";
+import { Empty, Loaded } from "../kit/states.tsx";
+import { Ago, Time } from "../kit/time.tsx";
+import { useList } from "../kit/use-data.ts";
+import { WindowForm } from "./form.tsx";
+
+const startOf = ({ next }: MaintenanceWindow) => (next ? Date.parse(next.start) : Number.POSITIVE_INFINITY);
+
+interface Props {
+  planned: MaintenanceWindow;
+  components: PublicComponent[];
+  onChange: () => void;
+}
+
+function Actions({ planned, components, onChange }: Props) {
+  const remove = () => send("DELETE", url`/api/maintenance/${planned.id}`);
+  return (
+    <div class="actions">
+      <DialogButton label="Edit" title="Edit maintenance">
+        {(close) => <WindowForm existing={planned} components={components} close={close} onChange={onChange} />}
+      </DialogButton>
+      <DialogButton label="Remove" title="Remove this maintenance?">
+        {(close) => (
+          <Form submit="Remove it" danger onCancel={close} onSubmit={() => remove().then(close).then(onChange)}>
+            <p>“{planned.title}” will leave the public page and the calendar.</p>
+          </Form>
+        )}
+      </DialogButton>
+    </div>
+  );
+}
+
+function Row(props: Props) {
+  const { title, next, repeat, start, timeZone, origin, components: ids } = props.planned;
+  const mayEdit = useScope("incidents");
+  return (
+    <li class="spread">
+      <div class="lines">
+        <p class="actions">
+          <b>{title}</b>
+          {next ? (
+            <Badge tone="info">{startOf(props.planned) <= Date.now() ? "In progress" : "Scheduled"}</Badge>
+          ) : (
+            <Badge>Completed</Badge>
+          )}
+        </p>
+        <p class="quiet">
+          {next ? <Time at={next.start} until={next.end} /> : start.replace("T", " ")}
+          {repeat && ` · ${humanize(repeat)}, on ${timeZone} time`}
+        </p>
+        <ComponentTags ids={ids} components={props.components} />
+      </div>
+      {origin === "config" ? <small>Set in fleetlamp.yaml</small> : mayEdit && <Actions {...props} />}
+    </li>
+  );
+}
+
+function Summary({ first }: { first?: MaintenanceWindow }) {
+  if (!first?.next) return <>Nothing is planned.</>;
+  const running = startOf(first) <= Date.now();
+  return (
+    <>
+      “{first.title}” {running ? "is running, and ends" : "starts"} <Ago at={first.next[running ? "end" : "start"]} />.
+    </>
+  );
+}
+
+function Maintenance() {
+  const data = useList<List<MaintenanceWindow>>("/api/maintenance");
+  const components = useComponents();
+  const windows = sortBy(data.value?.items ?? [], startOf, ({ updatedAt }) => -Date.parse(updatedAt));
+  const schedule = useScope("incidents") && (
+    <DialogButton label="Schedule maintenance" primary>
+      {(close) => <WindowForm components={components} close={close} onChange={data.reload} />}
+    </DialogButton>
+  );
+  return (
+    <Page title="Maintenance" summary={data.value && <Summary first={windows[0]} />} actions={schedule}>
+      <Loaded data={data}>
+        {() =>
+          windows.length === 0 ? (
+            <Empty title="No maintenance on record">
+              Planned work is announced on the public page and its calendar.
+            </Empty>
+          ) : (
+            <ul class="card rows">
+              {windows.map((planned) => (
+                <Row key={planned.id} planned={planned} components={components} onChange={data.reload} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+export const MaintenancePage = () => (
+  <SignedIn>
+    <Maintenance />
+  </SignedIn>
+);

@@ -1,0 +1,30 @@
+/** The operator pages, in groups. Each icon is a path on a 16 px grid. */
+export const NAVIGATION = [
+  {
+    title: "Clusters",
+    links: [
+      { title: "Fleet", href: "/ops/", icon: "M2 2.5h12V7H2zM2 9h12v4.5H2zM4.5 4.75h.01m-.01 6.5h.01" },
+      { title: "Capacity", href: "/ops/cluster", icon: "M3.2 13a6.2 6.2 0 1 1 9.6 0M8 9.5l2.5-3" },
+      { title: "Fit", href: "/ops/fit", icon: "M2 2h5v5H2zm0 7h5v5H2zm7 0h5v5H9zm2.5-7v5M9 4.5h5" },
+      { title: "Resources", href: "/ops/resources", icon: "M8 1.5 14 5v6l-6 3.5L2 11V5zM2 5l6 3.2L14 5M8 8.2v6.3" },
+      { title: "Deployments", href: "/ops/deployments", icon: "M8 11V2M4.5 5.5 8 2l3.5 3.5M2 10.5V14h12v-3.5" },
+      { title: "Paralus", href: "/ops/paralus", icon: "m8 1.5 5.5 2V8c0 3-2.2 5.3-5.5 6.5C4.7 13.3 2.5 11 2.5 8V3.5z" },
+    ],
+  },
+  {
+    title: "Status",
+    links: [
+      { title: "Components", href: "/ops/components", icon: "M1.5 8h3l2-5 3 10 2-5h3" },
+      { title: "Incidents", href: "/ops/incidents", icon: "m8 2 6.5 11.5h-13zm0 4.5V9m0 2.3v.01" },
+      { title: "Maintenance", href: "/ops/maintenance", icon: "M2 3.5h12V14H2zM2 7h12M5 2v3m6-3v3" },
+      { title: "Public page", href: "/", icon: "M6.5 3h-4v10.5H13v-4M9.5 2H14v4.5M14 2 7.5 8.5" },
+    ],
+  },
+  {
+    title: "Instance",
+    links: [
+      { title: "Audit", href: "/ops/audit", icon: "M3 1.5h10v13H3zM5.5 5h5m-5 3h5m-5 3h3" },
+      { title: "API", href: "/ops/api", icon: "M5 4.5 1.5 8 5 11.5m6-7L14.5 8 11 11.5" },
+    ],
+  },
+];
