@@ -46,15 +46,19 @@ const WireKubeconfig = z.object({
   contexts: z.array(z.object({ name: Name, context: WireContext.prefault({}) })).default([]),
 });
 
+const usualPlace = () => process.env.KUBECONFIG || join(homedir(), ".kube", "config");
+
+export const kubeconfigPaths = (flag: string | undefined): string[] =>
+  flag === undefined ? usualPlace().split(delimiter).filter(existsSync) : [flag];
+
 /**
- * Finds and merges files as kubectl does: the flag, then KUBECONFIG, then ~/.kube/config, and the first to define a
- * name wins. The client library's own loader refuses repeated names, skips `tokenFile` and falls back on localhost.
+ * Merges files as kubectl does: the first to define a name wins.
+ * The client library's own loader refuses repeated names, skips `tokenFile` and falls back on localhost.
  */
 export async function loadKubeconfig(flag: string | undefined): Promise<KubeConfig> {
-  const listed = (process.env.KUBECONFIG || join(homedir(), ".kube", "config")).split(delimiter).filter(Boolean);
-  const paths = flag === undefined ? listed.filter(existsSync) : [flag];
+  const paths = kubeconfigPaths(flag);
   if (paths.length === 0) {
-    throw new UserError(`There is no kubeconfig at ${listed.join(" or ")}. Give --kubeconfig FILE, or set KUBECONFIG.`);
+    throw new UserError(`There is no kubeconfig at ${usualPlace()}. Give --kubeconfig FILE, or set KUBECONFIG.`);
   }
   const files = await Promise.all(paths.map(readKubeconfig));
   const kubeconfig = new KubeConfig();

@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import { command, FLAGS, textFlag } from "../command.ts";
+import { environment, requireConfigFile, resolveFile } from "../config-file.ts";
+import { deployFaults, trustFaults } from "../deploy/limits.ts";
+import { separateSecrets } from "../deploy/secrets.ts";
+import { upload } from "../deploy/upload.ts";
+
+export const deploy = command({
+  name: "deploy",
+  description: "Deploy to Cloudflare through wrangler.",
+  args: {
+    config: FLAGS.config,
+    name: textFlag("name", "The Worker's name. Each name has its own history. (Default: fleetlamp)"),
+    domain: textFlag("host", "A custom domain in one of the account's zones."),
+    "dry-run": { type: "boolean", description: "Check and bundle, without an account or a network." },
+    outdir: { ...textFlag("folder", "Where a dry run leaves the bundle."), default: ".fleetlamp/bundle" },
+  },
+  async run({ name, domain, outdir, "dry-run": dryRun, ...args }) {
+    const file = await requireConfigFile(args.config);
+    const settings = resolveFile(file);
+    const faults = [...deployFaults(settings)];
+    if (faults.length === 0 && !dryRun) faults.push(...(await trustFaults(settings)));
+    if (faults.length > 0) throw file.error(faults);
+
+    const { config, values } = separateSecrets(file.value, environment);
+    console.log(`Secrets: ${Object.keys(values).join(", ") || "none"}.`);
+    if (settings.tokens.length === 0 && !values.FLEETLAMP_ADMIN_TOKEN && !values.FLEETLAMP_READ_TOKEN) {
+      console.log("With no token, the operator pages stay closed. Set FLEETLAMP_ADMIN_TOKEN to open them.");
+    }
+    const flags = [
+      ...(name ? [`--name=${name}`] : []),
+      ...(domain ? [`--domain=${domain}`] : []),
+      ...(dryRun ? ["--dry-run", `--outdir=${resolve(outdir)}`] : []),
+    ];
+    await upload({ config, values, flags });
+    if (dryRun) console.log(`Nothing was deployed. The bundle is in ${outdir}.`);
+  },
+});

@@ -1,0 +1,49 @@
+import { writeFile } from "node:fs/promises";
+import { dirname, relative, resolve } from "node:path";
+import * as z from "zod";
+import { faultsOf, wording } from "../../shared/config/faults.ts";
+import { command, FLAGS, textFlag } from "../command.ts";
+import { DEFAULT_CONFIG } from "../config-file.ts";
+import { codeOf, UserError } from "../errors.ts";
+import { kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
+import { packageFile } from "../package.ts";
+import { starterConfig } from "../starter-config.ts";
+import { readYamlFile } from "../yaml-file.ts";
+
+export const init = command({
+  name: "init",
+  description: "Write a commented fleetlamp.yaml.",
+  args: {
+    config: FLAGS.config,
+    kubeconfig: FLAGS.kubeconfig,
+    paralus: textFlag("file", "A Paralus CLI config, usually ~/.paralus/cli/config.json."),
+    force: { type: "boolean", description: "Replace the file if it exists." },
+  },
+  async run({ config: file = DEFAULT_CONFIG, kubeconfig, paralus, force }) {
+    const contexts = kubeconfigPaths(kubeconfig).length > 0 ? (await loadKubeconfig(kubeconfig)).getContexts() : [];
+    const text = starterConfig({
+      schema: relative(dirname(resolve(file)), packageFile("fleetlamp.schema.json")).replaceAll("\\", "/"),
+      contexts: contexts.map(({ name }) => name),
+      paralus: paralus === undefined ? undefined : await readParalusConfig(paralus),
+    });
+    await writeFile(file, text, { flag: force ? "w" : "wx" }).catch((error) => {
+      if (codeOf(error) === "EEXIST") throw new UserError(`${file} already exists. Pass --force to replace it.`);
+      throw new UserError(`${file} cannot be written (${codeOf(error)}).`);
+    });
+
+    console.log(
+      `Wrote ${file}, with ${contexts.length} ${contexts.length === 1 ? "cluster" : "clusters"} from the kubeconfig.`,
+    );
+    if (paralus) console.log(`Set PARALUS_API_KEY and PARALUS_API_SECRET to api_key and api_secret from ${paralus}.`);
+    console.log('Choose in it what to publish. Then run "fleetlamp doctor" and "fleetlamp serve".');
+  },
+});
+
+const ParalusCliConfig = z.object({ rest_endpoint: z.string().trim().min(1), project: z.string().nullish() });
+
+async function readParalusConfig(path: string) {
+  const file = await readYamlFile(path);
+  const { data, error } = ParalusCliConfig.safeParse(file.value, { error: wording });
+  if (error) throw file.error(faultsOf(error.issues));
+  return { url: data.rest_endpoint.replace(/^(?!https?:\/\/)/, "https://"), project: data.project || "default" };
+}

@@ -1,0 +1,54 @@
+import { resolveConfig } from "../../shared/config/config.ts";
+import { suggest } from "../../shared/config/suggest.ts";
+import { command, FLAGS, textFlag } from "../command.ts";
+import { environment, findConfigFile, resolveFile, withStandInSecrets } from "../config-file.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { argocdManifest } from "../manifests/argocd.ts";
+import { fluxManifest } from "../manifests/flux.ts";
+import { rbacManifest } from "../manifests/rbac.ts";
+import { rolloutsManifest } from "../manifests/rollouts.ts";
+import { tunnelManifest } from "../manifests/tunnel.ts";
+
+const MANIFESTS = new Map(
+  Object.entries({
+    rbac: rbacManifest,
+    tunnel: tunnelManifest,
+    argocd: argocdManifest,
+    rollouts: rolloutsManifest,
+    flux: fluxManifest,
+  }),
+);
+const NAMES = [...MANIFESTS.keys()];
+
+export const manifest = command({
+  name: "manifest",
+  description: "Print YAML to apply to a cluster.",
+  args: {
+    name: { type: "positional", description: `One of ${NAMES.join(", ")}.` },
+    config: FLAGS.config,
+    namespace: textFlag("name", "The namespace to install in."),
+    token: { type: "boolean", description: "rbac: also create a token that does not expire." },
+    cluster: textFlag("name", "tunnel: the cluster that it is for."),
+    hostname: textFlag("host", "tunnel: its public name. (Default: the host of the cluster's url)"),
+    webhook: textFlag("name", "argocd, rollouts, flux: the webhook to post to."),
+    url: textFlag("url", "argocd, rollouts, flux: where Fleetlamp is. (Default: url in the config)"),
+  },
+  async run(args) {
+    const name = args.name ?? "";
+    const print = MANIFESTS.get(name);
+    if (!print) throw new UserError(`There is no manifest "${name}". ${suggest(name, NAMES)}`);
+    if (args.namespace && !/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(args.namespace)) {
+      throw new UserError("--namespace must be a Kubernetes name: lower-case letters, digits and hyphens.");
+    }
+    if (args.hostname && !/^[a-z\d-]+(\.[a-z\d-]+)+$/i.test(args.hostname)) {
+      throw new UserError("--hostname must be a DNS name alone, like k8s-eu.example.com.");
+    }
+    const file = await findConfigFile(args.config);
+    const config = file ? resolveFile(file, withStandInSecrets(file)) : resolveConfig({}, environment);
+    try {
+      process.stdout.write(print(config, args));
+    } catch (error) {
+      throw new UserError(messageOf(error));
+    }
+  },
+});

@@ -1,0 +1,78 @@
+import { groupBy, sortBy, unique } from "../../shared/collections.ts";
+import type { Config } from "../../shared/config/config.ts";
+import type { Kind } from "../../shared/resources/kind.ts";
+import { kindsWith } from "../../shared/resources/registry.ts";
+import { document } from "./sender.ts";
+
+const API = "rbac.authorization.k8s.io";
+const NAME = "fleetlamp";
+
+/** Its UID tells a rebuilt cluster from the one that stood at the same address. */
+export const IDENTITY = { plural: "namespaces", name: "kube-system" };
+
+export const verbsFor = ({ only, polled }: Kind): string[] => (only ? ["get"] : polled ? ["list"] : ["list", "watch"]);
+
+export function rbacManifest(config: Config, { namespace = NAME, token = false }): string {
+  const kinds = kindsWith(config.resources);
+  const account = { name: NAME, namespace };
+  const single = kinds.flatMap((kind) => (kind.only ? [{ ...kind, only: kind.only }] : []));
+  const roles = [...groupBy(single, ({ only }) => only.namespace)].flatMap(([namespace, kinds]) => {
+    const rules = kinds.map(({ group, plural, only }) => getOne(group, plural, only.name));
+    return grant("Role", { name: NAME, namespace }, rules, account);
+  });
+  const clusterRules = [getOne("", IDENTITY.plural, IDENTITY.name), ...listRules(kinds.filter(({ only }) => !only))];
+  return document(
+    [
+      "Read-only access for Fleetlamp. Apply it to each cluster: fleetlamp manifest rbac | kubectl apply -f -",
+      tokenNote(namespace, token),
+    ],
+    { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
+    { apiVersion: "v1", kind: "ServiceAccount", metadata: account, automountServiceAccountToken: false },
+    ...grant("ClusterRole", { name: NAME }, clusterRules, account),
+    ...roles,
+    ...(token ? [lastingToken(namespace)] : []),
+  );
+}
+
+const getOne = (group: string, plural: string, name: string) => ({
+  apiGroups: [group],
+  resources: [plural],
+  resourceNames: [name],
+  verbs: ["get"],
+});
+
+function listRules(kinds: Kind[]) {
+  const ordered = sortBy(
+    kinds,
+    ({ group }) => group,
+    ({ plural }) => plural,
+  );
+  return [...groupBy(ordered, (kind) => `${kind.group} ${verbsFor(kind)}`).values()].map((alike) => ({
+    apiGroups: unique(alike.map(({ group }) => group)),
+    resources: unique(alike.map(({ plural }) => plural)),
+    verbs: unique(alike.flatMap(verbsFor)),
+  }));
+}
+
+const grant = (kind: "Role" | "ClusterRole", metadata: object, rules: object[], account: object) => [
+  { apiVersion: `${API}/v1`, kind, metadata, rules },
+  {
+    apiVersion: `${API}/v1`,
+    kind: `${kind}Binding`,
+    metadata,
+    roleRef: { apiGroup: API, kind, name: NAME },
+    subjects: [{ kind: "ServiceAccount", ...account }],
+  },
+];
+
+const lastingToken = (namespace: string) => ({
+  apiVersion: "v1",
+  kind: "Secret",
+  metadata: { name: `${NAME}-token`, namespace, annotations: { "kubernetes.io/service-account.name": NAME } },
+  type: "kubernetes.io/service-account-token",
+});
+
+const tokenNote = (namespace: string, token: boolean) =>
+  token
+    ? `Then read the token:\n  kubectl -n ${namespace} get secret ${NAME}-token -o go-template='{{.data.token | base64decode}}'`
+    : `Then make a token, or print this again with --token for one that does not expire:\n  kubectl -n ${namespace} create token ${NAME} --duration=8760h`;

@@ -1,0 +1,27 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { afterAll } from "vitest";
+
+/** A folder that lasts as long as the test file. `write` takes text or an object, and returns the file's path. */
+export function scratchFolder() {
+  const path = mkdtempSync(join(tmpdir(), "fleetlamp-test-"));
+  afterAll(() => rmSync(path, { recursive: true, force: true }));
+  return {
+    path,
+    write(name, content, mode = 0o600) {
+      const file = join(path, name);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, content.constructor === Object ? JSON.stringify(content, null, 2) : content, { mode });
+      return file;
+    },
+  };
+}
+
+/** A kubeconfig with one context. */
+export const kubeconfigOf = (cluster, user = {}, name = "test") => ({
+  "current-context": name,
+  clusters: [{ name, cluster }],
+  users: [{ name, user }],
+  contexts: [{ name, context: { cluster: name, user: name } }],
+});
