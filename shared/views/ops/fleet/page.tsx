@@ -18,7 +18,7 @@ function Totals({ clusters }: { clusters: ClusterSummary[] }) {
   const current = clusters.filter(({ stale }) => !stale);
   const nodes = current.map((cluster) => cluster.nodes).filter(isDefined);
   const pending = current.map((cluster) => cluster.pendingPods).filter(isDefined);
-  const among = ({ length }: unknown[]) => `in ${plural(length, "observed cluster")}`;
+  const among = ({ length }: unknown[]) => `in ${plural(length, "cluster")}`;
   const unreachable = clusters.filter(({ connection }) => connection === "unreachable").length;
   const status = report && !error ? report.status : "unknown";
   return (
