@@ -27,7 +27,8 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
   return parseYaml(await readText(file), file);
 }
 
-export function parseYaml(text: string, file: string): YamlFile {
+export function parseYaml(source: string, file: string): YamlFile {
+  const text = source.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const report = (lines: { offset: number; message: string }[]) =>
     new UserError(
@@ -36,15 +37,17 @@ export function parseYaml(text: string, file: string): YamlFile {
         .join("\n"),
     );
 
-  const documents = parseAllDocuments(text.replace(/\r\n?/g, "\n"), {
+  const documents = parseAllDocuments(text, {
     lineCounter,
     merge: true,
     prettyErrors: false,
     logLevel: "error",
   });
+  const pasted = /(?<=^ *(?:-|(?:- )?[\w-]+:)?)\u00a0/m.exec(text);
+  if (pasted) throw report([{ offset: pasted.index, message: "This is a no-break space. Type a plain one." }]);
   // The first syntax error causes most of the others.
   const [broken] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings.filter(isUnknownTag)]);
-  if (broken) throw report([{ offset: broken.pos[0], message: explain(broken, text.replace(/\r\n?/g, "\n")) }]);
+  if (broken) throw report([{ offset: broken.pos[0], message: explain(broken, text) }]);
 
   const [document, second] = documents.filter(({ contents }) => contents && contents.range[1] > contents.range[0]);
   if (second) throw report([{ offset: second.range[0], message: "A second document starts here. Join the two." }]);
@@ -86,6 +89,7 @@ const QUOTE_IT = "If a value holds one of : # ! & * @ % or a bracket, put it in 
 
 function explain({ code, pos: [offset] }: YAMLError, text: string): string {
   if (text.startsWith("${", offset - 1)) return 'Inside { } or [ ] a placeholder needs quotes: "${NAME}".';
+  if (text.startsWith("```", offset)) return "This is a Markdown fence. Remove it, and the one at the end.";
   if (code === "DUPLICATE_KEY") return "This key is given twice. Keep one of them.";
   if (code === "TAB_AS_INDENT") return "This line is indented with a tab. YAML needs spaces.";
   if (code === "MISSING_CHAR")

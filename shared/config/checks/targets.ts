@@ -22,7 +22,7 @@ export function* checkTargets(file: ConfigFile): Generator<Fault> {
 }
 
 function* checkClusters(target: WrittenTarget, path: Path, file: ConfigFile): Generator<Fault> {
-  const { cluster, clusters, minUp = 0 } = target;
+  const { cluster, clusters } = target;
   const count = clustersOf(target, file).length;
   yield* checkClusterName(cluster, [...path, "cluster"], file);
   if (cluster && clusters) {
@@ -33,8 +33,6 @@ function* checkClusters(target: WrittenTarget, path: Path, file: ConfigFile): Ge
     yield { path, message: "has no cluster to be in. Add one under clusters." };
   } else if (count > 1 && !clusters) {
     yield { path, message: "does not say which cluster it is in. Add cluster: NAME, or clusters: { LABEL: VALUE }." };
-  } else if (minUp > count) {
-    yield { path: [...path, "minUp"], message: `can never be met: the target selects only ${count} of the clusters.` };
   }
 }
 
