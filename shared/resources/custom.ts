@@ -1,8 +1,11 @@
 import * as z from "zod";
-import { Conditions, findCondition, isTrue } from "../kubernetes/conditions.ts";
+import { type Condition, findCondition } from "../kubernetes/conditions.ts";
 import { Metadata } from "../kubernetes/object.ts";
-import { degraded, healthy, progressing, unknown } from "./health.ts";
+import { degraded, healthy, progressing, unknown, type Verdict } from "./health.ts";
 import { defineKind, type Kind } from "./kind.ts";
+import { SafeConditions } from "./redact.ts";
+import { explain, isOutdated, NOT_SEEN } from "./verdicts.ts";
+import { count, lenient, section, text } from "./wire.ts";
 
 export interface CustomResource {
   group: string;
@@ -10,24 +13,49 @@ export interface CustomResource {
   plural?: string;
 }
 
+/** The fields that most controllers agree on. Any of them may have another type, and is then ignored. */
+export const ConventionalStatus = lenient(
+  section({ observedGeneration: lenient(count), phase: lenient(text), conditions: lenient(SafeConditions) }),
+);
+
+interface Conventional {
+  generation?: number;
+  observedGeneration?: number;
+  conditions?: Condition[];
+}
+
+/** The kstatus convention, except that not ready is degraded, and nothing to go on is unknown. */
+export function conventionalHealth({ generation, observedGeneration, conditions }: Conventional): Verdict {
+  if (generation !== undefined && (observedGeneration ?? generation) !== generation) return NOT_SEEN;
+  const busy = conditions?.find(({ type, status }) => status === "True" && ["Reconciling", "Stalled"].includes(type));
+  if (busy) return busy.type === "Stalled" ? degraded(explain(busy)) : progressing(explain(busy));
+
+  const ready = findCondition(conditions, "Ready") ?? findCondition(conditions, "Available");
+  if (!ready) return unknown("It has no Ready or Available condition");
+  if (isOutdated(ready, generation)) return NOT_SEEN;
+  if (ready.status === "True") return healthy(ready.message);
+  const reason = explain(ready) ?? `${ready.type} is ${ready.status}`;
+  return ready.status === "False" ? degraded(reason) : progressing(reason);
+}
+
+const WireCustom = z.object({ metadata: Metadata, status: ConventionalStatus });
+
 /** Any kind that the config names and the registry lacks, judged by its conditions. */
 export const customKind = ({ group, kind, plural }: CustomResource): Kind =>
   defineKind({
     group,
     kind,
     // Only a hint for the RBAC manifest: collection takes the plural and the scope from discovery.
-    plural: plural ?? `${kind.toLowerCase()}s`,
+    plural: plural ?? pluralOf(kind.toLowerCase()),
     versions: [],
     namespaced: true,
-    schema: z.object({ metadata: Metadata, status: z.object({ conditions: Conditions }).optional() }),
-    reduce: ({ status }) => ({ conditions: status?.conditions ?? [] }),
-    health({ conditions }) {
-      const ready = findCondition(conditions, "Ready") ?? findCondition(conditions, "Available");
-      if (!ready) return unknown("It has no Ready or Available condition");
-      if (ready.status === "True") return healthy(ready.message);
-      return ready.status === "False" && !isTrue(conditions, "Reconciling")
-        ? degraded(ready.message)
-        : progressing(ready.message);
-    },
-    detail: ({ conditions }) => ({ conditions }),
+    schema: WireCustom,
+    reduce: ({ status }) => ({ ...status, conditions: status?.conditions ?? [] }),
+    health: conventionalHealth,
+    detail: ({ phase, conditions }) => ({ phase, conditions }),
   });
+
+function pluralOf(name: string): string {
+  if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
+  return /(s|x|ch|sh)$/.test(name) ? `${name}es` : `${name}s`;
+}

@@ -3,11 +3,19 @@ import { sumBy } from "../collections.ts";
 import { findCondition, isTrue } from "../kubernetes/conditions.ts";
 import { Metadata } from "../kubernetes/object.ts";
 import { placementOf } from "../kubernetes/placement.ts";
-import { type Container, type ContainerStatus, isSidecar, PodSpec, PodStatus } from "../kubernetes/pod-spec.ts";
+import { Container, type ContainerStatus, isSidecar, PodSpec, PodStatus } from "../kubernetes/pod-spec.ts";
 import { podRequests } from "../kubernetes/requests.ts";
-import { parseTime } from "../time.ts";
+import { iso, parseTime } from "../time.ts";
 import { degraded, healthy, progressing, unknown } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
+import { rows, section, text } from "./wire.ts";
+
+const Spec = PodSpec.extend({
+  ephemeralContainers: rows({ ...Container.shape, targetContainerName: text }),
+  schedulingGates: rows({ name: text }),
+  volumes: rows({ persistentVolumeClaim: section({ claimName: text }), ephemeral: section({}) }),
+});
+type Spec = z.infer<typeof Spec>;
 
 /** There may be 150,000 of these: what differs between replicas is flat, and the rest is shared. */
 export const pod = defineKind({
@@ -16,7 +24,7 @@ export const pod = defineKind({
   plural: "pods",
   versions: ["v1"],
   namespaced: true,
-  schema: z.object({ metadata: Metadata, spec: PodSpec.optional(), status: PodStatus.optional() }),
+  schema: z.object({ metadata: Metadata, spec: Spec.optional(), status: PodStatus.optional() }),
   reduce({ metadata, spec = {}, status = {} }) {
     const statuses = status.containerStatuses ?? [];
     const scheduled = findCondition(status.conditions, "PodScheduled");
@@ -24,11 +32,12 @@ export const pod = defineKind({
       nodeName: spec.nodeName || undefined,
       nominatedNodeName: status.nominatedNodeName || undefined,
       phase: status.phase,
-      message: status.message ?? status.reason,
+      message: status.message ?? status.reason ?? lastExit(status),
+      evicted: status.reason === "Evicted" || undefined,
       ready: isTrue(status.conditions, "Ready"),
       restarts: sumBy(statuses, (container) => container.restartCount ?? 0),
       hasCrashed: statuses.some((container) => container.lastState?.terminated) || undefined,
-      runsOnce: (spec.restartPolicy ?? "Always") !== "Always" || undefined,
+      runsOnce: runsOnce(metadata, spec) || undefined,
       isStatic: metadata.annotations?.["kubernetes.io/config.mirror"] !== undefined || undefined,
       stuck: stuckContainer(statuses),
       stuckInit: stuckContainer(status.initContainerStatuses ?? []),
@@ -36,43 +45,75 @@ export const pod = defineKind({
         scheduled?.status === "False"
           ? { reason: scheduled.reason, message: scheduled.message, since: parseTime(scheduled.lastTransitionTime) }
           : undefined,
+      waitsOn: spec.nodeName ? undefined : prerequisitesOf(spec),
       requests: podRequests(spec, status),
       placement: placementOf(spec),
-      containers: containersOf(spec),
+      containers: containersOf(spec, status),
     };
   },
-  health({ phase, stuck, runsOnce, ready, hasCrashed, message, unscheduled }) {
-    if (stuck && !runsOnce) return degraded(stuck.message ?? stuck.reason);
-    if (phase === "Pending") return progressing(unscheduled?.message ?? message);
-    if (phase === "Succeeded") return healthy(message);
-    if (phase === "Failed") return degraded(message);
-    if (phase !== "Running") return unknown(message);
-    if (runsOnce) return progressing(message);
-    if (ready) return healthy(message);
-    return hasCrashed ? degraded(message ?? "A container has crashed") : progressing(message);
+  health({ phase, stuck, stuckInit, runsOnce, ready, hasCrashed, message, unscheduled }) {
+    const waiting = stuck ?? stuckInit;
+    const obstacle = waiting && [waiting.reason, waiting.message ?? `container ${waiting.container}`].join(": ");
+    if (stuck && !runsOnce) return degraded(obstacle);
+    if (phase === "Pending") return progressing(obstacle ?? unscheduled?.message ?? message ?? "It has not started");
+    if (phase === "Succeeded") return healthy("It completed");
+    if (phase === "Failed") return degraded(message ?? "It failed");
+    if (phase !== "Running") return unknown(message ?? "Its node does not report on it");
+    if (runsOnce) return progressing(obstacle ?? "It has not finished");
+    if (ready) return healthy();
+    return hasCrashed ? degraded(message ?? "A container has crashed") : progressing(message ?? "It is not ready");
   },
-  detail: ({ phase, nodeName, ready, restarts, requests, containers }) => ({
+  detail: ({ phase, nodeName, ready, restarts, requests, containers, stuck, stuckInit, owner, createdAt }) => ({
     phase,
     nodeName,
     ready,
     restarts,
     requests,
     containers,
+    waiting: stuck ?? stuckInit,
+    owner: owner && { group: owner.group, kind: owner.kind, name: owner.name },
+    createdAt: iso(createdAt),
   }),
 });
 export type Pod = RecordOf<typeof pod>;
+
+/** Argo CD's annotation marks a pod that an operator restarts, and so is meant to keep running. */
+function runsOnce({ annotations = {} }: Metadata, { restartPolicy = "Always" }: Spec): boolean {
+  const isHook = "argocd.argoproj.io/hook" in annotations || "helm.sh/hook" in annotations;
+  return restartPolicy !== "Always" && (isHook || annotations["argocd.argoproj.io/ignore-restart-policy"] !== "true");
+}
 
 function stuckContainer(statuses: ContainerStatus[]) {
   const stuck = statuses.find(({ state }) => /^Err|Error$|BackOff$/.test(state?.waiting?.reason ?? ""));
   return stuck && { container: stuck.name, ...stuck.state?.waiting };
 }
 
-function containersOf({ initContainers = [], containers = [], ephemeralContainers = [] }: PodSpec) {
+/** Leaves out the termination message, which may be the tail of the container's log. */
+function lastExit({ initContainerStatuses = [], containerStatuses = [] }: PodStatus): string | undefined {
+  for (const { name, ready, state, lastState } of [...initContainerStatuses, ...containerStatuses]) {
+    const { exitCode, reason = "Error" } = state?.terminated ?? lastState?.terminated ?? {};
+    if (exitCode && !ready) return `Container ${name} exited with code ${exitCode} (${reason})`;
+  }
+  return undefined;
+}
+
+const prerequisitesOf = ({ schedulingGates = [], volumes = [] }: Spec) => ({
+  gates: schedulingGates.map(({ name = "" }) => name),
+  claims: volumes.flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? []),
+});
+
+function containersOf({ initContainers = [], containers = [], ephemeralContainers = [] }: Spec, status: PodStatus) {
   const summary = ({ name, image }: Container, role: string) => ({ name, image, role });
+  const stateOf = ({ name }: Container) =>
+    Object.keys(status.ephemeralContainerStatuses?.find((entry) => entry.name === name)?.state ?? {})[0];
   return [
     ...initContainers.map((container) => summary(container, isSidecar(container) ? "sidecar" : "init")),
     ...containers.map((container) => summary(container, "app")),
-    ...ephemeralContainers.map((container) => summary(container, "ephemeral")),
+    ...ephemeralContainers.map((container) => ({
+      ...summary(container, "ephemeral"),
+      target: container.targetContainerName,
+      state: stateOf(container),
+    })),
   ];
 }
 

@@ -1,13 +1,22 @@
+import { CRON_AUTOSCALERS } from "./autoscaling/cron.ts";
+import { horizontalAutoscaler } from "./autoscaling/horizontal.ts";
+import { verticalAutoscaler } from "./autoscaling/vertical.ts";
 import { CAPACITY_KINDS } from "./capacity-kinds.ts";
+import { namespace } from "./core/namespace.ts";
+import { ingress, service } from "./core/networking.ts";
+import { resourceQuota } from "./core/resource-quota.ts";
+import { dataVolume, volumeClaim } from "./core/volumes.ts";
 import { type CustomResource, customKind } from "./custom.ts";
-import { daemonSet } from "./daemon-set.ts";
-import { deployment } from "./deployment.ts";
 import { GITOPS_KINDS } from "./gitops-kinds.ts";
 import type { Kind } from "./kind.ts";
 import { controllerLease } from "./lease.ts";
 import { replicaSet } from "./ownership.ts";
 import { pod } from "./pod.ts";
-import { statefulSet } from "./stateful-set.ts";
+import { cronJob } from "./workloads/cron-job.ts";
+import { daemonSet } from "./workloads/daemon-set.ts";
+import { deployment } from "./workloads/deployment.ts";
+import { job } from "./workloads/job.ts";
+import { statefulSet } from "./workloads/stateful-set.ts";
 
 /** Collection, the API, the RBAC manifest and the docs table all follow from this list. */
 export const KINDS: readonly Kind[] = [
@@ -16,6 +25,17 @@ export const KINDS: readonly Kind[] = [
   replicaSet,
   statefulSet,
   daemonSet,
+  job,
+  cronJob,
+  namespace,
+  resourceQuota,
+  service,
+  ingress,
+  volumeClaim,
+  dataVolume,
+  horizontalAutoscaler,
+  verticalAutoscaler,
+  ...CRON_AUTOSCALERS,
   controllerLease,
   ...CAPACITY_KINDS,
   ...GITOPS_KINDS,

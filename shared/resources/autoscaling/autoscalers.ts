@@ -1,0 +1,25 @@
+import * as z from "zod";
+import type { ResourceRef } from "../../kubernetes/object.ts";
+import type { Inventory } from "../inventory.ts";
+import { count, section, text } from "../wire.ts";
+import { CRON_AUTOSCALERS, NextChange, nextChange } from "./cron.ts";
+import { horizontalAutoscaler } from "./horizontal.ts";
+import { type Autoscaler, scales } from "./target.ts";
+import { verticalAutoscaler } from "./vertical.ts";
+
+export const Autoscalers = z.object({
+  hpa: section({ name: z.string(), minReplicas: z.number(), maxReplicas: count, pinnedAtMaximum: z.boolean() }),
+  vpa: section({ name: z.string(), mode: text }),
+  cronHpa: section({ name: z.string(), nextChange: NextChange.optional() }),
+});
+
+/** What scales one workload. */
+export function autoscalersOf(workload: ResourceRef, inventory: Inventory, now: number): z.infer<typeof Autoscalers> {
+  const applies = (autoscaler: Autoscaler) => scales(autoscaler, workload);
+  const cron = CRON_AUTOSCALERS.flatMap((kind) => inventory.list(kind)).find(applies);
+  return Autoscalers.parse({
+    hpa: inventory.list(horizontalAutoscaler).find(applies),
+    vpa: inventory.list(verticalAutoscaler).find(applies),
+    cronHpa: cron && { name: cron.name, nextChange: nextChange(cron.rules, now) },
+  });
+}

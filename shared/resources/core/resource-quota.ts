@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { canonicalResources } from "../../kubernetes/amounts.ts";
+import { Metadata } from "../../kubernetes/object.ts";
+import { WireResourceList } from "../../kubernetes/quantity.ts";
+import { healthy } from "../health.ts";
+import { defineKind, type RecordOf } from "../kind.ts";
+import { ratioOf } from "../ratio.ts";
+import { count, rows, section, text, texts } from "../wire.ts";
+
+export const QuotaDetail = z
+  .object({
+    scopes: z.array(z.string()).describe("Empty when it counts everything in its namespace."),
+    usage: z.array(
+      z.object({
+        resource: z.string(),
+        hard: z.string(),
+        used: text.describe("Absent until the quota controller has counted."),
+        ratio: count.describe("Used over hard. Absent when hard is 0, which forbids the resource."),
+      }),
+    ),
+  })
+  .meta({ id: "QuotaDetail" });
+export type QuotaDetail = z.infer<typeof QuotaDetail>;
+
+export const resourceQuota = defineKind({
+  group: "",
+  kind: "ResourceQuota",
+  plural: "resourcequotas",
+  versions: ["v1"],
+  namespaced: true,
+  schema: z.object({
+    metadata: Metadata,
+    spec: section({
+      hard: WireResourceList.optional(),
+      scopes: texts,
+      scopeSelector: section({ matchExpressions: rows({ scopeName: text }) }),
+    }),
+    status: section({ hard: WireResourceList.optional(), used: WireResourceList.optional() }),
+  }),
+  reduce({ spec = {}, status = {} }): QuotaDetail {
+    const used = canonicalResources(status.used);
+    const selected = (spec.scopeSelector?.matchExpressions ?? []).flatMap(({ scopeName }) => scopeName ?? []);
+    return {
+      scopes: [...(spec.scopes ?? []), ...selected],
+      // Admission enforces the status's figures, which lag the spec's for a moment after an edit.
+      usage: Object.entries(canonicalResources(status.hard ?? spec.hard)).map(([resource, hard]) => ({
+        resource,
+        hard,
+        used: used[resource],
+        ratio: ratioOf(used[resource], hard),
+      })),
+    };
+  },
+  health({ usage }) {
+    const spent = usage.filter(({ ratio = 0 }) => ratio >= 1).map(({ resource }) => resource);
+    return healthy(spent.length > 0 ? `Used up: ${spent.join(", ")}` : undefined);
+  },
+  detail: ({ scopes, usage }): QuotaDetail => ({ scopes, usage }),
+});
+export type ResourceQuota = RecordOf<typeof resourceQuota>;
