@@ -46,8 +46,8 @@ export const pod = defineKind({
           ? { reason: scheduled.reason, message: scheduled.message, since: parseTime(scheduled.lastTransitionTime) }
           : undefined,
       waitsOn: spec.nodeName ? undefined : prerequisitesOf(spec),
-      requests: podRequests(spec, status),
-      placement: placementOf(spec),
+      requests: podRequests(spec as PodSpec, status),
+      placement: placementOf(spec as PodSpec),
       containers: containersOf(spec, status),
     };
   },

@@ -1,3 +1,7 @@
+import { sigApplication } from "./alauda/application.ts";
+import { bucketAccessClass, bucketAccessRequest, bucketRequest } from "./alauda/buckets.ts";
+import { build, buildRun } from "./alauda/builds.ts";
+import { chartRepo, clusterModule } from "./alauda/platform.ts";
 import { CRON_AUTOSCALERS } from "./autoscaling/cron.ts";
 import { horizontalAutoscaler } from "./autoscaling/horizontal.ts";
 import { verticalAutoscaler } from "./autoscaling/vertical.ts";
@@ -7,11 +11,15 @@ import { ingress, service } from "./core/networking.ts";
 import { resourceQuota } from "./core/resource-quota.ts";
 import { dataVolume, volumeClaim } from "./core/volumes.ts";
 import { type CustomResource, customKind } from "./custom.ts";
+import { gateway, gatewayClass } from "./gateway/gateway.ts";
+import { httpRoute } from "./gateway/http-route.ts";
 import { GITOPS_KINDS } from "./gitops-kinds.ts";
 import type { Kind } from "./kind.ts";
 import { controllerLease } from "./lease.ts";
 import { replicaSet } from "./ownership.ts";
 import { pod } from "./pod.ts";
+import { velaApplication, velaRevision } from "./vela/application.ts";
+import { VELA_DEFINITIONS } from "./vela/definitions.ts";
 import { cronJob } from "./workloads/cron-job.ts";
 import { daemonSet } from "./workloads/daemon-set.ts";
 import { deployment } from "./workloads/deployment.ts";
@@ -39,6 +47,20 @@ export const KINDS: readonly Kind[] = [
   controllerLease,
   ...CAPACITY_KINDS,
   ...GITOPS_KINDS,
+  gatewayClass,
+  gateway,
+  httpRoute,
+  velaApplication,
+  velaRevision,
+  ...VELA_DEFINITIONS,
+  sigApplication,
+  build,
+  buildRun,
+  chartRepo,
+  clusterModule,
+  bucketRequest,
+  bucketAccessRequest,
+  bucketAccessClass,
 ];
 
 export const kindsWith = (custom: readonly CustomResource[]): readonly Kind[] => [...KINDS, ...custom.map(customKind)];

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { scaledCount } from "../../kubernetes/object.ts";
+import { Autoscalers, autoscalersOf } from "../autoscaling/autoscalers.ts";
 import type { Inventory } from "../inventory.ts";
 import { defineKind, type RecordOf, type ResourceRecord } from "../kind.ts";
 import { replicaSet } from "../ownership.ts";
 import { ContainerSummary } from "../pod-template.ts";
 import { count, section, text } from "../wire.ts";
+import { ReplicaCounts } from "../workloads/detail.ts";
 import { RolloutStatus, WireRollout } from "./rollout-schema.ts";
 import { type RolloutState, rolloutHealth, rolloutStateOf } from "./rollout-state.ts";
 
@@ -19,13 +21,7 @@ export const RolloutDetail = z
   .object({
     strategy: z.enum(["canary", "blueGreen"]).optional(),
     revision: text,
-    replicas: z.object({
-      desired: z.number(),
-      current: z.number(),
-      updated: z.number(),
-      ready: z.number(),
-      available: z.number(),
-    }),
+    replicas: ReplicaCounts,
     steps: z.array(Step),
     step: text.describe("Steps done out of all, like 2/5."),
     setWeight: count.describe("The share of traffic that the current step asks for, out of `maxWeight`."),
@@ -37,6 +33,7 @@ export const RolloutDetail = z
     services: z.object({ stable: text, canary: text, active: text, preview: text }),
     workloadRef: section({ kind: text, name: text }),
     containers: z.array(ContainerSummary),
+    autoscalers: Autoscalers,
     status: RolloutStatus,
   })
   .meta({ id: "RolloutDetail" });
@@ -52,8 +49,8 @@ export const rollout = defineKind({
   schema: WireRollout,
   reduce: rolloutStateOf,
   health: rolloutHealth,
-  detail(record, inventory): RolloutDetail {
-    const { strategy, revision, desired, services, workloadRef, containers, status } = record;
+  detail(record, inventory, now): RolloutDetail {
+    const { name, namespace, strategy, revision, desired, services, workloadRef, containers, status } = record;
     const pauseReasons = (status.pauseConditions ?? []).map(({ reason = "Unknown" }) => reason);
     if (record.paused) pauseReasons.push("ManualPause");
     return {
@@ -73,6 +70,7 @@ export const rollout = defineKind({
       services,
       workloadRef,
       containers,
+      autoscalers: autoscalersOf({ group: "argoproj.io", kind: "Rollout", namespace, name }, inventory, now),
       status,
     };
   },

@@ -1,0 +1,61 @@
+import { ApiError } from "../../api/errors.ts";
+import { isDefined } from "../../collections.ts";
+import { iso } from "../../time.ts";
+import type { Inventory } from "../inventory.ts";
+import type { Kind } from "../kind.ts";
+import type { Freshness, Gap } from "./model.ts";
+
+/** A cluster's inventory at the moment of a request. */
+export interface Reading {
+  inventory: Inventory;
+  now: number;
+  staleAfter: number;
+}
+
+/** A kind whose latest refresh failed keeps its earlier records, which are served with their age. */
+export function hasRecords(kind: Kind, inventory: Inventory): boolean {
+  const { state, asOf } = inventory.coverage(kind);
+  return state === "available" || (state !== "denied" && state !== "absent" && asOf !== undefined);
+}
+
+export const isServed = (kind: Kind, inventory: Inventory): boolean => inventory.coverage(kind).state !== "absent";
+
+export function freshnessOf(kinds: readonly Kind[], reading: Reading): Freshness {
+  const { inventory, now, staleAfter } = reading;
+  const times = kinds
+    .filter((kind) => hasRecords(kind, inventory))
+    .map((kind) => inventory.coverage(kind).asOf)
+    .filter(isDefined);
+  const asOf = times.length > 0 ? Math.min(...times) : undefined;
+  return {
+    asOf: iso(asOf),
+    stale: asOf !== undefined && now - asOf > staleAfter,
+    gaps: kinds.map((kind) => gapOf(kind, reading)).filter(isDefined),
+  };
+}
+
+function gapOf(of: Kind, { inventory, now, staleAfter }: Reading): Gap | undefined {
+  const { group, kind, plural } = of;
+  const { state, asOf, skipped, error } = inventory.coverage(of);
+  const name = group ? `${plural}.${group}` : plural;
+  const gap = (state: Gap["state"], message: string) => ({ group, kind, state, message, asOf: iso(asOf) });
+  if (state === "denied") return gap(state, `The cluster refuses to list ${name}. Apply "fleetlamp manifest rbac".`);
+  if (state === "absent") return gap(state, `The cluster does not serve ${name}.`);
+  if (state === "error") return gap(state, `Reading ${name} failed${error ? `: ${error}` : "."}`);
+  if (state === "syncing") return gap(state, `Still reading ${name}. Try again shortly.`);
+  if (asOf !== undefined && now - asOf > staleAfter) return gap("stale", `Last read ${name} at ${iso(asOf)}.`);
+  return skipped ? gap("partial", `Left out ${skipped} of the ${name} as malformed.`) : undefined;
+}
+
+/** An answer that rests on nothing that could be read is refused, because it would look like "none". */
+export function requireRecords(kinds: readonly Kind[], reading: Reading): void {
+  const served = kinds.filter((kind) => isServed(kind, reading.inventory));
+  if (served.some((kind) => hasRecords(kind, reading.inventory))) return;
+  const { gaps } = freshnessOf(served, reading);
+  const gap = gaps.find(({ state }) => state !== "denied") ?? gaps[0];
+  if (!gap) return;
+  if (gap.state === "denied") throw new ApiError(403, "upstream_denied", gap.message);
+  throw gap.state === "error"
+    ? new ApiError(502, "upstream_error", gap.message)
+    : new ApiError(503, "syncing", gap.message);
+}

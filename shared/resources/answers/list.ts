@@ -1,0 +1,93 @@
+import { badRequest } from "../../api/errors.ts";
+import { decodeCursor, toPage } from "../../api/paging.ts";
+import { sortBy } from "../../collections.ts";
+import { type Inventory, recordKey } from "../inventory.ts";
+import { healthOf, type Kind, type ResourceRecord, refOf } from "../kind.ts";
+import { findKinds } from "../registry.ts";
+import { freshnessOf, hasRecords, isServed, type Reading, requireRecords } from "./freshness.ts";
+import type { ResourceFilter, ResourceIndex, ResourceList, ResourceQuery, ResourceSummary } from "./model.ts";
+
+export interface Found {
+  kind: Kind;
+  record: ResourceRecord;
+}
+
+export const summarize = ({ kind, record }: Found): ResourceSummary => ({
+  ref: refOf(kind, record),
+  ...healthOf(kind, record),
+});
+
+export const listable = (inventory: Inventory): Kind[] =>
+  inventory.kinds.filter((kind) => !kind.internal && isServed(kind, inventory));
+
+export function listResources(query: ResourceQuery, reading: Reading): ResourceList {
+  const { items, ...rest } = select(query, reading);
+  const detailOf = ({ kind, record }: Found) => ({ ...kind.detail(record, reading.inventory, reading.now) });
+  return { items: items.map((found) => ({ ...summarize(found), detail: detailOf(found) })), ...rest };
+}
+
+/** Without details, so that thousands fit in one answer. */
+export function indexResources(query: ResourceQuery, reading: Reading): ResourceIndex {
+  const { inventory } = reading;
+  const { items, ...rest } = select(query, reading);
+  const kinds = sortBy(listable(inventory), prefixOf)
+    .filter((kind) => hasRecords(kind, inventory))
+    .map((kind) => ({ group: kind.group, kind: kind.kind, count: inventory.coverage(kind).count }));
+  return { items: items.map(summarize), ...rest, kinds };
+}
+
+/** The kinds that go by a name. Those that the cluster lacks count only if it has none of them. */
+export function kindsNamed(wanted: { group?: string; kind: string }, inventory: Inventory): Kind[] {
+  const named = findKinds(inventory.kinds, wanted);
+  if (named.length === 0) {
+    const where = wanted.group === undefined ? "" : ` in the group "${wanted.group}"`;
+    throw badRequest(
+      `No kind "${wanted.kind}" is read${where}. To read a custom resource, name it under "resources" in the config.`,
+    );
+  }
+  const served = named.filter((kind) => isServed(kind, inventory));
+  return served.length > 0 ? served : named;
+}
+
+const prefixOf = ({ kind, group }: Kind) => `${kind}/${group}/`;
+const keyOf = ({ kind, record }: Found) => prefixOf(kind) + recordKey(record);
+
+function select({ limit, cursor, ...filter }: ResourceQuery, reading: Reading) {
+  const { inventory } = reading;
+  const kinds = sortBy(kindsFor(filter, inventory), prefixOf);
+  requireRecords(kinds, reading);
+
+  const found: Found[] = [];
+  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", inventory)) {
+    if (found.push(match) > limit) break;
+  }
+  return { ...toPage(found, limit, keyOf), ...freshnessOf(kinds, reading) };
+}
+
+function kindsFor({ group, kind, namespace, exclude = "" }: ResourceFilter, inventory: Inventory): Kind[] {
+  if (kind) return kindsNamed({ group, kind }, inventory);
+  const excluded = exclude
+    .split(",")
+    .filter(Boolean)
+    .flatMap((name) => kindsNamed({ kind: name.trim() }, inventory));
+  return listable(inventory).filter(
+    (one) => (group ?? one.group) === one.group && (one.namespaced || !namespace) && !excluded.includes(one),
+  );
+}
+
+/** In key order and lazily, so that a page loads only the kinds that it reaches. */
+function* matches(kinds: Kind[], filter: ResourceFilter, after: string, inventory: Inventory): Generator<Found> {
+  const { namespace, name, health } = filter;
+  const search = filter.search?.toLowerCase();
+  for (const kind of kinds) {
+    const prefix = prefixOf(kind);
+    const resumeAfter = after.startsWith(prefix) ? after.slice(prefix.length) : undefined;
+    if (!hasRecords(kind, inventory) || (resumeAfter === undefined && prefix < after)) continue;
+    for (const record of inventory.list(kind)) {
+      if ((namespace && record.namespace !== namespace) || (name && record.name !== name)) continue;
+      if (resumeAfter !== undefined && recordKey(record) <= resumeAfter) continue;
+      if (search && !recordKey(record).toLowerCase().includes(search)) continue;
+      if (!health || healthOf(kind, record).health === health) yield { kind, record };
+    }
+  }
+}

@@ -1,0 +1,134 @@
+import * as z from "zod";
+import { listOf, PageQuery } from "../../api/paging.ts";
+import { ResourceRef } from "../../kubernetes/object.ts";
+import { Labels } from "../../kubernetes/selectors.ts";
+import { QuotaDetail } from "../core/resource-quota.ts";
+import { Health } from "../health.ts";
+import { count, text } from "../wire.ts";
+
+/** A kind that an answer needed and does not have in full. */
+export const Gap = z.object({
+  group: z.string(),
+  kind: z.string(),
+  state: z.enum(["denied", "error", "syncing", "stale", "partial", "absent"]),
+  message: z.string(),
+  asOf: text,
+});
+export type Gap = z.infer<typeof Gap>;
+
+export const Freshness = z.object({
+  asOf: text.describe("When the oldest of the data was last known to be current."),
+  stale: z.boolean(),
+  gaps: z.array(Gap).describe("With any gap, an empty list or an absent count does not mean none."),
+});
+export type Freshness = z.infer<typeof Freshness>;
+
+export const ResourceFilter = z.object({
+  group: text.describe('The core group is "".'),
+  kind: text.describe("In any case, or its plural."),
+  namespace: text,
+  name: text,
+  health: z.preprocess((value) => value || undefined, Health.optional()),
+  search: text.describe("A part of namespace/name, in any case."),
+  exclude: text.describe("Kinds to leave out, with commas between: Pod,ReplicaSet."),
+});
+export type ResourceFilter = z.infer<typeof ResourceFilter>;
+
+export const ResourceQuery = ResourceFilter.extend(PageQuery.shape);
+export type ResourceQuery = z.infer<typeof ResourceQuery>;
+export const IndexQuery = ResourceQuery.extend({ limit: z.coerce.number().int().min(1).max(10_000).default(5000) });
+
+export const ResourceSummary = z
+  .object({ ref: ResourceRef, health: Health, message: text })
+  .meta({ id: "ResourceSummary" });
+export type ResourceSummary = z.infer<typeof ResourceSummary>;
+
+export const Resource = z
+  .object({ ...ResourceSummary.shape, detail: z.looseObject({}).describe("Its shape depends on the kind.") })
+  .meta({ id: "Resource" });
+export type Resource = z.infer<typeof Resource>;
+
+export const ResourceList = listOf(Resource).extend(Freshness.shape);
+export type ResourceList = z.infer<typeof ResourceList>;
+
+export const ResourceIndex = listOf(ResourceSummary).extend({
+  ...Freshness.shape,
+  kinds: z
+    .array(z.object({ group: z.string(), kind: z.string(), count }))
+    .describe("All that were read, whatever the filter."),
+});
+export type ResourceIndex = z.infer<typeof ResourceIndex>;
+
+const tally = <State extends string>(...states: [State, ...State[]]) => z.record(z.enum(states), z.number());
+const WorkloadStats = tally("ready", "pending", "stopped").optional();
+const Amounts = z.record(z.string(), z.string());
+
+/** A part whose kinds could not be read is absent. */
+const Overview = z.object({
+  application: tally("total", "running", "partialRunning", "pending", "failed", "empty", "stopped").optional(),
+  workload: z.object({
+    deployment: WorkloadStats,
+    daemonset: WorkloadStats,
+    statefulset: WorkloadStats,
+    rollout: WorkloadStats,
+  }),
+  pod: z
+    .object({
+      stats: tally("running", "pending", "error", "succeeded", "evicted"),
+      errors: z.array(z.object({ name: z.string(), status: z.string(), reason: z.string() })).describe("The first 50."),
+    })
+    .optional(),
+  resourceQuota: z
+    .object({
+      hard: Amounts.describe("For each resource, from the unscoped quota with the least room left."),
+      used: Amounts,
+      quotas: z.array(z.object({ name: z.string(), ...QuotaDetail.shape })),
+    })
+    .optional(),
+});
+export type Overview = z.infer<typeof Overview>;
+
+export const NamespaceOverview = z
+  .object({
+    kind: z.literal("NamespaceOverview"),
+    name: z.string(),
+    metadata: z.object({
+      name: z.string(),
+      labels: Labels.optional(),
+      creationTimestamp: text,
+      deletionTimestamp: text,
+    }),
+    spec: Overview,
+  })
+  .meta({ id: "NamespaceOverview" });
+export type NamespaceOverview = z.infer<typeof NamespaceOverview>;
+
+export const NamespaceList = listOf(NamespaceOverview).extend(Freshness.shape);
+export type NamespaceList = z.infer<typeof NamespaceList>;
+
+export const OneNamespace = z.object({ ...NamespaceOverview.shape, ...Freshness.shape });
+export type OneNamespace = z.infer<typeof OneNamespace>;
+
+export const TopologyQuery = ResourceFilter.pick({ group: true, namespace: true }).extend({
+  kind: z.string().min(1),
+  name: z.string().min(1),
+});
+export type TopologyQuery = z.infer<typeof TopologyQuery>;
+
+export const Member = z.object({
+  ...ResourceSummary.shape,
+  health: Health.optional().describe("Absent for an object that is declared, but of a kind that is not read."),
+  parent: ResourceRef,
+  depth: z.number().describe("1 for what the owner owns directly."),
+});
+export type Member = z.infer<typeof Member>;
+
+export const Topology = z
+  .object({
+    kind: z.literal("Topology"),
+    spec: z.object({ owner: ResourceSummary, resources: z.array(Member).describe("Each follows its parent.") }),
+    truncated: z.boolean(),
+    ...Freshness.shape,
+  })
+  .meta({ id: "Topology" });
+export type Topology = z.infer<typeof Topology>;

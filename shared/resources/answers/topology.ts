@@ -1,0 +1,59 @@
+import { badRequest, notFound } from "../../api/errors.ts";
+import { groupBy } from "../../collections.ts";
+import { refKey } from "../../kubernetes/object.ts";
+import { refOf } from "../kind.ts";
+import { freshnessOf, type Reading, requireRecords } from "./freshness.ts";
+import { type Found, kindsNamed, listable, summarize } from "./list.ts";
+import { type IsHere, keyOfMember, memberFinder } from "./members.ts";
+import type { Member, Topology, TopologyQuery } from "./model.ts";
+
+const MOST_MEMBERS = 2000;
+
+export function topologyOf(query: TopologyQuery, reading: Reading, isHere: IsHere): Topology {
+  const root = findOwner(query, reading);
+  const owner = summarize(root);
+  const members = explore(root, memberFinder(reading.inventory, isHere));
+  const byParent = groupBy(members.slice(0, MOST_MEMBERS), ({ parent }) => refKey(parent));
+  const beneath = ({ ref }: Pick<Member, "ref">): Member[] =>
+    (byParent.get(refKey(ref)) ?? []).flatMap((member) => [member, ...beneath(member)]);
+  return {
+    kind: "Topology",
+    spec: { owner, resources: beneath(owner) },
+    truncated: members.length > MOST_MEMBERS,
+    ...freshnessOf(listable(reading.inventory), reading),
+  };
+}
+
+function findOwner(query: TopologyQuery, reading: Reading): Found {
+  const { namespace, name } = query;
+  const kinds = kindsNamed(query, reading.inventory);
+  requireRecords(kinds, reading);
+  const [found, rival] = kinds.flatMap((kind) => {
+    const record = reading.inventory.get(kind, name, namespace);
+    return record ? [{ kind, record }] : [];
+  });
+  if (!found) {
+    const where = namespace ? `in the namespace "${namespace}"` : 'outside a namespace. Give "namespace" if it has one';
+    throw notFound(`There is no ${query.kind} "${name}" ${where}.`);
+  }
+  if (rival) throw badRequest(`Both ${found.kind.group} and ${rival.kind.group} have such an object. Give "group".`);
+  return found;
+}
+
+/** Breadth first, so that the limit cuts off the leaves. Each object is taken once, which also ends a cycle. */
+function explore(root: Found, membersOf: ReturnType<typeof memberFinder>): Member[] {
+  const seen = new Set([keyOfMember(root)]);
+  const queue = [{ owner: root, depth: 1 }];
+  const members: Member[] = [];
+  for (const { owner, depth } of queue) {
+    const parent = refOf(owner.kind, owner.record);
+    for (const member of membersOf(owner)) {
+      if (seen.has(keyOfMember(member))) continue;
+      seen.add(keyOfMember(member));
+      members.push({ ...("ref" in member ? member : summarize(member)), parent, depth });
+      if (members.length > MOST_MEMBERS) return members;
+      if ("record" in member) queue.push({ owner: member, depth: depth + 1 });
+    }
+  }
+  return members;
+}

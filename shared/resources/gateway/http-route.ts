@@ -1,0 +1,90 @@
+import * as z from "zod";
+import { Conditions, findCondition } from "../../kubernetes/conditions.ts";
+import { Metadata } from "../../kubernetes/object.ts";
+import { healthy } from "../health.ts";
+import { defineKind } from "../kind.ts";
+import { NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
+import { count, flag, rows, section, text, texts } from "../wire.ts";
+import { GATEWAY_API, isCurrent, objection } from "./acceptance.ts";
+
+const ParentRef = z.object({ kind: text, namespace: text, name: text, sectionName: text, port: count });
+type ParentRef = z.infer<typeof ParentRef>;
+
+// The value of a header or a query parameter may be a credential, so only its name is read.
+const Named = rows({ name: text, type: text });
+const HeaderChanges = section({ set: Named, add: Named, remove: texts });
+const PathChange = section({ type: text, replaceFullPath: text, replacePrefixMatch: text });
+
+const Rule = z.object({
+  name: text,
+  matches: rows({ path: section({ type: text, value: text }), method: text, headers: Named, queryParams: Named }),
+  filters: rows({
+    type: text,
+    requestHeaderModifier: HeaderChanges,
+    responseHeaderModifier: HeaderChanges,
+    requestRedirect: section({ scheme: text, hostname: text, port: count, path: PathChange, statusCode: count }),
+    urlRewrite: section({ hostname: text, path: PathChange }),
+  }),
+  backendRefs: rows({ kind: text, namespace: text, name: text, port: count, weight: count }),
+});
+
+export const HttpRouteDetail = z
+  .object({
+    hostnames: z.array(z.string()),
+    parents: z.array(
+      ParentRef.extend({ accepted: flag.describe("Absent until its controller answers."), conditions: Conditions }),
+    ),
+    rules: z.array(Rule),
+  })
+  .meta({ id: "HttpRouteDetail" });
+export type HttpRouteDetail = z.infer<typeof HttpRouteDetail>;
+
+export const httpRoute = defineKind({
+  ...GATEWAY_API,
+  kind: "HTTPRoute",
+  plural: "httproutes",
+  namespaced: true,
+  schema: z.object({
+    metadata: Metadata,
+    spec: section({ hostnames: texts, parentRefs: z.array(ParentRef).optional(), rules: z.array(Rule).optional() }),
+    status: section({ parents: rows({ parentRef: ParentRef.optional(), conditions: Conditions }) }),
+  }),
+  reduce({ metadata, spec = {}, status = {} }) {
+    const resolve = ({ kind = "Gateway", namespace = metadata.namespace, ...rest }: ParentRef = {}) => ({
+      kind,
+      namespace,
+      ...rest,
+    });
+    return {
+      hostnames: spec.hostnames ?? [],
+      parents: (spec.parentRefs ?? []).map(resolve),
+      rules: spec.rules ?? [],
+      answers: (status.parents ?? []).map(({ parentRef, conditions = [] }) => ({
+        parent: resolve(parentRef),
+        conditions,
+      })),
+    };
+  },
+  health({ answers, generation }) {
+    const given = answers.filter(({ conditions }) => conditions.length > 0);
+    // A controller may leave its answer behind when the route moves to another parent.
+    const current = given.filter(({ conditions }) => isCurrent(conditions, generation));
+    if (current.length === 0) return given.length === 0 ? NOT_REPORTED : NOT_SEEN;
+    const objections = current.map(({ parent, conditions }) => objection(conditions, `${parent.kind} ${parent.name}`));
+    return objections.find(Boolean) ?? healthy();
+  },
+  detail: ({ hostnames, parents, rules, answers, generation }): HttpRouteDetail => ({
+    hostnames,
+    parents: parents.map((parent) => {
+      const { conditions } =
+        answers.find((answer) => keyOf(answer.parent) === keyOf(parent) && isCurrent(answer.conditions, generation)) ??
+        {};
+      const status = findCondition(conditions, "Accepted")?.status ?? "Unknown";
+      return { ...parent, accepted: status === "Unknown" ? undefined : status === "True", conditions };
+    }),
+    rules,
+  }),
+});
+
+const keyOf = ({ kind, namespace, name, sectionName, port }: ParentRef) =>
+  [kind, namespace, name, sectionName, port].join();

@@ -1,0 +1,136 @@
+import * as z from "zod";
+import { sortBy } from "../../collections.ts";
+import { groupOf, Metadata } from "../../kubernetes/object.ts";
+import { iso } from "../../time.ts";
+import { degraded, type Health, healthy, progressing } from "../health.ts";
+import type { Inventory } from "../inventory.ts";
+import { defineKind, type ResourceRecord } from "../kind.ts";
+import { SafeConditions, safeMessage } from "../redact.ts";
+import { byPhase, isOutdated, NOT_SEEN } from "../verdicts.ts";
+import { count, flag, rows, section, text } from "../wire.ts";
+import { VELA_API, VelaSpec } from "./spec.ts";
+
+const PHASES: Record<string, Health> = {
+  running: "Healthy",
+  unhealthy: "Degraded",
+  workflowFailed: "Degraded",
+  workflowTerminated: "Degraded",
+  workflowSuspending: "Suspended",
+  starting: "Progressing",
+  rendering: "Progressing",
+  generatingPolicy: "Progressing",
+  runningWorkflow: "Progressing",
+  deleting: "Progressing",
+};
+
+const WorkflowStatus = section({
+  mode: text,
+  message: safeMessage,
+  suspend: flag,
+  finished: flag,
+  terminated: flag,
+  startTime: text,
+  endTime: text,
+  steps: rows({ name: text, type: text, phase: text, message: safeMessage }),
+});
+
+export const velaApplication = defineKind({
+  ...VELA_API,
+  kind: "Application",
+  plural: "applications",
+  schema: z.object({
+    metadata: Metadata,
+    spec: VelaSpec,
+    status: section({
+      status: text,
+      observedGeneration: count,
+      latestRevision: section({ name: text, revision: count, revisionHash: text }),
+      workflow: WorkflowStatus,
+      conditions: SafeConditions,
+      appliedResources: rows({ apiVersion: text, kind: text, namespace: text, name: text, cluster: text }),
+      services: rows({
+        name: text,
+        cluster: text,
+        healthy: flag,
+        message: safeMessage,
+        workloadDefinition: section({ apiVersion: text, kind: text }),
+        traits: rows({ type: text, healthy: flag, message: safeMessage }),
+      }),
+    }),
+  }),
+  reduce: ({ spec = {}, status: { appliedResources = [], ...status } = {} }) => ({
+    spec,
+    status,
+    applied: appliedResources
+      .filter(({ cluster }) => !cluster || cluster === "local")
+      .map(({ apiVersion, kind = "", namespace, name = "" }) => ({
+        group: groupOf(apiVersion),
+        kind,
+        namespace,
+        name,
+      })),
+  }),
+  health({ status, generation }) {
+    if (isOutdated(status, generation)) return NOT_SEEN;
+    const sick = status.services?.find((service) => service.healthy === false);
+    const symptom = sick && `Component ${sick.name}: ${sick.message || "not healthy"}`;
+    if (status.status === "running") return sick ? degraded(symptom) : healthy();
+    const failedStep = status.workflow?.steps?.find((step) => step.phase === "failed");
+    return byPhase(PHASES, status.status, failedStep?.message || symptom || status.workflow?.message);
+  },
+  detail({ spec, status, ...record }, inventory) {
+    const planned = spec.workflow?.steps ?? [];
+    const run = status.workflow?.steps ?? [];
+    // Without a workflow in the spec, the steps are generated and appear only in the status.
+    const steps = planned.length > 0 ? planned : run;
+    return {
+      phase: status.status,
+      components: (spec.components ?? []).map((component) => ({
+        ...component,
+        instances: (status.services ?? []).filter(({ name }) => name === component.name),
+      })),
+      policies: spec.policies ?? [],
+      workflow: {
+        ...status.workflow,
+        steps: steps.map((step) => ({ ...step, ...run.find(({ name }) => name === step.name) })),
+      },
+      latestRevision: status.latestRevision,
+      revisions: revisionsOf(record, inventory),
+      conditions: status.conditions ?? [],
+    };
+  },
+});
+
+export const velaRevision = defineKind({
+  ...VELA_API,
+  kind: "ApplicationRevision",
+  plural: "applicationrevisions",
+  schema: z.object({
+    metadata: Metadata,
+    spec: section({ application: section({ metadata: section({ name: text }), spec: VelaSpec }) }),
+    status: section({ succeeded: flag, workflow: WorkflowStatus }),
+  }),
+  reduce: ({ metadata, spec, status }) => ({
+    application: metadata.labels?.["app.oam.dev/name"] ?? spec?.application?.metadata?.name,
+    components: spec?.application?.spec?.components ?? [],
+    ...status,
+  }),
+  health({ succeeded, workflow }) {
+    if (succeeded || !workflow) return healthy();
+    const over = workflow.finished || workflow.terminated;
+    return over ? degraded(workflow.message || "Its workflow did not succeed") : progressing("Its workflow is running");
+  },
+  detail: ({ application, components, succeeded, workflow }) => ({ application, components, succeeded, workflow }),
+});
+
+function revisionsOf({ name, namespace }: ResourceRecord, inventory: Inventory) {
+  const own = inventory
+    .list(velaRevision)
+    .filter((entry) => entry.namespace === namespace && entry.application === name);
+  const numberOf = (revision: ResourceRecord) => Number(/-v(\d+)$/.exec(revision.name)?.[1] ?? 0);
+  return sortBy(own, (revision) => -numberOf(revision)).map((revision) => ({
+    name: revision.name,
+    succeeded: revision.succeeded,
+    createdAt: iso(revision.createdAt),
+  }));
+}
