@@ -81,7 +81,7 @@ async function openSession(cluster: Cluster, user: User): Promise<Session> {
   return { options: { agent, headers, auth }, renewAt };
 }
 
-function send(url: URL, options: https.RequestOptions): Promise<IncomingMessage> {
+export function send(url: URL, options: https.RequestOptions): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     let answered = false;
     const request = (url.protocol === "http:" ? http : https).get(url, options, (response) => {

@@ -13,7 +13,7 @@ export const IDENTITY = { plural: "namespaces", name: "kube-system" };
 export const verbsFor = ({ only, polled }: Kind): string[] => (only ? ["get"] : polled ? ["list"] : ["list", "watch"]);
 
 export function rbacManifest(config: Config, { namespace = NAME, token = false }): string {
-  const kinds = kindsWith(config.resources);
+  const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom })));
   const account = { name: NAME, namespace };
   const single = kinds.flatMap((kind) => (kind.only ? [{ ...kind, only: kind.only }] : []));
   const roles = [...groupBy(single, ({ only }) => only.namespace)].flatMap(([namespace, kinds]) => {
@@ -32,6 +32,13 @@ export function rbacManifest(config: Config, { namespace = NAME, token = false }
     ...roles,
     ...(token ? [lastingToken(namespace)] : []),
   );
+}
+
+/** As the tools that scaffold custom resources spell it. A lower-case name that ends in s is taken as a plural. */
+function usualPlural(kind: string): string {
+  const name = kind.toLowerCase();
+  if (name === kind && /[^s]s$/.test(name)) return name;
+  return /(s|x|ch|sh)$/.test(name) ? `${name}es` : `${name.replace(/(?<=[^aeiou])y$/, "ie")}s`;
 }
 
 const getOne = (group: string, plural: string, name: string) => ({

@@ -38,18 +38,16 @@ function* checkWebhooks(file: ConfigFile): Generator<Fault> {
   }
 }
 
-const SIGNING_SECRET = /^(whsec_)?(?=.)([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
-const MAKE_ONE = 'Make one with: echo "whsec_$(openssl rand -base64 32)"';
+const SIGNING_KEY = /^whsec_(?=.)([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}(==)?|[A-Za-z\d+/]{3}=?)?$/;
 
 function* checkSigning({ notify }: ConfigFile): Generator<Fault> {
   for (const [index, { type, secret }] of notify.entries()) {
+    if (secret === undefined) continue;
     const path = ["notify", index, "secret"];
     if (type !== "webhook") {
-      if (secret) yield { path, message: `does not apply: for ${type}, the url is the secret. Remove it.` };
-    } else if (!secret) {
-      yield { path, message: `is missing. Deliveries are signed with it. ${MAKE_ONE}` };
-    } else if (!SIGNING_SECRET.test(secret)) {
-      yield { path, message: `must be base64, with or without whsec_ before it. ${MAKE_ONE}` };
+      yield { path, message: `does not apply: for ${type}, the url is the secret. Remove it.` };
+    } else if (secret.split(/\s+/).some((key) => key.startsWith("whsec_") && !SIGNING_KEY.test(key))) {
+      yield { path, message: 'must be base64 after whsec_. Make one with: echo "whsec_$(openssl rand -base64 32)"' };
     }
   }
 }
