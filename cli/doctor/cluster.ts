@@ -23,7 +23,8 @@ function urlRoute({ url = "", token, headers }: ClusterConfig, timeout: number):
     server: url,
     token,
     trust: 'Use a kubeconfig context in place of url, or put a tunnel in front of it ("fleetlamp manifest tunnel").',
-    get: async (path, options) => replyOf(await send(new URL(url + path), { headers: all, signal: AbortSignal.timeout(timeout) }), options),
+    get: async (path, options) =>
+      replyOf(await send(new URL(url + path), { headers: all, signal: AbortSignal.timeout(timeout) }), options),
   };
 }
 
@@ -40,7 +41,8 @@ function contextRoute(kubeconfig: KubeConfig, context: string, timeout: number):
 /** Follows a request to the cluster step by step. `reader` is absent when it did not get there. */
 export async function checkCluster(cluster: ClusterConfig, config: Config, kubeconfig: KubeConfig | undefined) {
   const timeout = config.requestTimeout;
-  const route = kubeconfig && cluster.context ? contextRoute(kubeconfig, cluster.context, timeout) : urlRoute(cluster, timeout);
+  const route =
+    kubeconfig && cluster.context ? contextRoute(kubeconfig, cluster.context, timeout) : urlRoute(cluster, timeout);
   const findings: Finding[] = [];
   try {
     const version = await route.get("/version");
@@ -59,7 +61,8 @@ export async function checkCluster(cluster: ClusterConfig, config: Config, kubec
 function judgeVersion(reply: Reply, { token }: Route): Finding[] {
   if (!isFromApiServer(reply)) return [intercepted(reply, "the Kubernetes API server")];
   if (reply.status === 401) return [refusedToken(token, Date.now())];
-  if (reply.status >= 429) return [fault("API server", `It answered with HTTP ${reply.status}. Its log has the cause.`)];
+  if (reply.status >= 429)
+    return [fault("API server", `It answered with HTTP ${reply.status}. Its log has the cause.`)];
   const version = isObject(reply.body) && reply.body.gitVersion ? ` ${reply.body.gitVersion}` : "";
   return [ok("Connection", `Kubernetes${version} answers.`), ...acceptedToken(token, Date.now())];
 }

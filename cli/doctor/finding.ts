@@ -5,7 +5,9 @@ export interface Finding {
   text: string;
 }
 
-const finding = (level: Finding["level"]) => (step: string, text: string): Finding => ({ level, step, text });
+const finding =
+  (level: Finding["level"]) =>
+  (step: string, text: string): Finding => ({ level, step, text });
 
 export const ok = finding("ok");
 export const note = finding("note");

@@ -19,7 +19,8 @@ export async function replyOf(response: IncomingMessage, { skipBody = false } = 
 }
 
 /** A proxy can send any status code. Only these bodies are the API server's own. */
-export const isFromApiServer = ({ body }: Reply): boolean => isObject(body) && (body.kind === "Status" || "gitVersion" in body);
+export const isFromApiServer = ({ body }: Reply): boolean =>
+  isObject(body) && (body.kind === "Status" || "gitVersion" in body);
 
 const TLS_CAUSES: Record<string, string> = {
   CERT_HAS_EXPIRED: "has a certificate that has expired. Renew it.",
@@ -39,7 +40,8 @@ export function unanswered(error: unknown, address: string, trust: string): Find
   if (/^(CERT_|ERR_TLS|ERR_SSL|ERR_OSSL|EPROTO)/.test(code)) {
     return fault("TLS", `${host} ${TLS_CAUSES[code] ?? `refused the handshake (${code}). Check the certificates.`}`);
   }
-  if (code === "ECONNREFUSED") return fault("Connection", `${host} refused it. Check the port, and that the server is up.`);
+  if (code === "ECONNREFUSED")
+    return fault("Connection", `${host} refused it. Check the port, and that the server is up.`);
   if (code === "ABORT_ERR" || /^E(TIMEDOUT|HOSTUNREACH|NETUNREACH|CONNRESET)$/.test(code)) {
     return fault("Connection", `${host} did not answer. Check firewalls, and any VPN that it needs.`);
   }
@@ -55,14 +57,24 @@ const isAccess = ({ status, headers }: Reply) =>
 export function intercepted(reply: Reply, expected: string): Finding {
   const { status, headers } = reply;
   if (isAccess(reply)) {
-    const remedy = "Send a current service token in the headers CF-Access-Client-Id and CF-Access-Client-Secret, and allow it with a Service Auth policy.";
+    const remedy =
+      "Send a current service token in the headers CF-Access-Client-Id and CF-Access-Client-Secret, and allow it with a Service Auth policy.";
     return fault("Access", `Cloudflare Access answered with its login page or a refusal. ${remedy}`);
   }
   if ("cf-ray" in headers && (status === 404 || status >= 500)) {
-    return fault("Tunnel", `Cloudflare could not reach ${expected} (HTTP ${status}). Check that cloudflared runs, and read its log.`);
+    return fault(
+      "Tunnel",
+      `Cloudflare could not reach ${expected} (HTTP ${status}). Check that cloudflared runs, and read its log.`,
+    );
   }
   if (status >= 300 && status < 400) {
-    return fault("Address", `It redirects (HTTP ${status}), perhaps to a login page. Give the address of ${expected} itself.`);
+    return fault(
+      "Address",
+      `It redirects (HTTP ${status}), perhaps to a login page. Give the address of ${expected} itself.`,
+    );
   }
-  return fault("Address", `Something other than ${expected} answered (HTTP ${status}). Check the address and any proxy.`);
+  return fault(
+    "Address",
+    `Something other than ${expected} answered (HTTP ${status}). Check the address and any proxy.`,
+  );
 }

@@ -14,9 +14,15 @@ export interface Reader {
 
 export const TRUST_IT = "Use a certificate from a public CA. On this machine, NODE_EXTRA_CA_CERTS also works.";
 
-export async function checkComponent({ name, targets, discover }: ComponentConfig, readers: Map<string, Reader>): Promise<Finding[]> {
-  if (targets.length === 0 && !discover) return [note(name, "It has no targets, so it is unknown outside incidents and maintenance.")];
-  return Promise.all(targets.map((target) => ("http" in target ? checkUrl(name, target) : checkObject(name, target, readers))));
+export async function checkComponent(
+  { name, targets, discover }: ComponentConfig,
+  readers: Map<string, Reader>,
+): Promise<Finding[]> {
+  if (targets.length === 0 && !discover)
+    return [note(name, "It has no targets, so it is unknown outside incidents and maintenance.")];
+  return Promise.all(
+    targets.map((target) => ("http" in target ? checkUrl(name, target) : checkObject(name, target, readers))),
+  );
 }
 
 export async function checkUrl(step: string, { http, headers, timeout, expect }: HttpCheck): Promise<Finding> {
@@ -27,7 +33,9 @@ export async function checkUrl(step: string, { http, headers, timeout, expect }:
     await response.body?.cancel();
     const text = `${host} answers with HTTP ${response.status}`;
     const isUp = expect ? expect.includes(response.status) : response.ok;
-    return isUp ? ok(step, `${text}.`) : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
+    return isUp
+      ? ok(step, `${text}.`)
+      : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
   } catch (error) {
     const failure = unanswered(error, http, TRUST_IT);
     return fault(step, `${failure.step}: ${failure.text}`);
@@ -41,15 +49,21 @@ async function checkObject(step: string, { ref, clusters, minUp = 1 }: ObjectTar
   const [found, unread] = [where("found"), where("unread")];
 
   if (found.length >= minUp) return ok(step, `${label} is in ${found.join(", ")}.`);
-  if (found.length + unread.length >= minUp) return fault(step, `${label} cannot be looked up in ${unread.join(", ")}. Connect that first.`);
-  if (found.length > 0) return fault(step, `${label} is only in ${found.join(", ")}, so minUp: ${minUp} cannot be met. Lower it.`);
-  const remedy = results.includes("unserved") ? "Its kind is not installed there: check kind and group." : "Check its namespace and name.";
+  if (found.length + unread.length >= minUp)
+    return fault(step, `${label} cannot be looked up in ${unread.join(", ")}. Connect that first.`);
+  if (found.length > 0)
+    return fault(step, `${label} is only in ${found.join(", ")}, so minUp: ${minUp} cannot be met. Lower it.`);
+  const remedy = results.includes("unserved")
+    ? "Its kind is not installed there: check kind and group."
+    : "Check its namespace and name.";
   return fault(step, `${label} matches nothing in ${clusters.join(", ")}. ${remedy}`);
 }
 
 type Presence = "found" | "absent" | "unserved" | "unread";
 
-const List = z.object({ items: z.array(z.object({ metadata: z.object({ name: z.string(), namespace: z.string().optional() }) })).nullable() });
+const List = z.object({
+  items: z.array(z.object({ metadata: z.object({ name: z.string(), namespace: z.string().optional() }) })).nullable(),
+});
 
 /** By a list, because the role may not get single objects. */
 async function lookUp(ref: ResourceRef, reader: Reader | undefined): Promise<Presence> {
@@ -61,5 +75,7 @@ async function lookUp(ref: ResourceRef, reader: Reader | undefined): Promise<Pre
   const reply = await reader.get(`${served.base}${scope}/${served.plural}?${query}`).catch(() => undefined);
   const list = List.safeParse(reply?.body).data;
   if (!list) return "unread";
-  return list.items?.some(({ metadata }) => metadata.name === ref.name && metadata.namespace === ref.namespace) ? "found" : "absent";
+  return list.items?.some(({ metadata }) => metadata.name === ref.name && metadata.namespace === ref.namespace)
+    ? "found"
+    : "absent";
 }

@@ -18,7 +18,10 @@ export function refusedToken(token: string | undefined, now: number): Finding {
   const expiry = expiryOf(token);
   return expiry !== undefined && expiry <= now
     ? fault("Token", `It expired at ${iso(expiry)}. ${RENEW}`)
-    : fault("Token", `The API server refused the credentials: they are missing, expired, revoked or another cluster's. ${RENEW}`);
+    : fault(
+        "Token",
+        `The API server refused the credentials: they are missing, expired, revoked or another cluster's. ${RENEW}`,
+      );
 }
 
 export function acceptedToken(token: string | undefined, now: number): Finding[] {
