@@ -16,7 +16,9 @@ const commentOut = (yaml: string) => yaml.replace(/^/gm, "# ");
 export function starterConfig({ schema, contexts, paralus }: Starter): string {
   const names = contexts.map(clusterNameFor);
   const nameOf = (context: string) =>
-    names.filter((name) => name === clusterNameFor(context)).length > 1 ? context.replaceAll("/", "-") : clusterNameFor(context);
+    names.filter((name) => name === clusterNameFor(context)).length > 1
+      ? context.replaceAll("/", "-")
+      : clusterNameFor(context);
   const [first = "prod-eu"] = contexts.map(nameOf);
   return `# yaml-language-server: $schema=${schema}
 # \${NAME} is read from the environment. Check this file with "fleetlamp doctor".

@@ -53,7 +53,8 @@ export async function runCommand(args, { stdin = "", ...options }) {
 export async function startCommand(args, options) {
   const { child, seen, closed } = launch([...args, ...(args.includes("--port") ? [] : ["--port", "0"])], options);
   while (!/Ctrl-C|Ready on/.test(seen.stdout)) {
-    if (child.exitCode !== null || child.signalCode) throw new Error(`It ended before it was ready:\n${await closed.then(() => seen.output)}`);
+    if (child.exitCode !== null || child.signalCode)
+      throw new Error(`It ended before it was ready:\n${await closed.then(() => seen.output)}`);
     await sleep(50);
   }
   const [url] = /http:\/\/[^\s/]+/.exec(seen.stdout);
@@ -72,7 +73,8 @@ export async function startCommand(args, options) {
     closed,
     output: () => seen.output,
     /** Requests a path with the admin token. */
-    fetch: (path, init = {}) => fetch(url + path, { ...init, headers: { Authorization: `Bearer ${token}`, ...init.headers } }),
+    fetch: (path, init = {}) =>
+      fetch(url + path, { ...init, headers: { Authorization: `Bearer ${token}`, ...init.headers } }),
     isAnyProcessLeft: () => signalGroup(child.pid, 0),
     stop,
     kill: () => stop("SIGKILL"),

@@ -13,23 +13,36 @@ afterAll(() => Promise.all([front.close(), runtime.stop()]));
 const send = (path, { body = "", ...options } = {}) =>
   new Promise((resolve, reject) => {
     const answered = async (response) => resolve({ status: response.statusCode, text: await text(response) });
-    request({ host: "127.0.0.1", port: front.port, path, ...options }, answered).on("error", reject).end(body);
+    request({ host: "127.0.0.1", port: front.port, path, ...options }, answered)
+      .on("error", reject)
+      .end(body);
   });
 
 test("a request passes whole, under the name that the visitor used", async () => {
   const headers = { Host: "status.test", Authorization: "Bearer a" };
   const answer = await send("/api/a%2Fb?c=d", { method: "POST", headers, body: "é" });
   expect(answer.status).toBe(201);
-  expect(JSON.parse(answer.text)).toMatchObject({ url: "/api/a%2Fb?c=d", body: "é", headers: { host: "status.test", authorization: "Bearer a" } });
+  expect(JSON.parse(answer.text)).toMatchObject({
+    url: "/api/a%2Fb?c=d",
+    body: "é",
+    headers: { host: "status.test", authorization: "Bearer a" },
+  });
 });
 
 test("a visitor can neither instruct the runtime nor choose an address", async () => {
-  const answer = await send("/", { headers: { "MF-Original-URL": "http://a.test", "CF-Connecting-IP": "192.0.2.1", "cF-Ray": "1" } });
+  const answer = await send("/", {
+    headers: { "MF-Original-URL": "http://a.test", "CF-Connecting-IP": "192.0.2.1", "cF-Ray": "1" },
+  });
   const trusted = Object.entries(JSON.parse(answer.text).headers).filter(([name]) => /^(mf|cf)-/.test(name));
   expect(trusted).toEqual([["cf-connecting-ip", "127.0.0.1"]]);
 });
 
-test.each(["/cdn-cgi/mf/scheduled", "/a/../cdn-cgi/explorer", "/a/%2e%2e/cdn-cgi/", "/a\\..\\cdn-cgi/", "http://a.test/cdn-cgi/"])(
-  "the runtime's own path %s is not found",
-  async (path) => expect(await send(path)).toEqual({ status: 404, text: "" }),
+test.each([
+  "/cdn-cgi/mf/scheduled",
+  "/a/../cdn-cgi/explorer",
+  "/a/%2e%2e/cdn-cgi/",
+  "/a\\..\\cdn-cgi/",
+  "http://a.test/cdn-cgi/",
+])("the runtime's own path %s is not found", async (path) =>
+  expect(await send(path)).toEqual({ status: 404, text: "" }),
 );

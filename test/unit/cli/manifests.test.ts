@@ -47,7 +47,9 @@ test("the tunnel serves the chosen cluster's hostname, and verifies the API serv
     },
     { service: "http_status:404" },
   ]);
-  expect(deployment.spec.template.spec.volumes[0].projected.sources).toContainEqual({ configMap: { name: "kube-root-ca.crt" } });
+  expect(deployment.spec.template.spec.volumes[0].projected.sources).toContainEqual({
+    configMap: { name: "kube-root-ca.crt" },
+  });
 });
 
 test("among several clusters, the tunnel's must be named", () => {

@@ -7,7 +7,9 @@ import { parseYaml } from "../../../cli/yaml-file.ts";
 import { configJsonSchema } from "../../../shared/config/json-schema.ts";
 
 const schema = configJsonSchema();
-const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter((page) => page.endsWith(".md") && existsSync(page));
+const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith(".md") && existsSync(page),
+);
 
 // One setting at the top level is enough to make a block a config, so a misspelt neighbour cannot hide it.
 const A_SETTING = new RegExp(`^(# fleetlamp\\.yaml|(${Object.keys(schema.properties).join("|")}):)`, "m");
@@ -26,7 +28,10 @@ const isValid = editor.compile(schema);
 
 test.each(examples)("the example at %s is a valid config, to the reader and to an editor", (place, yaml) => {
   const file = parseYaml(yaml, place);
-  resolveFile(file, withStandInSecrets(file, () => undefined));
+  resolveFile(
+    file,
+    withStandInSecrets(file, () => undefined),
+  );
   isValid(file.value);
   expect(isValid.errors).toBeNull();
 });
