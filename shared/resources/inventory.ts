@@ -11,6 +11,8 @@ export const KindCoverage = z.object({
   count: z.number().optional(),
   /** Objects left out because they were malformed. */
   skipped: z.number().optional(),
+  /** The first of those, as `namespace/name`. */
+  malformed: z.array(z.string()).optional(),
   error: z.string().optional(),
 });
 export type KindCoverage = z.infer<typeof KindCoverage>;
@@ -19,7 +21,7 @@ export type KindCoverage = z.infer<typeof KindCoverage>;
 export interface Inventory {
   readonly kinds: readonly Kind[];
   coverage(kind: Kind): KindCoverage;
-  /** Sorted by namespace and name. An empty list means "none" only if coverage says `available`. */
+  /** Sorted by namespace and name. Current only if coverage says `available`: on an error, the last whole list. */
   list<R extends ResourceRecord>(kind: Kind<R>): readonly R[];
   get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
 }

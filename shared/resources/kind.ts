@@ -41,8 +41,10 @@ interface Coordinates {
   /** In order of preference. Empty takes whichever the cluster serves. */
   versions: readonly string[];
   namespaced: boolean;
-  /** Read afresh on each refresh and never stored: for what cannot be watched, or changes all the time. */
+  /** Read whole on each refresh, because it cannot be watched. */
   polled?: boolean;
+  /** Never stored, because it is of no use after the refresh that read it. */
+  ephemeral?: boolean;
   /** Reads this one object, so that the role needs no access to its neighbours. Implies `polled`. */
   only?: { namespace: string; name: string };
   fieldSelector?: string;

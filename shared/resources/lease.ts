@@ -12,6 +12,7 @@ export const controllerLease = defineKind({
   versions: ["v1"],
   namespaced: true,
   only: { namespace: "kube-system", name: "kube-controller-manager" },
+  ephemeral: true,
   internal: true,
   schema: z.object({
     metadata: Metadata,

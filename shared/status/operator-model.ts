@@ -15,7 +15,7 @@ export const ClusterFigures = z.object({
     .object({
       total: z.number(),
       ready: z.number(),
-      inTransition: z.number().describe("Not ready because they are joining or being drained."),
+      inTransition: z.number().describe("Joining or being drained."),
     })
     .optional(),
   cpu: Share.optional(),

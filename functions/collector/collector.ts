@@ -1,0 +1,108 @@
+import { DurableObject } from "cloudflare:workers";
+import { ApiError } from "../../shared/api/errors.ts";
+import { hasDirectAccess } from "../../shared/config/config.ts";
+import { kindsWith } from "../../shared/resources/registry.ts";
+import { SECOND } from "../../shared/time.ts";
+import { CacheWriter, capacityKey } from "../cache/kv.ts";
+import { configOf, type Env } from "../env.ts";
+import { logError } from "../log.ts";
+import { migrate } from "../migrate.ts";
+import { CAPACITY_SCHEMA, Capacity } from "./capacity.ts";
+import type { CollectorContext, Observed } from "./context.ts";
+import { Planning } from "./planning.ts";
+import { refreshCluster } from "./refresh.ts";
+import { Resources } from "./resources.ts";
+import { STORE_SCHEMA, Store } from "./store.ts";
+import { storedInventory } from "./sync.ts";
+
+const MIGRATIONS = [[STORE_SCHEMA, CAPACITY_SCHEMA].join("").trim()];
+
+/** Long enough for a burst of webhooks to end, and for the controller to write what they announced. */
+const DEBOUNCE = 2 * SECOND;
+/** A cluster that takes longer than `refresh` to read still gets a rest. */
+const SHORTEST_REST = 100;
+
+/** Watches one cluster, whose name is this object's. It keeps nothing in memory between alarms. */
+export class Collector extends DurableObject<Env> {
+  private readonly name = this.ctx.id.name ?? "";
+  private readonly cache = new CacheWriter(this.env.CACHE, capacityKey(this.name));
+  private running: Promise<void> | undefined;
+  private queued: Promise<void> | undefined;
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    migrate(ctx.storage, MIGRATIONS);
+  }
+
+  get capacity() {
+    return new Capacity(this.context());
+  }
+
+  get planning() {
+    return new Planning(this.context());
+  }
+
+  get resources() {
+    return new Resources(this.context());
+  }
+
+  /** Makes sure that a refresh begins within `delay`. Any number of calls bring about one. */
+  async refreshSoon(delay = DEBOUNCE): Promise<void> {
+    const due = Date.now() + delay;
+    const alarm = await this.ctx.storage.getAlarm();
+    if (alarm === null || alarm > due) await this.ctx.storage.setAlarm(due);
+  }
+
+  /** A refresh that is under way may have missed the caller's change, so callers share the one after it. */
+  refreshNow(): Promise<void> {
+    if (!this.running) return this.refresh();
+    const next = () => {
+      this.queued = undefined;
+      return this.refresh();
+    };
+    this.queued ??= this.running.then(next, next);
+    return this.queued;
+  }
+
+  /** Forgets a cluster that has left the config. */
+  async retire(): Promise<void> {
+    await this.cache.delete();
+    await this.ctx.storage.deleteAlarm();
+    await this.ctx.storage.deleteAll();
+  }
+
+  override async alarm(): Promise<void> {
+    if (!this.cluster()) return this.retire();
+    const startedAt = Date.now();
+    await (this.running ?? this.refresh()).catch((error) => logError("refresh_failed", error, { cluster: this.name }));
+    // Counted from the start, because the API server keeps only about 75 s of history to watch.
+    await this.refreshSoon(Math.max(SHORTEST_REST, startedAt + configOf(this.env).refresh - Date.now()));
+  }
+
+  private refresh(): Promise<void> {
+    this.running = refreshCluster(this.context(), this.ctx.storage, this.env)
+      .then((snapshot) => snapshot && this.cache.write(snapshot))
+      .finally(() => {
+        this.running = undefined;
+      });
+    return this.running;
+  }
+
+  private cluster() {
+    return configOf(this.env).clusters.find((cluster) => cluster.name === this.name && hasDirectAccess(cluster));
+  }
+
+  private context(): CollectorContext {
+    const cluster = this.cluster();
+    if (!cluster) throw new ApiError(404, "not_found", `No cluster named "${this.name}" is connected.`);
+    return { sql: this.ctx.storage.sql, config: configOf(this.env), cluster, observed: () => this.observed() };
+  }
+
+  private observed(): Observed {
+    const store = new Store(this.ctx.storage);
+    const state = store.state();
+    const { asOf, version, error = "The first read is under way. Try again shortly." } = state.report ?? {};
+    if (asOf === undefined) throw new ApiError(503, "not_observed", `"${this.name}" has never been read. ${error}`);
+    return { asOf, version, inventory: storedInventory(kindsWith(configOf(this.env).resources), state, store) };
+  }
+}

@@ -1,0 +1,6 @@
+import type { CollectorContext, Refresh } from "./context.ts";
+
+/** What polling saw, for the Journal's deployment record. */
+export function polledEvents(_context: CollectorContext, _refresh: Refresh): never[] {
+  return [];
+}

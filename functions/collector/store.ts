@@ -1,0 +1,62 @@
+import type { KindCoverage } from "../../shared/resources/inventory.ts";
+import type { ResourceRecord } from "../../shared/resources/kind.ts";
+import type { ClusterReport } from "../../shared/status/observations.ts";
+import { decodeChunk, encodeChunks } from "./chunks.ts";
+
+export const STORE_SCHEMA = `
+  CREATE TABLE chunks (kind TEXT NOT NULL, first TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, first));
+`;
+
+export interface KindState extends KindCoverage {
+  /** The resourceVersion that the stored records stand at. */
+  cursor?: string;
+  listedAt?: number;
+}
+
+export interface ClusterState {
+  /** The cluster and the release that the cursors belong to. When either changes, everything is listed again. */
+  identity?: string;
+  kinds: Record<string, KindState>;
+  report?: ClusterReport;
+}
+
+/** One cluster's records and cursors. Nothing here is precious: a relist restores it. */
+export class Store {
+  constructor(private readonly storage: DurableObjectStorage) {}
+
+  state(): ClusterState {
+    return this.storage.kv.get<ClusterState>("state") ?? { kinds: {} };
+  }
+
+  records(kind: string): ResourceRecord[] {
+    const records: ResourceRecord[] = [];
+    const rows = this.storage.sql.exec<{ body: string }>("SELECT body FROM chunks WHERE kind = ? ORDER BY first", kind);
+    for (const { body } of rows) records.push(...decodeChunk(body));
+    return records;
+  }
+
+  /** Call it in a transaction: records and their cursor must never part. */
+  save(state: ClusterState, changed: ReadonlyMap<string, readonly ResourceRecord[]>): void {
+    for (const [kind, records] of changed) this.replace(kind, records);
+    this.storage.kv.put("state", state);
+  }
+
+  private replace(kind: string, records: readonly ResourceRecord[]): void {
+    const { sql } = this.storage;
+    const kept: string[] = [];
+    for (const { first, body } of encodeChunks(records)) {
+      kept.push(first);
+      sql.exec(
+        "INSERT INTO chunks VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body",
+        kind,
+        first,
+        body,
+      );
+    }
+    sql.exec(
+      "DELETE FROM chunks WHERE kind = ? AND first NOT IN (SELECT value FROM json_each(?))",
+      kind,
+      JSON.stringify(kept),
+    );
+  }
+}

@@ -1,0 +1,160 @@
+import * as z from "zod";
+import { type Change, type Changes, recordKey } from "../../shared/resources/inventory.ts";
+import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
+import { HOUR, SECOND } from "../../shared/time.ts";
+import type { Endpoint, KubernetesClient } from "../upstream/kubernetes.ts";
+import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
+import { compact } from "./chunks.ts";
+import { applySteps, changesBetween, type Step, sortRecords } from "./steps.ts";
+import type { KindState } from "./store.ts";
+
+/** An etcd restore can rewrite history without any watch noticing. */
+const RELIST_AFTER = HOUR;
+/** After a list this slow, its cursor might expire before the next refresh. */
+const SLOW_LIST = 10 * SECOND;
+const MOST_WATCHES = 20;
+const MOST_MALFORMED = 200;
+
+const Identity = z.compile(
+  z.object({
+    metadata: z.object({
+      name: z.string().default(""),
+      namespace: z.string().optional(),
+      resourceVersion: z.string().optional(),
+    }),
+  }),
+);
+
+export interface KindJob {
+  client: KubernetesClient;
+  kind: Kind;
+  endpoint: Endpoint;
+  previous: KindState | undefined;
+  stored(): readonly ResourceRecord[];
+}
+
+export interface KindResult {
+  state: KindState;
+  /** Set when they may differ from what is stored. */
+  records?: readonly ResourceRecord[];
+  changes?: Change[];
+  continuity: ReturnType<Changes["continuity"]>;
+}
+
+/** Brings one kind up to date, by watch where its cursor still holds. Throws rather than return a part. */
+export async function syncKind(job: KindJob): Promise<KindResult> {
+  const { kind, endpoint, previous } = job;
+  if (kind.only) return readOne(job);
+  const canResume =
+    previous?.version === endpoint.version && Date.now() - (previous.listedAt ?? 0) < RELIST_AFTER && !kind.polled;
+  const resumed = canResume ? await catchUp(job, previous, job.stored).catch(undefinedIfExpired) : undefined;
+  // A continue token can expire too, so a list gets one more try.
+  return resumed ?? (await relist(job).catch(undefinedIfExpired)) ?? relist(job);
+}
+
+function undefinedIfExpired(error: unknown): undefined {
+  if (causeOf(error) !== "expired") throw error;
+}
+
+async function readOne({ client, kind, endpoint: { path, version } }: KindJob): Promise<KindResult> {
+  const asOf = Date.now();
+  const object = await client.get(path, z.looseObject({ metadata: z.object({}).loose() })).catch((error) => {
+    if (causeOf(error) !== "absent") throw error;
+  });
+  const record = object && kind.read(object, version);
+  const records = record ? compact([record]) : [];
+  const skipped = object && !record ? 1 : undefined;
+  return { state: { state: "available", version, asOf, count: records.length, skipped }, records, continuity: "relisted" };
+}
+
+async function relist(job: KindJob): Promise<KindResult> {
+  const { client, kind, endpoint, previous } = job;
+  const listedAt = Date.now();
+  const listed: ResourceRecord[] = [];
+  const malformed: string[] = [];
+  const onPage = (items: unknown[]) => {
+    const page = items.flatMap((item) => {
+      const record = kind.read(item, endpoint.version);
+      if (!record) malformed.push(recordKey(Identity.safeParse(item).data?.metadata ?? { name: "" }));
+      return record ?? [];
+    });
+    for (const record of compact(page)) listed.push(record);
+  };
+  const cursor = await client.list(endpoint, onPage, { brief: kind.polled });
+  sortRecords(listed);
+
+  const state: KindState = {
+    state: "available",
+    version: endpoint.version,
+    asOf: listedAt,
+    listedAt,
+    cursor,
+    count: listed.length,
+    ...skipping(malformed, malformed.length),
+  };
+  const later = Date.now() - listedAt > SLOW_LIST && !kind.polled ? await catchUp(job, state, () => listed).catch(undefinedIfExpired) : undefined;
+  const records = later?.records ?? listed;
+  const isFirst = previous?.listedAt === undefined;
+  return {
+    state: later?.state ?? state,
+    records,
+    changes: kind.journaled && !isFirst ? changesBetween(job.stored(), records) : undefined,
+    continuity: isFirst ? "initial" : "relisted",
+  };
+}
+
+/** Undefined when the cursor is of no use. */
+async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"]): Promise<KindResult | undefined> {
+  const asOf = Date.now();
+  const head = from.cursor && (await job.client.head(job.endpoint));
+  // A cursor from the future gets no error, only silence.
+  if (!from.cursor || !head || !reaches(head, from.cursor)) return undefined;
+
+  const { steps, cursor, malformed } = await watchUntil(job, head, from.cursor, from.malformed);
+  const applied = steps.length > 0 ? applySteps(stored(), steps) : undefined;
+  const skipped = (from.skipped ?? 0) - (from.malformed?.length ?? 0) + malformed.length;
+  return {
+    state: {
+      state: "available",
+      version: from.version,
+      asOf,
+      listedAt: from.listedAt,
+      cursor,
+      count: applied?.records.length ?? from.count,
+      ...skipping(malformed, skipped),
+    },
+    records: applied?.changes.length ? applied.records : undefined,
+    changes: job.kind.journaled ? applied?.changes : undefined,
+    continuity: "watched",
+  };
+}
+
+/** `head` counts every kind's writes, so a quiet kind never reaches it: an empty watch also means caught up. */
+async function watchUntil({ client, kind, endpoint }: KindJob, head: string, start: string, skipped: string[] = []) {
+  const steps: Step[] = [];
+  const malformed = new Set(skipped);
+  let cursor = start;
+  for (let watches = 0; !reaches(cursor, head); watches++) {
+    if (watches === MOST_WATCHES) throw new KubernetesError("expired", "It changes faster than it can be read.");
+    const before = steps.length;
+    await client.watch(endpoint, cursor, ({ type, object }) => {
+      const metadata = Identity.safeParse(object).data?.metadata;
+      if (!metadata?.resourceVersion) throw new KubernetesError("expired", "A watch event names no object.");
+      cursor = metadata.resourceVersion;
+      if (type === "BOOKMARK") return;
+      const key = recordKey(metadata);
+      const record = type === "DELETED" ? undefined : kind.read(object, endpoint.version);
+      if (record || type === "DELETED") malformed.delete(key);
+      else malformed.add(key);
+      steps.push({ key, record: record && compact([record])[0] });
+    });
+    if (steps.length === before) break;
+  }
+  return { steps, cursor, malformed: [...malformed] };
+}
+
+const skipping = (malformed: string[], skipped: number) =>
+  skipped > 0 ? { skipped, malformed: malformed.slice(0, MOST_MALFORMED) } : {};
+
+const reaches = (version: string, other: string) =>
+  version.length === other.length ? version >= other : version.length > other.length;

@@ -1,0 +1,100 @@
+import * as z from "zod";
+import { version as release } from "../../package.json";
+import { type Change, type Changes, createInventory, type Inventory } from "../../shared/resources/inventory.ts";
+import { type Kind, kindKey, type ResourceRecord } from "../../shared/resources/kind.ts";
+import { messageOf } from "../log.ts";
+import { discover } from "../upstream/discovery.ts";
+import type { KubernetesClient } from "../upstream/kubernetes.ts";
+import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
+import type { ClusterState, KindState, Store } from "./store.ts";
+import { type KindResult, syncKind } from "./sync-kind.ts";
+
+export interface Synced {
+  identity: string;
+  version: string | undefined;
+  kinds: ClusterState["kinds"];
+  /** The kinds whose stored records are out of date. */
+  changed: Map<string, readonly ResourceRecord[]>;
+  inventory: Inventory;
+  changes: Changes;
+}
+
+const Version = z.object({ gitVersion: z.string() });
+const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
+
+/** Reads every kind side by side, and stores nothing. Throws only when the cluster as a whole cannot be read. */
+export async function syncCluster(client: KubernetesClient, kinds: readonly Kind[], store: Store): Promise<Synced> {
+  const before = store.state();
+  const [locate, identity, version] = await Promise.all([
+    discover(client),
+    identify(client),
+    client.get("/version", Version).catch(() => undefined),
+  ]);
+  const stored = storedInventory(kinds, before, store);
+
+  const sync = async (kind: Kind): Promise<[string, KindResult]> => {
+    const known = before.kinds[kindKey(kind)];
+    const previous = identity === before.identity ? known : undefined;
+    try {
+      const endpoint = await locate(kind);
+      return [kindKey(kind), await syncKind({ client, kind, endpoint, previous, stored: () => stored.list(kind) })];
+    } catch (error) {
+      return [kindKey(kind), afterFailure(error, previous, known)];
+    }
+  };
+  const results = new Map(await Promise.all(kinds.map(sync)));
+  const states = Object.fromEntries([...results].map(([key, { state }]) => [key, state]));
+  requireSomeAnswer(Object.values(states));
+
+  const changed: Synced["changed"] = new Map(Object.keys(before.kinds).flatMap((key) => (results.has(key) ? [] : [[key, []]])));
+  for (const kind of kinds) {
+    const records = results.get(kindKey(kind))?.records;
+    if (records && !kind.ephemeral) changed.set(kindKey(kind), records);
+  }
+  return {
+    identity,
+    version: version?.gitVersion ?? before.report?.version,
+    kinds: states,
+    changed,
+    inventory: createInventory(kinds, coverageIn(states), (kind) => results.get(kindKey(kind))?.records ?? stored.list(kind)),
+    changes: {
+      // A kind's changes are made of that kind's records.
+      of: <R extends ResourceRecord>(kind: Kind<R>) => (results.get(kindKey(kind))?.changes ?? []) as Change<R>[],
+      continuity: (kind) => results.get(kindKey(kind))?.continuity ?? "unread",
+    },
+  };
+}
+
+export const storedInventory = (kinds: readonly Kind[], state: ClusterState, store: Store): Inventory =>
+  createInventory(kinds, coverageIn(state.kinds), (kind) =>
+    state.kinds[kindKey(kind)]?.count ? store.records(kindKey(kind)) : [],
+  );
+
+const coverageIn = (states: ClusterState["kinds"]) => (kind: Kind) => {
+  const { cursor, listedAt, ...coverage } = states[kindKey(kind)] ?? { state: "syncing" };
+  return coverage;
+};
+
+/** A rebuilt cluster answers old cursors as if nothing had happened, but its kube-system is new. */
+async function identify(client: KubernetesClient): Promise<string> {
+  const namespace = await client.get("/api/v1/namespaces/kube-system", Namespace).catch((error) => {
+    if (causeOf(error) === "failed") throw error;
+  });
+  return `${release}/${namespace?.metadata.uid ?? ""}`;
+}
+
+/** After a passing fault the last whole list stays, and ages. After a refusal it goes. */
+function afterFailure(error: unknown, previous: KindState | undefined, known: KindState | undefined): KindResult {
+  const cause = causeOf(error);
+  const emptied = known?.count ? [] : undefined;
+  if (cause === "absent") return { state: { state: cause, asOf: Date.now() }, records: emptied, continuity: "unread" };
+  if (cause === "denied") return { state: { state: cause, error: messageOf(error) }, records: emptied, continuity: "unread" };
+  const kept = previous?.count === undefined ? undefined : previous;
+  return { state: { ...kept, state: "error", error: messageOf(error) }, records: kept ? undefined : emptied, continuity: "unread" };
+}
+
+/** An API server without its etcd still answers discovery. */
+function requireSomeAnswer(states: KindState[]): void {
+  const failure = states.find(({ state }) => state === "error");
+  if (failure && !states.some(({ state }) => state === "available")) throw new KubernetesError("failed", failure.error ?? "");
+}

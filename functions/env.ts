@@ -1,0 +1,37 @@
+import rawConfig from "fleetlamp:config";
+import * as z from "zod";
+import { type Config, resolveConfig } from "../shared/config/config.ts";
+import { digest } from "../shared/hash.ts";
+
+export interface Env {
+  ASSETS: Fetcher;
+  CACHE: KVNamespace;
+  COLLECTOR: DurableObjectNamespace;
+  JOURNAL: DurableObjectNamespace;
+  /** Under `fleetlamp serve`: makes the connections that a kubeconfig describes. */
+  KUBE_BRIDGE?: Fetcher;
+}
+
+// Bindings never change during an isolate's life.
+let config: Config | undefined;
+let fingerprint: string | undefined;
+
+export function configOf(env: Env): Config {
+  config ??= resolveConfig(rawConfig, variablesOf(env));
+  return config;
+}
+
+/** Tells what was made under this config from what an earlier one left behind. */
+export function fingerprintOf(env: Env): string {
+  fingerprint ??= digest(configOf(env));
+  return fingerprint;
+}
+
+/** A Worker has few secret slots, so `deploy` packs what overflows into one JSON text, cut across numbered secrets. */
+export function variablesOf(env: Env): (name: string) => string | undefined {
+  const own = new Map(Object.entries(env).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+  let json = "";
+  for (let part = 0; own.has(`FLEETLAMP_SECRETS_${part}`); part++) json += own.get(`FLEETLAMP_SECRETS_${part}`);
+  const packed = new Map(Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(json || "{}"))));
+  return (name) => own.get(name) ?? packed.get(name);
+}

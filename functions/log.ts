@@ -1,0 +1,6 @@
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** One JSON line. Pass names and causes only: never a URL, a header or a body. */
+export function logError(event: string, error: unknown, fields: Record<string, string | number> = {}): void {
+  console.error(JSON.stringify({ level: "error", event, ...fields, error: messageOf(error) }));
+}

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import type { Kind } from "../../shared/resources/kind.ts";
+import type { Endpoint, KubernetesClient } from "./kubernetes.ts";
+import { causeOf, KubernetesError } from "./kubernetes-errors.ts";
+
+const GroupList = z.object({
+  groups: z.array(z.object({ name: z.string(), versions: z.array(z.object({ version: z.string() })) })),
+});
+
+const ResourceList = z.object({
+  resources: z.array(z.object({ name: z.string(), kind: z.string() })).nullish(),
+});
+
+/** Their kinds come with Kubernetes itself, so asking what they hold would be a wasted request. */
+const BUILT_IN = ["", "apps", "batch", "autoscaling", "networking.k8s.io", "coordination.k8s.io"];
+
+export type Locate = (kind: Kind) => Promise<Endpoint>;
+
+/** Asks which APIs are served. A kind whose group is not among them costs no further request. */
+export async function discover(client: KubernetesClient): Promise<Locate> {
+  const { groups } = await client.get("/apis", GroupList);
+  const served = new Map(groups.map(({ name, versions }) => [name, versions.map(({ version }) => version)]));
+  served.set("", ["v1"]);
+
+  const lists = new Map<string, Promise<z.infer<typeof ResourceList>>>();
+  async function pluralAt(base: string, { group, kind, plural }: Kind) {
+    if (BUILT_IN.includes(group)) return plural;
+    const list = lists.get(base) ?? client.get(base, ResourceList).catch(emptyIfAbsent);
+    lists.set(base, list);
+    const wanted = kind.toLowerCase();
+    return (await list).resources?.find(
+      (resource) => !resource.name.includes("/") && (resource.kind.toLowerCase() === wanted || resource.name === wanted),
+    )?.name;
+  }
+
+  return async (kind) => {
+    // A group's preferred version need not hold every kind, so each served version is tried in turn.
+    for (const version of versionsToTry(kind, served.get(kind.group) ?? [])) {
+      const base = kind.group ? `/apis/${kind.group}/${version}` : `/api/${version}`;
+      const plural = await pluralAt(base, kind);
+      if (!plural) continue;
+      const path = kind.only ? `${base}/namespaces/${kind.only.namespace}/${plural}/${kind.only.name}` : `${base}/${plural}`;
+      return { path, version, fieldSelector: kind.fieldSelector };
+    }
+    throw new KubernetesError("absent", "The cluster does not serve this kind.");
+  };
+}
+
+function versionsToTry({ group, versions }: Kind, served: string[]): string[] {
+  const known = versions.filter((version) => served.includes(version));
+  // Models accept unknown fields, so a newer version of a custom resource is worth reading.
+  return BUILT_IN.includes(group) && versions.length > 0 ? known : [...new Set([...known, ...served])];
+}
+
+function emptyIfAbsent(error: unknown) {
+  if (causeOf(error) === "absent") return { resources: [] };
+  throw error;
+}

@@ -1,0 +1,89 @@
+import type { Health } from "../resources/health.ts";
+import type { Replicas } from "../resources/kind.ts";
+import type { CheckResult, ClusterReport, Sighting } from "./observations.ts";
+import type { TargetState } from "./operator-model.ts";
+import { SCALE_UP_GRACE } from "./sightings.ts";
+
+export interface Thresholds {
+  degradedBelow: number;
+  downBelow: number;
+}
+
+export const DEFAULT_THRESHOLDS: Thresholds = { degradedBelow: 0.75, downBelow: 0.1 };
+
+export interface Judgement {
+  state: TargetState;
+  reason: string;
+  /** When what it rests on was observed. Absent if it rests on nothing, and so cannot go stale. */
+  asOf?: number;
+  idle?: boolean;
+}
+
+export interface Clock {
+  now: number;
+  staleAfter: number;
+}
+
+export const isStale = (asOf: number | undefined, { now, staleAfter }: Clock): boolean =>
+  asOf === undefined || now - asOf > staleAfter;
+
+export const unknownBecause = (reason: string): Judgement => ({ state: "unknown", reason });
+
+const STATE_BY_HEALTH: Partial<Record<Health, TargetState>> = { Degraded: "degraded", Missing: "down", Unknown: "unknown" };
+
+export function judgeCheck(result: CheckResult | undefined, clock: Clock): Judgement {
+  if (!result) return unknownBecause("Not checked yet");
+  if (isStale(result.at, clock)) return unknownBecause("The last check is stale");
+  return { state: result.up ? "up" : "down", reason: result.reason, asOf: result.at };
+}
+
+/** One object in one cluster. The first rule that matches decides. */
+export function judgeObject(
+  sighting: Sighting | undefined,
+  report: ClusterReport | undefined,
+  thresholds: Thresholds,
+  clock: Clock,
+): Judgement {
+  if (!report) return unknownBecause("The cluster has not been read");
+  const lastSeen = sighting && asSeen(sighting, thresholds, clock.now);
+
+  if (report.error !== undefined && !isStale(report.at, clock)) {
+    const down = (reason: string): Judgement => ({ state: "down", reason, asOf: report.at });
+    if (report.probe?.up === false) return down("The cluster is unreachable, and its probe fails");
+    if (lastSeen?.state === "down") return down("The cluster is unreachable, and this was last seen down");
+  }
+  if (!sighting || !lastSeen) return unknownBecause(report.error ?? "Not read yet");
+  if (sighting.unreadable) return unknownBecause(sighting.unreadable);
+  if (isStale(sighting.asOf, clock)) return unknownBecause(`The data is stale. ${report.error ?? ""}`.trim());
+  if (report.controllersStopped) return unknownBecause("The controller manager has stopped, so the status is frozen");
+  return { ...lastSeen, asOf: sighting.asOf };
+}
+
+function asSeen(sighting: Sighting, thresholds: Thresholds, now: number): Judgement {
+  const { presence, replicas, scaleUp, verdict } = sighting;
+  if (presence === "unseen") return unknownBecause("It has never been seen");
+  if (presence === "deleted") return { state: "down", reason: "It was deleted" };
+  if (!replicas) {
+    const { health = "Unknown", message } = verdict ?? {};
+    return { state: STATE_BY_HEALTH[health] ?? "up", reason: message ? `${health}: ${message}` : health };
+  }
+
+  const { desired, available, maxUnavailable } = replicas;
+  if (desired === 0) return { state: "up", reason: "Scaled to zero", idle: true };
+  const reason = `${available} of ${desired} available`;
+  const state = stateOfShare(replicas, thresholds);
+  if (state === "up" || available === 0) return { state, reason };
+  if (maxUnavailable !== undefined && desired - available <= maxUnavailable) {
+    return { state: "up", reason: `${reason}, within what its rollout allows` };
+  }
+  if (scaleUp && now - scaleUp.since < SCALE_UP_GRACE && available >= scaleUp.available) {
+    // Judged against the size it had, so that a scale-up never hides a failure that was there before.
+    return { state: stateOfShare({ desired: scaleUp.desired, available }, thresholds), reason: `${reason}, scaling up` };
+  }
+  return { state, reason };
+}
+
+export function stateOfShare({ desired, available }: Replicas, { degradedBelow, downBelow }: Thresholds): TargetState {
+  if (available === 0 || available / desired < downBelow) return "down";
+  return desired - available > 1 && available / desired < degradedBelow ? "degraded" : "up";
+}

@@ -1,0 +1,94 @@
+import { groupBy, sortBy } from "../collections.ts";
+import type { ComponentConfig } from "../config/config.ts";
+import { slug } from "../config/values.ts";
+import { DEFAULT_THRESHOLDS, type Thresholds } from "./availability.ts";
+import { type PublicComponent, type Status, worse } from "./model.ts";
+import type { ComponentReport } from "./operator-model.ts";
+import { publishedClusters } from "./published-clusters.ts";
+import { rollUp } from "./rollup.ts";
+import { mayJoin } from "./sightings.ts";
+import { type Finding, findingsOf, oldest, type Scene } from "./targets.ts";
+
+const MOST_DISCOVERED_COMPONENTS = 200;
+
+/** A component, wherever it was defined, with the state of each of its targets. */
+export interface Subject extends Omit<PublicComponent, "status"> {
+  public: boolean;
+  incidents: ComponentConfig["incidents"];
+  origin: ComponentReport["origin"];
+  findings: Finding[];
+}
+
+export interface Assessment extends Subject {
+  observed: Status;
+  reason: string;
+  /** When the oldest observation behind it goes stale. */
+  freshUntil: number;
+}
+
+/** What each component's targets and alerts say right now, before any damping. */
+export function assessComponents(scene: Scene): Assessment[] {
+  return subjectsOf(scene).map((subject) => {
+    const { status, reason } = rollUp(subject.findings);
+    const freshUntil = (oldest(subject.findings) ?? scene.now) + scene.staleAfter;
+    const assessment = { ...subject, observed: status, reason, freshUntil };
+    for (const alert of scene.alerts) {
+      const applies = alert.expiresAt > scene.now && answersTo(subject, alert.component);
+      if (applies && worse(assessment.observed, alert.status) !== assessment.observed) {
+        Object.assign(assessment, { observed: alert.status, reason: `The alert ${alert.name} is firing` });
+      }
+    }
+    return assessment;
+  });
+}
+
+export const answersTo = ({ id, name }: { id: string; name: string }, wanted: string): boolean =>
+  id === wanted || id === slug(wanted) || slug(name) === slug(wanted);
+
+function subjectsOf(scene: Scene): Subject[] {
+  const joiners = groupBy(joinersOf(scene), ({ joins }) => slug(joins.component));
+  const joined = (key: string, thresholds: Thresholds) =>
+    (joiners.get(key) ?? []).flatMap(({ ref, cluster }) =>
+      findingsOf({ ref, clusters: [cluster], decisive: false }, thresholds, scene),
+    );
+
+  const configured = scene.config.components.map((component): Subject => {
+    const { id, name, group, description, incidents, discover, targets } = component;
+    const findings = targets.flatMap((target) => findingsOf(target, component, scene));
+    const annotated = discover ? [...new Set([id, slug(name)])].flatMap((key) => joined(key, component)) : [];
+    const isNew = (finding: Finding) => !findings.some(({ name, cluster }) => name === finding.name && cluster === finding.cluster);
+    findings.push(...annotated.filter(isNew));
+    return { id, name, group, description, incidents, public: component.public, origin: "config", findings };
+  });
+  const clusters = publishedClusters(scene);
+
+  // An annotation never takes over, or publishes, a name that the operator has defined.
+  const taken = new Set([...configured, ...clusters].flatMap(({ id, name }) => [id, slug(name)]));
+  const discovered = sortBy(joiners, ([id]) => id)
+    .filter(([id]) => id !== "" && !taken.has(id))
+    .slice(0, MOST_DISCOVERED_COMPONENTS)
+    .map(([id, members]): Subject => {
+      const first = (field: "component" | "group" | "description") => members.find(({ joins }) => joins[field])?.joins[field];
+      return {
+        id,
+        name: first("component") ?? id,
+        group: first("group"),
+        description: first("description"),
+        public: true,
+        incidents: "auto",
+        origin: "discovery",
+        findings: joined(id, DEFAULT_THRESHOLDS),
+      };
+    });
+
+  const subjects = [...configured, ...discovered, ...clusters];
+  return [...groupBy(subjects, ({ id }) => id).values()].flatMap((sameId) => sameId.slice(0, 1));
+}
+
+/** The config is asked again here, so that turning discovery off holds even for a cluster that is unreachable. */
+const joinersOf = ({ config, reports }: Scene) =>
+  config.clusters.flatMap((cluster) =>
+    Object.values(reports.get(cluster.name)?.sightings ?? {}).flatMap(({ ref, joins }) =>
+      joins && mayJoin(ref, { config, cluster }) ? [{ ref, joins, cluster: cluster.name }] : [],
+    ),
+  );

@@ -1,0 +1,73 @@
+import { isDefined } from "../collections.ts";
+import { hasDirectAccess } from "../config/config.ts";
+import { iso } from "../time.ts";
+import { isStale } from "./availability.ts";
+import { type ClusterReport, checkKey } from "./observations.ts";
+import type { ClusterSummary, Connection } from "./operator-model.ts";
+import type { Scene } from "./targets.ts";
+
+const NEARLY_FULL_PERCENT = 90;
+
+/** Configured clusters joined with Paralus's by name. Direct observation overrules Paralus. */
+export function summariseFleet(scene: Scene): ClusterSummary[] {
+  const names = [...scene.config.clusters, ...scene.paralus.clusters].map(({ name }) => name);
+  return [...new Set(names)].map((name) => summariseCluster(name, scene));
+}
+
+function summariseCluster(name: string, scene: Scene): ClusterSummary {
+  const cluster = scene.config.clusters.find((each) => each.name === name);
+  const listed = scene.paralus.clusters.find((each) => each.name === name);
+  const report = scene.reports.get(name);
+  const probe = report?.probe ?? (cluster?.probe && scene.checks[checkKey(cluster.probe)]);
+  const summary = {
+    name,
+    publicName: cluster?.publicName,
+    labels: { ...listed?.labels, ...cluster?.labels },
+    project: listed?.project,
+    location: listed?.location ?? cluster?.labels.region,
+    probe: probe && !isStale(probe.at, scene) ? { up: probe.up, reason: probe.reason } : undefined,
+    ...(cluster && hasDirectAccess(cluster) ? asObserved(report, scene) : asListed(listed?.connection, scene)),
+  };
+  return { ...summary, attention: attentionFor(summary, report) };
+}
+
+type Connected = Omit<ClusterSummary, "name" | "labels" | "attention">;
+
+function asObserved(report: ClusterReport | undefined, scene: Scene): Connected {
+  if (!report) return { source: "direct", connection: "syncing", stale: false, coverage: [] };
+  const { at, asOf, error, version, figures, coverage } = report;
+  const connection = isStale(at, scene) ? "unknown" : error === undefined ? "connected" : "unreachable";
+  return { source: "direct", connection, asOf: iso(asOf), stale: isStale(asOf, scene), error, version, coverage, ...figures };
+}
+
+function asListed(connection: Connection | undefined, scene: Scene): Connected {
+  const { asOf, error } = scene.paralus;
+  if (!connection) {
+    const advice = "It has no url or context, and Paralus does not list it.";
+    return { source: "none", connection: "unknown", stale: false, error: error ?? advice, coverage: [] };
+  }
+  const stale = isStale(asOf, scene);
+  return { source: "paralus", connection: stale ? "unknown" : connection, asOf: iso(asOf), stale, error, coverage: [] };
+}
+
+function attentionFor(summary: Omit<ClusterSummary, "attention">, report: ClusterReport | undefined): string[] {
+  const { connection, stale, probe, nodes, cpu, memory, pendingPods, coverage } = summary;
+  const kindsThatAre = (state: string) => coverage.flatMap((each) => (each.state === state ? [each.kind] : [])).join(", ");
+  const nearlyFull = (resource: string, percent = 0) =>
+    percent >= NEARLY_FULL_PERCENT ? `${resource} is ${Math.floor(percent)}% requested` : undefined;
+  const failing = report?.nodeShare ? report.nodeShare.desired - report.nodeShare.available : 0;
+  const skipped = coverage.reduce((sum, each) => sum + (each.skipped ?? 0), 0);
+  return [
+    connection === "unreachable" ? "Unreachable" : undefined,
+    probe?.up === false ? "Its probe fails" : undefined,
+    stale && connection !== "unreachable" ? "Its data is stale" : undefined,
+    report?.controllersStopped ? "The controller manager has stopped" : undefined,
+    failing > 0 ? `${failing} of ${nodes?.total} nodes not ready` : undefined,
+    pendingPods ? `${pendingPods} pending ${pendingPods === 1 ? "pod" : "pods"}` : undefined,
+    nearlyFull("CPU", cpu?.percent),
+    nearlyFull("Memory", memory?.percent),
+    kindsThatAre("error") ? `Could not read ${kindsThatAre("error")}` : undefined,
+    kindsThatAre("denied") ? `Denied: ${kindsThatAre("denied")}` : undefined,
+    skipped > 0 ? `${skipped} malformed ${skipped === 1 ? "object" : "objects"} skipped` : undefined,
+  ].filter(isDefined);
+}

@@ -1,0 +1,83 @@
+import type { HttpCheck } from "../config/schema.ts";
+import { digest } from "../hash.ts";
+import type { ResourceRef } from "../kubernetes/object.ts";
+import type { ParalusCluster } from "../paralus/cluster.ts";
+import type { Verdict } from "../resources/health.ts";
+import type { Managed, Replicas, ResourceRecord } from "../resources/kind.ts";
+import type { Status } from "./model.ts";
+import type { ClusterFigures, ClusterSummary } from "./operator-model.ts";
+
+export interface CheckResult {
+  up: boolean;
+  reason: string;
+  timedOut?: boolean;
+  at: number;
+}
+
+/** What a Collector knows of one target. It remembers the last, which is how it tells "deleted" from "never seen". */
+export interface Sighting {
+  ref: ResourceRef;
+  presence: "present" | "deleted" | "unseen";
+  /** Why the latest refresh could not tell. The other fields are then as they last were. */
+  unreadable?: string;
+  asOf?: number;
+  deletedAt?: number;
+  verdict?: Verdict;
+  replicas?: Replicas;
+  /** A recent rise in desired replicas, with the counts from before it. */
+  scaleUp?: { since: number; desired: number; available: number };
+  manages?: Managed;
+  joins?: ResourceRecord["joins"];
+}
+
+/** The outcome of a cluster's latest refresh. If it failed, what was seen before is still here, and ageing. */
+export interface ClusterReport {
+  at: number;
+  /** Why the cluster could not be read. */
+  error?: string;
+  /** When it last could be. */
+  asOf?: number;
+  version?: string;
+  probe?: CheckResult;
+  controllersStopped?: boolean;
+  figures: ClusterFigures;
+  /** Ready nodes, leaving out those that are joining or being drained. */
+  nodeShare?: Replicas;
+  coverage: ClusterSummary["coverage"];
+  /** By `refKey`. */
+  sightings: Record<string, Sighting>;
+}
+
+export interface ParalusInventory {
+  clusters: Pick<ParalusCluster, "name" | "project" | "connection" | "labels" | "location">[];
+  asOf?: number;
+  error?: string;
+}
+
+/** A firing Alertmanager alert. */
+export interface Alert {
+  id: string;
+  /** A component's id or name. */
+  component: string;
+  name: string;
+  status: Status;
+  expiresAt: number;
+}
+
+/** All that status is decided from. */
+export interface Observations {
+  reports: ReadonlyMap<string, ClusterReport>;
+  /** By `checkKey`. */
+  checks: Readonly<Record<string, CheckResult>>;
+  paralus: ParalusInventory;
+  alerts: readonly Alert[];
+}
+
+const keys = new WeakMap<HttpCheck, string>();
+
+/** A hash, because a check's URL and headers may hold secrets. */
+export function checkKey(check: HttpCheck): string {
+  const key = keys.get(check) ?? digest([check.http, check.expect, check.headers, check.timeout]);
+  keys.set(check, key);
+  return key;
+}

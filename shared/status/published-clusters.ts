@@ -1,0 +1,62 @@
+import { type ClusterConfig, hasDirectAccess } from "../config/config.ts";
+import { slug } from "../config/values.ts";
+import { DEFAULT_THRESHOLDS, isStale, type Judgement, judgeCheck, stateOfShare, unknownBecause } from "./availability.ts";
+import type { Subject } from "./components.ts";
+import { type ClusterReport, checkKey } from "./observations.ts";
+import type { Scene } from "./targets.ts";
+
+/** The clusters that are components themselves. */
+export function publishedClusters(scene: Scene): Subject[] {
+  const { config, paralus } = scene;
+  const names = [
+    ...config.clusters.flatMap(({ name, publicName }) => (publicName === undefined ? [] : [name])),
+    ...(config.paralus?.publish ? paralus.clusters.map(({ name }) => name).sort() : []),
+  ];
+  return [...new Set(names)].map((name) => {
+    const cluster = config.clusters.find((each) => each.name === name);
+    const report = scene.reports.get(name);
+    const { asReported, ...judgement } = judgeCluster(name, cluster, scene);
+    return {
+      id: cluster?.id ?? slug(name),
+      name: cluster?.publicName ?? name,
+      group: cluster?.group,
+      public: true,
+      incidents: "auto",
+      origin: "cluster",
+      asReported,
+      capacity: cluster?.publishCapacity && report && !report.error && !isStale(report.asOf, scene) ? capacityOf(report) : undefined,
+      findings: [{ name: "Cluster", cluster: name, ...judgement }],
+    };
+  });
+}
+
+const capacityOf = ({ figures: { cpu, memory } }: ClusterReport) =>
+  cpu && memory && { cpu: Math.round(cpu.percent), memory: Math.round(memory.percent) };
+
+function judgeCluster(name: string, cluster: ClusterConfig | undefined, scene: Scene): Judgement & { asReported?: true } {
+  if (cluster && hasDirectAccess(cluster)) return judgeDirectly(scene.reports.get(name), scene);
+  if (cluster?.probe) return judgeCheck(scene.checks[checkKey(cluster.probe)], scene);
+
+  const { asOf, clusters } = scene.paralus;
+  const connection = clusters.find((each) => each.name === name)?.connection;
+  if (!connection) return unknownBecause("It has no connection, and Paralus does not list it");
+  if (isStale(asOf, scene)) return unknownBecause("Paralus's inventory is stale");
+  const state = connection === "connected" ? "up" : connection === "unreachable" ? "down" : "unknown";
+  return { state, reason: `Paralus reports it as ${connection}`, asOf, asReported: true };
+}
+
+function judgeDirectly(report: ClusterReport | undefined, scene: Scene): Judgement {
+  if (!report) return unknownBecause("It has not been read yet");
+  if (isStale(report.at, scene)) return unknownBecause("The data is stale");
+  if (report.error !== undefined) {
+    if (!report.probe) return unknownBecause(`It is unreachable, and has no probe. ${report.error}`);
+    const probe = judgeCheck(report.probe, scene);
+    return { ...probe, reason: `Its API is unreachable. Its probe: ${probe.reason}` };
+  }
+  const share = report.nodeShare;
+  if (report.controllersStopped) return unknownBecause("The controller manager has stopped, so node status is frozen");
+  if (!share) return unknownBecause("Its nodes cannot be listed");
+  if (share.desired === 0) return unknownBecause("It has no nodes");
+  const reason = `${share.available} of ${share.desired} nodes are ready`;
+  return { state: stateOfShare(share, DEFAULT_THRESHOLDS), reason, asOf: report.asOf };
+}

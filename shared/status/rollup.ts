@@ -1,0 +1,23 @@
+import type { Status } from "./model.ts";
+import type { TargetState } from "./operator-model.ts";
+import { active, type Finding } from "./targets.ts";
+
+/** A component's status from its targets. The first rule that matches decides. */
+export function rollUp(findings: readonly Finding[]): { status: Status; reason: string } {
+  const targets = active(findings);
+  if (targets.length === 0) return { status: "unknown", reason: "It has no targets" };
+
+  const inState = (wanted: TargetState) => targets.filter(({ state }) => state === wanted);
+  const down = inState("down");
+  if (down.length === targets.length || down.some(({ decisive }) => decisive)) return because("major_outage", down);
+  if (down.length > 0) return because("partial_outage", down);
+  if (inState("degraded").length > 0) return because("degraded_performance", inState("degraded"));
+  if (inState("unknown").length > 0) return because("unknown", inState("unknown"));
+  return { status: "operational", reason: targets.length === 1 ? "Its target is up" : `All ${targets.length} targets are up` };
+}
+
+function because(status: Status, culprits: Finding[]) {
+  const told = culprits.slice(0, 3).map(({ name, cluster, reason }) => `${name}${cluster ? ` in ${cluster}` : ""}: ${reason}`);
+  const more = culprits.length > told.length ? [`and ${culprits.length - told.length} more`] : [];
+  return { status, reason: [...told, ...more].join("; ") };
+}

@@ -1,0 +1,118 @@
+import { clusterAt } from "../config/aliases.ts";
+import type { ClusterConfig, Config } from "../config/config.ts";
+import { type ResourceRef, refKey } from "../kubernetes/object.ts";
+import { hasLabels } from "../kubernetes/selectors.ts";
+import { type Inventory, recordKey } from "../resources/inventory.ts";
+import { healthOf, type Kind, kindKey, type Replicas, type ResourceRecord, refOf } from "../resources/kind.ts";
+import { HOUR, MINUTE } from "../time.ts";
+import type { ClusterReport, Sighting } from "./observations.ts";
+
+export const SCALE_UP_GRACE = 10 * MINUTE;
+const DISCOVERED_RETIRES_AFTER = HOUR;
+const MOST_DISCOVERED = 1000;
+
+/** Controllers copy annotations down to these, and each would count as a target beside its owner. */
+const INHERITORS = ["/Pod", "apps/ReplicaSet", "batch/Job"];
+
+export interface Survey {
+  config: Config;
+  cluster: ClusterConfig;
+  inventory: Inventory;
+  /** Workloads that a targeted GitOps object on another cluster puts here. */
+  managed: readonly ResourceRef[];
+  previous: Pick<ClusterReport, "sightings"> | undefined;
+}
+
+/** Looks for every object that some component depends on. */
+export function sightTargets(survey: Survey, now: number): Record<string, Sighting> {
+  const { config, cluster, inventory, managed, previous } = survey;
+  const sightings: Record<string, Sighting> = {};
+  const look = (ref: ResourceRef) => {
+    const found = sight(ref, inventory, previous?.sightings[refKey(ref)], now);
+    return { ...found, joins: mayJoin(ref, survey) ? found.joins : undefined };
+  };
+  const keep = (sighting: Sighting) => {
+    sightings[refKey(sighting.ref)] = sighting;
+  };
+
+  const configured = config.components
+    .flatMap(({ targets }) => targets)
+    .flatMap((target) => ("ref" in target && target.clusters.includes(cluster.name) ? [target.ref] : []));
+  for (const ref of [...configured, ...managed]) keep(look(ref));
+
+  // Those known already come first, so that newcomers cannot push them past the cap.
+  const known = Object.values(previous?.sightings ?? {}).flatMap(({ ref, joins }) => (joins ? [ref] : []));
+  const candidates = new Map([...known, ...annotated(survey)].map((ref) => [refKey(ref), ref]));
+  for (const sighting of [...candidates.values()].slice(0, MOST_DISCOVERED).map(look)) {
+    if (sighting.joins && now - (sighting.deletedAt ?? now) < DISCOVERED_RETIRES_AFTER) keep(sighting);
+  }
+
+  for (const { manages } of Object.values(sightings)) {
+    if (!manages || clusterAt(manages.destination, config.clusters, cluster.name) !== cluster.name) continue;
+    for (const ref of manages.workloads) keep(look(ref));
+  }
+  return sightings;
+}
+
+export function mayJoin({ namespace = "" }: ResourceRef, { config, cluster }: Pick<Survey, "config" | "cluster">) {
+  if (!config.discovery) return false;
+  const { clusters, namespaces } = config.discovery;
+  return hasLabels(cluster.labels, clusters) && (namespaces?.includes(namespace) ?? true);
+}
+
+function annotated(survey: Survey): ResourceRef[] {
+  const { config, inventory } = survey;
+  if (!config.discovery) return [];
+  return inventory.kinds
+    .filter((kind) => !kind.internal)
+    .flatMap((kind) => inventory.list(kind).flatMap((record) => (joinsOf(kind, record) ? [refOf(kind, record)] : [])))
+    .filter((ref) => mayJoin(ref, survey));
+}
+
+function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): Sighting["joins"] {
+  if (!joins || (owner?.controller && INHERITORS.includes(kindKey(kind)))) return undefined;
+  return { component: tidy(joins.component, 80) ?? "", group: tidy(joins.group, 80), description: tidy(joins.description, 300) };
+}
+
+/** Workload authors write this text, and it is published. */
+const tidy = (text: string | undefined, most: number) =>
+  [...(text ?? "").replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim()].slice(0, most).join("") || undefined;
+
+function sight(ref: ResourceRef, inventory: Inventory, previous: Sighting | undefined, now: number): Sighting {
+  const last: Sighting = previous ?? { ref, presence: "unseen" };
+  const kind = inventory.kinds.find((candidate) => kindKey(candidate) === kindKey(ref));
+  if (!kind) return { ...last, unreadable: `${ref.kind} is not a kind that is read` };
+
+  const { state, asOf, error, malformed } = inventory.coverage(kind);
+  if (asOf === undefined) {
+    return { ...last, unreadable: state === "denied" ? `Listing ${kind.plural} is denied` : (error ?? "Not read yet") };
+  }
+  if (malformed?.includes(recordKey(ref))) return { ...last, unreadable: "The object is malformed" };
+
+  const record = inventory.get(kind, ref.name, ref.namespace);
+  if (!record && last.presence === "unseen") return { ref, presence: "unseen", asOf };
+  if (!record) return { ref, presence: "deleted", asOf, deletedAt: last.deletedAt ?? now, joins: last.joins };
+
+  const replicas = kind.replicas?.(record);
+  const { health, message } = healthOf(kind, record);
+  return {
+    ref,
+    presence: "present",
+    asOf,
+    verdict: replicas ? undefined : { health, message: message?.slice(0, 300) },
+    replicas,
+    scaleUp: replicas && scaleUpOf(replicas, last, now),
+    manages: kind.manages?.(record),
+    joins: joinsOf(kind, record),
+  };
+}
+
+function scaleUpOf(replicas: Replicas, { replicas: before, scaleUp }: Sighting, now: number): Sighting["scaleUp"] {
+  if (!before || replicas.available >= replicas.desired) return undefined;
+  const running = scaleUp && now - scaleUp.since < SCALE_UP_GRACE ? scaleUp : undefined;
+  if (replicas.desired <= before.desired) return running;
+  // Asking for ever more replicas that never come must not renew the excuse.
+  if (running && before.available <= running.available) return running;
+  const desired = running ? Math.max(running.desired, before.available) : before.desired;
+  return { since: now, desired, available: before.available };
+}

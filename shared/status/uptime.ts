@@ -1,0 +1,66 @@
+import { sumBy } from "../collections.ts";
+import { clip, duration, type Interval } from "../time.ts";
+import type { Day } from "./days.ts";
+import { Status, type Uptime, type UptimeDay, worst } from "./model.ts";
+
+export interface StatusSpan extends Interval {
+  status: Status;
+}
+
+const OUTAGE_WEIGHT: Partial<Record<Status, number>> = { partial_outage: 0.3, major_outage: 1 };
+
+/** To a millionth, and down, so that a second's outage never reads as 100%. The epsilon is for float error alone. */
+const roundDown = (fraction: number) => Math.floor(fraction * 1e6 + 1e-7) / 1e6;
+
+/** Sorted spans that do not overlap. Where the given ones do, the worst status holds, and time is counted once. */
+export function flatten(spans: readonly StatusSpan[]): StatusSpan[] {
+  const edges = spans
+    .filter((span) => span.status !== "unknown" && duration(span) > 0)
+    .flatMap(({ start, end, status }) => [
+      { at: start, status, step: 1 },
+      { at: end, status, step: -1 },
+    ])
+    .sort((a, b) => a.at - b.at);
+
+  const depth = new Map<Status, number>();
+  const flat: StatusSpan[] = [];
+  let start = 0;
+  for (const edge of edges) {
+    const status = Status.options.findLast((each) => depth.get(each));
+    const last = flat.at(-1);
+    if (status && last?.status === status && last.end === start) last.end = edge.at;
+    else if (status && edge.at > start) flat.push({ status, start, end: edge.at });
+    depth.set(edge.status, (depth.get(edge.status) ?? 0) + edge.step);
+    start = edge.at;
+  }
+  return flat;
+}
+
+const within = (flat: readonly StatusSpan[], window: Interval) =>
+  flat.filter(({ start, end }) => start < window.end && end > window.start).map((span) => clip(span, window));
+
+/** Unobserved and maintenance time count neither for nor against a component. */
+export function uptime(flat: readonly StatusSpan[], window: Interval): Uptime {
+  const observed = within(flat, window);
+  const counted = observed.filter(({ status }) => status !== "under_maintenance");
+  const coverage = duration(window) > 0 ? roundDown(sumBy(observed, duration) / duration(window)) : 0;
+  const countedMs = sumBy(counted, duration);
+  if (countedMs === 0) return { coverage };
+
+  const lostMs = sumBy(counted, (span) => duration(span) * (OUTAGE_WEIGHT[span.status] ?? 0));
+  return { uptime: roundDown(1 - lostMs / countedMs), coverage };
+}
+
+/** The whole of these days and each of them, up to now. */
+export function uptimeByDay(flat: readonly StatusSpan[], days: readonly Day[], now: number): Uptime & { days: UptimeDay[] } {
+  const whole = { start: days[0]?.start ?? now, end: Math.min(now, days.at(-1)?.end ?? now) };
+  const spans = within(flat, whole);
+  return {
+    ...uptime(spans, whole),
+    days: days.map(({ date, start, end }) => {
+      const window = { start, end: Math.min(end, now) };
+      const ofDay = within(spans, window);
+      return { date, status: worst(ofDay.map(({ status }) => status)), ...uptime(ofDay, window) };
+    }),
+  };
+}
