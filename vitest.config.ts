@@ -7,6 +7,8 @@ const suite = (name: string, timeout: number, options = {}) => ({
 
 export default defineConfig({
   test: {
+    // A suite that needs outside data registers no tests without it.
+    passWithNoTests: true,
     projects: [
       suite("unit", 60_000, { isolate: false }),
       suite("worker", 120_000),

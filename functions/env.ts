@@ -1,5 +1,6 @@
 import rawConfig from "fleetlamp:config";
 import * as z from "zod";
+import { version } from "../package.json";
 import { type Config, resolveConfig } from "../shared/config/config.ts";
 import { digest } from "../shared/hash.ts";
 
@@ -21,9 +22,9 @@ export function configOf(env: Env): Config {
   return config;
 }
 
-/** Tells what was made under this config from what an earlier one left behind. */
+/** Tells what was made under this release and config from what an earlier one left behind. */
 export function fingerprintOf(env: Env): string {
-  fingerprint ??= digest(configOf(env));
+  fingerprint ??= digest([version, configOf(env)]);
   return fingerprint;
 }
 
@@ -31,7 +32,9 @@ export function fingerprintOf(env: Env): string {
 export function variablesOf(env: Env): (name: string) => string | undefined {
   const own = new Map(Object.entries(env).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
   let json = "";
-  for (let part = 0; own.has(`FLEETLAMP_SECRETS_${part}`); part++) json += own.get(`FLEETLAMP_SECRETS_${part}`);
+  // Cloudflare keeps the secrets of earlier deploys, so their number is given and not guessed.
+  for (let part = 0; part < Number(own.get("FLEETLAMP_SECRETS_COUNT") ?? 0); part++)
+    json += own.get(`FLEETLAMP_SECRETS_${part}`);
   const packed = new Map(Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(json || "{}"))));
-  return (name) => own.get(name) ?? packed.get(name);
+  return (name) => packed.get(name) ?? own.get(name);
 }

@@ -36,7 +36,13 @@ export async function refreshCluster(context: CollectorContext, storage: Durable
   const { managed, lastReportAt } = await journalOf(env).briefing(cluster.name);
   const { inventory, changes, version, identity, kinds } = synced;
   const now = Date.now();
-  const refresh: Refresh = { inventory, changes, version, asOf: now, journalIsBehind: lastReportAt !== previous?.at || previous?.error !== undefined };
+  const refresh: Refresh = {
+    inventory,
+    changes,
+    version,
+    asOf: now,
+    journalIsBehind: lastReportAt !== previous?.at || previous?.error !== undefined,
+  };
   const report = reportOf({ config, cluster, inventory, version, probe, managed, previous }, now);
 
   // A fault in one answer must not take the status page with it.

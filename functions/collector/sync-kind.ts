@@ -64,7 +64,11 @@ async function readOne({ client, kind, endpoint: { path, version } }: KindJob): 
   const record = object && kind.read(object, version);
   const records = record ? compact([record]) : [];
   const skipped = object && !record ? 1 : undefined;
-  return { state: { state: "available", version, asOf, count: records.length, skipped }, records, continuity: "relisted" };
+  return {
+    state: { state: "available", version, asOf, count: records.length, skipped },
+    records,
+    continuity: "relisted",
+  };
 }
 
 async function relist(job: KindJob): Promise<KindResult> {
@@ -92,7 +96,10 @@ async function relist(job: KindJob): Promise<KindResult> {
     count: listed.length,
     ...skipping(malformed, malformed.length),
   };
-  const later = Date.now() - listedAt > SLOW_LIST && !kind.polled ? await catchUp(job, state, () => listed).catch(undefinedIfExpired) : undefined;
+  const later =
+    Date.now() - listedAt > SLOW_LIST && !kind.polled
+      ? await catchUp(job, state, () => listed).catch(undefinedIfExpired)
+      : undefined;
   const records = later?.records ?? listed;
   const isFirst = previous?.listedAt === undefined;
   return {

@@ -46,7 +46,9 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
   const states = Object.fromEntries([...results].map(([key, { state }]) => [key, state]));
   requireSomeAnswer(Object.values(states));
 
-  const changed: Synced["changed"] = new Map(Object.keys(before.kinds).flatMap((key) => (results.has(key) ? [] : [[key, []]])));
+  const changed: Synced["changed"] = new Map(
+    Object.keys(before.kinds).flatMap((key) => (results.has(key) ? [] : [[key, []]])),
+  );
   for (const kind of kinds) {
     const records = results.get(kindKey(kind))?.records;
     if (records && !kind.ephemeral) changed.set(kindKey(kind), records);
@@ -56,7 +58,11 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
     version: version?.gitVersion ?? before.report?.version,
     kinds: states,
     changed,
-    inventory: createInventory(kinds, coverageIn(states), (kind) => results.get(kindKey(kind))?.records ?? stored.list(kind)),
+    inventory: createInventory(
+      kinds,
+      coverageIn(states),
+      (kind) => results.get(kindKey(kind))?.records ?? stored.list(kind),
+    ),
     changes: {
       // A kind's changes are made of that kind's records.
       of: <R extends ResourceRecord>(kind: Kind<R>) => (results.get(kindKey(kind))?.changes ?? []) as Change<R>[],
@@ -88,13 +94,19 @@ function afterFailure(error: unknown, previous: KindState | undefined, known: Ki
   const cause = causeOf(error);
   const emptied = known?.count ? [] : undefined;
   if (cause === "absent") return { state: { state: cause, asOf: Date.now() }, records: emptied, continuity: "unread" };
-  if (cause === "denied") return { state: { state: cause, error: messageOf(error) }, records: emptied, continuity: "unread" };
+  if (cause === "denied")
+    return { state: { state: cause, error: messageOf(error) }, records: emptied, continuity: "unread" };
   const kept = previous?.count === undefined ? undefined : previous;
-  return { state: { ...kept, state: "error", error: messageOf(error) }, records: kept ? undefined : emptied, continuity: "unread" };
+  return {
+    state: { ...kept, state: "error", error: messageOf(error) },
+    records: kept ? undefined : emptied,
+    continuity: "unread",
+  };
 }
 
 /** An API server without its etcd still answers discovery. */
 function requireSomeAnswer(states: KindState[]): void {
   const failure = states.find(({ state }) => state === "error");
-  if (failure && !states.some(({ state }) => state === "available")) throw new KubernetesError("failed", failure.error ?? "");
+  if (failure && !states.some(({ state }) => state === "available"))
+    throw new KubernetesError("failed", failure.error ?? "");
 }

@@ -29,7 +29,8 @@ export async function discover(client: KubernetesClient): Promise<Locate> {
     lists.set(base, list);
     const wanted = kind.toLowerCase();
     return (await list).resources?.find(
-      (resource) => !resource.name.includes("/") && (resource.kind.toLowerCase() === wanted || resource.name === wanted),
+      (resource) =>
+        !resource.name.includes("/") && (resource.kind.toLowerCase() === wanted || resource.name === wanted),
     )?.name;
   }
 
@@ -39,7 +40,9 @@ export async function discover(client: KubernetesClient): Promise<Locate> {
       const base = kind.group ? `/apis/${kind.group}/${version}` : `/api/${version}`;
       const plural = await pluralAt(base, kind);
       if (!plural) continue;
-      const path = kind.only ? `${base}/namespaces/${kind.only.namespace}/${plural}/${kind.only.name}` : `${base}/${plural}`;
+      const path = kind.only
+        ? `${base}/namespaces/${kind.only.namespace}/${plural}/${kind.only.name}`
+        : `${base}/${plural}`;
       return { path, version, fieldSelector: kind.fieldSelector };
     }
     throw new KubernetesError("absent", "The cluster does not serve this kind.");

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJson } from "../../shared/json.ts";
 import { messageOf } from "../log.ts";
 
 /** `denied`, `absent` and `expired` are only ever the API server's own word. */
@@ -24,7 +25,10 @@ export function fromStatus(value: unknown): KubernetesError | undefined {
   const status = ApiStatus.safeParse(value).data;
   if (!status) return undefined;
   const advice = status.code === 401 ? "The credentials are wrong or have expired." : status.message?.slice(0, 300);
-  return new KubernetesError(CAUSES[status.code] ?? "failed", `The API server answered ${status.code}. ${advice ?? ""}`.trim());
+  return new KubernetesError(
+    CAUSES[status.code] ?? "failed",
+    `The API server answered ${status.code}. ${advice ?? ""}`.trim(),
+  );
 }
 
 export async function fromResponse(response: Response): Promise<KubernetesError> {
@@ -32,7 +36,10 @@ export async function fromResponse(response: Response): Promise<KubernetesError>
   const body = await response.text();
   if (headers.has("X-Fleetlamp-Bridge-Error")) return new KubernetesError("failed", body.slice(0, 300));
   if (status >= 300 && status < 400) {
-    return new KubernetesError("failed", `Redirected (${status}), perhaps to a login page. Credentials never follow a redirect.`);
+    return new KubernetesError(
+      "failed",
+      `Redirected (${status}), perhaps to a login page. Credentials never follow a redirect.`,
+    );
   }
   // A proxy's page may repeat the request's headers, so none of it is kept.
   return (
@@ -44,13 +51,8 @@ export async function fromResponse(response: Response): Promise<KubernetesError>
 export function fromFailure(error: unknown, timeout: number): KubernetesError {
   if (error instanceof KubernetesError) return error;
   const timedOut = error instanceof Error && error.name === "TimeoutError";
-  return new KubernetesError("failed", timedOut ? `No answer within ${timeout / 1000} s.` : `The connection failed: ${messageOf(error)}`);
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return new KubernetesError(
+    "failed",
+    timedOut ? `No answer within ${timeout / 1000} s.` : `The connection failed: ${messageOf(error)}`,
+  );
 }

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
+import { parseJson } from "../../shared/json.ts";
 import { SECOND } from "../../shared/time.ts";
 import { linesOf } from "../lines.ts";
 import { withDeadline } from "./deadline.ts";
-import { fromFailure, fromResponse, fromStatus, KubernetesError, parseJson } from "./kubernetes-errors.ts";
+import { fromFailure, fromResponse, fromStatus, KubernetesError } from "./kubernetes-errors.ts";
 
 /** One kind's collection on one cluster. */
 export interface Endpoint {
@@ -103,7 +104,7 @@ export class KubernetesClient {
   private send(target: string, accept: string, signal: AbortSignal): Promise<Response> {
     const { url, token, context, headers: extra } = this.cluster;
     const headers = new Headers({ ...extra, Accept: accept, "User-Agent": "fleetlamp" });
-    const init = { headers, signal, redirect: "manual" };
+    const init = { headers, signal, redirect: "manual" as const };
     if (context === undefined) {
       if (token) headers.set("Authorization", `Bearer ${token}`);
       return fetch(url + target, init);
@@ -120,7 +121,9 @@ async function readJson<T>(response: Response, schema: z.ZodType<T>): Promise<T>
   const isPage = response.headers.get("Content-Type")?.includes("html");
   throw new KubernetesError(
     "failed",
-    isPage ? "A web page answered in place of the API server, perhaps a login page." : "The answer was cut short, or is not from a Kubernetes API.",
+    isPage
+      ? "A web page answered in place of the API server, perhaps a login page."
+      : "The answer was cut short, or is not from a Kubernetes API.",
   );
 }
 

@@ -14,6 +14,8 @@ export interface ResourceRecord {
   generation?: number;
   createdAt?: number;
   deletedAt?: number;
+  /** Argo CD keeps a deleted hook until its sync has read the outcome. */
+  heldAsHook?: true;
   labels?: Labels;
   /** The controller, or else the first owner. */
   owner?: { group: string; kind: string; name: string; uid?: string; controller: boolean };
@@ -103,6 +105,7 @@ function commonFields(metadata: Metadata): ResourceRecord {
     generation,
     createdAt: parseTime(metadata.creationTimestamp),
     deletedAt: parseTime(metadata.deletionTimestamp),
+    heldAsHook: metadata.finalizers?.includes("argocd.argoproj.io/hook-finalizer") || undefined,
     labels,
     owner: owner && {
       group: groupOf(owner.apiVersion),
@@ -135,4 +138,4 @@ export const refOf = ({ group, kind }: Kind, { namespace, name }: ResourceRecord
 
 /** As in Argo CD, whatever is being deleted is progressing. */
 export const healthOf = <R extends ResourceRecord>(kind: Kind<R>, record: R): Verdict =>
-  record.deletedAt === undefined ? kind.health(record) : progressing("Being deleted");
+  record.deletedAt === undefined || record.heldAsHook ? kind.health(record) : progressing("Being deleted");

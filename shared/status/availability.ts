@@ -29,7 +29,11 @@ export const isStale = (asOf: number | undefined, { now, staleAfter }: Clock): b
 
 export const unknownBecause = (reason: string): Judgement => ({ state: "unknown", reason });
 
-const STATE_BY_HEALTH: Partial<Record<Health, TargetState>> = { Degraded: "degraded", Missing: "down", Unknown: "unknown" };
+const STATE_BY_HEALTH: Partial<Record<Health, TargetState>> = {
+  Degraded: "degraded",
+  Missing: "down",
+  Unknown: "unknown",
+};
 
 export function judgeCheck(result: CheckResult | undefined, clock: Clock): Judgement {
   if (!result) return unknownBecause("Not checked yet");
@@ -78,7 +82,10 @@ function asSeen(sighting: Sighting, thresholds: Thresholds, now: number): Judgem
   }
   if (scaleUp && now - scaleUp.since < SCALE_UP_GRACE && available >= scaleUp.available) {
     // Judged against the size it had, so that a scale-up never hides a failure that was there before.
-    return { state: stateOfShare({ desired: scaleUp.desired, available }, thresholds), reason: `${reason}, scaling up` };
+    return {
+      state: stateOfShare({ desired: scaleUp.desired, available }, thresholds),
+      reason: `${reason}, scaling up`,
+    };
   }
   return { state, reason };
 }

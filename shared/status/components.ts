@@ -56,7 +56,8 @@ function subjectsOf(scene: Scene): Subject[] {
     const { id, name, group, description, incidents, discover, targets } = component;
     const findings = targets.flatMap((target) => findingsOf(target, component, scene));
     const annotated = discover ? [...new Set([id, slug(name)])].flatMap((key) => joined(key, component)) : [];
-    const isNew = (finding: Finding) => !findings.some(({ name, cluster }) => name === finding.name && cluster === finding.cluster);
+    const isNew = (finding: Finding) =>
+      !findings.some(({ name, cluster }) => name === finding.name && cluster === finding.cluster);
     findings.push(...annotated.filter(isNew));
     return { id, name, group, description, incidents, public: component.public, origin: "config", findings };
   });
@@ -68,7 +69,8 @@ function subjectsOf(scene: Scene): Subject[] {
     .filter(([id]) => id !== "" && !taken.has(id))
     .slice(0, MOST_DISCOVERED_COMPONENTS)
     .map(([id, members]): Subject => {
-      const first = (field: "component" | "group" | "description") => members.find(({ joins }) => joins[field])?.joins[field];
+      const first = (field: "component" | "group" | "description") =>
+        members.find(({ joins }) => joins[field])?.joins[field];
       return {
         id,
         name: first("component") ?? id,

@@ -30,7 +30,12 @@ export interface Damper extends Sample {
 }
 
 /** A failure is published once bad time adds up to `fail` without an unbroken `recover` of good. */
-export function damp(previous: Damper | undefined, { observed, freshUntil }: Sample, now: number, damping: Damping): Damper {
+export function damp(
+  previous: Damper | undefined,
+  { observed, freshUntil }: Sample,
+  now: number,
+  damping: Damping,
+): Damper {
   const base = { observed, freshUntil, at: now, recoveredAt: previous?.recoveredAt };
   const before = previous?.failure && withTimePassed(previous, previous.failure, now);
   if (observed === "unknown") return { ...base, shown: "unknown", failure: before };

@@ -37,7 +37,16 @@ function asObserved(report: ClusterReport | undefined, scene: Scene): Connected 
   if (!report) return { source: "direct", connection: "syncing", stale: false, coverage: [] };
   const { at, asOf, error, version, figures, coverage } = report;
   const connection = isStale(at, scene) ? "unknown" : error === undefined ? "connected" : "unreachable";
-  return { source: "direct", connection, asOf: iso(asOf), stale: isStale(asOf, scene), error, version, coverage, ...figures };
+  return {
+    source: "direct",
+    connection,
+    asOf: iso(asOf),
+    stale: isStale(asOf, scene),
+    error,
+    version,
+    coverage,
+    ...figures,
+  };
 }
 
 function asListed(connection: Connection | undefined, scene: Scene): Connected {
@@ -52,7 +61,8 @@ function asListed(connection: Connection | undefined, scene: Scene): Connected {
 
 function attentionFor(summary: Omit<ClusterSummary, "attention">, report: ClusterReport | undefined): string[] {
   const { connection, stale, probe, nodes, cpu, memory, pendingPods, coverage } = summary;
-  const kindsThatAre = (state: string) => coverage.flatMap((each) => (each.state === state ? [each.kind] : [])).join(", ");
+  const kindsThatAre = (state: string) =>
+    coverage.flatMap((each) => (each.state === state ? [each.kind] : [])).join(", ");
   const nearlyFull = (resource: string, percent = 0) =>
     percent >= NEARLY_FULL_PERCENT ? `${resource} is ${Math.floor(percent)}% requested` : undefined;
   const failing = report?.nodeShare ? report.nodeShare.desired - report.nodeShare.available : 0;

@@ -135,12 +135,16 @@ export const MaintenanceInput = z.strictObject({
   duration: z.string().describe("Like 2h or 1h30m."),
   timeZone: z.string().optional().describe("The page's zone by default."),
   repeat: Repeat.optional(),
+  notify: z.boolean().optional(),
 });
 export type MaintenanceInput = z.infer<typeof MaintenanceInput>;
 
+export const MaintenancePatch = MaintenanceInput.extend({ repeat: Repeat.nullable(), body: Body.nullable() }).partial();
+export type MaintenancePatch = z.infer<typeof MaintenancePatch>;
+
 export const MaintenanceWindow = z
   .object({
-    ...MaintenanceInput.shape,
+    ...MaintenanceInput.omit({ notify: true }).shape,
     id: z.string(),
     timeZone: z.string(),
     origin: z.enum(["config", "api"]),

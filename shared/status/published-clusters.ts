@@ -1,6 +1,13 @@
 import { type ClusterConfig, hasDirectAccess } from "../config/config.ts";
 import { slug } from "../config/values.ts";
-import { DEFAULT_THRESHOLDS, isStale, type Judgement, judgeCheck, stateOfShare, unknownBecause } from "./availability.ts";
+import {
+  DEFAULT_THRESHOLDS,
+  isStale,
+  type Judgement,
+  judgeCheck,
+  stateOfShare,
+  unknownBecause,
+} from "./availability.ts";
 import type { Subject } from "./components.ts";
 import { type ClusterReport, checkKey } from "./observations.ts";
 import type { Scene } from "./targets.ts";
@@ -24,7 +31,10 @@ export function publishedClusters(scene: Scene): Subject[] {
       incidents: "auto",
       origin: "cluster",
       asReported,
-      capacity: cluster?.publishCapacity && report && !report.error && !isStale(report.asOf, scene) ? capacityOf(report) : undefined,
+      capacity:
+        cluster?.publishCapacity && report && !report.error && !isStale(report.asOf, scene)
+          ? capacityOf(report)
+          : undefined,
       findings: [{ name: "Cluster", cluster: name, ...judgement }],
     };
   });
@@ -33,7 +43,11 @@ export function publishedClusters(scene: Scene): Subject[] {
 const capacityOf = ({ figures: { cpu, memory } }: ClusterReport) =>
   cpu && memory && { cpu: Math.round(cpu.percent), memory: Math.round(memory.percent) };
 
-function judgeCluster(name: string, cluster: ClusterConfig | undefined, scene: Scene): Judgement & { asReported?: true } {
+function judgeCluster(
+  name: string,
+  cluster: ClusterConfig | undefined,
+  scene: Scene,
+): Judgement & { asReported?: true } {
   if (cluster && hasDirectAccess(cluster)) return judgeDirectly(scene.reports.get(name), scene);
   if (cluster?.probe) return judgeCheck(scene.checks[checkKey(cluster.probe)], scene);
 

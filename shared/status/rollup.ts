@@ -13,11 +13,16 @@ export function rollUp(findings: readonly Finding[]): { status: Status; reason: 
   if (down.length > 0) return because("partial_outage", down);
   if (inState("degraded").length > 0) return because("degraded_performance", inState("degraded"));
   if (inState("unknown").length > 0) return because("unknown", inState("unknown"));
-  return { status: "operational", reason: targets.length === 1 ? "Its target is up" : `All ${targets.length} targets are up` };
+  return {
+    status: "operational",
+    reason: targets.length === 1 ? "Its target is up" : `All ${targets.length} targets are up`,
+  };
 }
 
 function because(status: Status, culprits: Finding[]) {
-  const told = culprits.slice(0, 3).map(({ name, cluster, reason }) => `${name}${cluster ? ` in ${cluster}` : ""}: ${reason}`);
+  const told = culprits
+    .slice(0, 3)
+    .map(({ name, cluster, reason }) => `${name}${cluster ? ` in ${cluster}` : ""}: ${reason}`);
   const more = culprits.length > told.length ? [`and ${culprits.length - told.length} more`] : [];
   return { status, reason: [...told, ...more].join("; ") };
 }

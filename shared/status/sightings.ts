@@ -71,7 +71,11 @@ function annotated(survey: Survey): ResourceRef[] {
 
 function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): Sighting["joins"] {
   if (!joins || (owner?.controller && INHERITORS.includes(kindKey(kind)))) return undefined;
-  return { component: tidy(joins.component, 80) ?? "", group: tidy(joins.group, 80), description: tidy(joins.description, 300) };
+  return {
+    component: tidy(joins.component, 80) ?? "",
+    group: tidy(joins.group, 80),
+    description: tidy(joins.description, 300),
+  };
 }
 
 /** Workload authors write this text, and it is published. */

@@ -2,7 +2,15 @@ import { clusterAt } from "../config/aliases.ts";
 import { type Config, hasDirectAccess, type ObjectTarget, type Target } from "../config/config.ts";
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
 import type { Managed } from "../resources/kind.ts";
-import { type Clock, isStale, type Judgement, judgeCheck, judgeObject, type Thresholds, unknownBecause } from "./availability.ts";
+import {
+  type Clock,
+  isStale,
+  type Judgement,
+  judgeCheck,
+  judgeObject,
+  type Thresholds,
+  unknownBecause,
+} from "./availability.ts";
 import { checkKey, type Observations } from "./observations.ts";
 import type { TargetReport, TargetState } from "./operator-model.ts";
 
@@ -22,15 +30,22 @@ export function findingsOf(target: Target, thresholds: Thresholds, scene: Scene)
   }
 
   const { ref, minUp } = target;
-  const members = clustersHolding(target, scene).map((cluster) => ({ cluster, parts: partsOf(ref, cluster, thresholds, scene) }));
-  if (members.length === 0) return [{ ...named(ref), decisive, ...unknownBecause("It has not been seen in any cluster") }];
+  const members = clustersHolding(target, scene).map((cluster) => ({
+    cluster,
+    parts: partsOf(ref, cluster, thresholds, scene),
+  }));
+  if (members.length === 0)
+    return [{ ...named(ref), decisive, ...unknownBecause("It has not been seen in any cluster") }];
   if (minUp === undefined && !decisive) return members.flatMap(({ parts }) => parts);
 
   const wholes = members.map(({ cluster, parts }) => ({ ...named(ref), cluster, decisive, ...together(parts) }));
   return minUp === undefined ? wholes : [{ ...named(ref), decisive, ...quorum(wholes, minUp) }];
 }
 
-const named = (ref: ResourceRef) => ({ ref, name: `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ""}${ref.name}` });
+const named = (ref: ResourceRef) => ({
+  ref,
+  name: `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ""}${ref.name}`,
+});
 
 /** A selector may match clusters that never ran the object. One that has not been read yet might. */
 function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: Scene): string[] {
@@ -46,18 +61,24 @@ function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: S
 function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, scene: Scene): Finding[] {
   const judge = (each: ResourceRef, where: string): Finding => {
     const report = scene.reports.get(where);
-    return { ...named(each), cluster: where, ...judgeObject(report?.sightings[refKey(each)], report, thresholds, scene) };
+    return {
+      ...named(each),
+      cluster: where,
+      ...judgeObject(report?.sightings[refKey(each)], report, thresholds, scene),
+    };
   };
   const manages = scene.reports.get(cluster)?.sightings[refKey(ref)]?.manages;
   const destination = manages && clusterAt(manages.destination, scene.config.clusters, cluster);
   if (!manages || destination === undefined) return [judge(ref, cluster)];
 
   const workloads = seenWorkloads(manages, destination, scene).map((workload) => judge(workload, destination));
-  if (destination === cluster || !isCutOff(destination, scene)) return workloads.length > 0 ? workloads : [judge(ref, cluster)];
+  if (destination === cluster || !isCutOff(destination, scene))
+    return workloads.length > 0 ? workloads : [judge(ref, cluster)];
 
   // The hub goes on reporting what it last saw there.
   const { state, ...rest } = workloads.length > 0 ? together(workloads) : judge(ref, destination);
-  const judgement = state === "down" ? { ...rest, state } : unknownBecause(`Its destination ${destination} is unreachable`);
+  const judgement =
+    state === "down" ? { ...rest, state } : unknownBecause(`Its destination ${destination} is unreachable`);
   return [{ ...judgement, ...named(ref), cluster }];
 }
 
@@ -68,7 +89,9 @@ function isCutOff(cluster: string, scene: Scene): boolean {
   const report = scene.reports.get(cluster);
   if (report) return report.error !== undefined || isStale(report.at, scene);
   const isDirect = scene.config.clusters.some((each) => each.name === cluster && hasDirectAccess(each));
-  return isDirect || scene.paralus.clusters.some(({ name, connection }) => name === cluster && connection === "unreachable");
+  return (
+    isDirect || scene.paralus.clusters.some(({ name, connection }) => name === cluster && connection === "unreachable")
+  );
 }
 
 /** What is scaled to zero is ignored, unless everything is. */
@@ -100,7 +123,13 @@ function quorum(all: readonly Finding[], minUp: number): Judgement {
   const reaches = (...states: TargetState[]) => count(...states) >= minUp;
   const others = members.filter(({ state }) => state !== "up").map(({ cluster, reason }) => `${cluster}: ${reason}`);
   return {
-    state: reaches("up") ? "up" : reaches("up", "degraded") ? "degraded" : reaches("up", "degraded", "unknown") ? "unknown" : "down",
+    state: reaches("up")
+      ? "up"
+      : reaches("up", "degraded")
+        ? "degraded"
+        : reaches("up", "degraded", "unknown")
+          ? "unknown"
+          : "down",
     reason: [`Up in ${count("up")} of ${members.length} clusters, and ${minUp} needed`, ...others].join("; "),
     asOf: oldest(members),
   };

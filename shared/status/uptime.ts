@@ -52,7 +52,11 @@ export function uptime(flat: readonly StatusSpan[], window: Interval): Uptime {
 }
 
 /** The whole of these days and each of them, up to now. */
-export function uptimeByDay(flat: readonly StatusSpan[], days: readonly Day[], now: number): Uptime & { days: UptimeDay[] } {
+export function uptimeByDay(
+  flat: readonly StatusSpan[],
+  days: readonly Day[],
+  now: number,
+): Uptime & { days: UptimeDay[] } {
   const whole = { start: days[0]?.start ?? now, end: Math.min(now, days.at(-1)?.end ?? now) };
   const spans = within(flat, whole);
   return {

@@ -1,0 +1,78 @@
+import { readFile } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join } from "node:path";
+import { Miniflare, type WorkerOptions } from "miniflare";
+import { MINUTE } from "../shared/time.ts";
+import { packageFile } from "./package.ts";
+import { configModule, wranglerSettings } from "./worker-files.ts";
+
+export interface RuntimeOptions {
+  /** As parsed, with its placeholders intact. */
+  config: unknown;
+  variables: Record<string, string>;
+  /** Without one, nothing outlives the runtime. */
+  dataDir?: string;
+  host?: string;
+  port?: number;
+  bridge?: (request: IncomingMessage, response: ServerResponse) => void | Promise<void>;
+}
+
+/** The bundle that is deployed, bound as wrangler.toml binds it. */
+export async function workerOptions({ config, variables, bridge }: RuntimeOptions) {
+  const { main, compatibility_date, compatibility_flags, assets } = await wranglerSettings();
+  return {
+    name: "fleetlamp",
+    modulesRoot: "/",
+    modules: [
+      { type: "ESModule", path: "/index.js", contents: await readFile(packageFile(main), "utf8") },
+      { type: "ESModule", path: "/config.js", contents: configModule(config) },
+    ],
+    compatibilityDate: compatibility_date,
+    compatibilityFlags: compatibility_flags,
+    bindings: variables,
+    kvNamespaces: ["CACHE"],
+    durableObjects: {
+      COLLECTOR: { className: "Collector", useSQLite: true },
+      JOURNAL: { className: "Journal", useSQLite: true },
+    },
+    serviceBindings: bridge && { KUBE_BRIDGE: { node: bridge } },
+    assets: {
+      directory: packageFile(assets.directory),
+      binding: assets.binding,
+      routerConfig: { has_user_worker: true, static_routing: staticRouting(assets.run_worker_first) },
+    },
+  } satisfies WorkerOptions;
+}
+
+const staticRouting = (rules: string[]) => ({
+  user_worker: rules.filter((rule) => !rule.startsWith("!")),
+  asset_worker: rules.filter((rule) => rule.startsWith("!")).map((rule) => rule.slice(1)),
+});
+
+/** Runs the Worker in workerd on this machine. */
+export async function startRuntime(options: RuntimeOptions, worker?: WorkerOptions) {
+  const { dataDir, host = "127.0.0.1", port = 0 } = options;
+  const miniflare = new Miniflare({
+    host,
+    port,
+    cf: false,
+    // KV is only a cache, so it need not be kept.
+    durableObjectsPersist: dataDir && join(dataDir, "objects"),
+    workers: [worker ?? (await workerOptions(options))],
+  });
+  try {
+    const { origin } = await miniflare.ready;
+    // Cron triggers never fire locally.
+    const cron = async () => (await miniflare.getWorker()).scheduled();
+    await cron();
+    const timer = setInterval(() => cron().catch(() => undefined), MINUTE);
+    const close = () => {
+      clearInterval(timer);
+      return miniflare.dispose();
+    };
+    return { url: origin, miniflare, close };
+  } catch (error) {
+    await miniflare.dispose().catch(() => undefined);
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
+import { cors } from "hono/cors";
+import { createMiddleware } from "hono/factory";
+import { notFound } from "../shared/api/errors.ts";
+import { authenticate } from "./access/guard.ts";
+import { LARGEST_BODY, onError, tooLarge } from "./routes/errors.ts";
+import { hookRoutes } from "./routes/hooks.ts";
+import { adminRoutes } from "./routes/operator/admin.ts";
+import { capacityRoutes } from "./routes/operator/capacity.ts";
+import { clusterRoutes } from "./routes/operator/clusters.ts";
+import { componentRoutes } from "./routes/operator/components.ts";
+import { deploymentRoutes } from "./routes/operator/deployments.ts";
+import { incidentRoutes } from "./routes/operator/incidents.ts";
+import { maintenanceRoutes } from "./routes/operator/maintenance.ts";
+import { paralusRoutes } from "./routes/operator/paralus.ts";
+import { planningRoutes } from "./routes/operator/planning.ts";
+import { reportRoutes } from "./routes/operator/reports.ts";
+import { resourceRoutes } from "./routes/operator/resources.ts";
+import { feedRoutes } from "./routes/public/feeds.ts";
+import { openApiRoutes } from "./routes/public/openapi.ts";
+import { pageRoutes } from "./routes/public/pages.ts";
+import { statusRoutes } from "./routes/public/status.ts";
+import { createRouter } from "./routes/router.ts";
+import { sessionRoutes } from "./routes/session.ts";
+
+const noStore = createMiddleware(async (c, next) => {
+  await next();
+  c.header("Cache-Control", "no-store");
+  c.header("X-Content-Type-Options", "nosniff");
+});
+
+const limitBody = bodyLimit({
+  maxSize: LARGEST_BODY,
+  onError() {
+    throw tooLarge();
+  },
+});
+
+const noSuchRoute = () => {
+  throw notFound("There is no such route. /api/openapi.json lists them.");
+};
+
+/** The order is the access policy: what is mounted below the guard needs a token. */
+export const app = createRouter();
+app.onError(onError);
+
+app.options(
+  "*",
+  cors({ allowMethods: ["GET", "HEAD"], allowHeaders: ["If-None-Match", "Cache-Control"], maxAge: 86_400 }),
+);
+for (const routes of [statusRoutes, feedRoutes, openApiRoutes(app)]) app.route("/", routes);
+
+// Webhooks have secrets of their own, and limit their bodies themselves so that a refusal can be recorded.
+app.use("/hooks/*", noStore);
+app.route("/", hookRoutes);
+app.all("/hooks/*", noSuchRoute);
+
+app.use("/api/session", noStore, limitBody);
+app.route("/", sessionRoutes);
+
+for (const path of ["/api/*", "/metrics"]) app.use(path, noStore, authenticate, except("/api/import", limitBody));
+for (const routes of [
+  clusterRoutes,
+  componentRoutes,
+  incidentRoutes,
+  maintenanceRoutes,
+  planningRoutes,
+  capacityRoutes,
+  resourceRoutes,
+  deploymentRoutes,
+  paralusRoutes,
+  reportRoutes,
+  adminRoutes,
+]) {
+  app.route("/", routes);
+}
+app.all("/api/*", noSuchRoute);
+
+app.route("/", pageRoutes);
+app.notFound((c) => onError(notFound("There is no such route."), c));

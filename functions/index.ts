@@ -1,0 +1,11 @@
+import { app } from "./app.ts";
+import type { Env } from "./env.ts";
+import { journalOf } from "./objects.ts";
+
+export { Collector } from "./collector/collector.ts";
+export { Journal } from "./journal/journal.ts";
+
+export default {
+  fetch: app.fetch,
+  scheduled: (_event, env) => journalOf(env).ensureRunning(),
+} satisfies ExportedHandler<Env>;

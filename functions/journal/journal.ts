@@ -1,0 +1,177 @@
+import { DurableObject } from "cloudflare:workers";
+import type { ClusterReport } from "../../shared/status/observations.ts";
+import type { PublicModel } from "../../shared/status/public-model.ts";
+import { DAY, SECOND } from "../../shared/time.ts";
+import type { polledEvents } from "../collector/deployments.ts";
+import type { CapacitySample } from "../collector/planning.ts";
+import { configOf, type Env, fingerprintOf } from "../env.ts";
+import { logError } from "../log.ts";
+import { migrate } from "../migrate.ts";
+import type { JournalContext } from "./context.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { assemble } from "./parts.ts";
+
+interface Delivery {
+  report: ClusterReport;
+  sample?: CapacitySample;
+  events?: ReturnType<typeof polledEvents>;
+}
+
+interface Rounds {
+  fingerprint: string;
+  polledAt: number;
+  prunedAt: number;
+}
+
+/** The fleet's one record. This class keeps the time, and its parts do the work. */
+export class Journal extends DurableObject<Env> {
+  private readonly context: JournalContext;
+  private readonly parts: ReturnType<typeof assemble>;
+  private generation = 0;
+  private settleAfter = 0;
+  private settling = false;
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    migrate(ctx.storage, MIGRATIONS);
+    this.context = {
+      env,
+      config: configOf(env),
+      sql: ctx.storage.sql,
+      kv: ctx.storage.kv,
+      transaction: (run) => this.transaction(run),
+      generation: () => this.generation,
+      changed: () => this.changed(),
+      wakeBy: (time) => this.wakeBy(time),
+    };
+    this.parts = assemble(this.context, () => {
+      this.generation++;
+      this.changed();
+    });
+  }
+
+  get status() {
+    return this.parts.status;
+  }
+  get incidents() {
+    return this.parts.incidents;
+  }
+  get maintenance() {
+    return this.parts.maintenance;
+  }
+  get deployments() {
+    return this.parts.deployments;
+  }
+  get capacityHistory() {
+    return this.parts.capacityHistory;
+  }
+  get outbox() {
+    return this.parts.outbox;
+  }
+  get audit() {
+    return this.parts.audit;
+  }
+  get sessions() {
+    return this.parts.sessions;
+  }
+  get backup() {
+    return this.parts.backup;
+  }
+
+  /** Sets the alarm if it is not set. The alarm does the rest. */
+  ensureRunning(): Promise<void> {
+    return this.wakeBy(Math.max(Date.now(), this.rounds().polledAt + this.context.config.refresh));
+  }
+
+  /** For a reader that KV has let down. */
+  async publicModel(): Promise<PublicModel> {
+    await this.ensureRunning();
+    return this.parts.publisher.model(Date.now());
+  }
+
+  /** What a Collector needs to know before it reports. */
+  briefing(cluster: string) {
+    const { roster } = this.parts;
+    return { managed: roster.managedOn(cluster), lastReportAt: roster.reports().get(cluster)?.at };
+  }
+
+  receive(cluster: string, { report, sample, events }: Delivery): void {
+    const { roster, capacityHistory, deployments } = this.parts;
+    this.transaction(() => {
+      roster.receive(cluster, report);
+      if (sample) capacityHistory.record(cluster, sample);
+      if (events) deployments.recordPolled(cluster, events, report.at);
+    });
+    this.changed();
+  }
+
+  /** Nothing slow is awaited here: a check that hangs must not delay the next round. */
+  override async alarm(): Promise<void> {
+    const now = Date.now();
+    const { polledAt, prunedAt } = this.rounds();
+    const shouldPrune = now - prunedAt >= DAY;
+    if (now - polledAt >= this.context.config.refresh) {
+      this.ctx.storage.kv.put("rounds", {
+        fingerprint: fingerprintOf(this.env),
+        polledAt: now,
+        prunedAt: shouldPrune ? now : prunedAt,
+      } satisfies Rounds);
+      this.inBackground("poll", () => this.parts.polls.run());
+      this.inBackground("roster", () => this.parts.roster.reconcile(now));
+      this.inBackground("fold", async () => this.parts.deployments.tick(now));
+      if (shouldPrune) this.inBackground("prune", async () => this.prune(now));
+    }
+    await this.ensureRunning();
+    this.changed();
+  }
+
+  /** A new config starts a round at once. */
+  private rounds(): Rounds {
+    const fingerprint = fingerprintOf(this.env);
+    const stored = this.ctx.storage.kv.get<Rounds>("rounds");
+    return stored?.fingerprint === fingerprint ? stored : { fingerprint, polledAt: 0, prunedAt: stored?.prunedAt ?? 0 };
+  }
+
+  private changed(): void {
+    this.parts.evaluator.forget();
+    if (this.settling) return;
+    this.settling = true;
+    this.inBackground("publish", () => this.settle());
+  }
+
+  /** However many clusters report, status is evaluated and published at most once a second. */
+  private async settle(): Promise<void> {
+    await scheduler.wait(Math.max(0, this.settleAfter - Date.now()));
+    const now = Date.now();
+    this.settling = false;
+    this.settleAfter = now + SECOND;
+    const { evaluator, publisher, outbox } = this.parts;
+    const { nextChange } = evaluator.current(now);
+    this.inBackground("notify", () => outbox.deliver(now));
+    await Promise.all([publisher.publish(now), this.wakeBy(nextChange)]);
+  }
+
+  private prune(now: number): void {
+    const { history, ledger, deployments, capacityHistory, outbox, audit, sessions, backup } = this.parts;
+    for (const part of [history, ledger, deployments, capacityHistory, outbox, audit, sessions, backup])
+      part.prune(now);
+  }
+
+  private async wakeBy(time: number): Promise<void> {
+    const alarm = await this.ctx.storage.getAlarm();
+    if (alarm === null || alarm > time) await this.ctx.storage.setAlarm(time);
+  }
+
+  private transaction<T>(run: () => T): T {
+    try {
+      return this.ctx.storage.transactionSync(run);
+    } catch (error) {
+      this.generation++;
+      throw error;
+    }
+  }
+
+  private inBackground(task: string, run: () => Promise<void>): void {
+    this.ctx.waitUntil(run().catch((error) => logError(`${task}_failed`, error)));
+  }
+}

@@ -1,0 +1,83 @@
+import { RpcTarget } from "cloudflare:workers";
+import { conflict, notFound } from "../../shared/api/errors.ts";
+import { type Page, type PageQuery, paginate } from "../../shared/api/paging.ts";
+import { announceMaintenance } from "../../shared/status/announcements.ts";
+import { maintenanceAt, occurrencesOf, type StoredWindow, withNext } from "../../shared/status/maintenance.ts";
+import type { MaintenanceInput, MaintenancePatch, MaintenanceWindow } from "../../shared/status/operator-model.ts";
+import { iso } from "../../shared/time.ts";
+import { type JournalContext, newId } from "./context.ts";
+import type { Evaluator, Sources } from "./evaluator.ts";
+
+/** Maintenance windows. Those from the config are listed here, and changed only there. */
+export class MaintenanceDesk extends RpcTarget {
+  constructor(
+    private readonly context: JournalContext,
+    private readonly evaluator: Evaluator,
+    private readonly sources: Sources,
+  ) {
+    super();
+  }
+
+  /** Soonest first, and then those that are over. */
+  list(query: PageQuery): Page<MaintenanceWindow> {
+    const now = Date.now();
+    const windows = this.sources.ledger.windows(now).map((window) => withNext(window, now));
+    return paginate(windows, query, ({ next, id }) => `${next?.start ?? "over"}/${id}`);
+  }
+
+  get(id: string): MaintenanceWindow {
+    const now = Date.now();
+    return withNext(this.stored(id, now), now);
+  }
+
+  create({ notify, ...input }: MaintenanceInput): MaintenanceWindow {
+    const now = Date.now();
+    const timeZone = input.timeZone ?? this.context.config.timeZone;
+    const components = this.evaluator.componentIds(input.components, now);
+    return this.save(
+      { ...input, components, timeZone, id: newId(), origin: "api", updatedAt: iso(now) },
+      notify ?? true,
+      now,
+    );
+  }
+
+  patch(id: string, { notify, ...patch }: MaintenancePatch): MaintenanceWindow {
+    const now = Date.now();
+    const before = this.editable(id, now);
+    const components = this.evaluator.componentIds(patch.components ?? before.components, now, before.components);
+    const repeat = patch.repeat === null ? undefined : (patch.repeat ?? before.repeat);
+    const body = patch.body === null ? undefined : (patch.body ?? before.body);
+    const isMoved = patch.start !== undefined && patch.start !== before.start;
+    return this.save({ ...before, ...patch, components, repeat, body, updatedAt: iso(now) }, notify ?? isMoved, now);
+  }
+
+  delete(id: string): MaintenanceWindow {
+    const window = this.editable(id, Date.now());
+    this.sources.ledger.maintenance.delete(id);
+    this.context.changed();
+    return window;
+  }
+
+  private stored(id: string, now: number): StoredWindow {
+    const window = this.sources.ledger.windows(now).find((each) => each.id === id);
+    if (!window) throw notFound(`There is no maintenance window "${id}". GET /api/maintenance lists them.`);
+    return window;
+  }
+
+  private editable(id: string, now: number): StoredWindow {
+    const window = this.stored(id, now);
+    if (window.origin === "config") throw conflict("This window comes from fleetlamp.yaml. Change it there.");
+    return window;
+  }
+
+  private save(window: StoredWindow, notify: boolean, now: number): MaintenanceWindow {
+    const next = occurrencesOf([window], now).find(({ end }) => Date.parse(end) > now);
+    const { components } = this.evaluator.current(now);
+    this.context.transaction(() => {
+      this.sources.ledger.maintenance.put(window.id, window);
+      if (next && notify) this.sources.outbox.enqueue(announceMaintenance(maintenanceAt(next, now), components), now);
+    });
+    this.context.changed();
+    return withNext(window, now);
+  }
+}

@@ -1,0 +1,55 @@
+import { badRequest } from "../../../shared/api/errors.ts";
+import { listOf, PageQuery } from "../../../shared/api/paging.ts";
+import { ImportResult } from "../../../shared/backup.ts";
+import { AuditEntry } from "../../../shared/status/operator-model.ts";
+import { journalOf } from "../../objects.ts";
+import { createRouter, json, raw } from "../router.ts";
+import { needs } from "./scope.ts";
+
+const tags = ["Administration"];
+const JSON_LINES = "application/x-ndjson";
+
+export const adminRoutes = createRouter();
+
+adminRoutes.openapi(
+  {
+    ...needs("admin"),
+    method: "get",
+    path: "/api/audit",
+    tags,
+    summary: "List who wrote what",
+    request: { query: PageQuery },
+    responses: { 200: json(listOf(AuditEntry), "Newest first. A status of 0 means that the outcome is not known.") },
+  },
+  async (c) => c.json(await journalOf(c.env).audit.list(c.req.valid("query"))),
+);
+
+adminRoutes.openapi(
+  {
+    ...needs("admin"),
+    method: "get",
+    path: "/api/export",
+    tags,
+    summary: "Back up the journal",
+    responses: { 200: { description: "JSON lines.", content: { [JSON_LINES]: { schema: { type: "string" } } } } },
+  },
+  async (c) => raw(new Response(await journalOf(c.env).backup.export(), { headers: { "Content-Type": JSON_LINES } })),
+);
+
+adminRoutes.openapi(
+  {
+    ...needs("admin"),
+    method: "post",
+    path: "/api/import",
+    tags,
+    summary: "Restore a backup",
+    description: "Adds the rows that are not here yet, all or none. It overwrites nothing.",
+    request: { body: { content: { [JSON_LINES]: { schema: { type: "string" } } } } },
+    responses: { 200: json(ImportResult, "What was added.") },
+  },
+  async (c) => {
+    const { body } = c.req.raw;
+    if (!body) throw badRequest("Send a file from `fleetlamp export` as the body.");
+    return c.json(await journalOf(c.env).backup.import(body));
+  },
+);

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
+import { ComponentReport, Override, OverrideInput } from "../../../shared/status/operator-model.ts";
+import { journalOf } from "../../objects.ts";
+import { createRouter, json, jsonBody } from "../router.ts";
+import { needs } from "./scope.ts";
+
+const tags = ["Components"];
+const params = z.object({ id: z.string() });
+
+export const componentRoutes = createRouter();
+
+componentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/components",
+    tags,
+    summary: "List components, with the reason for each status",
+    request: { query: PageQuery },
+    responses: { 200: json(listOf(ComponentReport), "Public and private components, in the page's order.") },
+  },
+  async (c) => {
+    const components = await journalOf(c.env).status.components();
+    const position = (component: ComponentReport) => String(components.indexOf(component)).padStart(6, "0");
+    return c.json(paginate(components, c.req.valid("query"), position));
+  },
+);
+
+componentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/components/{id}",
+    tags,
+    summary: "Get a component",
+    request: { params },
+    responses: { 200: json(ComponentReport, "The component and its targets.") },
+  },
+  async (c) => c.json(await journalOf(c.env).status.component(c.req.valid("param").id)),
+);
+
+componentRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "put",
+    path: "/api/components/{id}/override",
+    tags,
+    summary: "Overrule a component's status for a while",
+    request: { params, body: jsonBody(OverrideInput) },
+    responses: { 200: json(Override, "The stored override. Its reason stays private.") },
+  },
+  async (c) => {
+    const override = { ...c.req.valid("json"), by: c.var.token.name };
+    return c.json(await journalOf(c.env).status.setOverride(c.req.valid("param").id, override));
+  },
+);
+
+componentRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "delete",
+    path: "/api/components/{id}/override",
+    tags,
+    summary: "End an override",
+    request: { params },
+    responses: { 200: json(ComponentReport, "The component without it.") },
+  },
+  async (c) => c.json(await journalOf(c.env).status.clearOverride(c.req.valid("param").id)),
+);

@@ -1,0 +1,105 @@
+import * as z from "zod";
+import { listOf, PageQuery } from "../../../shared/api/paging.ts";
+import {
+  IncidentInput,
+  IncidentPatch,
+  OperatorIncident,
+  Precursor,
+  UpdateInput,
+} from "../../../shared/status/operator-model.ts";
+import { journalOf } from "../../objects.ts";
+import { createRouter, json, jsonBody } from "../router.ts";
+import { precursorsOf } from "./precursors.ts";
+import { needs } from "./scope.ts";
+
+const tags = ["Incidents"];
+const params = z.object({ id: z.string() });
+const stored = json(OperatorIncident, "The incident as it was stored.");
+
+export const incidentRoutes = createRouter();
+
+incidentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/ops/incidents",
+    tags,
+    summary: "List incidents, drafts included",
+    request: { query: PageQuery },
+    responses: { 200: json(listOf(OperatorIncident), "Newest first.") },
+  },
+  async (c) => c.json(await journalOf(c.env).incidents.list(c.req.valid("query"))),
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/ops/incidents/{id}",
+    tags,
+    summary: "Get an incident, with what happened just before it",
+    request: { params },
+    responses: {
+      200: json(
+        z.object({ ...OperatorIncident.shape, precursors: z.array(Precursor) }),
+        "With the deployments and capacity events of the hour before.",
+      ),
+    },
+  },
+  async (c) => {
+    const incident = await journalOf(c.env).incidents.get(c.req.valid("param").id);
+    return c.json({ ...incident, precursors: await precursorsOf(c.env, incident) });
+  },
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "post",
+    path: "/api/incidents",
+    tags,
+    summary: "Post an incident",
+    request: { body: jsonBody(IncidentInput) },
+    responses: { 201: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).incidents.create(c.req.valid("json")), 201),
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "post",
+    path: "/api/incidents/{id}/updates",
+    tags,
+    summary: "Update or resolve an incident",
+    request: { params, body: jsonBody(UpdateInput) },
+    responses: { 201: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).incidents.update(c.req.valid("param").id, c.req.valid("json")), 201),
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "patch",
+    path: "/api/incidents/{id}",
+    tags,
+    summary: "Edit an incident, or publish a draft",
+    request: { params, body: jsonBody(IncidentPatch) },
+    responses: { 200: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).incidents.patch(c.req.valid("param").id, c.req.valid("json"))),
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("admin"),
+    method: "delete",
+    path: "/api/incidents/{id}",
+    tags,
+    summary: "Delete a false incident, and the downtime that it stood for",
+    request: { params },
+    responses: { 200: json(OperatorIncident, "The incident that was deleted.") },
+  },
+  async (c) => c.json(await journalOf(c.env).incidents.delete(c.req.valid("param").id)),
+);

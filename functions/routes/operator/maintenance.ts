@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { listOf, PageQuery } from "../../../shared/api/paging.ts";
+import { MaintenanceInput, MaintenancePatch, MaintenanceWindow } from "../../../shared/status/operator-model.ts";
+import { journalOf } from "../../objects.ts";
+import { createRouter, json, jsonBody } from "../router.ts";
+import { needs } from "./scope.ts";
+
+const tags = ["Maintenance"];
+const params = z.object({ id: z.string() });
+const stored = json(MaintenanceWindow, "The window as it is stored.");
+
+export const maintenanceRoutes = createRouter();
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/maintenance",
+    tags,
+    summary: "List maintenance windows",
+    request: { query: PageQuery },
+    responses: { 200: json(listOf(MaintenanceWindow), "Soonest first, and then those that are over.") },
+  },
+  async (c) => c.json(await journalOf(c.env).maintenance.list(c.req.valid("query"))),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/maintenance/{id}",
+    tags,
+    summary: "Get a maintenance window",
+    request: { params },
+    responses: { 200: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).maintenance.get(c.req.valid("param").id)),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "post",
+    path: "/api/maintenance",
+    tags,
+    summary: "Schedule maintenance",
+    request: { body: jsonBody(MaintenanceInput) },
+    responses: { 201: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).maintenance.create(c.req.valid("json")), 201),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "patch",
+    path: "/api/maintenance/{id}",
+    tags,
+    summary: "Move, shorten or reword a window",
+    request: { params, body: jsonBody(MaintenancePatch) },
+    responses: { 200: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).maintenance.patch(c.req.valid("param").id, c.req.valid("json"))),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "delete",
+    path: "/api/maintenance/{id}",
+    tags,
+    summary: "Cancel a window",
+    request: { params },
+    responses: { 200: json(MaintenanceWindow, "The window that was cancelled.") },
+  },
+  async (c) => c.json(await journalOf(c.env).maintenance.delete(c.req.valid("param").id)),
+);

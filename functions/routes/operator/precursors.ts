@@ -1,0 +1,33 @@
+import { sortBy, unique } from "../../../shared/collections.ts";
+import { hasDirectAccess } from "../../../shared/config/config.ts";
+import type { Incident } from "../../../shared/status/model.ts";
+import type { Precursor } from "../../../shared/status/operator-model.ts";
+import { HOUR, MINUTE } from "../../../shared/time.ts";
+import { configOf, type Env } from "../../env.ts";
+import { collectorOf, journalOf } from "../../objects.ts";
+
+/** What happened to an incident's targets in the hour before it began, newest first. */
+export async function precursorsOf(env: Env, incident: Incident): Promise<Precursor[]> {
+  const startedAt = Date.parse(incident.startedAt);
+  // A cause may be noticed in the same refresh as its effect, and so be dated just after it.
+  const period = { start: startedAt - HOUR, end: startedAt + MINUTE };
+  const components = await journalOf(env).status.components();
+  const targets = components
+    .filter(({ id }) => incident.components.includes(id))
+    .flatMap((component) => component.targets);
+  const collected = configOf(env)
+    .clusters.filter(hasDirectAccess)
+    .map(({ name }) => name);
+  const clusters = unique(targets.flatMap(({ cluster }) => (cluster && collected.includes(cluster) ? [cluster] : [])));
+
+  const found = await Promise.all([
+    journalOf(env).deployments.precursors(targets, period),
+    // An incident must open even when its clusters' Collectors do not answer.
+    ...clusters.map((name) =>
+      collectorOf(env, name)
+        .capacity.precursors(period)
+        .catch(() => []),
+    ),
+  ]);
+  return sortBy(found.flat(), ({ at }) => -Date.parse(at));
+}

@@ -1,0 +1,46 @@
+import type { OpenAPIHono } from "@hono/zod-openapi";
+import * as z from "zod";
+import { description, version } from "../../../package.json";
+import { ErrorBody } from "../../../shared/api/errors.ts";
+import { SESSION_COOKIE } from "../../access/sessions.ts";
+import { type AppEnv, createRouter, json } from "../router.ts";
+import { asJson, type Rendering, servePublic } from "./serve.ts";
+
+/** Serves the OpenAPI document of `app`, which this router is itself part of. */
+export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
+  let document: Rendering | undefined;
+  const routes = createRouter();
+  routes.openapi(
+    {
+      method: "get",
+      path: "/api/openapi.json",
+      tags: ["Status"],
+      summary: "This document",
+      responses: { 200: json(z.looseObject({ openapi: z.string() }), "OpenAPI 3.1.") },
+    },
+    (c) => {
+      document ??= asJson(describe(app));
+      const rendering = document;
+      return servePublic(c, () => rendering);
+    },
+  );
+  return routes;
+}
+
+function describe(app: OpenAPIHono<AppEnv>) {
+  const registry = app.openAPIRegistry;
+  registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  registry.registerComponent("securitySchemes", "session", { type: "apiKey", in: "cookie", name: SESSION_COOKIE });
+  for (const definition of registry.definitions) {
+    if (definition.type !== "route") continue;
+    const { route } = definition;
+    route.operationId ??= route.method + route.path.replace(/[^a-z\d]+(.?)/gi, (_, next: string) => next.toUpperCase());
+    route.responses = { ...route.responses, default: json(ErrorBody, "What is wrong, and what to do.") };
+    route.security = route.security?.flatMap((way) => (way.token ? [way, { session: way.token }] : [way])) ?? [];
+  }
+  return app.getOpenAPI31Document({
+    openapi: "3.1.0",
+    info: { title: "Fleetlamp", version, description },
+    servers: [{ url: "/" }],
+  });
+}

@@ -1,0 +1,58 @@
+import type { Context } from "hono";
+import type { PublicView } from "../../../shared/status/model.ts";
+import { currentPublic } from "../../cache/public-view.ts";
+import { type AppEnv, raw } from "../router.ts";
+
+export interface Rendering {
+  body: string;
+  /** The Content-Type. */
+  type: string;
+  status?: number;
+  headers?: Record<string, string>;
+}
+
+interface Finished {
+  bytes: Uint8Array<ArrayBuffer>;
+  status: number;
+  headers: Record<string, string> & { ETag: string };
+}
+
+const MOST_KEPT = 200;
+
+const PUBLIC_HEADERS = {
+  "Access-Control-Allow-Origin": "*",
+  "Access-Control-Expose-Headers": "ETag",
+  // A cache may keep it but must ask first, or it could show green after the data has gone stale.
+  "Cache-Control": "public, max-age=0, must-revalidate",
+  "X-Content-Type-Options": "nosniff",
+};
+
+const finished = new WeakMap<PublicView, Map<string, Finished>>();
+
+/** Answers from the public view, with an ETag and CORS. Each URL is rendered once for as long as the view lasts. */
+export async function servePublic(
+  c: Context<AppEnv>,
+  render: (view: PublicView) => Rendering | Promise<Rendering>,
+): Promise<never> {
+  const { view } = await currentPublic(c);
+  const kept = finished.get(view) ?? new Map<string, Finished>();
+  finished.set(view, kept);
+  const answer = kept.get(c.req.url) ?? (await finish(await render(view)));
+  if (kept.size < MOST_KEPT) kept.set(c.req.url, answer);
+
+  const { bytes, status, headers } = answer;
+  const unchanged = status === 200 && c.req.header("If-None-Match")?.includes(headers.ETag);
+  return raw(new Response(unchanged ? null : bytes, { status: unchanged ? 304 : status, headers }));
+}
+
+export const asJson = (value: unknown): Rendering => ({ type: "application/json", body: JSON.stringify(value) });
+
+async function finish({ body, type, status = 200, headers }: Rendering): Promise<Finished> {
+  const bytes = new TextEncoder().encode(body);
+  const hash = new DataView(await crypto.subtle.digest("SHA-256", bytes)).getBigUint64(0);
+  return {
+    bytes,
+    status,
+    headers: { ...PUBLIC_HEADERS, "Content-Type": type, ETag: `"${hash.toString(36)}"`, ...headers },
+  };
+}

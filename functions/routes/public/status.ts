@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { ApiError, notFound } from "../../../shared/api/errors.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
+import { incidentKey } from "../../../shared/status/incidents.ts";
+import { Incident, StatusReport, UptimeReport } from "../../../shared/status/model.ts";
+import { currentPublic } from "../../cache/public-view.ts";
+import { createRouter, json } from "../router.ts";
+import { asJson, servePublic } from "./serve.ts";
+
+const tags = ["Status"];
+
+export const statusRoutes = createRouter();
+
+statusRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/status",
+    tags,
+    summary: "The present status",
+    responses: { 200: json(StatusReport, "The page, its components, open incidents and maintenance.") },
+  },
+  (c) => servePublic(c, (view) => asJson(view.report)),
+);
+
+statusRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/uptime",
+    tags,
+    summary: "Uptime by day",
+    request: { query: z.object({ days: z.coerce.number().int().min(1).max(400).default(90) }) },
+    responses: { 200: json(UptimeReport, "Oldest day first, in the page's time zone.") },
+  },
+  (c) => servePublic(c, (view) => asJson(view.uptime(c.req.valid("query").days))),
+);
+
+statusRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/incidents",
+    tags,
+    summary: "List published incidents",
+    request: { query: PageQuery },
+    responses: { 200: json(listOf(Incident), "Newest first.") },
+  },
+  (c) => servePublic(c, (view) => asJson(paginate(view.incidents, c.req.valid("query"), incidentKey, "descending"))),
+);
+
+statusRoutes.openapi(
+  {
+    method: "get",
+    path: "/api/incidents/{id}",
+    tags,
+    summary: "Get a published incident",
+    request: { params: z.object({ id: z.string() }) },
+    responses: { 200: json(Incident, "The incident and its updates.") },
+  },
+  (c) =>
+    servePublic(c, (view) => {
+      const incident = view.incidents.find(({ id }) => id === c.req.valid("param").id);
+      if (!incident) throw notFound("There is no such incident.");
+      return asJson(incident);
+    }),
+);
+
+statusRoutes.openapi(
+  {
+    method: "get",
+    path: "/healthz",
+    tags,
+    summary: "Is Fleetlamp itself collecting?",
+    description: "503 when collection has stopped. A cluster being down does not fail it.",
+    responses: { 200: json(z.object({ collecting: z.literal(true) }), "Collection is running.") },
+  },
+  async (c) => {
+    const { model } = await currentPublic(c);
+    if (Date.now() > model.collectingUntil)
+      throw new ApiError(503, "not_collecting", "Collection has stopped. The cause is in Fleetlamp's log.");
+    return c.json({ collecting: true as const }, 200, {
+      "Cache-Control": "no-store",
+      "Access-Control-Allow-Origin": "*",
+    });
+  },
+);

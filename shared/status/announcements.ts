@@ -1,0 +1,61 @@
+import type { Evaluated } from "./evaluate.ts";
+import { isOpen, publicIncident, type StoredIncident } from "./incidents.ts";
+import { isFailing, type Maintenance } from "./model.ts";
+import type { Announcement } from "./notice.ts";
+
+const among = (ids: readonly string[], components: readonly Evaluated[]) =>
+  components.filter(({ id }) => ids.includes(id));
+
+const namesOf = (components: readonly Evaluated[]) => components.map(({ name }) => name);
+
+/** Only operators hear of drafts, of private components and of why a target fails. */
+export function announceIncident(
+  incident: StoredIncident,
+  before: StoredIncident | undefined,
+  components: readonly Evaluated[],
+): Announcement {
+  const affected = among(incident.components, components);
+  const shown = affected.filter((component) => component.public);
+  const isAutomatic = incident.origin === "automatic" && before !== undefined;
+  if (
+    isAutomatic &&
+    affected.length > 0 &&
+    affected.every(({ track }) => track.mask?.by === "maintenance") &&
+    isOpen(incident)
+  )
+    return {};
+
+  const typeAfter = (known: StoredIncident | undefined) =>
+    !isOpen(incident) && (!known || isOpen(known))
+      ? "incident.resolved"
+      : known
+        ? "incident.updated"
+        : "incident.opened";
+  return {
+    operators: {
+      type: typeAfter(before),
+      incident: publicIncident(incident, () => true),
+      componentNames: namesOf(affected),
+      draft: incident.draft,
+      reasons: affected.filter(({ observed }) => isFailing(observed)).map(({ name, reason }) => `${name}: ${reason}`),
+    },
+    public: incident.draft
+      ? undefined
+      : {
+          type: typeAfter(before?.draft ? undefined : before),
+          incident: publicIncident(incident, (id) => shown.some((component) => component.id === id)),
+          componentNames: namesOf(shown),
+        },
+  };
+}
+
+export function announceMaintenance(maintenance: Maintenance, components: readonly Evaluated[]): Announcement {
+  const affected = among(maintenance.components, components);
+  const notice = (named: Evaluated[]) => ({
+    type: "maintenance.scheduled" as const,
+    maintenance: { ...maintenance, components: named.map(({ id }) => id) },
+    componentNames: namesOf(named),
+  });
+  const shown = affected.filter((component) => component.public);
+  return { operators: notice(affected), public: shown.length > 0 ? notice(shown) : undefined };
+}

@@ -1,0 +1,104 @@
+import type { Config } from "../config/config.ts";
+import type { Evaluated } from "./evaluate.ts";
+import { incidentKey, isOpen, publicIncident, type StoredIncident } from "./incidents.ts";
+import type { Occurrence } from "./maintenance.ts";
+import { type Branding, type Incident, type PublicComponent, type Status, worse } from "./model.ts";
+import { holdsUntil } from "./track.ts";
+import type { StatusSpan } from "./uptime.ts";
+
+/** Resolved incidents past this many characters are left out, oldest first: one KV value holds the model. */
+const MOST_INCIDENT_TEXT = 4_000_000;
+
+/**
+ * The allow-list. Every anonymous response is made from this and from nothing else, and it is built field by field
+ * from text that an operator chose to publish.
+ */
+export interface PublicModel {
+  /** The config that it was built under. */
+  fingerprint: string;
+  publishedAt: number;
+  /** When it may be out of date even though nothing new was observed. */
+  expiresAt: number;
+  observedAt: number;
+  collectingUntil: number;
+  components: {
+    component: PublicComponent;
+    freshUntil: number;
+    whenStale: Status;
+    /** Flat, and up to `publishedAt`. */
+    history: StatusSpan[];
+  }[];
+  incidents: Incident[];
+  maintenance: Occurrence[];
+}
+
+export interface PublicSource extends Omit<PublicModel, "components" | "incidents" | "maintenance"> {
+  components: readonly Evaluated[];
+  incidents: readonly StoredIncident[];
+  maintenance: readonly Occurrence[];
+  historyOf(component: string): StatusSpan[];
+}
+
+export function publicModel(source: PublicSource): PublicModel {
+  const { fingerprint, publishedAt, expiresAt, observedAt, collectingUntil } = source;
+  const shown = source.components.filter((component) => component.public);
+  const ids = new Set(shown.map(({ id }) => id));
+  return {
+    fingerprint,
+    publishedAt,
+    expiresAt,
+    observedAt,
+    collectingUntil,
+    components: shown.map(({ id, name, group, description, status, asReported, capacity, track, imposed }) => ({
+      component: { id, name, group, description, status, asReported, capacity },
+      freshUntil: holdsUntil(track),
+      whenStale: worse("unknown", imposed ?? "unknown"),
+      history: source.historyOf(id),
+    })),
+    incidents: newest(source.incidents.filter(({ draft }) => !draft)).map((incident) =>
+      publicIncident(incident, (id) => ids.has(id)),
+    ),
+    maintenance: source.maintenance
+      .map((occurrence) => ({ ...occurrence, components: occurrence.components.filter((id) => ids.has(id)) }))
+      .filter(({ components }) => components.length > 0),
+  };
+}
+
+function newest(incidents: StoredIncident[]): StoredIncident[] {
+  let size = 0;
+  return incidents
+    .sort((a, b) => (incidentKey(a) < incidentKey(b) ? 1 : -1))
+    .filter((incident) => {
+      size += incident.updates.reduce((sum, { body }) => sum + body.length + 100, 500);
+      return isOpen(incident) || size <= MOST_INCIDENT_TEXT;
+    });
+}
+
+/** For when neither KV nor the Journal answers: the configured names, all unknown. */
+export function blankModel(config: Config, now: number): PublicModel {
+  const named = [
+    ...config.components.filter((component) => component.public),
+    ...config.clusters.flatMap(({ id, publicName, group }) =>
+      id && publicName ? [{ id, name: publicName, group }] : [],
+    ),
+  ];
+  return {
+    fingerprint: "",
+    publishedAt: now,
+    expiresAt: now,
+    observedAt: now,
+    collectingUntil: 0,
+    components: named.map(({ id, name, group }) => ({
+      component: { id, name, group, status: "unknown" },
+      freshUntil: 0,
+      whenStale: "unknown",
+      history: [],
+    })),
+    incidents: [],
+    maintenance: [],
+  };
+}
+
+export function brandingOf({ title, description, notice, url, logo, accent, links, timeZone }: Config): Branding {
+  return { title, description, notice, url, logo, accent, links, timeZone };
+}
