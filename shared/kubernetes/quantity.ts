@@ -70,3 +70,7 @@ export const larger = (a: Quantity, b: Quantity): Quantity => (b.nanos > a.nanos
 
 /** Cores, bytes or a count. Inexact, so for percentages and charts only. */
 export const toNumber = ({ nanos }: Quantity): number => Number(nanos) / 1e9;
+
+/** Neither rounded nor capped. There is no share of nothing. */
+export const percentOf = (part: Quantity, whole: Quantity): number | undefined =>
+  whole.nanos > 0n ? Number((part.nanos * 10n ** 17n) / whole.nanos) / 1e15 : undefined;
