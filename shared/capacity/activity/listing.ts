@@ -1,0 +1,117 @@
+import { DAY, iso, parseTime, SECOND } from "../../time.ts";
+import { requirePools } from "../access.ts";
+import { describeSource, eventCoverage } from "../coverage.ts";
+import { readCursor, writeCursor } from "../cursors.ts";
+import { envelopeOf, type Reading } from "../envelope.ts";
+import { type ActivityAggregate, type ActivityResponse, EvidenceSource, type Gap } from "../model/activity.ts";
+import type { Unserved } from "../model/envelope.ts";
+import type { ActivityQuery } from "../model/queries.ts";
+import type { LoggedEntry } from "./entry.ts";
+import { describeThread, type Thread, threadsOf } from "./episodes.ts";
+
+export const ACTIVITY_RETENTION = { entries: 10_000, age: 30 * DAY };
+
+export interface ActivityLog {
+  /** Sixteen hex digits, which change when the log starts afresh. */
+  epoch: string;
+  /** When the observation that is still retained began. */
+  startedAt: number;
+  /** In order of sequence. */
+  entries: readonly LoggedEntry[];
+  /** When it was noticed that steps may have been missed. */
+  gaps: readonly number[];
+}
+
+export function activityList(reading: Reading, log: ActivityLog, query: ActivityQuery): Unserved<ActivityResponse> {
+  const envelope = envelopeOf(reading);
+  requirePools(envelope);
+  const { pool, claim, node, type, since, cursor, limit } = query;
+  const scope = [reading.cluster, "activity", pool, claim, node, type, since];
+  const from = cursor ? readCursor(scope, cursor) : undefined;
+  const cursorStatus = from ? statusOf(from, log) : "valid";
+  const cursorGap = gapOf(cursorStatus, log, cursor, reading.at);
+
+  const isLogged = envelope.state === "available";
+  const threads = isLogged && !cursorGap ? threadsOf(log.entries).filter(matches(query)) : [];
+  const rest = threads.filter(
+    (thread) => thread.type === (type ?? thread.type) && (!from || thread.sequence < from.index),
+  );
+  const last = rest.length > limit ? rest[limit - 1] : undefined;
+
+  const startedAt = iso(log.startedAt);
+  const timeline = { observedAt: envelope.generatedAt, observationStart: startedAt, itemCount: log.entries.length };
+  const sources = {
+    timeline: describeSource("timeline", { status: "available", ...timeline }),
+    karpenterObjectEvents: eventCoverage(reading.inventory),
+  };
+  const missed = log.gaps.map((at) => ({ detectedAt: iso(at), reason: "watch_interrupted" }));
+  return {
+    ...envelope,
+    coverage: { ...envelope.coverage, ...(isLogged && sources) },
+    items: rest.slice(0, limit).map(describeThread),
+    page: {
+      hasMore: last !== undefined,
+      nextCursor: last && writeCursor(scope, { version: log.epoch, index: last.sequence }),
+    },
+    cursorStatus,
+    cursorGap,
+    observation: {
+      startedAt,
+      endedAt: envelope.generatedAt,
+      sources: EvidenceSource.options.filter(
+        (source) => source !== "k8s_event" || sources.karpenterObjectEvents.itemCount !== undefined,
+      ),
+      retention: RETENTION,
+      gaps: cursorGap ? [...missed, cursorGap] : missed,
+    },
+    aggregate: isLogged && !from ? aggregateOf(threads) : undefined,
+  };
+}
+
+const RETENTION = {
+  mode: "persistent_bounded",
+  maxEvents: ACTIVITY_RETENTION.entries,
+  maxAgeSeconds: ACTIVITY_RETENTION.age / SECOND,
+};
+
+type CursorStatus = ActivityResponse["cursorStatus"];
+
+/** A cursor is given out only when older episodes remain, so if none does now, they were evicted. */
+function statusOf(
+  { version, index }: { version: string; index: number },
+  { epoch, entries }: ActivityLog,
+): CursorStatus {
+  if (version !== epoch) return "epoch_changed";
+  return entries[0] && entries[0].sequence < index ? "valid" : "evicted";
+}
+
+function gapOf(
+  status: CursorStatus,
+  log: ActivityLog,
+  previousCursor: string | undefined,
+  now: number,
+): Gap | undefined {
+  if (status === "valid") return undefined;
+  const gap = { detectedAt: iso(now), previousCursor };
+  if (status === "evicted") return { ...gap, reason: "timeline_cursor_evicted" };
+  return { ...gap, reason: "timeline_epoch_changed", newEpoch: log.epoch };
+}
+
+function matches(query: ActivityQuery) {
+  const since = parseTime(query.since) ?? Number.NEGATIVE_INFINITY;
+  return (thread: Thread) =>
+    (["pool", "claim", "node"] as const).every((role) => !query[role] || thread[role]?.ref.name === query[role]) &&
+    thread.entries.some(({ at }) => at >= since);
+}
+
+function aggregateOf(threads: readonly Thread[]): ActivityAggregate {
+  const byType: ActivityAggregate["byType"] = {};
+  for (const { type, state } of threads) {
+    const counts = byType[type] ?? { total: 0, byState: {} };
+    byType[type] = {
+      total: counts.total + 1,
+      byState: { ...counts.byState, [state]: (counts.byState[state] ?? 0) + 1 },
+    };
+  }
+  return { total: threads.length, byType };
+}

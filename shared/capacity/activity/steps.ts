@@ -1,0 +1,75 @@
+import { isDefined } from "../../collections.ts";
+import { type Condition, findCondition, isTrue } from "../../kubernetes/conditions.ts";
+import type { Change } from "../../resources/inventory.ts";
+import type { NodeClaim, NodePool } from "../../resources/karpenter.ts";
+import type { ResourceRecord } from "../../resources/kind.ts";
+import { parseTime } from "../../time.ts";
+import { failedCondition, hasFailureReason } from "../karpenter/claims.ts";
+import type { Entry, Meaning } from "./entry.ts";
+import { READY, STEP_FAILURES } from "./events.ts";
+
+/** Something that happened to one object. `tag` tells it from the object's other steps. */
+export type Step = Meaning & Pick<Entry, "at" | "since" | "reason" | "message"> & { tag?: string };
+
+const CREATED: Meaning = { type: "provision", state: "open", code: "nodeclaim_created" };
+const NOT_READY: Meaning = { type: "provision", state: "failed", code: "nodeclaim_not_ready" };
+const ABANDONED: Meaning = { type: "provision", state: "ended", code: "nodeclaim_deleted_cause_unknown" };
+
+export function claimSteps({ before, after }: Change<NodeClaim>, now: number): Step[] {
+  if (!after) return before ? claimDeletion(before, now) : [];
+  const [was, is] = [before && outcomeOf(before, now), outcomeOf(after, now)];
+  const isNews = was?.code !== is?.code || was?.tag !== is?.tag;
+  return [before ? undefined : { ...CREATED, at: after.createdAt ?? now }, isNews ? is : undefined].filter(isDefined);
+}
+
+function outcomeOf(claim: NodeClaim, now: number): Step | undefined {
+  const step = (meaning: Meaning, { reason, message, lastTransitionTime }: Condition, tag?: string): Step => ({
+    ...meaning,
+    tag,
+    at: parseTime(lastTransitionTime) ?? now,
+    reason,
+    message: message || undefined,
+  });
+  const ready = findCondition(claim.conditions, "Ready");
+  if (ready?.status === "True") return step(READY, ready);
+
+  const failed = failedCondition(claim);
+  if (!failed) return undefined;
+  const [, meaning] = Object.entries(STEP_FAILURES).find(([type]) => type === failed.type) ?? [];
+  return meaning || hasFailureReason(failed) ? step(meaning ?? NOT_READY, failed, failed.reason) : undefined;
+}
+
+function claimDeletion(claim: NodeClaim, now: number): Step[] {
+  const gone = deletion(claim, "nodeclaim_deleted", now);
+  const settled = isTrue(claim.conditions, "Initialized") || outcomeOf(claim, now) !== undefined;
+  return settled ? [gone] : [{ ...ABANDONED, at: now }, gone];
+}
+
+/** An object does not say when it finally went, so that is dated from the refresh that saw it. */
+export const deletion = ({ deletedAt }: ResourceRecord, code: string, now: number): Step => ({
+  type: "termination",
+  state: "completed",
+  code,
+  at: now,
+  since: deletedAt,
+});
+
+export function poolSteps({ before, after }: Change<NodePool>, now: number): Step[] {
+  if (!before || !after) return [];
+  const [old, current] = [settingsOf(before), settingsOf(after)];
+  const changed = [...current].filter(([name, value]) => old.get(name) !== value).map(([name]) => name);
+  const dropped = [...old.keys()].filter((name) => !current.has(name));
+  const names = [...changed, ...dropped].sort();
+  if (names.length === 0 && before.generation === after.generation) return [];
+
+  const message = names.length > 0 ? `Changed: ${names.join(", ")}` : undefined;
+  const tag = String(after.generation ?? now);
+  return [{ type: "config_change", state: "completed", code: "nodepool_spec_changed", tag, at: now, message }];
+}
+
+function settingsOf({ configuration, limits, disruption, nodeClass }: NodePool) {
+  const settings = Object.entries({ ...configuration, limits, disruption, nodeClassRef: nodeClass });
+  return new Map(
+    settings.filter(([, value]) => isDefined(value)).map(([name, value]) => [name, JSON.stringify(value)]),
+  );
+}

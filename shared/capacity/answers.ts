@@ -1,0 +1,93 @@
+import { notFound } from "../api/errors.ts";
+import { refKey } from "../kubernetes/object.ts";
+import { nodePool } from "../resources/karpenter.ts";
+import { refOf } from "../resources/kind.ts";
+import { workloadOf } from "../resources/ownership.ts";
+import { pod } from "../resources/pod.ts";
+import { requirePools } from "./access.ts";
+import { pageOf } from "./cursors.ts";
+import { demandId, describeDemand, summariseDemand } from "./demand/describe.ts";
+import type { Demand } from "./demand/grouping.ts";
+import { listMembers } from "./karpenter/members.ts";
+import { summarisePool } from "./karpenter/pools.ts";
+import type { DemandResponse } from "./model/demand.ts";
+import type { Envelope, Unserved } from "./model/envelope.ts";
+import type { MembersResponse } from "./model/members.ts";
+import type { PoolListResponse, PoolResponse } from "./model/pools.ts";
+import type { DemandQuery, MembersQuery, PoolsQuery } from "./model/queries.ts";
+import type { CapacitySnapshot } from "./snapshot.ts";
+import type { Survey } from "./survey.ts";
+import { identityOf } from "./wire.ts";
+
+const scopeOf = ({ clusterContext, coverage }: Unserved<Envelope>, ...filters: unknown[]) => [
+  clusterContext.contextName,
+  coverage.pods.namespaces,
+  ...filters,
+];
+
+/** A pool can be called unknown only if the pools were listed. */
+function checkPool({ coverage }: Unserved<Envelope>, name: string, exists: boolean): void {
+  if (!exists && coverage.nodePools.itemCount !== undefined) throw notFound(`There is no NodePool named "${name}".`);
+}
+
+export function poolList({ envelope, pools }: CapacitySnapshot, query: PoolsQuery): Unserved<PoolListResponse> {
+  requirePools(envelope);
+  const { items, page } = pageOf(pools, ({ resource }) => resource.ref.name, scopeOf(envelope, "pools"), query);
+  return { ...envelope, items: items.map(summarisePool), page };
+}
+
+export function poolDetail({ envelope, pools }: CapacitySnapshot, name: string): Unserved<PoolResponse> {
+  requirePools(envelope);
+  const pool = pools.find(({ resource }) => resource.ref.name === name);
+  checkPool(envelope, name, pool !== undefined);
+  return { ...envelope, pool: pool && { ...pool, coverage: envelope.coverage } };
+}
+
+export function memberList(survey: Survey, name: string, query: MembersQuery): Unserved<MembersResponse> {
+  const { envelope, inventory, membership } = survey;
+  requirePools(envelope);
+  const members = membership.pools.get(name);
+  checkPool(envelope, name, members !== undefined);
+
+  const all = members ? listMembers(survey, members, query.type) : [];
+  const { items, page } = pageOf(all, ({ key }) => key, scopeOf(envelope, "members", name, query.type), query);
+  return {
+    ...envelope,
+    pool: members ? identityOf(inventory, nodePool, members.pool) : { ref: refOf(nodePool, { name }) },
+    type: query.type,
+    items: items.map((member) => member.describe()),
+    page,
+  };
+}
+
+export function demandList(survey: Survey, query: DemandQuery): Unserved<DemandResponse> {
+  const { envelope, membership } = survey;
+  const { state, pool, owner, pod: podName } = query;
+  requirePools(envelope);
+  if (pool) checkPool(envelope, pool, membership.pools.has(pool));
+
+  const demand = envelope.state === "syncing" ? undefined : survey.demand;
+  const matching = (demand ?? [])
+    .filter(ownedAsAsked(survey, query))
+    .filter((group) => !state || group.state === state);
+  const { items, page } = pageOf(matching, demandId, scopeOf(envelope, "demand", state, pool, owner, podName), query);
+  return {
+    ...envelope,
+    summary: demand && summariseDemand(demand),
+    items: items.map((group) => describeDemand(survey, group, pool)),
+    page,
+  };
+}
+
+function ownedAsAsked({ inventory }: Survey, query: DemandQuery): (demand: Demand) => boolean {
+  if (query.owner) {
+    const [namespace, kind, name] = query.owner.split("/");
+    return ({ owner }) =>
+      owner.namespace === namespace && owner.name === name && owner.kind.toLowerCase() === kind?.toLowerCase();
+  }
+  if (!query.pod) return () => true;
+  const [namespace, name = ""] = query.pod.split("/");
+  const found = inventory.get(pod, name, namespace);
+  const key = found && refKey(workloadOf(found, inventory));
+  return ({ owner }) => refKey(owner) === key;
+}

@@ -1,0 +1,44 @@
+import { ApiError } from "../api/errors.ts";
+import type { Page } from "../api/paging.ts";
+import { sortBy } from "../collections.ts";
+import { digest } from "../hash.ts";
+
+/** A place in a list. `version` names the list's keys, or the epoch of the activity log. */
+interface Position {
+  version: string;
+  index: number;
+}
+
+const invalid = (why: string) => new ApiError(400, "capacity_cursor_invalid", `${why} Start again without the cursor.`);
+
+/** `scope` is whatever tells this list from others: the cluster, the route and the filters. */
+export const writeCursor = (scope: unknown, { version, index }: Position): string =>
+  `${digest(scope)}-${version}-${index}`;
+
+export function readCursor(scope: unknown, cursor: string): Position {
+  const [, list, version, index] = /^([0-9a-f]{16})-([0-9a-f]{16})-(\d{1,15})$/.exec(cursor) ?? [];
+  if (version === undefined) throw invalid("The cursor is not one that Fleetlamp gave out.");
+  if (list !== digest(scope)) throw invalid("The cursor belongs to another cluster, route or set of filters.");
+  return { version, index: Number(index) };
+}
+
+/** The cursor depends on the keys alone: were values in it, each metrics sample would end the paging. */
+export function pageOf<T>(
+  all: readonly T[],
+  keyOf: (item: T) => string,
+  scope: unknown,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Page<T> {
+  const keyed = all.map((item) => ({ item, key: keyOf(item) }));
+  const rows = sortBy(keyed, ({ key }) => key);
+  const version = digest(rows.map(({ key }) => key));
+  const from = cursor ? readCursor(scope, cursor) : { version, index: 0 };
+  if (from.version !== version) throw invalid("The list has gained or lost items since the cursor was given out.");
+
+  const index = from.index + limit;
+  const hasMore = index < rows.length;
+  return {
+    items: rows.slice(from.index, index).map(({ item }) => item),
+    page: { hasMore, nextCursor: hasMore ? writeCursor(scope, { version, index }) : undefined },
+  };
+}

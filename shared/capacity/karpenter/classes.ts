@@ -1,0 +1,41 @@
+import { type Condition, Conditions } from "../../kubernetes/conditions.ts";
+import type { Inventory } from "../../resources/inventory.ts";
+import type { NodePool } from "../../resources/karpenter.ts";
+import type { Kind, ResourceRecord } from "../../resources/kind.ts";
+import { NODE_CLASSES } from "../../resources/node-class.ts";
+
+export interface ClassLookup {
+  /** `unread`: its kind is denied, failed to list, or is not one that Fleetlamp collects. */
+  state: "found" | "missing" | "not_installed" | "unread";
+  kind?: Kind;
+  record?: ResourceRecord & { conditions: Condition[] };
+}
+
+export function findClass(inventory: Inventory, { nodeClass }: NodePool): ClassLookup {
+  const kind = nodeClass && classKind(inventory, nodeClass);
+  if (!kind) return { state: "unread" };
+  const { state, skipped } = inventory.coverage(kind);
+  if (state !== "available") return { state: state === "absent" ? "not_installed" : "unread", kind };
+
+  const record = inventory.get(kind, nodeClass.name);
+  if (!record) return { state: skipped ? "unread" : "missing", kind };
+  // The kind may come from the config, in which case its record's type is not known here.
+  const conditions = "conditions" in record ? Conditions.safeParse(record.conditions).data : undefined;
+  return { state: "found", kind, record: { ...record, conditions: conditions ?? [] } };
+}
+
+/** A v1beta1 reference may leave the group or the kind to the one provider that is installed. */
+function classKind(inventory: Inventory, { group, kind }: { group: string; kind: string }): Kind | undefined {
+  if (group && kind) return inventory.kinds.find((known) => known.group === group && known.kind === kind);
+  return installedClassKinds(inventory).find(
+    (known) => known.group === (group || known.group) && known.kind === (kind || known.kind),
+  );
+}
+
+export const installedClassKinds = (inventory: Inventory): Kind[] =>
+  NODE_CLASSES.filter((kind) => isServed(inventory, kind));
+
+export function isServed(inventory: Inventory, kind: Kind): boolean {
+  const { state, version } = inventory.coverage(kind);
+  return state === "available" || state === "denied" || (state !== "absent" && version !== undefined);
+}

@@ -1,0 +1,83 @@
+import { isDefined, unique } from "../../collections.ts";
+import { parseAmounts } from "../../kubernetes/amounts.ts";
+import { findCondition } from "../../kubernetes/conditions.ts";
+import { type NodeClaim, nodeClaim } from "../../resources/karpenter.ts";
+import { type Node, node } from "../../resources/node.ts";
+import { allocatableOf, observe, requestsOf, usageOf } from "../ledger.ts";
+import type { Observation } from "../model/common.ts";
+import type { Member, MemberType } from "../model/members.ts";
+import { podsOn, type Survey } from "../survey.ts";
+import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
+import { byWorkload, type Workload } from "../workloads.ts";
+import { claimStage } from "./claims.ts";
+import type { PoolMembers } from "./membership.ts";
+import { attribute, traitsOf } from "./pools.ts";
+
+const MOST_WORKLOAD_NODES = 50;
+
+/** A pool may have thousands of members, so only those on the page asked for are described. */
+export function listMembers(survey: Survey, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
+  if (type === "node") return nodes.map((each) => ({ key: each.name, describe: () => nodeMember(survey, each) }));
+  if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(survey, each) }));
+  return byWorkload(podsOn(survey, nodeNames) ?? [], survey.inventory).map((workload) => ({
+    // A space sorts before any character of a name, so this orders by each field in turn.
+    key: [workload.owner.group, workload.owner.kind, workload.owner.namespace, workload.owner.name].join(" "),
+    describe: () => workloadMember(survey, workload),
+  }));
+}
+
+const perNode = (observation: Observation): Observation => ({ ...observation, granularity: "per_node" });
+
+function nodeMember(survey: Survey, member: Node): Member {
+  const ready = findCondition(member.conditions, "Ready")?.status;
+  const pods = podsOn(survey, [member.name]);
+  const allocatable = allocatableOf(survey, [member]);
+  const requests = requestsOf(survey, pods);
+  const usage = usageOf(survey, [member]);
+  return {
+    type: "node",
+    resource: identityOf(survey.inventory, node, member),
+    node: {
+      ready: ready === "True" || ready === "False" ? ready === "True" : undefined,
+      cordoned: member.cordoned,
+      conditions: conditionsOf(member.conditions),
+      ...traitsOf(member),
+      allocatable: allocatable && { ...perNode(allocatable), sources: ["node.status.allocatable"] },
+      scheduledRequests: requests && perNode(requests),
+      actualUsage: usage && {
+        ...usage,
+        quantity: perNode(usage.quantity),
+        coveredAllocatable: perNode(usage.coveredAllocatable),
+      },
+      podCount: pods?.length,
+    },
+  };
+}
+
+function claimMember(survey: Survey, claim: NodeClaim): Member {
+  const machine = survey.membership.nodeOf(claim);
+  const capacity = parseAmounts(claim.capacity);
+  return {
+    type: "claim",
+    resource: identityOf(survey.inventory, nodeClaim, claim),
+    claim: {
+      stage: claimStage(claim),
+      conditions: conditionsOf(claim.conditions),
+      nodeName: claim.nodeName,
+      node: machine && identityOf(survey.inventory, node, machine),
+      capacity: capacity.size > 0 ? observe(survey, capacity, "exact", ["nodeclaims.status.capacity"]) : undefined,
+    },
+  };
+}
+
+function workloadMember(survey: Survey, workload: Workload): Member {
+  const { inventory } = survey;
+  const names = unique(workload.pods.map(({ nodeName }) => nodeName).filter(isDefined)).sort();
+  const [shown, nodesMeta] = bounded(names, MOST_WORKLOAD_NODES);
+  const nodes = shown.map((name) => identityOf(inventory, node, inventory.get(node, name) ?? { name }));
+  return {
+    type: "workload",
+    resource: { ref: subjectOf(workload.owner) },
+    workload: { ...attribute(survey, workload), nodes, nodesMeta },
+  };
+}

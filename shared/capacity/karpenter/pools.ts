@@ -1,0 +1,151 @@
+import { groupBy, sortBy } from "../../collections.ts";
+import { parseAmounts } from "../../kubernetes/amounts.ts";
+import { findCondition } from "../../kubernetes/conditions.ts";
+import { nodeClaim, nodePool, readiness } from "../../resources/karpenter.ts";
+import { isReady, type Node, node } from "../../resources/node.ts";
+import type { Pod } from "../../resources/pod.ts";
+import { iso } from "../../time.ts";
+import { limitHeadroom } from "../groups/ceilings.ts";
+import { ARCHITECTURE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from "../labels.ts";
+import { allocatableOf, inFlightOf, observe, requestsOf, unallocated, usageOf } from "../ledger.ts";
+import type { Ledger, NodeCounts } from "../model/ledger.ts";
+import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model/pools.ts";
+import { observed } from "../observed.ts";
+import { podsOn, type Survey } from "../survey.ts";
+import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
+import { byWorkload, type Workload } from "../workloads.ts";
+import { countStages } from "./claims.ts";
+import { findClass } from "./classes.ts";
+import { factsOf, limitPressureOf } from "./facts.ts";
+import { poolIssues } from "./issues.ts";
+import type { PoolMembers } from "./membership.ts";
+
+const MOST_BUCKETS = 20;
+const MOST_WORKLOADS = 10;
+
+export function describePool(survey: Survey, members: PoolMembers): PoolDetail {
+  const { inventory } = survey;
+  const { pool, claims, nodes, nodeNames } = members;
+  const nodeClass = findClass(inventory, pool);
+  const { kind, record } = nodeClass;
+  const pods = podsOn(survey, nodeNames);
+  const ledger = ledgerOf(survey, members, pods);
+  return {
+    resource: identityOf(inventory, nodePool, pool),
+    generation: pool.generation ?? 0,
+    observedGeneration: findCondition(pool.conditions, "Ready")?.observedGeneration,
+    createdAt: iso(pool.createdAt),
+    mode: pool.configuration.replicas === undefined ? "dynamic" : "static",
+    ready: readiness(pool),
+    conditions: conditionsOf(pool.conditions),
+    nodeClass: pool.nodeClass && {
+      reference: pool.nodeClass,
+      resource: kind && record && identityOf(inventory, kind, record),
+      ready: record && readiness(record),
+      conditions: conditionsOf(record?.conditions ?? []),
+    },
+    configuration: pool.configuration,
+    disruption: pool.disruption,
+    ledger,
+    claims: observed(inventory, nodeClaim) && countStages(claims),
+    nodes: observed(inventory, node) && countNodes(nodes),
+    composition: observed(inventory, node) && compositionOf(nodes),
+    workloads: pods && ledger.scheduledRequests && workloadsOf(survey, members, pods),
+    issues: poolIssues(members, nodeClass, survey.at),
+    facts: factsOf(pool),
+  };
+}
+
+export function summarisePool(detail: PoolDetail): PoolSummary {
+  const { resource, mode, ready, nodeClass, ledger, claims, nodes, issues, facts } = detail;
+  const counts = { claims, nodes, issueCount: issues.length, factCount: facts.length };
+  return { resource, mode, ready, nodeClass: nodeClass?.reference, ledger, ...counts };
+}
+
+const LIMITS = "nodepool.spec.limits";
+const PROVISIONED = "nodepool.status.resources";
+
+function ledgerOf(survey: Survey, { pool, claims, nodes }: PoolMembers, pods: Pod[] | undefined): Ledger {
+  const limits = parseAmounts(pool.limits);
+  const headroom = limitHeadroom(pool);
+  const allocatable = allocatableOf(survey, nodes);
+  const scheduledRequests = requestsOf(survey, pods);
+  return {
+    configuredLimit: limits.size > 0 ? observe(survey, limits, "exact", [LIMITS]) : undefined,
+    provisioned: pool.provisioned && observe(survey, parseAmounts(pool.provisioned), "exact", [PROVISIONED]),
+    allocatable,
+    scheduledRequests,
+    inFlightCapacity: inFlightOf(survey, claims),
+    actualUsage: usageOf(survey, nodes),
+    aggregateUnallocatedRequests:
+      allocatable && scheduledRequests && unallocated(survey, allocatable, scheduledRequests),
+    limitHeadroom: headroom && observe(survey, headroom, "exact", [LIMITS, PROVISIONED]),
+    limitPressure: limitPressureOf(pool),
+  };
+}
+
+function countNodes(nodes: readonly Node[]): NodeCounts {
+  const ready = nodes.filter(isReady).length;
+  return {
+    total: nodes.length,
+    ready,
+    notReady: nodes.length - ready,
+    cordoned: nodes.filter(({ cordoned }) => cordoned).length,
+    terminating: nodes.filter(({ deletedAt }) => deletedAt !== undefined).length,
+  };
+}
+
+export const traitsOf = ({ labels = {}, osImage }: Node) => ({
+  capacityType: labels[CAPACITY_TYPE_LABEL],
+  instanceType: labels[INSTANCE_TYPE_LABEL],
+  zone: labels[ZONE_LABEL],
+  architecture: labels[ARCHITECTURE_LABEL],
+  image: osImage || undefined,
+});
+
+function compositionOf(nodes: readonly Node[]): Composition {
+  const traits = nodes.map(traitsOf);
+  function tally(trait: keyof ReturnType<typeof traitsOf>) {
+    const groups = groupBy(traits, (member) => member[trait] || "unknown");
+    const buckets = [...groups].map(([value, { length }]) => ({ value, count: length }));
+    return bounded(
+      sortBy(
+        buckets,
+        ({ count }) => -count,
+        ({ value }) => value,
+      ),
+      MOST_BUCKETS,
+    );
+  }
+  const [capacityTypes, capacityTypesMeta] = tally("capacityType");
+  const [instanceTypes, instanceTypesMeta] = tally("instanceType");
+  const [zones, zonesMeta] = tally("zone");
+  const [architectures, architecturesMeta] = tally("architecture");
+  const [images, imagesMeta] = tally("image");
+  return {
+    ...{ capacityTypes, instanceTypes, zones, architectures, images },
+    ...{ capacityTypesMeta, instanceTypesMeta, zonesMeta, architecturesMeta, imagesMeta },
+  };
+}
+
+export const attribute = (survey: Survey, { owner, pods }: Workload): Attribution => ({
+  owner: subjectOf(owner),
+  podCount: pods.length,
+  requests: requestsOf(survey, pods),
+});
+
+function workloadsOf(survey: Survey, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
+  const workloads = sortBy(
+    byWorkload(pods, survey.inventory),
+    (workload) => -workload.pods.length,
+    ({ key }) => key,
+  );
+  const [top, topScheduledMeta] = bounded(workloads, MOST_WORKLOADS);
+  return {
+    scheduledPodCount: pods.length,
+    workloadCount: workloads.length,
+    topScheduled: top.map((workload) => attribute(survey, workload)),
+    topScheduledMeta,
+    pendingEligibleGroupCount: survey.demand?.filter(({ eligiblePools }) => eligiblePools.has(pool.name)).length ?? 0,
+  };
+}

@@ -1,0 +1,92 @@
+import { isDefined } from "../collections.ts";
+import { type Amounts, formatAmounts, parseAmounts, subtractAmounts, sumResources } from "../kubernetes/amounts.ts";
+import { formatQuantity, percentOf } from "../kubernetes/quantity.ts";
+import type { NodeClaim } from "../resources/karpenter.ts";
+import type { Node } from "../resources/node.ts";
+import type { Pod } from "../resources/pod.ts";
+import { iso } from "../time.ts";
+import { better, certaintyOf, ofDifference, weaker } from "./certainty.ts";
+import { claimStage } from "./karpenter/claims.ts";
+import type { Certainty, Observation, Usage } from "./model/common.ts";
+import type { Survey } from "./survey.ts";
+
+export const observe = (
+  { envelope }: Survey,
+  amounts: Amounts,
+  certainty: Certainty,
+  sources: string[],
+  granularity: Observation["granularity"] = "aggregate",
+): Observation => ({ resources: formatAmounts(amounts), certainty, sources, asOf: envelope.generatedAt, granularity });
+
+/** Cordoned, tainted and unready nodes count too: this is what exists, not what a new pod could use. */
+export function allocatableOf(survey: Survey, nodes: readonly Node[]): Observation | undefined {
+  const certainty = certaintyOf(survey.envelope.coverage.nodes);
+  if (certainty === "unknown") return undefined;
+  const sum = sumResources(nodes.map(({ allocatable }) => allocatable));
+  return observe(survey, sum, certainty, ["nodes.status.allocatable"]);
+}
+
+/** The requests of pods that were picked by their node, which is only as sure as the list of nodes or of claims. */
+export function requestsOf(survey: Survey, pods: readonly Pod[] | undefined): Observation | undefined {
+  const { coverage } = survey.envelope;
+  const placed = better(certaintyOf(coverage.nodes), certaintyOf(coverage.nodeClaims));
+  if (!pods || placed === "unknown") return undefined;
+  const sum = sumResources(pods.map(({ requests }) => requests));
+  return observe(survey, sum, weaker(certaintyOf(coverage.pods), placed), ["pods.spec.resources"]);
+}
+
+export function negativePriorityRequestsOf(survey: Survey, pods: readonly Pod[] = []): Observation | undefined {
+  const victims = pods.filter(({ placement }) => (placement.priority ?? 0) < 0);
+  const requests = victims.length > 0 ? requestsOf(survey, victims) : undefined;
+  return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
+}
+
+export const unallocated = (survey: Survey, allocatable: Observation, requests: Observation): Observation =>
+  observe(
+    survey,
+    subtractAmounts(parseAmounts(allocatable.resources), parseAmounts(requests.resources)),
+    ofDifference(allocatable.certainty, requests.certainty),
+    [...allocatable.sources, ...requests.sources],
+    "aggregate_not_binpacked",
+  );
+
+/** Claims on their way to being nodes. One that has a node is counted there. */
+export function inFlightOf(survey: Survey, claims: readonly NodeClaim[]): Observation | undefined {
+  const coming = claims
+    .filter((claim) => !["ready", "failed", "terminating"].includes(claimStage(claim)))
+    .filter((claim) => claim.nodeName === undefined && !survey.membership.nodeOf(claim));
+  if (coming.length === 0) return undefined;
+
+  const sized = coming.map(({ capacity }) => capacity).filter((capacity) => Object.keys(capacity).length > 0);
+  const completeness = sized.length === coming.length ? "exact" : sized.length > 0 ? "lower_bound" : "unknown";
+  const certainty = weaker(certaintyOf(survey.envelope.coverage.nodeClaims), completeness);
+  return observe(survey, sumResources(sized), certainty, ["nodeclaims.status.capacity"]);
+}
+
+/** Utilization is over the sampled nodes only, so that a node with no sample does not read as idle. */
+export function usageOf(survey: Survey, nodes: readonly Node[]): Usage | undefined {
+  const covered = nodes.filter(({ name }) => survey.samples.has(name));
+  const samples = covered.map(({ name }) => survey.samples.get(name)).filter(isDefined);
+  const coveredAllocatable = allocatableOf(survey, covered);
+  if (samples.length === 0 || !coveredAllocatable) return undefined;
+
+  const used = sumResources(samples.map(({ usage }) => usage));
+  const certainty = weaker(coveredAllocatable.certainty, covered.length === nodes.length ? "exact" : "lower_bound");
+  const oldest = samples.reduce((time, { sampledAt = time }) => Math.min(time, sampledAt), Number.POSITIVE_INFINITY);
+  const asOf = iso(Number.isFinite(oldest) ? oldest : survey.at);
+  return {
+    quantity: { ...observe(survey, used, certainty, ["metrics.k8s.io/nodes"]), asOf },
+    coveredNodes: covered.length,
+    totalNodes: nodes.length,
+    coveredAllocatable,
+    utilization: utilization(used, parseAmounts(coveredAllocatable.resources)),
+  };
+}
+
+const utilization = (used: Amounts, allocatable: Amounts): Usage["utilization"] =>
+  [...allocatable].flatMap(([resource, whole]) => {
+    const part = used.get(resource);
+    const percent = part && percentOf(part, whole);
+    if (!part || percent === undefined) return [];
+    return [{ resource, usage: formatQuantity(part), allocatable: formatQuantity(whole), percent }];
+  });

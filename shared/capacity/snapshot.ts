@@ -1,0 +1,123 @@
+import { sortBy, sumBy } from "../collections.ts";
+import { sumResources } from "../kubernetes/amounts.ts";
+import { nodeClaim, nodePool } from "../resources/karpenter.ts";
+import { type Node, node } from "../resources/node.ts";
+import { isPending, type Pod } from "../resources/pod.ts";
+import { requireNodes } from "./access.ts";
+import { actionsOf } from "./actions.ts";
+import { certaintyOf } from "./certainty.ts";
+import { autoscalerCoverage } from "./coverage.ts";
+import { type NodeGroups, nodeGroupsOf } from "./groups/node-groups.ts";
+import { managersOf, summariseGroup } from "./groups/summaries.ts";
+import { countStages } from "./karpenter/claims.ts";
+import { describePool, summarisePool } from "./karpenter/pools.ts";
+import { allocatableOf, inFlightOf, negativePriorityRequestsOf, observe, requestsOf, usageOf } from "./ledger.ts";
+import type { Envelope, SourceCoverage, Unserved } from "./model/envelope.ts";
+import type { Scheduling } from "./model/ledger.ts";
+import type { AutoscalerGroup, GroupSummary, OverviewResponse, OverviewSummary } from "./model/overview.ts";
+import type { PoolDetail } from "./model/pools.ts";
+import { observed } from "./observed.ts";
+import { podsOn, type Survey } from "./survey.ts";
+import { bounded } from "./wire.ts";
+
+/** What is computed on each refresh. Its size follows the number of pools and groups, not of nodes or pods. */
+export interface CapacitySnapshot {
+  envelope: Unserved<Envelope>;
+  autoscaler: SourceCoverage;
+  summary: OverviewSummary;
+  /** By name. */
+  pools: PoolDetail[];
+  groups: GroupSummary[];
+  orphans: AutoscalerGroup[];
+}
+
+export function snapshotOf(survey: Survey): CapacitySnapshot {
+  const { envelope, inventory, membership } = survey;
+  const nodeGroups = nodeGroupsOf(inventory, membership);
+  const autoscaler = autoscalerCoverage(inventory, nodeGroups.report);
+  if (envelope.state === "syncing") {
+    return { envelope, autoscaler, summary: { actions: [], managers: [] }, pools: [], groups: [], orphans: [] };
+  }
+
+  const pools = [...membership.pools.values()].map((members) => describePool(survey, members));
+  // Without the nodes, every group would read as empty and every child as an orphan.
+  const { groups = [], orphans = [] } = observed(inventory, node) ? nodeGroups : {};
+  return {
+    envelope,
+    autoscaler,
+    summary: summaryOf(survey, pools, nodeGroups),
+    pools,
+    groups: groups.map((group) => summariseGroup(survey, group, autoscaler)),
+    orphans,
+  };
+}
+
+function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups): OverviewSummary {
+  const { inventory, membership, podsByNode, demand } = survey;
+  const nodes = observed(inventory, node);
+  const claims = observed(inventory, nodeClaim);
+  const pools = observed(inventory, nodePool) && [...membership.pools.values()];
+  const pending = demand?.flatMap(({ pods }) => pods.filter(isPending));
+
+  const inFlightCapacity = inFlightOf(survey, pools ? pools.flatMap((pool) => pool.claims) : (claims ?? []));
+  const scheduling = (members: readonly Node[], pods: Pod[] | undefined): Scheduling => ({
+    scheduledRequests: requestsOf(survey, pods),
+    allocatable: allocatableOf(survey, members),
+    inFlightCapacity,
+    negativePriorityRequests: negativePriorityRequestsOf(survey, pods),
+    actualUsage: usageOf(survey, members),
+  });
+
+  return {
+    actions: actionsOf(details, demand),
+    aggregateDemand: pending && aggregateDemand(survey, pending),
+    scheduling:
+      pools &&
+      scheduling(
+        pools.flatMap((pool) => pool.nodes),
+        podsOn(
+          survey,
+          pools.flatMap((pool) => pool.nodeNames),
+        ),
+      ),
+    clusterScheduling: nodes?.length ? scheduling(nodes, podsByNode && [...podsByNode.values()].flat()) : undefined,
+    claimStages: claims && countStages(claims),
+    poolCount: pools?.length,
+    claimCount: claims?.length,
+    nodeCount: nodes?.length,
+    pendingPodCount: pending?.length,
+    orphanedClaimCount: pools && claims && membership.orphanedClaims.length,
+    unpooledNodeCount: pools && nodes && nodes.length - sumBy(pools, (pool) => pool.nodes.length),
+    unattributedNodeCount: nodes && nodeGroups.unattributed.length,
+    managers: managersOf(nodeGroups),
+  };
+}
+
+function aggregateDemand(survey: Survey, pending: readonly Pod[]) {
+  const sum = sumResources(pending.map(({ requests }) => requests));
+  const certainty = certaintyOf(survey.envelope.coverage.pods);
+  return observe(survey, sum, certainty, ["pods.spec.resources"], "aggregate_not_binpacked");
+}
+
+const MOST_POOLS = 100;
+
+export function overviewOf(snapshot: CapacitySnapshot): Unserved<OverviewResponse> {
+  const { envelope, autoscaler, summary, groups, orphans } = snapshot;
+  requireNodes(envelope);
+  const worstFirst = sortBy(
+    snapshot.pools,
+    ({ ready }) => [false, undefined, true].indexOf(ready),
+    ({ ledger }) => -Math.max(0, ...ledger.limitPressure.map(({ percent = 0 }) => percent)),
+  );
+  const [pools, { truncated }] = bounded(worstFirst, MOST_POOLS);
+  return {
+    ...envelope,
+    coverage: { ...envelope.coverage, autoscalerStatus: autoscaler },
+    summary,
+    pools: pools.map(summarisePool),
+    poolsTruncated: truncated,
+    groups,
+    orphanAutoscalerGroups: orphans,
+    orphanAutoscalerGroupsMeta: bounded(orphans, orphans.length)[1],
+  };
+}

@@ -1,0 +1,60 @@
+import { nodePool } from "../resources/karpenter.ts";
+import { type NodeSample, nodeMetrics } from "../resources/node-metrics.ts";
+import { isDaemon, isFinished, type Pod, pod } from "../resources/pod.ts";
+import { type Demand, demandOf } from "./demand/grouping.ts";
+import { envelopeOf, type Reading } from "./envelope.ts";
+import { type Membership, membershipOf } from "./karpenter/membership.ts";
+import type { Envelope, Unserved } from "./model/envelope.ts";
+import { observed } from "./observed.ts";
+
+/** A reading, indexed once for every capacity answer. What was not observed is undefined. */
+export interface Survey extends Reading {
+  envelope: Unserved<Envelope>;
+  membership: Membership;
+  samples: ReadonlyMap<string, NodeSample>;
+  /** The pods that hold room, by the name of their node. */
+  podsByNode?: ReadonlyMap<string, readonly Pod[]>;
+  demand?: readonly Demand[];
+}
+
+/** `namespaces` narrows the pods, and never the nodes. */
+export function surveyOf(reading: Reading, namespaces?: readonly string[]): Survey {
+  const { inventory } = reading;
+  const envelope = envelopeOf(reading);
+  const samples = new Map(observed(inventory, nodeMetrics)?.map((sample) => [sample.name, sample]));
+  const survey = { ...reading, envelope, samples, membership: membershipOf(inventory) };
+
+  const all = observed(inventory, pod);
+  if (!all) return survey;
+  const wanted = new Set(namespaces);
+  const pods = namespaces ? all.filter(({ namespace = "" }) => wanted.has(namespace)) : all;
+  if (namespaces) {
+    const narrowed = { scope: "explicit_namespaces", namespaces: [...namespaces], itemCount: pods.length } as const;
+    Object.assign(envelope.coverage.pods, narrowed);
+    Object.assign(envelope.coverage.workloads, narrowed);
+  }
+
+  const { podsByNode, unbound } = sortPods(pods);
+  const pools = observed(inventory, nodePool) && survey.membership;
+  return { ...survey, podsByNode, demand: demandOf(unbound, inventory, pools) };
+}
+
+function sortPods(pods: readonly Pod[]) {
+  const podsByNode = new Map<string, Pod[]>();
+  const unbound: Pod[] = [];
+  for (const member of pods) {
+    if (isFinished(member)) continue;
+    if (member.nodeName === undefined) {
+      // More nodes do not help a DaemonSet's pod, which is tied to one.
+      if (member.deletedAt === undefined && !isDaemon(member)) unbound.push(member);
+      continue;
+    }
+    const neighbours = podsByNode.get(member.nodeName);
+    if (neighbours) neighbours.push(member);
+    else podsByNode.set(member.nodeName, [member]);
+  }
+  return { podsByNode, unbound };
+}
+
+export const podsOn = ({ podsByNode }: Survey, nodeNames: readonly string[]): Pod[] | undefined =>
+  podsByNode && nodeNames.flatMap((name) => podsByNode.get(name) ?? []);
