@@ -1,0 +1,37 @@
+import { node } from "../../cli/demo/objects.ts";
+import { demandList, memberList, poolDetail } from "../../shared/capacity/answers.ts";
+import { DemandResponse } from "../../shared/capacity/model/demand.ts";
+import { MembersResponse } from "../../shared/capacity/model/members.ts";
+import { OverviewResponse } from "../../shared/capacity/model/overview.ts";
+import { PoolResponse } from "../../shared/capacity/model/pools.ts";
+import { DemandQuery, MembersQuery } from "../../shared/capacity/model/queries.ts";
+import { overviewOf, snapshotOf } from "../../shared/capacity/snapshot.ts";
+import { surveyOf } from "../../shared/capacity/survey.ts";
+import { inventoryOf } from "./inventory.ts";
+
+export const NOW = Date.parse("2027-03-01T12:00:00Z");
+
+/** A response as raw JSON, so that an omitted key is really absent. It must fit its model. */
+export function served(model, response) {
+  const body = JSON.parse(JSON.stringify({ ...response, stale: false }));
+  model.parse(body);
+  return body;
+}
+
+/** The capacity answers for a cluster of these manifests. */
+export function capacityOf(objects, { coverage = {}, namespaces = undefined, cluster = "prod" } = {}) {
+  const survey = surveyOf({ cluster, inventory: inventoryOf(objects.flat(), coverage), at: NOW }, namespaces);
+  const snapshot = snapshotOf(survey);
+  return {
+    snapshot,
+    overview: () => served(OverviewResponse, overviewOf(snapshot)),
+    pool: (name) => served(PoolResponse, poolDetail(snapshot, name)).pool,
+    members: (name, query) => served(MembersResponse, memberList(survey, name, MembersQuery.parse(query))),
+    demand: (query = {}) => served(DemandResponse, demandList(survey, DemandQuery.parse(query))),
+  };
+}
+
+export const poolNode = (name, pool, options = {}) =>
+  node(name, { ...options, labels: { "karpenter.sh/nodepool": pool, ...options.labels } });
+
+export const NO_CPU = "0/3 nodes are available: 3 Insufficient cpu.";
