@@ -1,6 +1,50 @@
-import { createRouter } from "../router.ts";
+import type { Context } from "hono";
+import type { PublicView } from "../../../shared/status/model.ts";
+import {
+  type PageContent,
+  renderHistory,
+  renderHome,
+  renderIncident,
+  renderNotFound,
+} from "../../../shared/views/public/documents.tsx";
+import { historyPages } from "../../../shared/views/public/history.tsx";
+import { type AppEnv, createRouter } from "../router.ts";
+import { servePublic } from "./serve.ts";
+import { operatorPage, publicPage } from "./shells.ts";
 
 /** Mounted last, and outside /api, /hooks and /metrics: it answers every path that nothing else did. */
 export const pageRoutes = createRouter();
 
-pageRoutes.get("*", (c) => c.env.ASSETS.fetch(c.req.raw));
+/** Where `render` finds nothing, the answer is the 404 page. */
+const servePage = (c: Context<AppEnv>, render: (view: PublicView) => PageContent | undefined) =>
+  servePublic(c, async (view) => {
+    const content = render(view);
+    if (content) return publicPage(c.env.ASSETS, "/", view.page, content);
+    return { ...(await publicPage(c.env.ASSETS, "/404", view.page, renderNotFound(view))), status: 404 };
+  });
+
+const notFoundPage = (c: Context<AppEnv>) => servePage(c, () => undefined);
+
+pageRoutes.get("/", (c) => servePage(c, renderHome));
+
+pageRoutes.on("GET", ["/history", "/history/"], (c) =>
+  servePage(c, (view) => {
+    const show = c.req.query("show") === "maintenance" ? "maintenance" : "incidents";
+    const page = Number(c.req.query("page") ?? 1);
+    const exists = Number.isInteger(page) && page >= 1 && page <= historyPages(view, show);
+    return exists ? renderHistory(view, { show, page }) : undefined;
+  }),
+);
+
+pageRoutes.on("GET", ["/incidents/:id", "/incidents/:id/"], (c) =>
+  servePage(c, (view) => {
+    const incident = view.incidents.find(({ id }) => id === c.req.param("id"));
+    return incident && renderIncident(view, incident);
+  }),
+);
+
+pageRoutes.get("/ops/*", async (c) => (await operatorPage(c.env.ASSETS, c.req.path)) ?? notFoundPage(c));
+
+pageRoutes.get("/favicon.svg", (c) => c.env.ASSETS.fetch(c.req.raw));
+
+pageRoutes.get("*", notFoundPage);

@@ -1,4 +1,4 @@
-import { type PublicComponent, Status, type StatusReport } from "../../status/model.ts";
+import { type PublicComponent, Status, type StatusReport, worst } from "../../status/model.ts";
 import { plural } from "../format.ts";
 
 /** What is said of one component, and of several. */
@@ -18,6 +18,11 @@ function clause(status: Exclude<Status, "operational">, components: PublicCompon
 
 /** Answers "is it up?" in plain words: the worst news first, then the rest. */
 export function headline({ status, components, incidents }: StatusReport): { title: string; detail: string } {
+  const open = `${plural(incidents.length, "incident is", "incidents are")} open.`;
+  // An incident that names no component can make the page worse than any of them.
+  if (status !== worst(components.map((component) => component.status))) {
+    return { title: "We are working on a problem", detail: open };
+  }
   if (components.length === 0) return { title: "Status unknown", detail: "No systems are published here yet." };
 
   const having = (wanted: Status) => components.filter((component) => component.status === wanted);
@@ -28,12 +33,8 @@ export function headline({ status, components, incidents }: StatusReport): { tit
   const [title, ...rest] = Status.options
     .toReversed()
     .flatMap((each) => (each === "operational" || having(each).length === 0 ? [] : [clause(each, having(each))]));
-  if (title) {
-    if (having("operational").length > 0) rest.push("Everything else is operational");
-    return { title, detail: rest.map((sentence) => `${sentence}.`).join(" ") };
-  }
-
-  const open = `${plural(incidents.length, "incident is", "incidents are")} open.`;
-  if (status !== "operational") return { title: "We are working on a problem", detail: open };
-  return { title: "All systems operational", detail: incidents.length > 0 ? open : "We know of no problems." };
+  if (!title)
+    return { title: "All systems operational", detail: incidents.length > 0 ? open : "We know of no problems." };
+  if (having("operational").length > 0) rest.push("Everything else is operational");
+  return { title, detail: rest.map((sentence) => `${sentence}.`).join(" ") };
 }

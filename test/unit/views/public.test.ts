@@ -28,6 +28,14 @@ describe("the banner", () => {
     ],
   ])("words %j", (statuses, words) => expect(say(statuses)).toBe(words));
 
+  test("leads with an incident that is worse than any component", () => {
+    const { report } = publicView({
+      components: [component("A", { status: "degraded_performance" })],
+      incidents: [incident("a")],
+    });
+    expect(headline({ ...report, status: "major_outage" }).title).toBe("We are working on a problem");
+  });
+
   test("does not deny problems while an incident is open", () => {
     expect(say(["operational"], [incident("a")])).toBe("All systems operational | 1 incident is open.");
   });

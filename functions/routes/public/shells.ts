@@ -1,0 +1,51 @@
+import type { Branding } from "../../../shared/status/model.ts";
+import type { PageContent } from "../../../shared/views/public/documents.tsx";
+import { pageHeaders } from "./page-headers.ts";
+import type { Rendering } from "./serve.ts";
+
+const HTML = "text/html; charset=utf-8";
+
+const shells = new Map<string, string>();
+
+/** One of Astro's built pages. Only its text is taken: the asset's ETag would let a browser keep an old status. */
+async function readShell(assets: Fetcher, path: string): Promise<string | undefined> {
+  const kept = shells.get(path);
+  if (kept) return kept;
+  const response = await assets.fetch(`https://assets.invalid${path}`);
+  const html = await response.text();
+  if (!response.ok) return undefined;
+  shells.set(path, html);
+  return html;
+}
+
+/** Completes a built page with what the views rendered, and with the config's look. */
+export async function publicPage(
+  assets: Fetcher,
+  shellPath: string,
+  { accent, logo }: Branding,
+  { head, body }: PageContent,
+): Promise<Rendering> {
+  const shell = await readShell(assets, shellPath);
+  if (!shell) throw new Error(`The site has no page at ${shellPath}. Build it with "npm run build".`);
+
+  const styles = accent ? [`:root{--brand:${accent}}`] : [];
+  const append = (html: string) => ({ element: (element: Element) => void element.append(html, { html: true }) });
+  const page = new HTMLRewriter()
+    .on("html", { element: (element) => void (accent && element.setAttribute("class", "branded")) })
+    .on("head", append(head + styles.map((style) => `<style>${style}</style>`).join("")))
+    .on("body", append(body))
+    .transform(new Response(shell));
+  return { type: HTML, body: await page.text(), headers: await pageHeaders({ styles, image: logo }) };
+}
+
+const inline = (html: string, tag: string) =>
+  [...html.matchAll(new RegExp(`<${tag}>(.*?)</${tag}>`, "gs"))].map(([, text = ""]) => text);
+
+/** An operator page holds no data. Astro starts its islands from inline code, which is allowed by its hash. */
+export async function operatorPage(assets: Fetcher, path: string): Promise<Response | undefined> {
+  const [, page] = /^(\/ops(?:\/[a-z-]+)*)\/?$/.exec(path) ?? [];
+  const html = page && (await readShell(assets, `${page}/`));
+  if (!html) return undefined;
+  const headers = await pageHeaders({ scripts: inline(html, "script"), styles: inline(html, "style") });
+  return new Response(html, { headers: { ...headers, "Content-Type": HTML, "Cache-Control": "no-store" } });
+}
