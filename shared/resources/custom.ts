@@ -3,9 +3,9 @@ import { type Condition, findCondition } from "../kubernetes/conditions.ts";
 import { Metadata } from "../kubernetes/object.ts";
 import { degraded, healthy, progressing, unknown, type Verdict } from "./health.ts";
 import { defineKind, type Kind } from "./kind.ts";
-import { SafeConditions } from "./redact.ts";
+import { safeMessage } from "./redact.ts";
 import { explain, isOutdated, NOT_SEEN } from "./verdicts.ts";
-import { count, lenient, section, text } from "./wire.ts";
+import { count, lenient, rows, section, text } from "./wire.ts";
 
 export interface CustomResource {
   group: string;
@@ -14,9 +14,20 @@ export interface CustomResource {
 }
 
 /** The fields that most controllers agree on. Any of them may have another type, and is then ignored. */
-export const ConventionalStatus = lenient(
-  section({ observedGeneration: lenient(count), phase: lenient(text), conditions: lenient(SafeConditions) }),
-);
+const ConventionalStatus = section({
+  observedGeneration: lenient(count),
+  phase: lenient(text),
+  conditions: lenient(
+    rows({
+      type: z.string(),
+      status: lenient(text),
+      reason: lenient(text),
+      message: lenient(safeMessage),
+      lastTransitionTime: lenient(text),
+      observedGeneration: lenient(count),
+    }),
+  ),
+});
 
 interface Conventional {
   generation?: number;
@@ -38,7 +49,7 @@ export function conventionalHealth({ generation, observedGeneration, conditions 
   return ready.status === "False" ? degraded(reason) : progressing(reason);
 }
 
-const WireCustom = z.object({ metadata: Metadata, status: ConventionalStatus });
+const WireCustom = z.object({ metadata: Metadata, status: lenient(ConventionalStatus) });
 
 /** Any kind that the config names and the registry lacks, judged by its conditions. */
 export const customKind = ({ group, kind, plural }: CustomResource): Kind =>

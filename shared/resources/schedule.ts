@@ -6,7 +6,7 @@ export function nextRun(schedule: string, after: number, timeZone = "UTC"): numb
   // Croner would read anything with a colon as a date.
   if (pattern.includes(":")) return undefined;
   try {
-    return new Cron(pattern, { timezone, mode: "5-part" }).nextRun(new Date(after))?.getTime();
+    return new Cron(pattern, { timezone, mode: "5-part", sloppyRanges: true }).nextRun(new Date(after))?.getTime();
   } catch {
     return undefined;
   }

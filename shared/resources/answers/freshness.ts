@@ -4,13 +4,7 @@ import { iso } from "../../time.ts";
 import type { Inventory } from "../inventory.ts";
 import type { Kind } from "../kind.ts";
 import type { Freshness, Gap } from "./model.ts";
-
-/** A cluster's inventory at the moment of a request. */
-export interface Reading {
-  inventory: Inventory;
-  now: number;
-  staleAfter: number;
-}
+import type { Reading } from "./reading.ts";
 
 /** A kind whose latest refresh failed keeps its earlier records, which are served with their age. */
 export function hasRecords(kind: Kind, inventory: Inventory): boolean {

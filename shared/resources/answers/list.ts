@@ -4,8 +4,9 @@ import { sortBy } from "../../collections.ts";
 import { type Inventory, recordKey } from "../inventory.ts";
 import { healthOf, type Kind, type ResourceRecord, refOf } from "../kind.ts";
 import { findKinds } from "../registry.ts";
-import { freshnessOf, hasRecords, isServed, type Reading, requireRecords } from "./freshness.ts";
+import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
 import type { ResourceFilter, ResourceIndex, ResourceList, ResourceQuery, ResourceSummary } from "./model.ts";
+import { inNamespace, type Reading } from "./reading.ts";
 
 export interface Found {
   kind: Kind;
@@ -58,7 +59,7 @@ function select({ limit, cursor, ...filter }: ResourceQuery, reading: Reading) {
   requireRecords(kinds, reading);
 
   const found: Found[] = [];
-  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", inventory)) {
+  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", reading)) {
     if (found.push(match) > limit) break;
   }
   return { ...toPage(found, limit, keyOf), ...freshnessOf(kinds, reading) };
@@ -75,17 +76,16 @@ function kindsFor({ group, kind, namespace, exclude = "" }: ResourceFilter, inve
   );
 }
 
-/** In key order and lazily, so that a page loads only the kinds that it reaches. */
-function* matches(kinds: Kind[], filter: ResourceFilter, after: string, inventory: Inventory): Generator<Found> {
+/** In key order and lazily, so that a page loads only what it reaches. */
+function* matches(kinds: Kind[], filter: ResourceFilter, after: string, reading: Reading): Generator<Found> {
   const { namespace, name, health } = filter;
   const search = filter.search?.toLowerCase();
   for (const kind of kinds) {
     const prefix = prefixOf(kind);
     const resumeAfter = after.startsWith(prefix) ? after.slice(prefix.length) : undefined;
-    if (!hasRecords(kind, inventory) || (resumeAfter === undefined && prefix < after)) continue;
-    for (const record of inventory.list(kind)) {
-      if ((namespace && record.namespace !== namespace) || (name && record.name !== name)) continue;
-      if (resumeAfter !== undefined && recordKey(record) <= resumeAfter) continue;
+    if (!hasRecords(kind, reading.inventory) || (resumeAfter === undefined && prefix < after)) continue;
+    for (const record of inNamespace(kind, namespace, reading, resumeAfter)) {
+      if ((name && record.name !== name) || (resumeAfter && recordKey(record) === resumeAfter)) continue;
       if (search && !recordKey(record).toLowerCase().includes(search)) continue;
       if (!health || healthOf(kind, record).health === health) yield { kind, record };
     }

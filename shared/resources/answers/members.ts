@@ -6,87 +6,110 @@ import { argoApplication } from "../argo/application.ts";
 import { helmRelease } from "../flux/helm-release.ts";
 import { kustomization } from "../flux/kustomization.ts";
 import { Health, missing } from "../health.ts";
-import type { Inventory } from "../inventory.ts";
-import { type Kind, kindKey, type Managed, refOf } from "../kind.ts";
+import { type Kind, kindKey, type Managed, type ResourceRecord, refOf } from "../kind.ts";
+import { KINDS } from "../registry.ts";
 import { velaApplication } from "../vela/application.ts";
 import { hasRecords } from "./freshness.ts";
-import { inNamespace } from "./in-namespace.ts";
 import { type Found, listable } from "./list.ts";
+import { inNamespace, lookUp, type Reading } from "./reading.ts";
 
 /** An object that its owner declares, and that was not read here. */
-export interface Declared {
+interface Declared {
   ref: ResourceRef;
   health?: Health;
   message?: string;
 }
+type Owned = Found | Declared;
 
 /** Whether an Argo CD destination is the cluster being read. */
 export type IsHere = (destination: Managed["destination"]) => boolean;
 
-/** Finds what an object owns directly: by owner reference, or by its GitOps tool's own bookkeeping. */
-export function memberFinder(inventory: Inventory, isHere: IsHere): (owner: Found) => (Found | Declared)[] {
-  const kinds = listable(inventory).filter((kind) => hasRecords(kind, inventory));
-  const everything = (namespace?: string): Found[] =>
-    kinds.flatMap((kind) =>
-      (namespace ? inNamespace(kind, namespace, inventory) : inventory.list(kind)).map((record) => ({ kind, record })),
-    );
+export const keyOfMember = (member: Owned): string =>
+  refKey("ref" in member ? member.ref : refOf(member.kind, member.record));
 
-  const byOwner = new Map<string | undefined, Map<string | undefined, Found[]>>();
-  function owned({ kind, record: { namespace, name, uid } }: Found): Found[] {
-    const index = byOwner.get(namespace) ?? groupBy(everything(namespace), ({ record }) => record.owner?.name);
-    byOwner.set(namespace, index);
+/** Finds what an object owns directly: by owner reference, or by its GitOps tool's own bookkeeping. */
+export class MemberFinder {
+  private readonly kinds: Kind[];
+  private readonly byOwnerName = new Map<string | undefined, Map<string | undefined, Found[]>>();
+  private appliedByFlux?: Found[];
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly isHere: IsHere,
+  ) {
+    this.kinds = listable(reading.inventory).filter((kind) => hasRecords(kind, reading.inventory));
+  }
+
+  membersOf(owner: Found): Owned[] {
+    return [...this.managedBy(owner), ...this.referringTo(owner)];
+  }
+
+  private referringTo({ kind, record: { namespace, name, uid } }: Found): Found[] {
     // A namesake that replaced the owner has another uid, and inherits nothing.
-    return (index.get(name) ?? []).filter(
+    return (this.ownersIn(namespace).get(name) ?? []).filter(
       ({ record: { owner } }) => owner && kindKey(owner) === kindKey(kind) && (!uid || !owner.uid || owner.uid === uid),
     );
   }
 
-  function resolve(declared: Declared): Found | Declared {
+  /** An owner outside any namespace may own objects in all of them. A configured kind may be such an owner. */
+  private ownersIn(namespace: string | undefined) {
+    const known = this.byOwnerName.get(namespace);
+    if (known) return known;
+    const mayOwn = new Set(
+      this.kinds.filter((kind) => namespace || !kind.namespaced || !KINDS.includes(kind)).map(kindKey),
+    );
+    const owned = this.search(namespace, ({ owner }) => owner !== undefined && mayOwn.has(kindKey(owner)));
+    const index = groupBy(owned, ({ record }) => record.owner?.name);
+    this.byOwnerName.set(namespace, index);
+    return index;
+  }
+
+  private managedBy({ kind, record }: Found): Owned[] {
+    if (kind === argoApplication) return this.syncedBy(record);
+    if (kind === velaApplication) {
+      return (lookUp(velaApplication, record, this.reading)?.applied ?? []).map((ref) => this.resolve({ ref }));
+    }
+    if (kind === sigApplication) {
+      const { selector, componentKinds = [] } = lookUp(sigApplication, record, this.reading)?.spec ?? {};
+      const selected = this.search(record.namespace, ({ labels }) => matchesSelector(labels, selector));
+      return selected.filter((found) => componentKinds.some((component) => component.kind === found.kind.kind));
+    }
+    if (kind !== kustomization && kind !== helmRelease) return [];
+    this.appliedByFlux ??= this.search(undefined, isAppliedByFlux);
+    const mark = { [`${kind.group}/name`]: record.name, [`${kind.group}/namespace`]: record.namespace ?? "" };
+    return this.appliedByFlux.filter((found) => hasLabels(found.record.labels, mark));
+  }
+
+  private syncedBy(application: ResourceRecord): Owned[] {
+    const { resources = [], destination = {} } = lookUp(argoApplication, application, this.reading) ?? {};
+    const declared = resources
+      .filter(({ hook }) => !hook)
+      .map(({ group, kind, namespace, name, health, message }) => ({
+        ref: { group, kind, namespace, name },
+        health: Health.safeParse(health).data,
+        message,
+      }));
+    return this.isHere(destination) ? declared.map((member) => this.resolve(member)) : declared;
+  }
+
+  private resolve(declared: Declared): Owned {
     const { ref } = declared;
-    const kind = kinds.find((candidate) => kindKey(candidate) === kindKey(ref));
+    const kind = this.kinds.find((candidate) => kindKey(candidate) === kindKey(ref));
     if (!kind) return declared;
-    const record = inventory.get(kind, ref.name, ref.namespace) ?? inventory.get(kind, ref.name);
+    // A manifest may give a namespace to an object of a kind that has none.
+    const record = lookUp(kind, ref, this.reading) ?? lookUp(kind, { name: ref.name }, this.reading);
     return record ? { kind, record } : { ref, ...missing("It is declared, but does not exist") };
   }
 
-  function managed({ kind, record: { name, namespace = "" } }: Found): (Found | Declared)[] {
-    if (kind === argoApplication) {
-      const { resources = [], destination = {} } = inventory.get(argoApplication, name, namespace) ?? {};
-      const declared = resources
-        .filter(({ hook }) => !hook)
-        .map(({ group, kind, namespace, name, health, message }) => ({
-          ref: { group, kind, namespace, name },
-          health: Health.safeParse(health).data,
-          message,
-        }));
-      return isHere(destination) ? declared.map(resolve) : declared;
+  private search(namespace: string | undefined, wanted: (record: ResourceRecord) => boolean): Found[] {
+    const found: Found[] = [];
+    for (const kind of this.kinds) {
+      for (const record of inNamespace(kind, namespace, this.reading)) if (wanted(record)) found.push({ kind, record });
     }
-    if (kind === velaApplication) {
-      return (inventory.get(velaApplication, name, namespace)?.applied ?? []).map((ref) => resolve({ ref }));
-    }
-    if (kind === sigApplication) {
-      const { selector, componentKinds = [] } = inventory.get(sigApplication, name, namespace)?.spec ?? {};
-      const isComponent = (of: Kind) => componentKinds.some((component) => component.kind === of.kind);
-      return everything(namespace).filter(
-        (found) => isComponent(found.kind) && matchesSelector(found.record.labels, selector),
-      );
-    }
-    return kind === kustomization || kind === helmRelease ? labelledByFlux(kind.group, name, namespace) : [];
+    return found;
   }
-
-  function labelledByFlux(group: string, name: string, namespace: string): Found[] {
-    const wanted = { [`${group}/name`]: name, [`${group}/namespace`]: namespace };
-    return kinds.flatMap((kind) =>
-      inventory
-        .list(kind)
-        // A controller may copy its labels to what it owns, which is then reached through that controller.
-        .filter(({ labels, owner }) => !owner?.controller && hasLabels(labels, wanted))
-        .map((record) => ({ kind, record })),
-    );
-  }
-
-  return (owner) => [...managed(owner), ...owned(owner)];
 }
 
-export const keyOfMember = (member: Found | Declared): string =>
-  refKey("ref" in member ? member.ref : refOf(member.kind, member.record));
+/** A controller may copy its labels to what it owns, which is then reached through that controller. */
+const isAppliedByFlux = ({ labels = {}, owner }: ResourceRecord) =>
+  !owner?.controller && [kustomization, helmRelease].some(({ group }) => `${group}/name` in labels);

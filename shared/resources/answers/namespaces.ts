@@ -6,17 +6,16 @@ import { argoApplication } from "../argo/application.ts";
 import { rollout } from "../argo/rollout.ts";
 import { namespace } from "../core/namespace.ts";
 import { resourceQuota } from "../core/resource-quota.ts";
-import type { Inventory } from "../inventory.ts";
 import { healthOf, type Kind, type ResourceRecord } from "../kind.ts";
 import { pod } from "../pod.ts";
 import { velaApplication } from "../vela/application.ts";
 import { daemonSet } from "../workloads/daemon-set.ts";
 import { deployment } from "../workloads/deployment.ts";
 import { statefulSet } from "../workloads/stateful-set.ts";
-import { freshnessOf, hasRecords, isServed, type Reading, requireRecords } from "./freshness.ts";
-import { inNamespace } from "./in-namespace.ts";
+import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
 import type { NamespaceList, NamespaceOverview, OneNamespace } from "./model.ts";
 import { applicationStats, podStats, quotaStats, workloadStats } from "./overview.ts";
+import { inNamespace, type Reading } from "./reading.ts";
 
 const APPLICATIONS: Kind[] = [sigApplication, velaApplication, argoApplication];
 const SOURCES: Kind[] = [namespace, pod, deployment, daemonSet, statefulSet, rollout, resourceQuota, ...APPLICATIONS];
@@ -24,14 +23,14 @@ const SOURCES: Kind[] = [namespace, pod, deployment, daemonSet, statefulSet, rol
 export function listNamespaces(query: PageQuery, reading: Reading): NamespaceList {
   requireRecords([namespace], reading);
   const { items, page } = paginate(reading.inventory.list(namespace), query, ({ name }) => name);
-  return { items: items.map((record) => overviewOf(record, reading.inventory)), page, ...freshness(reading) };
+  return { items: items.map((record) => overviewOf(record, reading)), page, ...freshness(reading) };
 }
 
 export function showNamespace(name: string, reading: Reading): OneNamespace {
   requireRecords([namespace], reading);
   const record = reading.inventory.get(namespace, name);
   if (!record) throw notFound(`The cluster has no namespace "${name}".`);
-  return { ...overviewOf(record, reading.inventory), ...freshness(reading) };
+  return { ...overviewOf(record, reading), ...freshness(reading) };
 }
 
 const freshness = (reading: Reading) =>
@@ -40,16 +39,16 @@ const freshness = (reading: Reading) =>
     reading,
   );
 
-function overviewOf({ name, labels, createdAt, deletedAt }: ResourceRecord, inventory: Inventory): NamespaceOverview {
+function overviewOf({ name, labels, createdAt, deletedAt }: ResourceRecord, reading: Reading): NamespaceOverview {
   const from = <R extends ResourceRecord, Stats>(kind: Kind<R>, count: (records: readonly R[]) => Stats) =>
-    hasRecords(kind, inventory) ? count(inNamespace(kind, name, inventory)) : undefined;
+    hasRecords(kind, reading.inventory) ? count([...inNamespace(kind, name, reading)]) : undefined;
   const workloads = (kind: Kind) => from(kind, (records) => workloadStats(kind, records));
   return {
     kind: "NamespaceOverview",
     name,
     metadata: { name, labels, creationTimestamp: iso(createdAt), deletionTimestamp: iso(deletedAt) },
     spec: {
-      application: applicationsIn(name, inventory),
+      application: applicationsIn(name, reading),
       workload: {
         deployment: workloads(deployment),
         daemonset: workloads(daemonSet),
@@ -62,11 +61,12 @@ function overviewOf({ name, labels, createdAt, deletedAt }: ResourceRecord, inve
   };
 }
 
-function applicationsIn(name: string, inventory: Inventory) {
+function applicationsIn(name: string, reading: Reading) {
+  const { inventory } = reading;
   const served = APPLICATIONS.filter((kind) => isServed(kind, inventory));
   if (!served.every((kind) => hasRecords(kind, inventory))) return undefined;
   const applications = served.flatMap((kind) =>
-    inNamespace(kind, name, inventory).map((record) => ({
+    [...inNamespace(kind, name, reading)].map((record) => ({
       health: healthOf(kind, record).health,
       state: kind === sigApplication ? inventory.get(sigApplication, record.name, name)?.status.state : undefined,
     })),

@@ -2,17 +2,18 @@ import { badRequest, notFound } from "../../api/errors.ts";
 import { groupBy } from "../../collections.ts";
 import { refKey } from "../../kubernetes/object.ts";
 import { refOf } from "../kind.ts";
-import { freshnessOf, type Reading, requireRecords } from "./freshness.ts";
+import { freshnessOf, requireRecords } from "./freshness.ts";
 import { type Found, kindsNamed, listable, summarize } from "./list.ts";
-import { type IsHere, keyOfMember, memberFinder } from "./members.ts";
+import { type IsHere, keyOfMember, MemberFinder } from "./members.ts";
 import type { Member, Topology, TopologyQuery } from "./model.ts";
+import { lookUp, type Reading } from "./reading.ts";
 
 const MOST_MEMBERS = 2000;
 
 export function topologyOf(query: TopologyQuery, reading: Reading, isHere: IsHere): Topology {
   const root = findOwner(query, reading);
   const owner = summarize(root);
-  const members = explore(root, memberFinder(reading.inventory, isHere));
+  const members = explore(root, new MemberFinder(reading, isHere));
   const byParent = groupBy(members.slice(0, MOST_MEMBERS), ({ parent }) => refKey(parent));
   const beneath = ({ ref }: Pick<Member, "ref">): Member[] =>
     (byParent.get(refKey(ref)) ?? []).flatMap((member) => [member, ...beneath(member)]);
@@ -29,7 +30,7 @@ function findOwner(query: TopologyQuery, reading: Reading): Found {
   const kinds = kindsNamed(query, reading.inventory);
   requireRecords(kinds, reading);
   const [found, rival] = kinds.flatMap((kind) => {
-    const record = reading.inventory.get(kind, name, namespace);
+    const record = lookUp(kind, query, reading);
     return record ? [{ kind, record }] : [];
   });
   if (!found) {
@@ -41,13 +42,13 @@ function findOwner(query: TopologyQuery, reading: Reading): Found {
 }
 
 /** Breadth first, so that the limit cuts off the leaves. Each object is taken once, which also ends a cycle. */
-function explore(root: Found, membersOf: ReturnType<typeof memberFinder>): Member[] {
+function explore(root: Found, finder: MemberFinder): Member[] {
   const seen = new Set([keyOfMember(root)]);
   const queue = [{ owner: root, depth: 1 }];
   const members: Member[] = [];
   for (const { owner, depth } of queue) {
     const parent = refOf(owner.kind, owner.record);
-    for (const member of membersOf(owner)) {
+    for (const member of finder.membersOf(owner)) {
       if (seen.has(keyOfMember(member))) continue;
       seen.add(keyOfMember(member));
       members.push({ ...("ref" in member ? member : summarize(member)), parent, depth });
