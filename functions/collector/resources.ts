@@ -1,8 +1,44 @@
 import { RpcTarget } from "cloudflare:workers";
+import type { PageQuery } from "../../shared/api/paging.ts";
+import { clusterAt } from "../../shared/config/aliases.ts";
+import { indexResources, listResources } from "../../shared/resources/answers/list.ts";
+import type { ResourceQuery, TopologyQuery } from "../../shared/resources/answers/model.ts";
+import { listNamespaces, showNamespace } from "../../shared/resources/answers/namespaces.ts";
+import type { Reading } from "../../shared/resources/answers/reading.ts";
+import { topologyOf } from "../../shared/resources/answers/topology.ts";
 import type { CollectorContext } from "./context.ts";
+import { createScan } from "./scan.ts";
 
+/** Answers about a cluster's objects, from the stored records and without asking the cluster. */
 export class Resources extends RpcTarget {
-  constructor(readonly context: CollectorContext) {
+  constructor(private readonly context: CollectorContext) {
     super();
+  }
+
+  list(query: ResourceQuery) {
+    return listResources(query, this.reading());
+  }
+
+  index(query: ResourceQuery) {
+    return indexResources(query, this.reading());
+  }
+
+  namespaces(query: PageQuery) {
+    return listNamespaces(query, this.reading());
+  }
+
+  namespace(name: string) {
+    return showNamespace(name, this.reading());
+  }
+
+  topology(query: TopologyQuery) {
+    const { config, cluster } = this.context;
+    return topologyOf(query, this.reading(), (to) => clusterAt(to, config.clusters, cluster.name) === cluster.name);
+  }
+
+  private reading(): Reading {
+    const { sql, config } = this.context;
+    const { inventory } = this.context.observed();
+    return { inventory, scan: createScan(sql), now: Date.now(), staleAfter: config.staleAfter };
   }
 }

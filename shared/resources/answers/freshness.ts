@@ -1,5 +1,6 @@
 import { ApiError } from "../../api/errors.ts";
 import { isDefined } from "../../collections.ts";
+import { isStale } from "../../status/availability.ts";
 import { iso } from "../../time.ts";
 import type { Inventory } from "../inventory.ts";
 import type { Kind } from "../kind.ts";
@@ -15,7 +16,7 @@ export function hasRecords(kind: Kind, inventory: Inventory): boolean {
 export const isServed = (kind: Kind, inventory: Inventory): boolean => inventory.coverage(kind).state !== "absent";
 
 export function freshnessOf(kinds: readonly Kind[], reading: Reading): Freshness {
-  const { inventory, now, staleAfter } = reading;
+  const { inventory } = reading;
   const times = kinds
     .filter((kind) => hasRecords(kind, inventory))
     .map((kind) => inventory.coverage(kind).asOf)
@@ -23,21 +24,21 @@ export function freshnessOf(kinds: readonly Kind[], reading: Reading): Freshness
   const asOf = times.length > 0 ? Math.min(...times) : undefined;
   return {
     asOf: iso(asOf),
-    stale: asOf !== undefined && now - asOf > staleAfter,
+    stale: asOf !== undefined && isStale(asOf, reading),
     gaps: kinds.map((kind) => gapOf(kind, reading)).filter(isDefined),
   };
 }
 
-function gapOf(of: Kind, { inventory, now, staleAfter }: Reading): Gap | undefined {
+function gapOf(of: Kind, reading: Reading): Gap | undefined {
   const { group, kind, plural } = of;
-  const { state, asOf, skipped, error } = inventory.coverage(of);
+  const { state, asOf, skipped, error } = reading.inventory.coverage(of);
   const name = group ? `${plural}.${group}` : plural;
   const gap = (state: Gap["state"], message: string) => ({ group, kind, state, message, asOf: iso(asOf) });
   if (state === "denied") return gap(state, `The cluster refuses to list ${name}. Apply "fleetlamp manifest rbac".`);
   if (state === "absent") return gap(state, `The cluster does not serve ${name}.`);
   if (state === "error") return gap(state, `Reading ${name} failed${error ? `: ${error}` : "."}`);
   if (state === "syncing") return gap(state, `Still reading ${name}. Try again shortly.`);
-  if (asOf !== undefined && now - asOf > staleAfter) return gap("stale", `Last read ${name} at ${iso(asOf)}.`);
+  if (asOf !== undefined && isStale(asOf, reading)) return gap("stale", `Last read ${name} at ${iso(asOf)}.`);
   return skipped ? gap("partial", `Left out ${skipped} of the ${name} as malformed.`) : undefined;
 }
 
