@@ -1,31 +1,83 @@
 import { RpcTarget } from "cloudflare:workers";
+import { version } from "../../package.json";
+import { entriesOf } from "../../shared/capacity/activity/entries.ts";
+import { activityList } from "../../shared/capacity/activity/listing.ts";
+import { precursorsIn } from "../../shared/capacity/activity/precursors.ts";
+import { demandList, memberList } from "../../shared/capacity/answers.ts";
+import type { Reading } from "../../shared/capacity/envelope.ts";
+import {
+  type ActivityQuery,
+  type DemandQuery,
+  type MembersQuery,
+  namespacesOf,
+  type ScopeQuery,
+} from "../../shared/capacity/model/queries.ts";
+import { type CapacitySnapshot, snapshotOf } from "../../shared/capacity/snapshot.ts";
+import { surveyOf } from "../../shared/capacity/survey.ts";
+import { nodeClaim, nodePool } from "../../shared/resources/karpenter.ts";
 import type { Precursor } from "../../shared/status/operator-model.ts";
 import type { Interval } from "../../shared/time.ts";
-import type { CollectorContext, Refresh } from "./context.ts";
+import { ActivityStore } from "./activity-store.ts";
+import type { CollectorContext, Observed, Refresh } from "./context.ts";
 
-export const CAPACITY_SCHEMA = "";
+export { ACTIVITY_SCHEMA as CAPACITY_SCHEMA } from "./activity-store.ts";
 
-export interface CapacitySnapshot {
-  asOf: number;
+/** KV outlives a deploy, and another release's snapshot may have another shape. */
+export interface CachedCapacity {
+  release: string;
+  snapshot: CapacitySnapshot;
 }
+
+const readingOf = ({ cluster }: CollectorContext, { inventory, asOf }: Observed): Reading => ({
+  cluster: cluster.name,
+  inventory,
+  at: asOf,
+});
 
 /** Runs in the transaction that stores a refresh. What it returns goes to KV. */
-export function recordCapacity(_context: CollectorContext, refresh: Refresh): CapacitySnapshot {
-  return { asOf: refresh.asOf };
+export function recordCapacity(context: CollectorContext, refresh: Refresh): CachedCapacity {
+  const { inventory, changes, asOf } = refresh;
+  if (inventory.coverage(nodePool).state !== "absent") {
+    const interrupted = ["initial", "relisted"].includes(changes.continuity(nodeClaim));
+    new ActivityStore(context.sql).append(entriesOf(inventory, changes, asOf), interrupted, asOf);
+  }
+  return { release: version, snapshot: snapshotOf(surveyOf(readingOf(context, refresh))) };
 }
 
+/** Answers from the stored records: what is too large for KV, narrowed to namespaces, or missing from KV. */
 export class Capacity extends RpcTarget {
   constructor(private readonly context: CollectorContext) {
     super();
   }
 
-  /** For a reader that KV has let down. */
-  snapshot(): CapacitySnapshot {
-    return { asOf: this.context.observed().asOf };
+  lastReadAt(): number {
+    return this.context.observed().asOf;
+  }
+
+  snapshot(scope: ScopeQuery): CapacitySnapshot {
+    return snapshotOf(this.survey(scope));
+  }
+
+  members(pool: string, query: MembersQuery) {
+    return memberList(this.survey(query), pool, query);
+  }
+
+  demand(query: DemandQuery) {
+    return demandList(this.survey(query), query);
+  }
+
+  activity(query: ActivityQuery) {
+    const reading = readingOf(this.context, this.context.observed());
+    return activityList(reading, new ActivityStore(this.context.sql).read(reading.at), query);
   }
 
   /** The capacity events of a period, for an incident that began at its end. */
-  precursors(_period: Interval): Precursor[] {
-    return [];
+  precursors(period: Interval): Precursor[] {
+    const { sql, cluster } = this.context;
+    return precursorsIn(new ActivityStore(sql).read(period.end).entries, period, cluster.name);
+  }
+
+  private survey(scope: ScopeQuery) {
+    return surveyOf(readingOf(this.context, this.context.observed()), namespacesOf(scope));
   }
 }

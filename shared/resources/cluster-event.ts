@@ -7,7 +7,7 @@ import { defineKind, type RecordOf } from "./kind.ts";
 const text = z.string().optional();
 const count = z.number().optional();
 
-const LONGEST_MESSAGE = 1024;
+export const LONGEST_MESSAGE = 1024;
 
 /** Events on objects with no namespace: nodes, pools and claims, but not the far more numerous pods. */
 export const clusterEvent = defineKind({

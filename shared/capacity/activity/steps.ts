@@ -1,5 +1,6 @@
 import { isDefined } from "../../collections.ts";
 import { type Condition, findCondition, isTrue } from "../../kubernetes/conditions.ts";
+import { LONGEST_MESSAGE } from "../../resources/cluster-event.ts";
 import type { Change } from "../../resources/inventory.ts";
 import type { NodeClaim, NodePool } from "../../resources/karpenter.ts";
 import type { ResourceRecord } from "../../resources/kind.ts";
@@ -28,7 +29,7 @@ function outcomeOf(claim: NodeClaim, now: number): Step | undefined {
     tag,
     at: parseTime(lastTransitionTime) ?? now,
     reason,
-    message: message || undefined,
+    message: message?.slice(0, LONGEST_MESSAGE) || undefined,
   });
   const ready = findCondition(claim.conditions, "Ready");
   if (ready?.status === "True") return step(READY, ready);

@@ -3,6 +3,7 @@ import { eventOn, nodeClaim, nodePool } from "../../../cli/demo/capacity/karpent
 import { node } from "../../../cli/demo/objects.ts";
 import { entriesOf } from "../../../shared/capacity/activity/entries.ts";
 import { activityList } from "../../../shared/capacity/activity/listing.ts";
+import { precursorsIn } from "../../../shared/capacity/activity/precursors.ts";
 import { ActivityResponse } from "../../../shared/capacity/model/activity.ts";
 import { ActivityQuery } from "../../../shared/capacity/model/queries.ts";
 import { iso, MINUTE } from "../../../shared/time.ts";
@@ -145,6 +146,19 @@ test("a change of a pool's spec names what changed, and one of its status is not
     { type: "config_change", evidence: [{ rawMessage: "Changed: limits" }] },
   ]);
   expect(watch([[pool, nodePool("general", { provisioned: { cpu: "8" } })]])).toEqual([]);
+});
+
+test("before an incident, only what could have cost capacity is worth a mention", () => {
+  const event = (reason, at) => life(eventOn(ready, reason, { at, count: at }));
+  const steps = [
+    ...life(ready),
+    ...event("DisruptionBlocked", NOW),
+    ...event("SpotInterrupted", 1),
+    ...event("SpotInterrupted", NOW),
+  ];
+  expect(precursorsIn(numbered(watch(steps)), { start: createdAt, end: NOW }, "prod")).toMatchObject([
+    { type: "capacity", cluster: "prod", at: iso(NOW), summary: "NodeClaim general-1 got an interruption notice" },
+  ]);
 });
 
 describe("the list", () => {

@@ -1,0 +1,161 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { eventOn, nodeClaim, nodeClass, nodePool } from "../../cli/demo/capacity/karpenter-objects.ts";
+import { autoscalerStatus, nodeMetrics } from "../../cli/demo/capacity/reports.ts";
+import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
+import { node, workload } from "../../cli/demo/objects.ts";
+import { ActivityResponse } from "../../shared/capacity/model/activity.ts";
+import { DemandResponse } from "../../shared/capacity/model/demand.ts";
+import { MembersResponse } from "../../shared/capacity/model/members.ts";
+import { OverviewResponse } from "../../shared/capacity/model/overview.ts";
+import { PoolListResponse, PoolResponse } from "../../shared/capacity/model/pools.ts";
+import { NO_CPU, poolNode } from "../support/capacity.ts";
+import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
+
+const PROD = "/api/clusters/prod/capacity";
+const PLAIN = "/api/clusters/plain/capacity";
+const pool = nodePool("general", { limits: { cpu: "8" }, provisioned: { cpu: "8" } });
+
+let prod;
+let plain;
+let lamp;
+
+beforeAll(async () => {
+  [prod, plain] = await Promise.all([startFakeCluster(), startFakeCluster()]);
+  const now = Date.now();
+  prod.apply(nodeClass("default"), pool, nodePool("spare", { replicas: 0 }));
+  for (const name of ["a", "b"]) {
+    const claim = nodeClaim(`general-${name}`, pool, { reached: "Ready", node: name, createdAt: now });
+    prod.apply(claim, poolNode(name, "general"), nodeMetrics(name, { cpu: "1", memory: "4Gi" }, now));
+  }
+  prod.apply(
+    workload("web", { nodes: ["a", "b"] }),
+    workload("cart", { namespace: "shop", nodes: ["a"], replicas: 1 }),
+  );
+  prod.apply(workload("report", { unschedulable: NO_CPU }));
+  plain.apply(
+    node("web-1", { labels: { "kops.k8s.io/instancegroup": "web" } }),
+    workload("report", { unschedulable: NO_CPU }),
+  );
+  plain.apply(autoscalerStatus([{ name: "web", nodes: 1, min: 1, max: 3 }], now));
+
+  const clusters = [
+    { name: "prod", url: prod.url },
+    { name: "plain", url: plain.url },
+    { name: "unread", url: `${plain.url}/nowhere` },
+  ];
+  lamp = await startFleetlamp({ config: { clusters } });
+  await Promise.all([lamp.refresh("prod"), lamp.refresh("plain")]);
+});
+afterAll(() => Promise.all([lamp?.close(), prod?.close(), plain?.close()]));
+
+test.each([
+  ["", OverviewResponse, { summary: { poolCount: 2, clusterScheduling: { actualUsage: { coveredNodes: 2 } } } }],
+  ["/pools?limit=1", PoolListResponse, { items: [{ factCount: 1 }], page: { hasMore: true } }],
+  ["/pools/general", PoolResponse, { pool: { ready: true, workloads: { scheduledPodCount: 4 } } }],
+  ["/pools/general?namespace=shop", PoolResponse, { pool: { workloads: { scheduledPodCount: 1 } } }],
+  ["/pools/general/members?type=node", MembersResponse, { items: [{ node: { podCount: 3, actualUsage: {} } }, {}] }],
+  ["/demand", DemandResponse, { items: [{ state: "blocked", podCount: 3 }] }],
+  ["/activity", ActivityResponse, { aggregate: { total: 2 }, observation: { gaps: [] } }],
+])("capacity%s answers in the shape of its model", async (path, model, expected) => {
+  const answer = await lamp.get(PROD + path);
+  expect(model.parse(answer)).toEqual(answer);
+  expect(answer).toMatchObject({ state: "available", stale: false, ...expected });
+});
+
+test("a cluster without Karpenter has groups and demand, and empty pools and activity", async () => {
+  expect((await lamp.get(PLAIN)).groups).toMatchObject([{ name: "web", manager: "cluster_autoscaler" }]);
+  expect((await lamp.get(`${PLAIN}/demand`)).items).toMatchObject([
+    { state: "awaiting_capacity", poolEvaluations: [] },
+  ]);
+  for (const path of ["/pools", "/pools/any/members?type=node", "/activity"]) {
+    expect(await lamp.get(PLAIN + path)).toMatchObject({ state: "not_detected", items: [] });
+  }
+});
+
+test.each([
+  [`${PROD}/pools?limit=101`, 400, "invalid_request"],
+  [`${PROD}/pools?limit=1&limit=2`, 400, "invalid_request"],
+  [`${PROD}/pools?cursor=a&cursor=b`, 400, "capacity_cursor_invalid"],
+  [`${PROD}/pools/general/members`, 400, "invalid_request"],
+  [`${PROD}/demand?owner=a/B/c&pod=a/b`, 400, "invalid_request"],
+  [`${PROD}/demand?cursor=nonsense`, 400, "capacity_cursor_invalid"],
+  [`${PROD}/activity?workload=web`, 400, "invalid_request"],
+  [`${PROD}/pools/nowhere`, 404, "not_found"],
+  [`${PROD}/demand?pool=nowhere`, 404, "not_found"],
+  ["/api/clusters/nowhere/capacity", 404, "not_found"],
+  ["/api/clusters/unread/capacity", 503, "not_observed"],
+])("%s is refused with %i", async (path, status, code) => {
+  const { json, ...response } = await lamp.request("GET", path);
+  expect([response.status, json.error_code]).toEqual([status, code]);
+});
+
+test("the overview comes from KV, unless it is missing, broken or stale there, or the caller asks", async () => {
+  const kv = await lamp.miniflare.getKVNamespace("CACHE");
+  const cached = await kv.get("capacity/prod", "json");
+  const nodeCount = async (headers?) => (await lamp.call("GET", PROD, undefined, { headers })).summary.nodeCount;
+  cached.snapshot.summary.nodeCount = 99;
+  await eventually(async () => {
+    await kv.put("capacity/prod", JSON.stringify(cached));
+    expect(await nodeCount()).toBe(99);
+  });
+  expect(await nodeCount({ "Cache-Control": "no-cache" })).toBe(2);
+
+  const old = structuredClone(cached);
+  old.snapshot.envelope.generatedAt = "2020-01-01T00:00:00Z";
+  for (const value of [JSON.stringify(old), JSON.stringify({ ...cached, release: "0.0.0" }), "{"]) {
+    await kv.put("capacity/prod", value);
+    expect(await nodeCount()).toBe(2);
+  }
+  await kv.delete("capacity/prod");
+  expect(await nodeCount()).toBe(2);
+});
+
+test("a claim that lives between two refreshes is seen, and later refreshes add nothing", async () => {
+  const brief = nodeClaim("brief", pool, { createdAt: Date.now() });
+  prod.apply(brief, eventOn(brief, "InsufficientCapacityError", { at: Date.now(), message: "None left" }));
+  prod.remove(brief);
+  await lamp.refresh("prod");
+  const { items, coverage } = await lamp.get(`${PROD}/activity?claim=brief&pool=general`);
+  expect(items.map(({ type, state }) => `${type}/${state}`)).toEqual([
+    "termination/completed",
+    "launch_failure/failed",
+  ]);
+
+  await lamp.refresh("prod");
+  expect((await lamp.get(`${PROD}/activity`)).coverage.timeline.itemCount).toBe(coverage.timeline.itemCount);
+});
+
+test("when the watch has expired, the net change is logged and the gap is admitted", async () => {
+  prod.apply(nodeClaim("unwatched", pool, { createdAt: Date.now() }));
+  prod.compact();
+  await lamp.refresh("prod");
+  expect(await lamp.get(`${PROD}/activity?claim=unwatched`)).toMatchObject({
+    items: [{ state: "open" }],
+    observation: { gaps: [{ reason: "watch_interrupted" }] },
+  });
+});
+
+test("the log keeps its latest 10,000 entries, and a cursor from before them is evicted", async () => {
+  const { page, observation } = await lamp.get(`${PROD}/activity?limit=1`);
+  for (let count = 1; count <= 10_001; count++)
+    prod.apply(eventOn(pool, "DisruptionBlocked", { at: Date.now(), count }));
+  await lamp.refresh("prod");
+  const answer = await lamp.get(`${PROD}/activity?limit=1&cursor=${page.nextCursor}`);
+  expect(answer).toMatchObject({ cursorStatus: "evicted", items: [], coverage: { timeline: { itemCount: 10_000 } } });
+  expect(answer.observation.startedAt > observation.startedAt).toBe(true);
+});
+
+test("a cluster that has stopped answering is served as last seen, and marked stale", async () => {
+  const brief = await startFleetlamp({
+    config: { refresh: "1s", staleAfter: "3s", clusters: [{ name: "plain", url: plain.url }] },
+  });
+  try {
+    await brief.refresh("plain");
+    plain.intercept((_request, response) => void response.writeHead(502).end());
+    for (const path of ["", "/demand"])
+      await eventually(async () => expect((await brief.get(PLAIN + path)).stale).toBe(true));
+    expect((await brief.get(PLAIN)).summary.nodeCount).toBe(1);
+  } finally {
+    await brief.close();
+  }
+});
