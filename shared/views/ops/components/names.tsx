@@ -1,17 +1,11 @@
 import type { Page as List } from "../../../api/paging.ts";
-import type { PublicComponent, StatusReport } from "../../../status/model.ts";
+import type { PublicComponent } from "../../../status/model.ts";
 import { Badge } from "../../badge.tsx";
 import { Choices } from "../kit/form.tsx";
-import { useScope } from "../kit/session.ts";
-import { useData, useList } from "../kit/use-data.ts";
+import { useList } from "../kit/use-data.ts";
 
-/** Every component, or only the public ones for a token that may post but not read. */
-export function useComponents(): PublicComponent[] {
-  const mayRead = useScope("read");
-  const all = useList<List<PublicComponent>>(mayRead ? "/api/components" : undefined);
-  const published = useData<StatusReport>(mayRead ? undefined : "/api/status");
-  return all.value?.items ?? published.value?.components ?? [];
-}
+export const useComponents = (): PublicComponent[] =>
+  useList<List<PublicComponent>>("/api/components").value?.items ?? [];
 
 interface Props {
   ids: string[];

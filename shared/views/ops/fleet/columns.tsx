@@ -7,7 +7,8 @@ import { Ago } from "../kit/time.tsx";
 import { ConnectionBadge } from "./connection.tsx";
 
 function Identity({ name, location, version, attention, error }: ClusterSummary) {
-  const notes = attention.length === 0 && error ? [error] : attention;
+  // The next column already says "Unreachable", so the cause stands in its place.
+  const notes = error ? [error, ...attention.filter((note) => note !== "Unreachable")] : attention;
   return (
     <>
       <a class="name" href={url`/ops/cluster?name=${name}`}>

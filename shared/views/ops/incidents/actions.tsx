@@ -156,7 +156,7 @@ export const Delete = ({ incident }: Pick<Props, "incident">) => (
         onCancel={close}
         onSubmit={() => send("DELETE", pathOf(incident)).then(() => location.assign("/ops/incidents"))}
       >
-        <p>“{incident.title}” and its updates will be gone from every page and feed.</p>
+        <p>“{incident.title}” will be gone from every page and feed, and so will the downtime that it stood for.</p>
       </Form>
     )}
   </DialogButton>
