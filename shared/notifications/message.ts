@@ -23,9 +23,10 @@ export function toMessage(notice: Sendable, page: Page): Message {
 
 export function linkTo(notice: Sendable, { url }: Page): string | undefined {
   if (url === undefined) return undefined;
+  if ("cluster" in notice) return `${url}/ops/cluster?name=${encodeURIComponent(notice.cluster)}`;
+  if (!("incident" in notice)) return `${url}/`;
   // A draft has no public page yet.
-  if ("cluster" in notice || ("draft" in notice && notice.draft)) return `${url}/ops/`;
-  return "incident" in notice ? incidentUrl(url, notice.incident.id) : `${url}/`;
+  return notice.draft ? `${url}/ops/incidents?id=${notice.incident.id}` : incidentUrl(url, notice.incident.id);
 }
 
 function describe(notice: Sendable, page: Page): Message {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { NotifyConfig } from "../config/config.ts";
+import { parseJson } from "../json.ts";
 import { DAY, HOUR, MINUTE, parseTime, SECOND } from "../time.ts";
 
 /** An undelivered message is dropped at this age. */
@@ -54,10 +55,4 @@ function requestedWait({ retryAfter, body }: Reply, now: number): number {
 
 const RateLimited = z.object({ retry_after: z.number().nonnegative() });
 
-function discordWait(body: string): number {
-  try {
-    return RateLimited.parse(JSON.parse(body)).retry_after * SECOND;
-  } catch {
-    return 0;
-  }
-}
+const discordWait = (body: string) => (RateLimited.safeParse(parseJson(body)).data?.retry_after ?? 0) * SECOND;

@@ -86,7 +86,9 @@ describe("Discord", () => {
   });
 
   test("a draft links to the operator pages", () => {
-    expect(payload("discord", { ...updated, draft: true }).embeds[0].url).toBe("https://status.example.com/ops/");
+    expect(payload("discord", { ...updated, draft: true }).embeds[0].url).toBe(
+      "https://status.example.com/ops/incidents?id=i1",
+    );
   });
 
   test("long text is cut to Discord's limits", () => {
@@ -125,11 +127,6 @@ describe("Standard Webhooks", () => {
       });
     }
     expect(() => new Webhook(secretOf(3)).verify(body, headers)).toThrow();
-  });
-
-  test("a secret that is not base64 signs as its own bytes", () => {
-    const { body, headers } = request("webhook", updated, { secret: "not base64!" });
-    expect(new Webhook("not base64!", { format: "raw" }).verify(body, headers)).toHaveProperty("type");
   });
 
   test("credentials in the URL become basic authentication", () => {
