@@ -84,6 +84,7 @@ function clusterMetrics(clusters: readonly ClusterSummary[]): string[] {
     gauge("fleetlamp_cluster_connection", "1 for the state of the connection to the cluster.", connections),
     each("fleetlamp_cluster_stale", "1 when the cluster's data is too old to trust.", (c) => c.stale),
     each("fleetlamp_cluster_observed_timestamp_seconds", "When the cluster was last read.", (c) => seconds(c.asOf)),
+    each("fleetlamp_cluster_probe_up", "1 when the cluster's probe passes.", (c) => c.probe?.up),
   ];
 }
 

@@ -10,6 +10,8 @@ export function lastDays(now: number, count: number, timeZone: string): Day[] {
   return daysFrom(today - (count - 1) * DAY, count, timeZone);
 }
 
+export const monthOf = (time: number, timeZone: string): string => iso(toWallClock(time, timeZone)).slice(0, 7);
+
 /** `month` is like 2026-12. */
 export function daysOfMonth(month: string, timeZone: string): Day[] {
   const first = Date.parse(`${month}-01T00:00Z`);

@@ -1,3 +1,80 @@
-import { createRouter } from "../router.ts";
+import type { Context } from "hono";
+import * as z from "zod";
+import { notFound } from "../../../shared/api/errors.ts";
+import { atomFeed } from "../../../shared/feeds/atom.ts";
+import { Badge, badgeSvg, componentBadge, pageBadge } from "../../../shared/feeds/badge.ts";
+import { maintenanceCalendar } from "../../../shared/feeds/calendar.ts";
+import { STATUSPAGE_DOCUMENTS } from "../../../shared/feeds/statuspage.ts";
+import type { PublicView } from "../../../shared/status/model.ts";
+import { createRouter, json } from "../router.ts";
+import { textOf } from "../text.ts";
+import { asJson, type Rendering, servePublic } from "./serve.ts";
+
+const tags = ["Feeds"];
 
 export const feedRoutes = createRouter();
+
+const pageUrl = (c: Context, view: PublicView) => view.page.url ?? new URL(c.req.url).origin;
+
+for (const { path, summary, schema, render } of STATUSPAGE_DOCUMENTS) {
+  feedRoutes.openapi(
+    {
+      method: "get",
+      path: `/api/v2/${path}`,
+      tags: ["Statuspage"],
+      summary,
+      responses: { 200: json(schema, "As Statuspage's own API has it.") },
+    },
+    (c) => servePublic(c, (view) => asJson(render(view, pageUrl(c, view)))),
+  );
+}
+
+const FEEDS = [
+  { path: "/feed.atom", summary: "Incidents and maintenance", type: "application/atom+xml", render: atomFeed },
+  {
+    path: "/maintenance.ics",
+    summary: "Maintenance as a calendar",
+    type: "text/calendar",
+    render: maintenanceCalendar,
+  },
+];
+
+for (const { path, summary, type, render } of FEEDS) {
+  feedRoutes.openapi({ method: "get", path, tags, summary, responses: { 200: textOf(type, "The feed.") } }, (c) =>
+    servePublic(c, (view) => ({ type: `${type}; charset=utf-8`, body: render(view, pageUrl(c, view)) })),
+  );
+}
+
+const asSvg = (badge: Badge): Rendering => ({
+  type: "image/svg+xml; charset=utf-8",
+  body: badgeSvg(badge),
+  // GitHub's image proxy keeps an image unless it is told this.
+  headers: { "Cache-Control": "no-cache", "Content-Security-Policy": "default-src 'none'" },
+});
+
+const BADGES = [
+  { extension: "svg", render: asSvg, response: textOf("image/svg+xml", "The image.") },
+  { extension: "json", render: asJson, response: json(Badge, "For a shields.io endpoint badge.") },
+];
+
+for (const { extension, render, response } of BADGES) {
+  const route = { method: "get", tags, responses: { 200: response } } as const;
+  feedRoutes.openapi({ ...route, path: `/badge.${extension}`, summary: "A badge for the whole page" }, (c) =>
+    servePublic(c, (view) => render(pageBadge(view))),
+  );
+
+  // Hono matches whole segments, so this route is documented and mounted apart.
+  feedRoutes.openAPIRegistry.registerPath({
+    ...route,
+    path: `/badge/{id}.${extension}`,
+    summary: "A badge for a component",
+    request: { params: z.object({ id: z.string() }) },
+  });
+  feedRoutes.get(`/badge/:file{[^/]+\\.${extension}}`, (c) =>
+    servePublic(c, (view) => {
+      const badge = componentBadge(view, c.req.param("file").replace(/\.\w+$/, ""));
+      if (!badge) throw notFound("There is no such component. /api/status lists their ids.");
+      return render(badge);
+    }),
+  );
+}

@@ -36,6 +36,7 @@ test("a stale cluster is not connected, and its old figures are left out", () =>
     'fleetlamp_cluster_connection{cluster="eu",connection="unknown"} 1',
     'fleetlamp_cluster_stale{cluster="eu"} 1',
     'fleetlamp_cluster_observed_timestamp_seconds{cluster="eu"} 1799496000',
+    'fleetlamp_cluster_probe_up{cluster="eu"} 1',
   ]);
 });
 

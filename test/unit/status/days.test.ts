@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { daysOfMonth, lastDays } from "../../../shared/status/days.ts";
+import { daysOfMonth, lastDays, monthOf } from "../../../shared/status/days.ts";
 import { duration, HOUR } from "../../../shared/time.ts";
 
 test("today is the zone's, comes last, and is whole", () => {
@@ -34,4 +34,8 @@ test.each([
 
 test("a month that does not exist is refused", () => {
   expect(() => daysOfMonth("2026-13", "UTC")).toThrow("is not a month");
+});
+
+test("a month begins at the zone's midnight", () => {
+  expect(monthOf(Date.parse("2026-12-31T16:00Z"), "Australia/Perth")).toBe("2027-01");
 });
