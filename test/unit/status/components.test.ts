@@ -1,0 +1,109 @@
+import { describe, expect, test } from "vitest";
+import { deployment, node, workload } from "../../../cli/demo/objects.ts";
+import { summariseFleet } from "../../../shared/status/fleet.ts";
+import { HOUR, iso, MINUTE } from "../../../shared/time.ts";
+import { at, cluster, Fleet } from "../../support/fleet.ts";
+
+const joining = (component, name = "web", more = {}) => deployment(name, { annotations: { "fleetlamp/component": component }, ...more });
+const idsOf = (fleet) => fleet.view.report.components.map(({ id }) => id);
+
+describe("discovery", () => {
+  test("is off by default, and keeps to its namespaces and clusters", () => {
+    const found = (discovery) => idsOf(new Fleet({ discovery }).see([joining("Web")]));
+    expect([false, true, { namespaces: ["shop"] }, { clusters: { env: "prod" } }].map(found)).toEqual([[], ["web"], [], []]);
+  });
+
+  test("makes one component of one name in several clusters, in any script", () => {
+    const fleet = new Fleet({ discovery: true, clusters: [cluster("prod"), cluster("edge")] });
+    fleet.see([joining("決済 API")]).see([joining("決済 api", "other", { available: 0 })], { name: "edge" });
+    expect(fleet.view.report.components).toMatchObject([{ id: "決済-api", status: "partial_outage" }]);
+  });
+
+  test("does not count the ReplicaSet that inherits the annotation", () => {
+    const objects = workload("web", { replicas: 0 }).map((object) => ({
+      ...object,
+      metadata: { ...object.metadata, annotations: { "fleetlamp/component": "Web" } },
+    }));
+    expect(objects.map(({ kind }) => kind)).toContain("ReplicaSet");
+    expect(new Fleet({ discovery: true }).see(objects).components[0].findings).toHaveLength(1);
+  });
+
+  test("joins a configured component only if that allows it", () => {
+    const statusWith = (discover) => new Fleet({ discovery: true, components: [{ name: "Web", discover }] }).see([joining("web")]);
+    expect([statusWith(true).status, statusWith(false).status]).toEqual(["operational", "unknown"]);
+    expect(idsOf(statusWith(false))).toEqual(["web"]);
+  });
+
+  test("retires a deleted object after an hour", () => {
+    const fleet = new Fleet({ discovery: true }).see([joining("Web")]).see([]);
+    expect(fleet.wait(HOUR - 1).see([]).status).toBe("major_outage");
+    expect(idsOf(fleet.wait(1).see([]))).toEqual([]);
+  });
+
+  test("stops publishing at once when turned off, even for a cluster that is unreachable", () => {
+    const fleet = new Fleet({ discovery: true }).see([joining("Web")]);
+    fleet.configure({ discovery: false });
+    expect(idsOf(fleet.lose())).toEqual([]);
+  });
+
+  test("caps the length of names and their number", () => {
+    const objects = Array.from({ length: 250 }, (_, index) => joining(`${index}\n${"x".repeat(500)}`, `web-${index}`));
+    const { components } = new Fleet({ discovery: true }).see(objects).view.report;
+    expect(components).toHaveLength(200);
+    expect(components[0].name).toBe(`0 ${"x".repeat(78)}`);
+  });
+});
+
+describe("a published cluster", () => {
+  const published = () => new Fleet({ clusters: [cluster("prod", { publicName: "Europe" })] });
+  const nodes = (count, options) =>
+    Array.from({ length: count }, (_, index) => node(JSON.stringify([index, options]), { createdAt: at("00:00", "2027-01-01"), ...options }));
+  const young = (changedAfter) => (each) => {
+    const createdAt = at("00:00") - 2 * MINUTE;
+    const conditions = [{ type: "Ready", status: "False", lastTransitionTime: iso(createdAt + changedAfter) }];
+    return { ...each, metadata: { ...each.metadata, creationTimestamp: iso(createdAt) }, status: { ...each.status, conditions } };
+  };
+
+  test.each([
+    ["half its nodes not ready", nodes(2, { ready: false }), "degraded_performance"],
+    ["half its nodes being drained", nodes(2, { ready: false, cordoned: true }), "operational"],
+    ["half its nodes joining", nodes(2, { ready: false }).map(young(0)), "operational"],
+    ["half its nodes young, but once ready", nodes(2, { ready: false }).map(young(MINUTE)), "degraded_performance"],
+  ])("with %s", (_, others, status) => {
+    expect(published().see([...nodes(2), ...others]).status).toBe(status);
+  });
+
+  test("follows its probe when unreachable, and is unknown without one", () => {
+    const statuses = [true, false, undefined].map((probeUp) => published().see(nodes(2)).lose({ probeUp }).status);
+    expect(statuses).toEqual(["operational", "major_outage", "unknown"]);
+  });
+});
+
+describe("Paralus", () => {
+  function withParalus(publish) {
+    const fleet = new Fleet({ paralus: { url: "https://console.example.com", apiKey: "k", apiSecret: "s", publish } });
+    const listed = (name, connection) => ({ name, project: "default", connection });
+    fleet.paralus = { asOf: fleet.now, clusters: [listed("prod", "unreachable"), listed("store", "connected")] };
+    return fleet.see([node("a")]);
+  }
+  const connections = (fleet) => summariseFleet(fleet.scene).map(({ name, connection }) => `${name} ${connection}`);
+
+  test("publishes nothing unless told to", () => {
+    expect(idsOf(withParalus(false))).toEqual([]);
+  });
+
+  test("is overruled by direct observation, and otherwise shown as reported", () => {
+    const fleet = withParalus(true);
+    expect(connections(fleet)).toEqual(["prod connected", "store connected"]);
+    expect(fleet.view.report.components).toMatchObject([
+      { id: "prod", status: "operational", asReported: undefined },
+      { id: "store", status: "operational", asReported: true },
+    ]);
+  });
+
+  test("going away changes nothing for clusters that are read directly", () => {
+    const fleet = withParalus(true).wait(HOUR).see([node("a")]);
+    expect(connections(fleet)).toEqual(["prod connected", "store unknown"]);
+    expect(fleet.components.map(({ status }) => status)).toEqual(["operational", "unknown"]);
+  });
+});
