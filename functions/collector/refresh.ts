@@ -34,7 +34,7 @@ export async function refreshCluster(context: CollectorContext, storage: Durable
   }
 
   const { managed, lastReportAt } = await journalOf(env).briefing(cluster.name);
-  const { inventory, changes, version, identity, kinds } = synced;
+  const { inventory, changes, version, identity, groups, kinds } = synced;
   const now = Date.now();
   const refresh: Refresh = {
     inventory,
@@ -55,7 +55,7 @@ export async function refreshCluster(context: CollectorContext, storage: Durable
     }
   };
   const snapshot = storage.transactionSync(() => {
-    store.save({ identity, kinds, report }, synced.changed);
+    store.save({ identity, groups, kinds, report }, synced.changed);
     return attempt("capacity", () => recordCapacity(context, refresh));
   });
   await journalOf(env).receive(cluster.name, {

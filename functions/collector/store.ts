@@ -16,6 +16,7 @@ export interface KindState extends KindCoverage {
 export interface ClusterState {
   /** The cluster and the release that the cursors belong to. When either changes, everything is listed again. */
   identity?: string;
+  groups?: string[];
   kinds: Record<string, KindState>;
   report?: ClusterReport;
 }

@@ -45,12 +45,18 @@ export interface KindResult {
 export async function syncKind(job: KindJob): Promise<KindResult> {
   const { kind, endpoint, previous } = job;
   if (kind.only) return readOne(job);
-  const canResume =
-    previous?.version === endpoint.version && Date.now() - (previous.listedAt ?? 0) < RELIST_AFTER && !kind.polled;
+  const canResume = previous?.version === endpoint.version && !kind.polled;
   const resumed = canResume ? await catchUp(job, previous, job.stored).catch(undefinedIfExpired) : undefined;
-  // A continue token can expire too, so a list gets one more try.
-  return resumed ?? (await relist(job).catch(undefinedIfExpired)) ?? relist(job);
+  if (!resumed) return relistTwice(job);
+  if (Date.now() - (resumed.state.listedAt ?? 0) < RELIST_AFTER) return resumed;
+
+  // The routine relist follows the watch, so that no step between two refreshes goes unseen.
+  const listed = await relistTwice({ ...job, stored: () => resumed.records ?? job.stored() });
+  return { ...listed, changes: [...(resumed.changes ?? []), ...(listed.changes ?? [])], continuity: "watched" };
 }
+
+/** A continue token can expire too, so a list gets one more try. */
+const relistTwice = async (job: KindJob) => (await relist(job).catch(undefinedIfExpired)) ?? relist(job);
 
 function undefinedIfExpired(error: unknown): undefined {
   if (causeOf(error) !== "expired") throw error;

@@ -11,6 +11,7 @@ import { type KindResult, syncKind } from "./sync-kind.ts";
 
 export interface Synced {
   identity: string;
+  groups: string[];
   version: string | undefined;
   kinds: ClusterState["kinds"];
   /** The kinds whose stored records are out of date. */
@@ -25,7 +26,7 @@ const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
 /** Reads every kind side by side, and stores nothing. Throws only when the cluster as a whole cannot be read. */
 export async function syncCluster(client: KubernetesClient, kinds: readonly Kind[], store: Store): Promise<Synced> {
   const before = store.state();
-  const [locate, identity, version] = await Promise.all([
+  const [{ locate, groups }, identity, version] = await Promise.all([
     discover(client),
     identify(client),
     client.get("/version", Version).catch(() => undefined),
@@ -53,16 +54,14 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
     const records = results.get(kindKey(kind))?.records;
     if (records && !kind.ephemeral) changed.set(kindKey(kind), records);
   }
+  const latest = (kind: Kind) => results.get(kindKey(kind))?.records ?? stored.list(kind);
   return {
     identity,
+    groups,
     version: version?.gitVersion ?? before.report?.version,
     kinds: states,
     changed,
-    inventory: createInventory(
-      kinds,
-      coverageIn(states),
-      (kind) => results.get(kindKey(kind))?.records ?? stored.list(kind),
-    ),
+    inventory: { ...createInventory(kinds, coverageIn(states), latest), servedGroups: groups },
     changes: {
       // A kind's changes are made of that kind's records.
       of: <R extends ResourceRecord>(kind: Kind<R>) => (results.get(kindKey(kind))?.changes ?? []) as Change<R>[],
@@ -71,10 +70,10 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
   };
 }
 
-export const storedInventory = (kinds: readonly Kind[], state: ClusterState, store: Store): Inventory =>
-  createInventory(kinds, coverageIn(state.kinds), (kind) =>
-    state.kinds[kindKey(kind)]?.count ? store.records(kindKey(kind)) : [],
-  );
+export function storedInventory(kinds: readonly Kind[], state: ClusterState, store: Store): Inventory {
+  const load = (kind: Kind) => (state.kinds[kindKey(kind)]?.count ? store.records(kindKey(kind)) : []);
+  return { ...createInventory(kinds, coverageIn(state.kinds), load), servedGroups: state.groups };
+}
 
 const coverageIn = (states: ClusterState["kinds"]) => (kind: Kind) => {
   const { cursor, listedAt, ...coverage } = states[kindKey(kind)] ?? { state: "syncing" };

@@ -14,10 +14,8 @@ const ResourceList = z.object({
 /** Their kinds come with Kubernetes itself, so asking what they hold would be a wasted request. */
 const BUILT_IN = ["", "apps", "batch", "autoscaling", "networking.k8s.io", "coordination.k8s.io"];
 
-export type Locate = (kind: Kind) => Promise<Endpoint>;
-
 /** Asks which APIs are served. A kind whose group is not among them costs no further request. */
-export async function discover(client: KubernetesClient): Promise<Locate> {
+export async function discover(client: KubernetesClient) {
   const { groups } = await client.get("/apis", GroupList);
   const served = new Map(groups.map(({ name, versions }) => [name, versions.map(({ version }) => version)]));
   served.set("", ["v1"]);
@@ -34,7 +32,7 @@ export async function discover(client: KubernetesClient): Promise<Locate> {
     )?.name;
   }
 
-  return async (kind) => {
+  async function locate(kind: Kind): Promise<Endpoint> {
     // A group's preferred version need not hold every kind, so each served version is tried in turn.
     for (const version of versionsToTry(kind, served.get(kind.group) ?? [])) {
       const base = kind.group ? `/apis/${kind.group}/${version}` : `/api/${version}`;
@@ -46,7 +44,8 @@ export async function discover(client: KubernetesClient): Promise<Locate> {
       return { path, version, fieldSelector: kind.fieldSelector };
     }
     throw new KubernetesError("absent", "The cluster does not serve this kind.");
-  };
+  }
+  return { locate, groups: [...served.keys()] };
 }
 
 function versionsToTry({ group, versions }: Kind, served: string[]): string[] {

@@ -20,6 +20,8 @@ export type KindCoverage = z.infer<typeof KindCoverage>;
 /** What is known of one cluster. */
 export interface Inventory {
   readonly kinds: readonly Kind[];
+  /** Every API group that the cluster serves, read or not. */
+  readonly servedGroups?: readonly string[];
   coverage(kind: Kind): KindCoverage;
   /** Sorted by namespace and name. Current only if coverage says `available`: on an error, the last whole list. */
   list<R extends ResourceRecord>(kind: Kind<R>): readonly R[];

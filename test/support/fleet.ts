@@ -86,7 +86,12 @@ export class Fleet {
     const { now, tracks, overrides, incidents } = this;
     const openIncidents = [...incidents.values()].filter(isOpen);
     this.maintenance = occurrencesOf(this.windows, now);
-    this.components = evaluateComponents(this.scene, { tracks, overrides, openIncidents, maintenance: this.maintenance });
+    this.components = evaluateComponents(this.scene, {
+      tracks,
+      overrides,
+      openIncidents,
+      maintenance: this.maintenance,
+    });
     let count = incidents.size;
     const moment = { now, newId: () => `incident-${++count}`, settled: true };
     const { changed, reported } = reconcileIncidents(openIncidents, this.components, moment);
@@ -113,7 +118,11 @@ export class Fleet {
     const { evaluatedAt, components, maintenance } = this;
     const historyOf = (id) => {
       const open = openSpan(this.tracks.get(id), evaluatedAt + 1);
-      return flatten([...this.history.get(id), ...(open ? [open] : []), ...imposedSpans(this.incidentList, id, evaluatedAt + 1)]);
+      return flatten([
+        ...this.history.get(id),
+        ...(open ? [open] : []),
+        ...imposedSpans(this.incidentList, id, evaluatedAt + 1),
+      ]);
     };
     const model = publicModel({
       fingerprint: "",

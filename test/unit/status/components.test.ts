@@ -4,13 +4,20 @@ import { summariseFleet } from "../../../shared/status/fleet.ts";
 import { HOUR, iso, MINUTE } from "../../../shared/time.ts";
 import { at, cluster, Fleet } from "../../support/fleet.ts";
 
-const joining = (component, name = "web", more = {}) => deployment(name, { annotations: { "fleetlamp/component": component }, ...more });
+const joining = (component, name = "web", more = {}) =>
+  deployment(name, { annotations: { "fleetlamp/component": component }, ...more });
 const idsOf = (fleet) => fleet.view.report.components.map(({ id }) => id);
 
 describe("discovery", () => {
   test("is off by default, and keeps to its namespaces and clusters", () => {
-    const found = (discovery) => idsOf(new Fleet({ discovery }).see([joining("Web")]));
-    expect([false, true, { namespaces: ["shop"] }, { clusters: { env: "prod" } }].map(found)).toEqual([[], ["web"], [], []]);
+    const clusters = [cluster("prod"), cluster("lab", { labels: { env: "lab" } })];
+    const found = (discovery) => idsOf(new Fleet({ discovery, clusters }).see([joining("Web")]));
+    expect([false, true, { namespaces: ["shop"] }, { clusters: { env: "lab" } }].map(found)).toEqual([
+      [],
+      ["web"],
+      [],
+      [],
+    ]);
   });
 
   test("makes one component of one name in several clusters, in any script", () => {
@@ -29,7 +36,8 @@ describe("discovery", () => {
   });
 
   test("joins a configured component only if that allows it", () => {
-    const statusWith = (discover) => new Fleet({ discovery: true, components: [{ name: "Web", discover }] }).see([joining("web")]);
+    const statusWith = (discover) =>
+      new Fleet({ discovery: true, components: [{ name: "Web", discover }] }).see([joining("web")]);
     expect([statusWith(true).status, statusWith(false).status]).toEqual(["operational", "unknown"]);
     expect(idsOf(statusWith(false))).toEqual(["web"]);
   });
@@ -57,11 +65,17 @@ describe("discovery", () => {
 describe("a published cluster", () => {
   const published = () => new Fleet({ clusters: [cluster("prod", { publicName: "Europe" })] });
   const nodes = (count, options) =>
-    Array.from({ length: count }, (_, index) => node(JSON.stringify([index, options]), { createdAt: at("00:00", "2027-01-01"), ...options }));
+    Array.from({ length: count }, (_, index) =>
+      node(JSON.stringify([index, options]), { createdAt: at("00:00", "2027-01-01"), ...options }),
+    );
   const young = (changedAfter) => (each) => {
     const createdAt = at("00:00") - 2 * MINUTE;
     const conditions = [{ type: "Ready", status: "False", lastTransitionTime: iso(createdAt + changedAfter) }];
-    return { ...each, metadata: { ...each.metadata, creationTimestamp: iso(createdAt) }, status: { ...each.status, conditions } };
+    return {
+      ...each,
+      metadata: { ...each.metadata, creationTimestamp: iso(createdAt) },
+      status: { ...each.status, conditions },
+    };
   };
 
   test.each([
@@ -102,7 +116,9 @@ describe("Paralus", () => {
   });
 
   test("going away changes nothing for clusters that are read directly", () => {
-    const fleet = withParalus(true).wait(HOUR).see([node("a")]);
+    const fleet = withParalus(true)
+      .wait(HOUR)
+      .see([node("a")]);
     expect(connections(fleet)).toEqual(["prod connected", "store unknown"]);
     expect(fleet.components.map(({ status }) => status)).toEqual(["operational", "unknown"]);
   });

@@ -6,10 +6,14 @@ import { createIncident, withPatch, withUpdate } from "../../../shared/status/in
 import { HOUR, iso, MINUTE } from "../../../shared/time.ts";
 import { at, Fleet, target } from "../../support/fleet.ts";
 
-const states = (web, api = 4) => [deployment("web", { replicas: 4, available: web }), deployment("api", { replicas: 4, available: api })];
+const states = (web, api = 4) => [
+  deployment("web", { replicas: 4, available: web }),
+  deployment("api", { replicas: 4, available: api }),
+];
 const [up, down] = [states(4), states(0)];
 const component = (name, settings) => ({ name, targets: [target(name.toLowerCase())], ...settings });
-const fleetWith = (web, api) => new Fleet({ damping: {}, components: [component("Web", web), component("API", api)] }).seeUntil(at("01:00"), up);
+const fleetWith = (web, api) =>
+  new Fleet({ damping: {}, components: [component("Web", web), component("API", api)] }).seeUntil(at("01:00"), up);
 
 describe("damping", () => {
   test("publishes after damping.fail, dated from the first bad observation, and resolves after damping.recover", () => {
@@ -18,7 +22,9 @@ describe("damping", () => {
     expect(fleet.see(down).status).toBe("major_outage");
     expect(fleet.seeUntil(at("01:10"), down).seeUntil(at("01:12"), up).status).toBe("major_outage");
     expect(fleet.see(up).status).toBe("operational");
-    expect(fleet.incidentList).toMatchObject([{ status: "resolved", startedAt: iso(at("01:00")), resolvedAt: iso(at("01:10")) }]);
+    expect(fleet.incidentList).toMatchObject([
+      { status: "resolved", startedAt: iso(at("01:00")), resolvedAt: iso(at("01:10")) },
+    ]);
   });
 
   test("a target that flips every refresh makes exactly one incident", () => {
@@ -46,8 +52,13 @@ describe("damping", () => {
 
 describe("automatic incidents", () => {
   test("components that fail together share one, which ends when the last recovers", () => {
-    const fleet = fleetWith().seeUntil(at("01:05"), states(2)).seeUntil(at("01:20"), states(2, 0)).seeUntil(at("01:30"), states(4, 0));
-    expect(fleet.incidentList).toMatchObject([{ title: "Major outage: Web and API", impact: "critical", components: ["web", "api"], status: "investigating" }]);
+    const fleet = fleetWith()
+      .seeUntil(at("01:05"), states(2))
+      .seeUntil(at("01:20"), states(2, 0))
+      .seeUntil(at("01:30"), states(4, 0));
+    expect(fleet.incidentList).toMatchObject([
+      { title: "Major outage: Web and API", impact: "critical", components: ["web", "api"], status: "investigating" },
+    ]);
     expect(fleet.seeUntil(at("01:40"), up).incidentList).toMatchObject([{ resolvedAt: iso(at("01:30")) }]);
   });
 
@@ -86,19 +97,28 @@ describe("automatic incidents", () => {
     const edited = withPatch(fleet.incidentList[0], { title: "Slow pages", impact: "minor" }, fleet.now);
     fleet.incidents.set(edited.id, withUpdate(edited, { status: "identified", body: "A bad release." }, fleet.now));
     const [incident] = fleet.seeUntil(at("01:15"), states(0, 0)).incidentList;
-    expect(incident).toMatchObject({ title: "Slow pages", impact: "minor", status: "identified", components: ["web", "api"] });
+    expect(incident).toMatchObject({
+      title: "Slow pages",
+      impact: "minor",
+      status: "identified",
+      components: ["web", "api"],
+    });
     expect(incident.updates.map(({ body }) => body)).toContain("A bad release.");
   });
 
   test("one that a person has resolved is not opened again for the same failure", () => {
     const fleet = fleetWith().seeUntil(at("01:05"), down);
-    fleet.incidents.set("incident-1", withUpdate(fleet.incidentList[0], { status: "resolved", body: "Known." }, fleet.now));
+    fleet.incidents.set(
+      "incident-1",
+      withUpdate(fleet.incidentList[0], { status: "resolved", body: "Known." }, fleet.now),
+    );
     expect(fleet.seeUntil(at("02:00"), down).incidentList).toHaveLength(1);
   });
 });
 
 describe("people overrule observation", () => {
-  const manual = (impact, components, now) => createIncident({ title: "T", body: "B", impact, components, draft: false }, "manual", now);
+  const manual = (impact, components, now) =>
+    createIncident({ title: "T", body: "B", impact, components, draft: false }, "manual", now);
 
   test("a manual incident makes its components worse, never better, and holds when the data is stale", () => {
     const fleet = fleetWith();
@@ -117,14 +137,32 @@ describe("people overrule observation", () => {
 
   test("an override clears a false red until it expires", () => {
     const fleet = fleetWith().seeUntil(at("01:10"), down);
-    fleet.overrides.set("web", { status: "operational", until: iso(at("02:00")), reason: "A broken probe", by: "on-call" });
-    expect(fleet.seeUntil(at("02:00"), down).view.report).toMatchObject({ incidents: [], components: [{ status: "operational" }, {}] });
-    expect(fleet.see(down).view.report).toMatchObject({ status: "major_outage", incidents: [{ startedAt: iso(at("02:00")) }] });
+    fleet.overrides.set("web", {
+      status: "operational",
+      until: iso(at("02:00")),
+      reason: "A broken probe",
+      by: "on-call",
+    });
+    expect(fleet.seeUntil(at("02:00"), down).view.report).toMatchObject({
+      incidents: [],
+      components: [{ status: "operational" }, {}],
+    });
+    expect(fleet.see(down).view.report).toMatchObject({
+      status: "major_outage",
+      incidents: [{ startedAt: iso(at("02:00")) }],
+    });
   });
 
   test("an outage in a maintenance window is no incident, until it outlasts the window", () => {
     const fleet = fleetWith();
-    const window = { id: "w", title: "Upgrade", components: ["web"], start: "2027-03-01T01:00", duration: "1h", timeZone: "UTC" };
+    const window = {
+      id: "w",
+      title: "Upgrade",
+      components: ["web"],
+      start: "2027-03-01T01:00",
+      duration: "1h",
+      timeZone: "UTC",
+    };
     fleet.windows.push({ ...window, updatedAt: iso(fleet.now) });
     expect([fleet.seeUntil(at("02:00"), down).status, fleet.incidentList]).toEqual(["under_maintenance", []]);
     expect(fleet.view.uptime(1).components[0].uptime).toBe(1);
@@ -141,7 +179,10 @@ describe("people overrule observation", () => {
 });
 
 describe("alerts", () => {
-  const alert = (severity, status = "firing") => ({ status, labels: { alertname: "Errors", fleetlamp_component: "Web", severity } });
+  const alert = (severity, status = "firing") => ({
+    status,
+    labels: { alertname: "Errors", fleetlamp_component: "Web", severity },
+  });
 
   test.each([
     ["critical", "major_outage"],

@@ -29,21 +29,33 @@ describe("a workload", () => {
       object.spec.strategy.rollingUpdate.maxUnavailable = "50%";
       return single().see([object]).status;
     };
-    expect([halving(5, 5), halving(4, 5), halving(5, 10)]).toEqual(["operational", "degraded_performance", "degraded_performance"]);
+    expect([halving(5, 5), halving(4, 5), halving(5, 10)]).toEqual([
+      "operational",
+      "degraded_performance",
+      "degraded_performance",
+    ]);
   });
 
   test.each([
     ["StatefulSet", statefulSet],
     ["DaemonSet", daemonSet],
   ])("a %s is judged by its replicas too", (kind, build) => {
-    const statusAt = (available) => watching(target("web", { kind })).see([build("web", { replicas: 6, available })]).status;
+    const statusAt = (available) =>
+      watching(target("web", { kind })).see([build("web", { replicas: 6, available })]).status;
     expect([6, 3, 0].map(statusAt)).toEqual(["operational", "degraded_performance", "major_outage"]);
   });
 
   test("never seen is unknown, and seen and then deleted is down", () => {
     const fleet = single();
     expect(fleet.see([]).status).toBe("unknown");
-    expect(fleet.see([web(2, 2)]).wait(2 * HOUR).see([]).wait(2 * HOUR).see([]).status).toBe("major_outage");
+    expect(
+      fleet
+        .see([web(2, 2)])
+        .wait(2 * HOUR)
+        .see([])
+        .wait(2 * HOUR)
+        .see([]).status,
+    ).toBe("major_outage");
   });
 
   test("denied is unknown, and does not make it look deleted", () => {
@@ -65,7 +77,11 @@ describe("a workload", () => {
 });
 
 describe("a scale-up", () => {
-  const scaled = () => single().see([web(2, 2)]).wait(MINUTE).see([web(40, 2)]);
+  const scaled = () =>
+    single()
+      .see([web(2, 2)])
+      .wait(MINUTE)
+      .see([web(40, 2)]);
 
   test("is excused for ten minutes", () => {
     const fleet = scaled();
@@ -75,16 +91,33 @@ describe("a scale-up", () => {
   });
 
   test("is not excused once availability falls", () => {
-    expect(scaled().wait(MINUTE).see([web(40, 1)]).status).toBe("major_outage");
+    expect(
+      scaled()
+        .wait(MINUTE)
+        .see([web(40, 1)]).status,
+    ).toBe("major_outage");
   });
 
   test("does not hide a failure that was there before it", () => {
-    expect(single().see([web(10, 3)]).wait(MINUTE).see([web(12, 3)]).status).toBe("degraded_performance");
+    expect(
+      single()
+        .see([web(10, 3)])
+        .wait(MINUTE)
+        .see([web(12, 3)]).status,
+    ).toBe("degraded_performance");
   });
 
   test("is not renewed by asking for more replicas that never come", () => {
-    const fleet = scaled().wait(6 * MINUTE).see([web(41, 2)]);
-    expect(fleet.wait(5 * MINUTE).see([web(42, 2)]).wait(MINUTE).see([web(43, 2)]).status).toBe("major_outage");
+    const fleet = scaled()
+      .wait(6 * MINUTE)
+      .see([web(41, 2)]);
+    expect(
+      fleet
+        .wait(5 * MINUTE)
+        .see([web(42, 2)])
+        .wait(MINUTE)
+        .see([web(43, 2)]).status,
+    ).toBe("major_outage");
   });
 });
 
@@ -96,15 +129,30 @@ describe("an unreachable cluster", () => {
   });
 
   test("is down at once when its probe fails too", () => {
-    expect(single().see([web(2, 2)]).lose({ probeUp: false }).status).toBe("major_outage");
+    expect(
+      single()
+        .see([web(2, 2)])
+        .lose({ probeUp: false }).status,
+    ).toBe("major_outage");
   });
 
   test("leaves a target that was down, down", () => {
-    expect(single().see([web(2, 0)]).wait(HOUR).lose().status).toBe("major_outage");
+    expect(
+      single()
+        .see([web(2, 0)])
+        .wait(HOUR)
+        .lose().status,
+    ).toBe("major_outage");
   });
 
   test("is unknown whatever was seen, once its Collector falls silent", () => {
-    expect(single().see([web(2, 0)]).lose({ probeUp: false }).wait(HOUR).evaluate().status).toBe("unknown");
+    expect(
+      single()
+        .see([web(2, 0)])
+        .lose({ probeUp: false })
+        .wait(HOUR)
+        .evaluate().status,
+    ).toBe("unknown");
   });
 });
 
@@ -131,8 +179,15 @@ describe("a component", () => {
   test("follows an HTTP check while its result is fresh", () => {
     const fleet = watching({ http: "https://shop.example.com/healthz?key=secret" });
     expect(fleet.evaluate().status).toBe("unknown");
-    fleet.checks[checkKey(fleet.config.components[0].targets[0])] = { up: false, reason: "Answered 500", at: fleet.now };
-    expect(fleet.evaluate().components[0]).toMatchObject({ status: "major_outage", reason: "https://shop.example.com: Answered 500" });
+    fleet.checks[checkKey(fleet.config.components[0].targets[0])] = {
+      up: false,
+      reason: "Answered 500",
+      at: fleet.now,
+    };
+    expect(fleet.evaluate().components[0]).toMatchObject({
+      status: "major_outage",
+      reason: "https://shop.example.com: Answered 500",
+    });
     expect(fleet.wait(HOUR).evaluate().status).toBe("unknown");
   });
 });
@@ -140,7 +195,10 @@ describe("a component", () => {
 describe("a target that spans clusters", () => {
   function statusWith(minUp, ...perCluster) {
     const clusters = ["a", "b", "c"].map((name) => cluster(name, { labels: { env: "prod" } }));
-    const fleet = new Fleet({ clusters, components: [{ name: "Web", targets: [target("web", { clusters: { env: "prod" }, minUp })] }] });
+    const fleet = new Fleet({
+      clusters,
+      components: [{ name: "Web", targets: [target("web", { clusters: { env: "prod" }, minUp })] }],
+    });
     for (const [index, objects] of perCluster.entries()) fleet.see(objects, { name: clusters[index].name });
     return fleet.status;
   }
@@ -155,11 +213,11 @@ describe("a target that spans clusters", () => {
   });
 
   test("without minUp, counts each cluster where it exists", () => {
-    expect([statusWith(undefined, up, down, []), statusWith(undefined, up, [], []), statusWith(undefined, [], [], [])]).toEqual([
-      "partial_outage",
-      "operational",
-      "unknown",
-    ]);
+    expect([
+      statusWith(undefined, up, down, []),
+      statusWith(undefined, up, [], []),
+      statusWith(undefined, [], [], []),
+    ]).toEqual(["partial_outage", "operational", "unknown"]);
   });
 });
 
@@ -175,7 +233,12 @@ describe("an Argo CD Application", () => {
   const hub = () =>
     new Fleet({
       clusters: [cluster("prod"), cluster("edge", { aliases: ["eks-edge"] })],
-      components: [{ name: "Shop", targets: [{ cluster: "prod", group: "argoproj.io", kind: "Application", namespace: "argocd", name: "shop" }] }],
+      components: [
+        {
+          name: "Shop",
+          targets: [{ cluster: "prod", group: "argoproj.io", kind: "Application", namespace: "argocd", name: "shop" }],
+        },
+      ],
     });
   const here = { server: "https://kubernetes.default.svc" };
 
@@ -186,12 +249,16 @@ describe("an Argo CD Application", () => {
 
   test("follows its health where its workloads are not observed", () => {
     const elsewhere = { name: "not-configured" };
-    const statuses = ["Healthy", "Progressing", "Degraded", "Missing"].map((health) => hub().see([application(elsewhere, health)]).status);
+    const statuses = ["Healthy", "Progressing", "Degraded", "Missing"].map(
+      (health) => hub().see([application(elsewhere, health)]).status,
+    );
     expect(statuses).toEqual(["operational", "operational", "degraded_performance", "major_outage"]);
   });
 
   test("is unknown, not the hub's cached Healthy, when its destination is unreachable", () => {
-    const fleet = hub().see([application({ name: "eks-edge" }, "Healthy")]).see([web(4, 2)], { name: "edge", managed: [ref] });
+    const fleet = hub()
+      .see([application({ name: "eks-edge" }, "Healthy")])
+      .see([web(4, 2)], { name: "edge", managed: [ref] });
     expect(fleet.status).toBe("degraded_performance");
     expect(fleet.see([web(4, 4)], { name: "edge", managed: [ref] }).lose({ name: "edge" }).status).toBe("unknown");
   });

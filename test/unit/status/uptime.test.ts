@@ -35,11 +35,14 @@ describe("uptime", () => {
   });
 
   test("however spans overlap, time is counted once and for the worst of them", () => {
-    const spans = fc.array(fc.record({ status: fc.constantFrom(...Status.options), start: fc.nat(50), end: fc.nat(50) }));
+    const spans = fc.array(
+      fc.record({ status: fc.constantFrom(...Status.options), start: fc.nat(50), end: fc.nat(50) }),
+    );
     const property = fc.property(spans, (given) => {
       const flat = flatten(given);
       for (let time = 0; time < 50; time++) {
-        const covering = (list) => list.filter(({ start, end }) => start <= time && time < end).map(({ status }) => status);
+        const covering = (list) =>
+          list.filter(({ start, end }) => start <= time && time < end).map(({ status }) => status);
         const worst = Status.options.findLast((status) => status !== "unknown" && covering(given).includes(status));
         expect(covering(flat)).toEqual(worst ? [worst] : []);
       }
@@ -50,12 +53,20 @@ describe("uptime", () => {
 
 describe("history", () => {
   const [up, down] = [[deployment("web")], [deployment("web", { available: 0 })]];
-  const fleetWith = (settings) => new Fleet({ components: [{ name: "Web", id: "web", targets: [target("web")] }], ...settings });
+  const fleetWith = (settings) =>
+    new Fleet({ components: [{ name: "Web", id: "web", targets: [target("web")] }], ...settings });
   const uptimeOf = (fleet, days = 1) => fleet.view.uptime(days).components[0];
 
   test("up, an unobserved hour, and up gives 100% with the gap shown", () => {
-    const fleet = fleetWith().seeUntil(at("00:56"), up).wait(64 * MINUTE).seeUntil(at("04:00"), up);
-    expect(uptimeOf(fleet)).toMatchObject({ uptime: 1, coverage: 0.75, days: [{ date: "2027-03-01", status: "operational" }] });
+    const fleet = fleetWith()
+      .seeUntil(at("00:56"), up)
+      .wait(64 * MINUTE)
+      .seeUntil(at("04:00"), up);
+    expect(uptimeOf(fleet)).toMatchObject({
+      uptime: 1,
+      coverage: 0.75,
+      days: [{ date: "2027-03-01", status: "operational" }],
+    });
   });
 
   test("down since 22:00 and seen at 00:20 has lasted 140 minutes, over two days", () => {
@@ -66,7 +77,10 @@ describe("history", () => {
   });
 
   test("days follow the page's time zone, and coverage is of the whole window", () => {
-    const fleet = fleetWith({ timeZone: "Australia/Perth" }).seeUntil(at("15:00"), up).seeUntil(at("16:00"), down).seeUntil(at("17:00"), up);
+    const fleet = fleetWith({ timeZone: "Australia/Perth" })
+      .seeUntil(at("15:00"), up)
+      .seeUntil(at("16:00"), down)
+      .seeUntil(at("17:00"), up);
     expect(uptimeOf(fleet, 3)).toMatchObject({
       coverage: 0.346938,
       days: [
@@ -83,7 +97,10 @@ describe("history", () => {
   });
 
   test("a blip that damping held back costs nothing, and a published failure costs all of its bad time", () => {
-    const fleet = fleetWith({ damping: {} }).seeUntil(at("01:00"), up).seeUntil(at("01:01"), down).seeUntil(at("02:00"), up);
+    const fleet = fleetWith({ damping: {} })
+      .seeUntil(at("01:00"), up)
+      .seeUntil(at("01:01"), down)
+      .seeUntil(at("02:00"), up);
     expect(uptimeOf(fleet).uptime).toBe(1);
     fleet.seeUntil(at("02:10"), down).seeUntil(at("03:00"), up);
     const lost = flatten(fleet.history.get("web")).filter(({ status }) => status === "major_outage");
@@ -98,15 +115,26 @@ describe("history", () => {
 
   test("a backdated manual incident counts, unless it is a draft", () => {
     const fleet = fleetWith().seeUntil(at("04:00"), up);
-    const input = { title: "T", body: "B", impact: "critical", components: ["web"], startedAt: iso(at("01:00")), resolvedAt: iso(at("02:00")) };
-    const withDraft = (draft) => fleet.incidents.set("a", createIncident({ ...input, draft }, "a", fleet.now)) && uptimeOf(fleet).uptime;
+    const input = {
+      title: "T",
+      body: "B",
+      impact: "critical",
+      components: ["web"],
+      startedAt: iso(at("01:00")),
+      resolvedAt: iso(at("02:00")),
+    };
+    const withDraft = (draft) =>
+      fleet.incidents.set("a", createIncident({ ...input, draft }, "a", fleet.now)) && uptimeOf(fleet).uptime;
     expect([withDraft(false), withDraft(true)]).toEqual([0.75, 1]);
   });
 
   test("a model that nobody renews turns grey when it is read, and its history stops", () => {
     const fleet = fleetWith().see(up);
     expect(fleet.wait(5 * MINUTE).view.report.status).toBe("operational");
-    expect(fleet.wait(5 * MINUTE).view.report).toMatchObject({ status: "unknown", components: [{ status: "unknown" }] });
+    expect(fleet.wait(5 * MINUTE).view.report).toMatchObject({
+      status: "unknown",
+      components: [{ status: "unknown" }],
+    });
     expect(uptimeOf(fleet).coverage).toBe(0.5);
   });
 });
