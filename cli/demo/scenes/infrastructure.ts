@@ -1,4 +1,5 @@
 import { DAY, MINUTE } from "../../../shared/time.ts";
+import type { Phase } from "../paralus/record.ts";
 import type { Scene } from "../scene.ts";
 import type { AppSpec } from "../world/app.ts";
 import { generalNode } from "../world/nodes.ts";
@@ -63,6 +64,16 @@ export const infrastructure: Scene = ({ clusters, config, paralus, startedAt, se
     if (publicName) config.clusters.push({ name, publicName, labels, group: "Stores" });
   }
 
+  // A visitor may have deleted any cluster through the proxy.
+  function report(name: string, phase: Phase): void {
+    const known = paralus.clusters.get(name);
+    if (known && known.phase !== "removing") paralus.put({ name, phase });
+  }
+
+  function finishRemovals(): void {
+    for (const [name, { phase }] of paralus.clusters) if (phase === "removing") paralus.clusters.delete(name);
+  }
+
   const drained = clusters["prod-ap"];
   const { name } = generalNode(drained.site, 4);
   return {
@@ -70,8 +81,9 @@ export const infrastructure: Scene = ({ clusters, config, paralus, startedAt, se
       if (cue(2.5 * MINUTE, CYCLE)) drained.setNode(name, { cordoned: true });
       if (cue(3.5 * MINUTE, CYCLE)) drained.setNode(name, { ready: false });
       if (cue(4 * MINUTE, CYCLE)) drained.setNode(name, { ready: true, cordoned: false });
-      if (cue(7 * MINUTE, CYCLE)) paralus.put({ name: "store-osaka", phase: "unreachable" });
-      if (cue(9 * MINUTE, CYCLE)) paralus.put({ name: "store-osaka", phase: "connected" });
+      if (cue(7 * MINUTE, CYCLE)) report("store-osaka", "unreachable");
+      if (cue(9 * MINUTE, CYCLE)) report("store-osaka", "connected");
+      if (cue(0, MINUTE)) finishRemovals();
     },
   };
 };
