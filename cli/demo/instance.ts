@@ -1,5 +1,6 @@
+import { type BackupRow, backupLines } from "../../shared/backup.ts";
 import { MINUTE } from "../../shared/time.ts";
-import type { Instance, PastRow } from "./scene.ts";
+import type { Instance } from "./scene.ts";
 
 export interface Address {
   url: string;
@@ -17,8 +18,8 @@ export function connect({ url, adminToken }: Address) {
   }
 
   const call: Instance["call"] = (method, path, body, headers) => send(method, path, JSON.stringify(body), headers);
-  const restore = (rows: PastRow[]) =>
-    send("POST", "/api/import", rows.map((row) => `${JSON.stringify(row)}\n`).join(""), {
+  const restore = (rows: BackupRow[]) =>
+    send("POST", "/api/import", [...backupLines(rows)].join(""), {
       "Content-Type": "application/x-ndjson",
     });
   return { call, restore };

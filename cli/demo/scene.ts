@@ -1,3 +1,4 @@
+import type { BackupRow } from "../../shared/backup.ts";
 import type { FakeParalus } from "./paralus/server.ts";
 import type { DemoCluster } from "./world/cluster.ts";
 import type { ClusterName } from "./world/sites.ts";
@@ -33,14 +34,9 @@ export interface Moment {
   cue(at: number, every?: number): boolean;
 }
 
-export interface PastRow {
-  table: string;
-  row: Record<string, string | number | null>;
-}
-
 export interface Script {
   /** Rows of a backup, which are imported once, before `start`. */
-  past?(now: number): PastRow[];
+  past?(now: number): BackupRow[];
   start?(instance: Instance): void | Promise<void>;
   /** Called every five seconds, before the clusters' controllers take their step. */
   tick?(moment: Moment, instance: Instance): void | Promise<void>;

@@ -3,6 +3,7 @@ import type { ParalusConfig } from "../../shared/config/config.ts";
 import { authHeaders } from "../../shared/paralus/auth.ts";
 import { type Attempt, explainRefusal, upstreamFault } from "../../shared/paralus/errors.ts";
 import { SECOND } from "../../shared/time.ts";
+import { withDeadline } from "./deadline.ts";
 
 export interface Call extends Attempt {
   suffix?: string;
@@ -24,32 +25,25 @@ export async function callParalus(config: ParalusConfig, call: Call, timeoutMs: 
   throw refusal;
 }
 
-async function send(config: ParalusConfig, call: Call, timeoutMs: number) {
+function send(config: ParalusConfig, call: Call, timeoutMs: number) {
   const { method, project, name, suffix = "", body } = call;
   const path = ["project", project, "cluster", ...(name === undefined ? [] : [name])].map(encodeURIComponent).join("/");
-  const signal = AbortSignal.timeout(timeoutMs);
-  try {
-    const response = await fetch(`${config.url}/infra/v3/${path}${suffix}`, {
-      method,
-      headers: {
-        ...authHeaders(config),
-        Accept: "application/json",
-        ...(body && { "Content-Type": "application/json" }),
-      },
-      body: body && JSON.stringify(body),
-      // A redirect would carry the key along to wherever it points.
-      redirect: "manual",
-      signal,
-    });
+  const headers = {
+    ...authHeaders(config),
+    Accept: "application/json",
+    ...(body && { "Content-Type": "application/json" }),
+  };
+
+  return withDeadline(timeoutMs, async (signal) => {
+    // A redirect would carry the key along to wherever it points.
+    const init = { method, headers, body: body && JSON.stringify(body), redirect: "manual", signal } as const;
+    const response = await fetch(`${config.url}/infra/v3/${path}${suffix}`, init);
     return { response, text: await response.text() };
-  } catch {
-    throw signal.aborted
-      ? upstreamFault(call, `Paralus did not answer within ${timeoutMs / SECOND}s.`, 504)
-      : upstreamFault(
-          call,
-          "Paralus could not be reached. Check paralus.url, and that its certificate is publicly trusted.",
-        );
-  }
+  }).catch((error: Error) => {
+    if (error.name === "TimeoutError")
+      throw upstreamFault(call, `Paralus did not answer within ${timeoutMs / SECOND}s.`, 504);
+    throw upstreamFault(call, "Paralus could not be reached. Check paralus.url and its certificate.");
+  });
 }
 
 function parse(text: string, type: string): unknown {

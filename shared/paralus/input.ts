@@ -1,5 +1,6 @@
+import { parseAllDocuments, visit } from "yaml";
 import * as z from "zod";
-import { badRequest } from "../api/errors.ts";
+import { badRequest, describeIssues } from "../api/errors.ts";
 import { isObject } from "../collections.ts";
 import { TextMap } from "../config/values.ts";
 import { isReserved } from "./cluster.ts";
@@ -63,21 +64,48 @@ const Spec = z.strictObject(
   { error: ({ input }) => (input === undefined ? "is required. The least is { clusterType: imported }." : undefined) },
 );
 
-export const ClusterManifest = z
-  .strictObject({
-    apiVersion: text,
-    kind: z.literal("Cluster").optional(),
-    metadata: Metadata,
-    spec: Spec,
-    status: serverOwned,
-  })
-  .meta({ id: "ParalusClusterManifest" });
+export const ClusterManifest = z.strictObject({
+  apiVersion: text,
+  kind: z.literal("Cluster").optional(),
+  metadata: Metadata,
+  spec: Spec,
+  status: serverOwned,
+});
 export type ClusterManifest = z.infer<typeof ClusterManifest>;
 
-export const ClusterChange = ClusterManifest.extend({ metadata: Metadata.partial().optional(), spec: Spec.optional() })
-  .refine(({ metadata, spec }) => metadata ?? spec, "Give metadata or spec, with the fields to change.")
-  .meta({ id: "ParalusClusterChange" });
+export const ClusterChange = ClusterManifest.extend({
+  metadata: Metadata.partial().optional(),
+  spec: Spec.optional(),
+}).refine(({ metadata, spec }) => metadata ?? spec, "Give metadata or spec, with the fields to change.");
 export type ClusterChange = z.infer<typeof ClusterChange>;
+
+/** One manifest, in YAML or in JSON, which is YAML too. */
+export function readManifest<T>(body: string, schema: z.ZodType<T>): T {
+  const documents = parseDocuments(body).filter((document) => document !== null);
+  if (documents.length !== 1)
+    throw badRequest(`Send one Cluster manifest, in JSON or YAML. The body holds ${documents.length}.`);
+  const { success, data, error } = schema.safeParse(documents[0]);
+  if (!success) throw badRequest(describeIssues(error));
+  return data;
+}
+
+function parseDocuments(body: string): unknown[] {
+  try {
+    return parseAllDocuments(body, { logLevel: "error", merge: true }).map((document) => {
+      if (document.errors[0]) throw document.errors[0];
+      // Nearly every field is text, and `version: 1.30` must not become "1.3".
+      visit(document, {
+        Scalar(_, scalar) {
+          if (typeof scalar.value === "number") scalar.value = scalar.source;
+        },
+      });
+      return document.toJS();
+    });
+  } catch (error) {
+    const [cause] = (error instanceof Error ? error.message : "").split(/:?\n/);
+    throw badRequest(`The body is neither JSON nor YAML: ${cause}`);
+  }
+}
 
 const fieldsOf = (value: unknown) => (isObject(value) ? value : {});
 

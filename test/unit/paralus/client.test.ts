@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startFakeParalus } from "../../../cli/demo/paralus/server.ts";
-import { listAllClusters } from "../../../functions/upstream/paralus.ts";
+import { listAllClusters, ParalusProject } from "../../../functions/upstream/paralus.ts";
 
 async function start(options) {
   const paralus = await startFakeParalus(options);
@@ -53,4 +53,31 @@ test("a server that never answers is given up on", async () => {
   const paralus = await start({});
   paralus.intercept(() => true);
   await expect(listAllClusters(paralus.config, 50)).rejects.toMatchObject({ status: 504 });
+});
+
+test.each(["real", "swagger"])("a wrong or missing secret on a %s server says to check the key", async (mode) => {
+  const { config } = await start({ mode });
+  for (const apiSecret of ["wrong", undefined]) {
+    await expect(listAllClusters({ ...config, apiSecret }, 30_000)).rejects.toMatchObject({
+      status: 502,
+      message: expect.stringContaining("check the API key"),
+    });
+  }
+});
+
+test("a key that may only read is told which permission a write needs", async () => {
+  const { config } = await start({ readOnly: true, clusters: [{ name: "eu" }] });
+  const project = new ParalusProject({ ...config, allowWrites: true }, "default", 30_000);
+  await expect(project.remove("eu")).rejects.toMatchObject({
+    code: "upstream_denied",
+    message: expect.stringContaining("cluster.write"),
+  });
+});
+
+test("a refusal that repeats the key does not pass it on", async () => {
+  const paralus = await start({});
+  const refusal = JSON.stringify({ code: 2, message: `not for ${paralus.config.apiKey}` });
+  paralus.intercept((_, response) => response.writeHead(500).end(refusal));
+  const project = new ParalusProject({ ...paralus.config, allowWrites: true }, "default", 30_000);
+  await expect(project.create({ metadata: { name: "eu" }, spec: {} })).rejects.toThrow(/not for …$/);
 });
