@@ -18,10 +18,11 @@ export function placementOf(spec: PodSpec) {
     runtimeClass: spec.runtimeClassName,
     gated: nonEmpty(spec.schedulingGates) && true,
     usesDevices: nonEmpty(spec.resourceClaims) && true,
-    usesVolumes: spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral) || undefined,
+    usesVolumes: spec.volumes?.some((volume) => Object.values(volume).some(Boolean)) || undefined,
   };
 }
 export type Placement = ReturnType<typeof placementOf>;
+export type HostPort = NonNullable<Placement["hostPorts"]>[number];
 
 function hostPortsOf({ containers = [], initContainers = [], hostNetwork }: PodSpec) {
   return [...containers, ...initContainers.filter(isSidecar)]

@@ -56,6 +56,20 @@ export type SpreadConstraint = z.infer<typeof SpreadConstraint>;
 const PodAffinity = z.object({ requiredDuringSchedulingIgnoredDuringExecution: z.array(PodAffinityTerm).optional() });
 const Present = z.object({}).optional();
 
+/** Only the sources that the scheduler weighs: claims, and disks that attach to a node. */
+const Volume = z.object({
+  persistentVolumeClaim: Present,
+  ephemeral: Present,
+  awsElasticBlockStore: Present,
+  azureDisk: Present,
+  cinder: Present,
+  gcePersistentDisk: Present,
+  iscsi: Present,
+  portworxVolume: Present,
+  rbd: Present,
+  vsphereVolume: Present,
+});
+
 export const PodSpec = z.object({
   nodeName: z.string().optional(),
   containers: z.array(Container).optional(),
@@ -86,7 +100,7 @@ export const PodSpec = z.object({
   topologySpreadConstraints: z.array(SpreadConstraint).optional(),
   schedulingGates: z.array(z.object({})).optional(),
   resourceClaims: z.array(z.object({})).optional(),
-  volumes: z.array(z.object({ persistentVolumeClaim: Present, ephemeral: Present })).optional(),
+  volumes: z.array(Volume).optional(),
 });
 export type PodSpec = z.infer<typeof PodSpec>;
 

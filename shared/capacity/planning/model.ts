@@ -116,7 +116,8 @@ const Concentrated = z.object({
 
 export const Resilience = z.object({
   busiestNode: Loss.optional().describe("Absent when the cluster has no nodes."),
-  zones: z.array(Loss).describe("By name. Empty when no node has a zone label."),
+  zones: z.array(Loss).describe("The 20 with the most pods to move, by name. Empty when no node has a zone label."),
+  zoneCount: count,
   nodesWithoutZone: count,
   singleNode: Concentrated.describe("Workloads with every replica on one node."),
   singleZone: Concentrated.describe("Workloads with every replica in one zone."),

@@ -1,0 +1,93 @@
+import { ApiError } from "../../../api/errors.ts";
+import type { Placement } from "../../../kubernetes/placement.ts";
+import type { ResourceList } from "../../../kubernetes/quantity.ts";
+import { type Labels, labelOf } from "../../../kubernetes/selectors.ts";
+import type { Taint } from "../../../kubernetes/taints.ts";
+import type { Inventory } from "../../../resources/inventory.ts";
+import type { Kind } from "../../../resources/kind.ts";
+import { type Node, node as nodeKind } from "../../../resources/node.ts";
+import { isScheduled, type Pod, pod as podKind } from "../../../resources/pod.ts";
+import { cached } from "./memoize.ts";
+import { effectiveTaints } from "./node-rules.ts";
+import { emptyRoom, occupy, type Room, unitsOf } from "./room.ts";
+
+export const ZONE = "topology.kubernetes.io/zone";
+
+/** All that the scheduler asks about a pod. */
+export interface Shape {
+  namespace: string;
+  labels?: Labels;
+  requests: ResourceList;
+  placement: Placement;
+}
+
+/** Scheduled pods of one owner that are alike in every way that matters here. */
+export interface Cohort extends Shape {
+  sample: Pod;
+  /** One entry for each pod. */
+  hosts: Host[];
+}
+
+export interface Host {
+  node: Node;
+  zone?: string;
+  taints: Taint[];
+  room: Room;
+  /** One entry for each pod. */
+  residents: Cohort[];
+}
+
+export interface Cluster {
+  inventory: Inventory;
+  hosts: Host[];
+  cohorts: Cohort[];
+}
+
+/** Refuses to go on without nodes or pods: a node whose pods were not seen would look empty. */
+export function clusterOf(inventory: Inventory): Cluster {
+  requireObserved(inventory, nodeKind);
+  requireObserved(inventory, podKind);
+  const hosts = new Map(inventory.list(nodeKind).map((node) => [node.name, hostOf(node)]));
+  const cohorts = new Map<string, Cohort>();
+  const keyOf = cohortKeys();
+
+  for (const pod of inventory.list(podKind)) {
+    const host = isScheduled(pod) ? hosts.get(pod.nodeName ?? "") : undefined;
+    if (!host) continue;
+    const { namespace = "", labels, requests, placement } = pod;
+    const cohort = cached(cohorts, keyOf(pod), () => ({ namespace, labels, requests, placement, sample: pod, hosts: [] }));
+    cohort.hosts.push(host);
+    host.residents.push(cohort);
+    occupy(host.room, unitsOf(requests), placement.hostPorts);
+  }
+  return { inventory, hosts: [...hosts.values()], cohorts: [...cohorts.values()] };
+}
+
+const hostOf = (node: Node): Host => ({
+  node,
+  zone: labelOf(node.labels, ZONE) ?? labelOf(node.labels, "failure-domain.beta.kubernetes.io/zone"),
+  taints: effectiveTaints(node),
+  room: emptyRoom(node.allocatable),
+  residents: [],
+});
+
+function cohortKeys(): (pod: Pod) => string {
+  const byText = new Map<string, number>();
+  const byIdentity = new Map<object | undefined, number>();
+  const numberFor = (part: object | undefined) => cached(byText, JSON.stringify(part), () => byText.size);
+  const id = (part: object | undefined) => cached(byIdentity, part, numberFor);
+
+  return ({ namespace, name, owner, labels, requests, placement, deletedAt }) => {
+    const source = owner?.controller ? id(owner) : `pod ${name}`;
+    return `${namespace} ${source} ${id(labels)} ${id(requests)} ${id(placement)} ${deletedAt === undefined}`;
+  };
+}
+
+function requireObserved(inventory: Inventory, kind: Kind): void {
+  const { state } = inventory.coverage(kind);
+  if (state === "available") return;
+  const unknown = "so the free room is unknown";
+  throw state === "denied"
+    ? new ApiError(403, "upstream_denied", `The cluster denies listing ${kind.plural}, ${unknown}. Run fleetlamp doctor.`)
+    : new ApiError(503, "not_observed", `The cluster's ${kind.plural} have not been read, ${unknown}. Try again later.`);
+}
