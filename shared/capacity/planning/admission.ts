@@ -3,7 +3,7 @@ import { type Placement, placementOf } from "../../kubernetes/placement.ts";
 import type { Container, PodSpec } from "../../kubernetes/pod-spec.ts";
 import type { WireResourceList } from "../../kubernetes/quantity.ts";
 import { podRequests } from "../../kubernetes/requests.ts";
-import { hasLabels, labelOf } from "../../kubernetes/selectors.ts";
+import { hasLabels, type Labels, labelOf } from "../../kubernetes/selectors.ts";
 import type { Toleration } from "../../kubernetes/taints.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Kind } from "../../resources/kind.ts";
@@ -34,7 +34,7 @@ export function admit(template: Template, cluster: Cluster): Shape {
   // Which of several ranges applies is not defined.
   const defaultRequest = ranges.length === 1 ? ranges[0]?.defaultRequest : undefined;
   const revision = REVISION_LABELS.get(kind);
-  const job = kind === "Job" || kind === "CronJob" ? { "job-name": name, "batch.kubernetes.io/job-name": name } : {};
+  const job: Labels = kind === "Job" || kind === "CronJob" ? { "job-name": name, "batch.kubernetes.io/job-name": name } : {};
   return {
     namespace,
     labels: { ...job, ...labels, ...(revision && { [revision]: NEW_REVISION }) },

@@ -2,6 +2,8 @@ import { sortBy } from "../../collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { admissionDoubts, admit, runningRevisions } from "./admission.ts";
 import type { Template } from "./manifest/template.ts";
+import { ceilingsOf } from "../groups/ceilings.ts";
+import { growthOf } from "./growth.ts";
 import type { Fit } from "./model.ts";
 import { allot } from "./scheduling/allot.ts";
 import { clusterOf } from "./scheduling/cluster.ts";
@@ -10,7 +12,7 @@ import { Layout } from "./scheduling/layout.ts";
 import { Neighbours } from "./scheduling/neighbours.ts";
 
 /** How many more replicas the scheduler would place today, without preempting any pod. */
-export function fit(template: Template, inventory: Inventory): Fit {
+export function fit(template: Template, inventory: Inventory, ceilings = ceilingsOf(inventory)): Fit {
   const { kind, namespace, name, replicas } = template;
   const cluster = clusterOf(inventory);
   const layout = new Layout(cluster, new Neighbours(cluster));
@@ -32,5 +34,6 @@ export function fit(template: Template, inventory: Inventory): Fit {
     certainty: unmodelled.length > 0 ? "upper_bound" : "exact",
     nodes: sortBy(nodes, (node) => -node.replicas),
     unmodelled,
+    growth: kind === "DaemonSet" ? undefined : growthOf(shape, ceilings, layout),
   };
 }

@@ -1,5 +1,6 @@
 import { groupBy, sortBy } from "../../../collections.ts";
-import { type Cohort, type Host, ZONE } from "../scheduling/cluster.ts";
+import { ZONE_LABEL } from "../../labels.ts";
+import type { Cohort, Host } from "../scheduling/cluster.ts";
 import type { Layout } from "../scheduling/layout.ts";
 import { cached, memoize } from "../scheduling/memoize.ts";
 import { nodeRefusal, nodeRulesKey } from "../scheduling/node-rules.ts";
@@ -74,7 +75,7 @@ function reachOf({ cohort }: Move, layout: Layout): Reach {
   layout.steps += 10 * layout.remaining.length;
   const byRefusal = groupBy(layout.remaining, (host) => nodeRefusal(host.node, host.taints, cohort.placement)?.limitedBy);
   const hosts = byRefusal.get(undefined) ?? [];
-  const zones = [...groupBy(hosts, (host) => domainOf(host, ZONE)).values()];
+  const zones = [...groupBy(hosts, (host) => domainOf(host, ZONE_LABEL)).values()];
   return {
     rings: zones.map((hosts) => ({ hosts, at: 0, tooBig: new Map() })),
     size: hosts.length,
@@ -129,7 +130,7 @@ function searchRing(ring: Ring, cohort: Cohort, refusalOf: ReturnType<typeof top
     const refusal = refusalOf(host);
     if (!refusal && !takenPort(room, cohort.placement.hostPorts)) return host;
     rule = refusal?.limitedBy ?? "host_port";
-    if (refusal?.detail === ZONE) break;
+    if (refusal?.detail === ZONE_LABEL) break;
   }
   if (rule) return rule;
   const resource = sortBy(lacking, ([, nodes]) => -nodes)[0]?.[0] ?? "pods";

@@ -7,11 +7,10 @@ import type { Inventory } from "../../../resources/inventory.ts";
 import type { Kind } from "../../../resources/kind.ts";
 import { type Node, node as nodeKind } from "../../../resources/node.ts";
 import { isScheduled, type Pod, pod as podKind } from "../../../resources/pod.ts";
+import { ZONE_LABEL } from "../../labels.ts";
 import { cached } from "./memoize.ts";
 import { effectiveTaints } from "./node-rules.ts";
 import { emptyRoom, occupy, type Room, unitsOf } from "./room.ts";
-
-export const ZONE = "topology.kubernetes.io/zone";
 
 /** All that the scheduler asks about a pod. */
 export interface Shape {
@@ -65,7 +64,7 @@ export function clusterOf(inventory: Inventory): Cluster {
 
 const hostOf = (node: Node): Host => ({
   node,
-  zone: labelOf(node.labels, ZONE) ?? labelOf(node.labels, "failure-domain.beta.kubernetes.io/zone"),
+  zone: labelOf(node.labels, ZONE_LABEL) ?? labelOf(node.labels, "failure-domain.beta.kubernetes.io/zone"),
   taints: effectiveTaints(node),
   room: emptyRoom(node.allocatable),
   residents: [],

@@ -1,0 +1,153 @@
+import { describe, expect, test } from "vitest";
+import { namespace, node, pod } from "../../../cli/demo/objects.ts";
+import { Fit } from "../../../shared/capacity/planning/model.ts";
+import { apartBy, fitOf, HOSTNAME, REQUIRED, spreadBy, web, ZONE } from "./fixtures.ts";
+
+const asking = (resources, spec = {}) => web({ containers: [{ name: "web", resources }], ...spec });
+const webPod = (name, on, options = {}) => pod(name, { node: on, labels: { app: "web" }, requests: {}, ...options });
+const perNode = ({ nodes }) => Object.fromEntries(nodes.map((n) => [n.name, `${n.replicas} ${n.limitedBy}`]));
+const inDefault = (kind, spec) => ({ apiVersion: "v1", kind, metadata: { name: "x", namespace: "default" }, spec });
+const ZONES = [node("a", { zone: "a", cpu: "8" }), node("b", { zone: "b", cpu: "8" }), node("c", { zone: "c", cpu: "2" })];
+
+test("each node says what limits it, roomiest first", () => {
+  const answer = fitOf(asking({ requests: { cpu: "1", memory: "1Gi" } }, { nodeSelector: { "kubernetes.io/os": "linux" } }), [
+    node("cores"),
+    node("memory", { memory: "2560Mi" }),
+    node("slots", { allocatable: { pods: "3" } }),
+    node("cordoned", { cordoned: true }),
+    node("down", { ready: false }),
+    node("tainted", { taints: [{ key: "team", value: "ml", effect: "NoSchedule" }] }),
+    node("windows", { labels: { "kubernetes.io/os": "windows" } }),
+  ]);
+  expect(Fit.parse(answer)).toMatchObject({ replicas: 9, certainty: "exact", unmodelled: [] });
+  expect(answer.nodes).toEqual([
+    { name: "cores", replicas: 4, limitedBy: "cpu" },
+    { name: "slots", replicas: 3, limitedBy: "pods" },
+    { name: "memory", replicas: 2, limitedBy: "memory" },
+    { name: "cordoned", replicas: 0, limitedBy: "cordoned" },
+    { name: "down", replicas: 0, limitedBy: "not_ready" },
+    { name: "tainted", replicas: 0, limitedBy: "taint", detail: "team=ml:NoSchedule" },
+    { name: "windows", replicas: 0, limitedBy: "node_selector" },
+  ]);
+});
+
+describe("requests", () => {
+  test.each([
+    ["a limit with no request is the request", asking({ limits: { cpu: "2" } }), 2],
+    ["a request of zero is not replaced by the limit", asking({ limits: { cpu: "2" }, requests: { cpu: 0 } }), 110],
+    ["a pod's limit is its request", asking({}, { resources: { limits: { cpu: "2" } } }), 2],
+    ["containers' requests come before a pod's limit", web({ resources: { limits: { cpu: "2" } } }), 4],
+    ["tenths of a core add up exactly", asking({ requests: { cpu: 0.1 } }), 40],
+    ["a resource that the node lacks fits nowhere", asking({ limits: { "nvidia.com/gpu": 1 } }), 0],
+  ])("%s", (_, manifest, replicas) => expect(fitOf(manifest, [node("a")]).replicas).toBe(replicas));
+
+  test("a terminating pod holds its room, and a finished one does not", () => {
+    const holding = (name, phase) => pod(name, { node: "a", phase, requests: { cpu: "1" } });
+    const terminating = holding("leaving", "Running");
+    Object.assign(terminating.metadata, { deletionTimestamp: "2027-01-01T00:00:00Z" });
+    expect(fitOf(web(), [node("a"), terminating, holding("done", "Succeeded")]).replicas).toBe(3);
+  });
+
+  test("an overcommitted node takes nothing from the others", () => {
+    expect(fitOf(web(), [node("a"), node("b"), pod("big", { node: "a", requests: { cpu: "9" } })]).replicas).toBe(4);
+  });
+});
+
+describe("other pods", () => {
+  test("a host port allows one replica a node, and none where it is taken", () => {
+    const spec = { hostNetwork: true, containers: [{ name: "web", ports: [{ containerPort: 80 }] }] };
+    const answer = fitOf(web(spec), [node("a"), node("b"), pod("ingress", { node: "a", podSpec: spec })]);
+    expect(perNode(answer)).toEqual({ a: "0 host_port", b: "1 host_port" });
+  });
+
+  test("a running pod's anti-affinity keeps the new one out of its zone", () => {
+    const answer = fitOf(web(), [...ZONES, pod("db", { node: "a", podSpec: apartBy(ZONE) })]);
+    expect(perNode(answer)).toEqual({ a: "0 pod_anti_affinity", b: "8 cpu", c: "2 cpu" });
+  });
+
+  test("anti-affinity by zone allows one replica a zone", () => {
+    const answer = fitOf(web(apartBy(ZONE)), [...ZONES, node("a2", { zone: "a" }), webPod("old", "c")]);
+    expect(answer).toMatchObject({ replicas: 2, certainty: "exact" });
+  });
+
+  test("the smallest zone holds back a spread", () => {
+    const answer = fitOf(web(spreadBy([ZONE])), [...ZONES, webPod("old", "a")]);
+    expect(perNode(answer)).toEqual({ a: "2 topology_spread", b: "3 topology_spread", c: "2 cpu" });
+  });
+
+  test("one replica a node, spread over zones, is exact", () => {
+    const more = ["a2", "a3", "a4"].map((name) => node(name, { zone: "a" }));
+    const answer = fitOf(web({ ...apartBy(HOSTNAME), ...spreadBy([ZONE]) }), [...ZONES, ...more]);
+    expect(answer).toMatchObject({ replicas: 4, certainty: "exact" });
+  });
+
+  test("a rule on the revision is tried as a new one and as the running one", () => {
+    const manifest = web(spreadBy([ZONE], { app: "web" }, { matchLabelKeys: ["pod-template-hash"] }));
+    const running = webPod("old", "c", { labels: { app: "web", "pod-template-hash": "5d9" } });
+    expect(fitOf(manifest, ZONES)).toMatchObject({ replicas: 8, unmodelled: [] });
+    expect(fitOf(manifest, [...ZONES, running])).toMatchObject({ replicas: 10, unmodelled: ["revision"] });
+  });
+
+  test("a namespace selector needs the namespaces' labels", () => {
+    const manifest = web(apartBy(ZONE, { app: "db" }, { namespaceSelector: { matchLabels: { team: "data" } } }));
+    const db = pod("db", { node: "a", namespace: "data", labels: { app: "db" }, requests: {} });
+    const objects = [...ZONES, db, namespace("data", { labels: { team: "data" } })];
+    expect(fitOf(manifest, objects)).toMatchObject({ replicas: 10, unmodelled: [] });
+    const blind = fitOf(manifest, objects, { Namespace: { state: "denied" } });
+    expect(blind).toMatchObject({ replicas: 18, unmodelled: ["namespace_selector"] });
+  });
+});
+
+describe("what is not modelled makes the answer an upper bound", () => {
+  const claims = { ...web({}, "StatefulSet"), spec: { ...web().spec, volumeClaimTemplates: [{}] } };
+  const together = { affinity: { podAffinity: { [REQUIRED]: [{ topologyKey: ZONE }] } } };
+
+  test.each([
+    ["volumes", web({ volumes: [{ persistentVolumeClaim: { claimName: "data" } }] })],
+    ["volumes", web({ volumes: [{ gcePersistentDisk: { pdName: "data" } }] })],
+    ["volumes", claims],
+    ["dynamic_resources", web({ resourceClaims: [{ name: "gpu" }] })],
+    ["pod_affinity", web(together)],
+    ["several_topology_keys", web(spreadBy([ZONE, HOSTNAME]))],
+    ["runtime_class", web({ runtimeClassName: "gvisor" })],
+    ["scheduler", web({ schedulerName: "volcano" })],
+    ["scheduling_gates", web({ schedulingGates: [{ name: "quota" }] })],
+    ["pending_pods", web(), [pod("waiting")]],
+    ["quotas", web(), [inDefault("ResourceQuota", { hard: { pods: "5" } })]],
+    ["quotas", web(), [], { ResourceQuota: { state: "denied" } }],
+    ["limit_ranges", web(), [inDefault("LimitRange", { limits: [] })]],
+    ["unread_pods", web(), [], { Pod: { skipped: 1 } }],
+  ])("%s", (code, manifest, objects = [], coverage = {}) => {
+    expect(fitOf(manifest, [...ZONES, ...objects], coverage)).toMatchObject({ certainty: "upper_bound", unmodelled: [code] });
+  });
+
+  test("but a ConfigMap volume, a preference or a gated pod does not", () => {
+    const manifest = web({ volumes: [{ configMap: {} }], ...spreadBy([ZONE], {}, { whenUnsatisfiable: "ScheduleAnyway" }) });
+    const gated = pod("gated", { podSpec: { schedulingGates: [{ name: "quota" }] } });
+    expect(fitOf(manifest, [...ZONES, gated])).toMatchObject({ replicas: 18, certainty: "exact" });
+  });
+
+  test("a runtime class may bring the toleration that a node needs", () => {
+    const sandbox = node("a", { taints: [{ key: "sandbox", effect: "NoSchedule" }] });
+    expect(fitOf(web({ runtimeClassName: "gvisor" }), [sandbox, node("b", { cordoned: true })]).replicas).toBe(4);
+  });
+});
+
+test("a DaemonSet has one pod a node, cordoned or not", () => {
+  const answer = fitOf(web({}, "DaemonSet"), [node("a"), node("b", { cordoned: true }), node("c", { cpu: "500m" })]);
+  expect(perNode(answer)).toEqual({ a: "1 one_per_node", b: "1 one_per_node", c: "0 cpu" });
+});
+
+test("a pod that names its node goes there, past a cordon", () => {
+  const answer = fitOf(web({ nodeName: "b" }), [node("a"), node("b", { cordoned: true })]);
+  expect(perNode(answer)).toEqual({ a: "0 node_affinity", b: "4 cpu" });
+});
+
+test.each([
+  ["Pod", "denied", 403],
+  ["Node", "denied", 403],
+  ["Pod", "syncing", 503],
+  ["Node", "error", 503],
+])("with %s %s there is no figure at all", (kind, state, status) => {
+  expect(() => fitOf(web(), ZONES, { [kind]: { state } })).toThrow(expect.objectContaining({ status }));
+});

@@ -1,0 +1,58 @@
+import { fit } from "../../../shared/capacity/planning/fit.ts";
+import { readManifest } from "../../../shared/capacity/planning/manifest/template.ts";
+import { inventoryOf } from "../../support/inventory.ts";
+
+export const ZONE = "topology.kubernetes.io/zone";
+export const HOSTNAME = "kubernetes.io/hostname";
+export const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+
+export const read = (text, query?) => readManifest(Buffer.from(text), query);
+
+/** A workload labelled `app: web`, whose pods ask for one core. */
+export function web(spec = {}, kind = "Deployment") {
+  const containers = [{ name: "web", resources: { requests: { cpu: "1" } } }];
+  const template = { metadata: { labels: { app: "web" } }, spec: { containers, ...spec } };
+  return { kind, metadata: { name: "web" }, spec: { template } };
+}
+
+export const fitOf = (manifest, objects, coverage?) => fit(read(JSON.stringify(manifest)), inventoryOf(objects, coverage));
+
+export const apartBy = (topologyKey, matchLabels: object = { app: "web" }, more = {}) => ({
+  affinity: { podAntiAffinity: { [REQUIRED]: [{ topologyKey, labelSelector: { matchLabels }, ...more }] } },
+});
+
+export const spreadBy = (keys, matchLabels: object = { app: "web" }, more = {}) => ({
+  topologySpreadConstraints: keys.map((topologyKey) => ({
+    topologyKey,
+    maxSkew: 1,
+    whenUnsatisfiable: "DoNotSchedule",
+    labelSelector: { matchLabels },
+    ...more,
+  })),
+});
+
+export const DAEMON_SET = { apiVersion: "apps/v1", kind: "DaemonSet", metadata: { name: "logs", namespace: "default" } };
+
+export const nodePool = (name, limits, resources, template = {}) => ({
+  apiVersion: "karpenter.sh/v1",
+  kind: "NodePool",
+  metadata: { name },
+  spec: { limits, template: { spec: template } },
+  status: { resources },
+});
+
+/** The cluster autoscaler's status for GKE pools, from their greatest sizes by name. */
+export function autoscalerStatus(maxSizes) {
+  const nodeGroups = Object.entries(maxSizes).map(([name, maxSize]) => ({
+    name: `gke-${name}-grp`,
+    health: { status: "Healthy", minSize: 0, maxSize },
+  }));
+  return {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "cluster-autoscaler-status", namespace: "kube-system" },
+    data: { status: JSON.stringify({ autoscalerStatus: "Running", nodeGroups }) },
+  };
+}
+
+export const inGkePool = (name) => ({ labels: { "cloud.google.com/gke-nodepool": name } });
