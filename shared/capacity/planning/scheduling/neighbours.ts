@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../../collections.ts";
 import type { PodAffinityTerm } from "../../../kubernetes/pod-spec.ts";
 import { type LabelSelector, labelOf, matchesSelector } from "../../../kubernetes/selectors.ts";
-import { namespace as namespaceKind } from "../../../resources/namespace.ts";
+import { namespace as namespaceKind } from "../../../resources/core/namespace.ts";
 import type { Cluster, Cohort, Shape } from "./cluster.ts";
 import { cached } from "./memoize.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Metadata } from "../kubernetes/object.ts";
-import { WireResourceList } from "../kubernetes/quantity.ts";
-import { healthy } from "./health.ts";
-import { defineKind } from "./kind.ts";
+import { Metadata } from "../../kubernetes/object.ts";
+import { WireResourceList } from "../../kubernetes/quantity.ts";
+import { healthy } from "../health.ts";
+import { defineKind } from "../kind.ts";
 
 const Limit = z.object({ type: z.string(), defaultRequest: WireResourceList.optional() });
 
