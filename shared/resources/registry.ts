@@ -6,6 +6,7 @@ import { CRON_AUTOSCALERS } from "./autoscaling/cron.ts";
 import { horizontalAutoscaler } from "./autoscaling/horizontal.ts";
 import { verticalAutoscaler } from "./autoscaling/vertical.ts";
 import { CAPACITY_KINDS } from "./capacity-kinds.ts";
+import { limitRange } from "./core/limit-range.ts";
 import { namespace } from "./core/namespace.ts";
 import { ingress, service } from "./core/networking.ts";
 import { resourceQuota } from "./core/resource-quota.ts";
@@ -37,6 +38,7 @@ export const KINDS: readonly Kind[] = [
   cronJob,
   namespace,
   resourceQuota,
+  limitRange,
   service,
   ingress,
   volumeClaim,
