@@ -22,7 +22,9 @@ function clusterOf(workloads, cpu) {
     const podSpec = [apartBy(HOSTNAME, labels), spreadBy([ZONE], labels, { nodeTaintsPolicy: "Honor" })][w % 5];
     const owner = { apiVersion: "apps/v1", kind: "ReplicaSet", metadata: { name: `app-${w}` } };
     const requests = { cpu: `${100 + (w % 17) * 50}m`, memory: `${128 + (w % 31) * 64}Mi` };
-    const record = podKind.read(pod("", { node: "any", namespace: `team-${w % 200}`, labels, owner, requests, podSpec }));
+    const record = podKind.read(
+      pod("", { node: "any", namespace: `team-${w % 200}`, labels, owner, requests, podSpec }),
+    );
     const nodeName = (r) => `node-${(w * replicas + r) % NODES}`;
     return Array.from({ length: replicas }, (_, r) => ({ ...record, name: `app-${w}-${r}`, nodeName: nodeName(r) }));
   }).flat();

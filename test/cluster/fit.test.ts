@@ -70,21 +70,26 @@ async function scheduleUntilFull(probe) {
   }
 }
 
-test.each(Array.from({ length: SEEDS }, (_, seed) => seed))("the scheduler agrees on random cluster %i", async (seed) => {
-  const cluster = randomCluster(seed);
-  await build(cluster);
-  const answer = await predict(cluster.probe);
-  const bound = await scheduleUntilFull(cluster.probe);
-  answers.push(answer);
+test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
+  "the scheduler agrees on random cluster %i",
+  async (seed) => {
+    const cluster = randomCluster(seed);
+    await build(cluster);
+    const answer = await predict(cluster.probe);
+    const bound = await scheduleUntilFull(cluster.probe);
+    answers.push(answer);
 
-  if (answer.certainty === "exact") expect(answer.replicas).toBe(bound);
-  else expect(answer.replicas).toBeGreaterThanOrEqual(bound);
-});
+    if (answer.certainty === "exact") expect(answer.replicas).toBe(bound);
+    else expect(answer.replicas).toBeGreaterThanOrEqual(bound);
+  },
+);
 
 test("the random clusters give both kinds of answer, and every limit", () => {
   const exact = answers.filter(({ certainty }) => certainty === "exact");
   expect(exact.filter(({ replicas }) => replicas > 0).length).toBeGreaterThanOrEqual(30);
-  expect(new Set(answers.flatMap(({ unmodelled }) => unmodelled))).toEqual(new Set(["pod_affinity", "several_topology_keys"]));
+  expect(new Set(answers.flatMap(({ unmodelled }) => unmodelled))).toEqual(
+    new Set(["pod_affinity", "several_topology_keys"]),
+  );
   expect([...new Set(exact.flatMap(({ nodes }) => nodes.map(({ limitedBy }) => limitedBy)))].sort()).toEqual([
     ...["cordoned", "cpu", "ephemeral-storage", "example.com/gpu", "host_port", "memory", "node_affinity"],
     ...["node_selector", "not_ready", "pod_anti_affinity", "pods", "taint", "topology_spread"],
@@ -94,7 +99,12 @@ test("the random clusters give both kinds of answer, and every limit", () => {
 test("a LimitRange's default request is the one that the API server applies", async () => {
   await build({ nodes: [node("ranged", { cpu: "4" })], residents: [] });
   const limits = [{ type: "Container", default: { cpu: "750m" } }];
-  await plane.apply({ apiVersion: "v1", kind: "LimitRange", metadata: { name: "defaults", namespace: "tools" }, spec: { limits } });
+  await plane.apply({
+    apiVersion: "v1",
+    kind: "LimitRange",
+    metadata: { name: "defaults", namespace: "tools" },
+    spec: { limits },
+  });
   const spec = { containers: [{ name: "app", image: "app" }] };
   const probe = { apiVersion: "v1", kind: "Pod", metadata: { generateName: "probe-", namespace: "tools" }, spec };
 

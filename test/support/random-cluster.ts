@@ -36,7 +36,11 @@ function randomNode(name, { pick, maybe, between }) {
   return node(name, {
     cpu: pick("1930m", "3", "3920m", "8"),
     memory: pick("3Gi", "7500Mi", "16G", "8123456Ki"),
-    allocatable: { pods: `${between(5, 14)}`, "ephemeral-storage": "20Gi", "example.com/gpu": maybe(0.7, pick("2", "8")) },
+    allocatable: {
+      pods: `${between(5, 14)}`,
+      "ephemeral-storage": "20Gi",
+      "example.com/gpu": maybe(0.7, pick("2", "8")),
+    },
     zone: maybe(0.93, pick("a", "b", "c")),
     labels: { disk: maybe(0.9, pick("ssd", "ssd", "hdd")), generation: `${between(1, 9)}`, rack: `r${between(1, 4)}` },
     ready,
@@ -60,12 +64,25 @@ function randomContainer(name, { pick, maybe }, portChance) {
 function randomSelector({ pick }) {
   const expression = (operator, values?) => ({ matchExpressions: [{ key: "app", operator, values }] });
   const web = { matchLabels: { app: "web" } };
-  return pick(web, web, web, web, { matchLabels: { app: "db" } }, expression("In", ["web", "queue"]), expression("NotIn", ["db"]), {});
+  return pick(
+    web,
+    web,
+    web,
+    web,
+    { matchLabels: { app: "db" } },
+    expression("In", ["web", "queue"]),
+    expression("NotIn", ["db"]),
+    {},
+  );
 }
 
 function randomTerm(dice) {
   const { pick, maybe } = dice;
-  const scope = pick({ namespaces: ["tools"] }, { namespaceSelector: {} }, { namespaceSelector: { matchLabels: { team: "shop" } } });
+  const scope = pick(
+    { namespaces: ["tools"] },
+    { namespaceSelector: {} },
+    { namespaceSelector: { matchLabels: { team: "shop" } } },
+  );
   return {
     topologyKey: pick(HOSTNAME, HOSTNAME, HOSTNAME, ZONE, "rack"),
     labelSelector: randomSelector(dice),
@@ -124,7 +141,11 @@ function randomNodeTerm(nodeNames, { pick }) {
 function randomProbe(nodeNames, dice) {
   const { pick, maybe, times } = dice;
   const init = (index) => ({ ...randomContainer(`init-${index}`, dice, 0.1), restartPolicy: maybe(0.5, "Always") });
-  const toleration = pick({ operator: "Exists" }, { key: "dedicated", value: "web" }, { key: "dedicated", operator: "Exists", effect: "NoSchedule" });
+  const toleration = pick(
+    { operator: "Exists" },
+    { key: "dedicated", value: "web" },
+    { key: "dedicated", operator: "Exists", effect: "NoSchedule" },
+  );
   const spreadKeys = pick([], [], [], [ZONE], [ZONE], [HOSTNAME], ["rack"], [ZONE, HOSTNAME]);
   const containers = [randomContainer("app", dice, 0.15), ...times(0, 1, () => randomContainer("proxy", dice, 0))];
   const initContainers = maybe(0.3, times(1, 2, init));
@@ -139,7 +160,9 @@ function randomProbe(nodeNames, dice) {
       nodeSelector: maybe(0.15, { disk: "ssd" }),
       tolerations: maybe(0.4, [toleration]),
       affinity: {
-        nodeAffinity: maybe(0.3, { [REQUIRED]: { nodeSelectorTerms: times(1, 2, () => randomNodeTerm(nodeNames, dice)) } }),
+        nodeAffinity: maybe(0.3, {
+          [REQUIRED]: { nodeSelectorTerms: times(1, 2, () => randomNodeTerm(nodeNames, dice)) },
+        }),
         podAntiAffinity: maybe(0.3, { [REQUIRED]: times(1, 2, () => randomTerm(dice)) }),
         podAffinity: maybe(0.06, { [REQUIRED]: [{ topologyKey: ZONE, labelSelector: randomSelector(dice) }] }),
       },

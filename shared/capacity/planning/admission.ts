@@ -5,10 +5,10 @@ import type { WireResourceList } from "../../kubernetes/quantity.ts";
 import { podRequests } from "../../kubernetes/requests.ts";
 import { hasLabels, type Labels, labelOf } from "../../kubernetes/selectors.ts";
 import type { Toleration } from "../../kubernetes/taints.ts";
-import type { Inventory } from "../../resources/inventory.ts";
-import type { Kind } from "../../resources/kind.ts";
 import { limitRange } from "../../resources/core/limit-range.ts";
 import { resourceQuota } from "../../resources/core/resource-quota.ts";
+import type { Inventory } from "../../resources/inventory.ts";
+import type { Kind } from "../../resources/kind.ts";
 import type { Template } from "./manifest/template.ts";
 import type { Cluster, Shape } from "./scheduling/cluster.ts";
 import type { Doubts } from "./scheduling/doubts.ts";
@@ -34,7 +34,8 @@ export function admit(template: Template, cluster: Cluster): Shape {
   // Which of several ranges applies is not defined.
   const defaultRequest = ranges.length === 1 ? ranges[0]?.defaultRequest : undefined;
   const revision = REVISION_LABELS.get(kind);
-  const job: Labels = kind === "Job" || kind === "CronJob" ? { "job-name": name, "batch.kubernetes.io/job-name": name } : {};
+  const job: Labels =
+    kind === "Job" || kind === "CronJob" ? { "job-name": name, "batch.kubernetes.io/job-name": name } : {};
   return {
     namespace,
     labels: { ...job, ...labels, ...(revision && { [revision]: NEW_REVISION }) },
@@ -90,7 +91,9 @@ function placementFor({ kind, spec }: Template, { hosts }: Cluster): Placement {
   };
 
   if (kind === "DaemonSet") {
-    tolerate([...DAEMON_TOLERATES, ...(spec.hostNetwork ? ["network-unavailable"] : [])].map((key) => NODE_STATE + key));
+    tolerate(
+      [...DAEMON_TOLERATES, ...(spec.hostNetwork ? ["network-unavailable"] : [])].map((key) => NODE_STATE + key),
+    );
   }
   if (spec.runtimeClassName) {
     // The class may tolerate any taint that was set by hand, and the answer must stay an upper bound.

@@ -1,9 +1,9 @@
 import { sortBy } from "../../collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import { admissionDoubts, admit, runningRevisions } from "./admission.ts";
-import type { Template } from "./manifest/template.ts";
 import { ceilingsOf } from "../groups/ceilings.ts";
+import { admissionDoubts, admit, runningRevisions } from "./admission.ts";
 import { growthOf } from "./growth.ts";
+import type { Template } from "./manifest/template.ts";
 import type { Fit } from "./model.ts";
 import { allot } from "./scheduling/allot.ts";
 import { clusterOf } from "./scheduling/cluster.ts";

@@ -23,7 +23,8 @@ interface Yield {
 
 const HOSTNAME = "kubernetes.io/hostname";
 /** These say what has befallen a node, and not what kind it is. */
-const PASSING_TAINT = /^node\.(cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)/;
+const PASSING_TAINT =
+  /^node\.(cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)/;
 
 const MISMATCHES = new Map([
   ["permanentTaint", "taint"],

@@ -174,7 +174,9 @@ export const CapacityHistory = z
     start: Time,
     end: Time,
     points: z.array(Levels.extend({ at: Time })).describe("Oldest first: the peaks of each observed hour or day."),
-    gaps: z.array(z.object({ start: Time, end: Time })).describe("Hours or days that were missed since the history began."),
+    gaps: z
+      .array(z.object({ start: Time, end: Time }))
+      .describe("Hours or days that were missed since the history began."),
     forecast: Forecast.optional(),
     noForecast: NoForecast.optional().describe("Why there is no forecast."),
   })

@@ -7,18 +7,25 @@ const asking = (resources, spec = {}) => web({ containers: [{ name: "web", resou
 const webPod = (name, on, options = {}) => pod(name, { node: on, labels: { app: "web" }, requests: {}, ...options });
 const perNode = ({ nodes }) => Object.fromEntries(nodes.map((n) => [n.name, `${n.replicas} ${n.limitedBy}`]));
 const inDefault = (kind, spec) => ({ apiVersion: "v1", kind, metadata: { name: "x", namespace: "default" }, spec });
-const ZONES = [node("a", { zone: "a", cpu: "8" }), node("b", { zone: "b", cpu: "8" }), node("c", { zone: "c", cpu: "2" })];
+const ZONES = [
+  node("a", { zone: "a", cpu: "8" }),
+  node("b", { zone: "b", cpu: "8" }),
+  node("c", { zone: "c", cpu: "2" }),
+];
 
 test("each node says what limits it, roomiest first", () => {
-  const answer = fitOf(asking({ requests: { cpu: "1", memory: "1Gi" } }, { nodeSelector: { "kubernetes.io/os": "linux" } }), [
-    node("cores"),
-    node("memory", { memory: "2560Mi" }),
-    node("slots", { allocatable: { pods: "3" } }),
-    node("cordoned", { cordoned: true }),
-    node("down", { ready: false }),
-    node("tainted", { taints: [{ key: "team", value: "ml", effect: "NoSchedule" }] }),
-    node("windows", { labels: { "kubernetes.io/os": "windows" } }),
-  ]);
+  const answer = fitOf(
+    asking({ requests: { cpu: "1", memory: "1Gi" } }, { nodeSelector: { "kubernetes.io/os": "linux" } }),
+    [
+      node("cores"),
+      node("memory", { memory: "2560Mi" }),
+      node("slots", { allocatable: { pods: "3" } }),
+      node("cordoned", { cordoned: true }),
+      node("down", { ready: false }),
+      node("tainted", { taints: [{ key: "team", value: "ml", effect: "NoSchedule" }] }),
+      node("windows", { labels: { "kubernetes.io/os": "windows" } }),
+    ],
+  );
   expect(Fit.parse(answer)).toMatchObject({ replicas: 9, certainty: "exact", unmodelled: [] });
   expect(answer.nodes).toEqual([
     { name: "cores", replicas: 4, limitedBy: "cpu" },
@@ -118,11 +125,17 @@ describe("what is not modelled makes the answer an upper bound", () => {
     ["limit_ranges", web(), [inDefault("LimitRange", { limits: [] })]],
     ["unread_pods", web(), [], { Pod: { skipped: 1 } }],
   ])("%s", (code, manifest, objects = [], coverage = {}) => {
-    expect(fitOf(manifest, [...ZONES, ...objects], coverage)).toMatchObject({ certainty: "upper_bound", unmodelled: [code] });
+    expect(fitOf(manifest, [...ZONES, ...objects], coverage)).toMatchObject({
+      certainty: "upper_bound",
+      unmodelled: [code],
+    });
   });
 
   test("but a ConfigMap volume, a preference or a gated pod does not", () => {
-    const manifest = web({ volumes: [{ configMap: {} }], ...spreadBy([ZONE], {}, { whenUnsatisfiable: "ScheduleAnyway" }) });
+    const manifest = web({
+      volumes: [{ configMap: {} }],
+      ...spreadBy([ZONE], {}, { whenUnsatisfiable: "ScheduleAnyway" }),
+    });
     const gated = pod("gated", { podSpec: { schedulingGates: [{ name: "quota" }] } });
     expect(fitOf(manifest, [...ZONES, gated])).toMatchObject({ replicas: 18, certainty: "exact" });
   });

@@ -15,7 +15,8 @@ export function web(spec = {}, kind = "Deployment") {
   return { kind, metadata: { name: "web" }, spec: { template } };
 }
 
-export const fitOf = (manifest, objects, coverage?) => fit(read(JSON.stringify(manifest)), inventoryOf(objects, coverage));
+export const fitOf = (manifest, objects, coverage?) =>
+  fit(read(JSON.stringify(manifest)), inventoryOf(objects, coverage));
 
 export const apartBy = (topologyKey, matchLabels: object = { app: "web" }, more = {}) => ({
   affinity: { podAntiAffinity: { [REQUIRED]: [{ topologyKey, labelSelector: { matchLabels }, ...more }] } },
@@ -31,7 +32,11 @@ export const spreadBy = (keys, matchLabels: object = { app: "web" }, more = {}) 
   })),
 });
 
-export const DAEMON_SET = { apiVersion: "apps/v1", kind: "DaemonSet", metadata: { name: "logs", namespace: "default" } };
+export const DAEMON_SET = {
+  apiVersion: "apps/v1",
+  kind: "DaemonSet",
+  metadata: { name: "logs", namespace: "default" },
+};
 
 export const nodePool = (name, limits, resources, template = {}) => ({
   apiVersion: "karpenter.sh/v1",

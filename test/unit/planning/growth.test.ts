@@ -36,9 +36,17 @@ test("a group with no node to copy is unknown, and so is the sum", () => {
 const TAINTED = { taints: [{ key: "gpu", effect: "NoSchedule" }] };
 
 test.each([
-  ["has room under its limit", [{ cpu: "100" }, { cpu: "64" }], { state: "limited", replicas: 36, limitedBy: "limits.cpu" }],
+  [
+    "has room under its limit",
+    [{ cpu: "100" }, { cpu: "64" }],
+    { state: "limited", replicas: 36, limitedBy: "limits.cpu" },
+  ],
   ["is over its limit", [{ cpu: "100" }, { cpu: "104" }], { state: "limited", replicas: 0, limitedBy: "limits.cpu" }],
-  ["has spent its memory", [{ cpu: "9", memory: "1Gi" }, { memory: "1Gi" }], { replicas: 0, limitedBy: "limits.memory" }],
+  [
+    "has spent its memory",
+    [{ cpu: "9", memory: "1Gi" }, { memory: "1Gi" }],
+    { replicas: 0, limitedBy: "limits.memory" },
+  ],
   ["may add no node", [{ nodes: "2" }, { nodes: "2" }], { replicas: 0, limitedBy: "limits.nodes" }],
   ["has no limit", [undefined, {}], { state: "unlimited" }],
   ["has not said what it holds", [{ cpu: "100" }, undefined], { state: "unknown" }],

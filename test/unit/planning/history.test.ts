@@ -108,7 +108,10 @@ describe("the history", () => {
   });
 
   test("is by the hour for a short window, where a gap may have begun earlier", () => {
-    const history = historyFor(daysOf(5, () => 50), 2);
+    const history = historyFor(
+      daysOf(5, () => 50),
+      2,
+    );
     expect(history).toMatchObject({ resolution: "hour", points: [{ at: "2027-02-28T09:00:00.000Z" }] });
     expect(history.gaps).toEqual([
       { start: "2027-02-27T13:00:00.000Z", end: "2027-02-28T09:00:00.000Z" },

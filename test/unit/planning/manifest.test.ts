@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { readManifest } from "../../../shared/capacity/planning/manifest/template.ts";
 import { read, web } from "./fixtures.ts";
 
 const DEPLOYMENT = `apiVersion: apps/v1
@@ -34,6 +33,8 @@ describe("a manifest as people save it", () => {
       "a byte-order mark": `\uFEFF${DEPLOYMENT}`,
       "UTF-16": Buffer.from(`\uFEFF${DEPLOYMENT}`, "utf16le"),
       "big-endian UTF-16": Buffer.from(`\uFEFF${DEPLOYMENT}`, "utf16le").swap16(),
+      "no-break spaces": DEPLOYMENT.replaceAll(" ", "\u00A0"),
+      "a code fence": `\`\`\`yaml\n${DEPLOYMENT}\`\`\`\n`,
       JSON: JSON.stringify(object),
       "JSON with tabs": JSON.stringify(object, null, "\t"),
       "several documents": `# Source: chart\n---\n${SERVICE}---\n\n---\n${DEPLOYMENT}---\n`,
@@ -77,7 +78,8 @@ describe("a manifest as people save it", () => {
   });
 
   test("the node of a pod that was read from a cluster is forgotten, and an author's is kept", () => {
-    const pod = (metadata) => JSON.stringify({ kind: "Pod", metadata, spec: web({ nodeName: "a" }).spec.template.spec });
+    const pod = (metadata) =>
+      JSON.stringify({ kind: "Pod", metadata, spec: web({ nodeName: "a" }).spec.template.spec });
     expect(read(pod({ uid: "1" })).spec.nodeName).toBeUndefined();
     expect(read(pod({})).spec.nodeName).toBe("a");
   });
@@ -120,12 +122,16 @@ describe("a faulty manifest", () => {
     [`a0: &a0 [x]\n${doubling((alias) => `[${alias}, ${alias}]`)}`, "expands to over 100000 values"],
     [`a0: &a0 {x: y}\n${doubling((alias) => `{<<: [${alias}, ${alias}]}`)}`, "expands to over 100000 values"],
     [`a: &a x\nb: [${"*a,".repeat(1001)}]`, "over 1000 aliases"],
-    ["[".repeat(50_000) + "]".repeat(50_000), "Line 1"],
+    ["[".repeat(20_000) + "]".repeat(20_000), "Line 1"],
+    [`// web\n${JSON.stringify(object, null, 2)}`, "Line 1: a comment must start with #."],
   ])("is refused with its cause (%#)", (text, cause) => {
     expect(() => read(text)).toThrow(expect.objectContaining({ status: 400, message: expect.stringContaining(cause) }));
   });
 
-  test("is refused over 256 KiB", () => {
-    expect(() => readManifest(new Uint8Array(256 * 1024 + 1))).toThrow(expect.objectContaining({ status: 413 }));
+  test.each([
+    ["#".repeat(256 * 1024 + 1), "is over 256 KiB"],
+    ["}".repeat(50_001), "has over 50000 YAML tokens"],
+  ])("is refused when it is too large (%#)", (text, cause) => {
+    expect(() => read(text)).toThrow(expect.objectContaining({ status: 413, message: expect.stringContaining(cause) }));
   });
 });

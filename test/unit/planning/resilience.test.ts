@@ -11,7 +11,8 @@ const SELF = { "app.kubernetes.io/name": "web" };
 
 const assess = (objects, steps?) => Resilience.parse(resilience(inventoryOf(objects.flat()), false, steps));
 const losingA = (...objects) => assess([NODES, ...objects]).zones[0];
-const running = (name, cpu, nodes, podSpec?) => workload(name, { replicas: nodes.length, nodes, requests: { cpu }, podSpec });
+const running = (name, cpu, nodes, podSpec?) =>
+  workload(name, { replicas: nodes.length, nodes, requests: { cpu }, podSpec });
 
 test("a cluster with room survives the loss of each zone and of its busiest node", () => {
   const { busiestNode, zones } = assess([NODES, running("web", "1", ["a", "b", "b", "c"])]);
@@ -60,7 +61,10 @@ test.each([
   ["topology_spread", spreadBy([ZONE], SELF), ["a", "b", "c"]],
   ["host_port", { containers: [{ ports: [{ hostPort: 80 }] }] }, ["a", "b", "c"]],
 ])("%s can strand a pod beside free room", (limitedBy, podSpec, nodes) => {
-  expect(losingA(running("web", "1", nodes, podSpec))).toMatchObject({ verdict: "fails", unplaced: [{ pods: 1, limitedBy }] });
+  expect(losingA(running("web", "1", nodes, podSpec))).toMatchObject({
+    verdict: "fails",
+    unplaced: [{ pods: 1, limitedBy }],
+  });
 });
 
 test("a spread that honours taints forgets the lost zone", () => {

@@ -25,7 +25,12 @@ export function forecastOf(days: DayOfPeaks[], now: number): Pick<CapacityHistor
   return forecast ? { forecast } : { noForecast: NoForecast.options.findLast((reason) => outcomes.includes(reason)) };
 }
 
-function forecastFor(resource: TrackedResource, past: DayOfPeaks[], latest: Levels, today: number): Forecast | NoForecast {
+function forecastFor(
+  resource: TrackedResource,
+  past: DayOfPeaks[],
+  latest: Levels,
+  today: number,
+): Forecast | NoForecast {
   const points = past.flatMap(({ day, peaks }) => {
     const y = peaks[resource]?.requests;
     return y === undefined ? [] : [{ x: (day - today) / DAY, y }];

@@ -1,8 +1,19 @@
-import { type Document, isAlias, isCollection, isNode, isPair, isScalar, LineCounter, parseAllDocuments } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  LineCounter,
+  parseAllDocuments,
+} from "yaml";
 import { ApiError } from "../../../api/errors.ts";
 import { sumBy } from "../../../collections.ts";
 
 const MAX_BYTES = 256 * 1024;
+const MAX_TOKENS = 50_000;
 const MAX_VALUES = 100_000;
 const MAX_ALIASES = 1000;
 
@@ -16,13 +27,16 @@ export interface ManifestDocument {
 
 export const invalidManifest = (message: string) => new ApiError(400, "invalid_manifest", message);
 
+const tooLarge = (cause: string) =>
+  new ApiError(413, "manifest_too_large", `The manifest ${cause}. Send only the workload.`);
+
 /** Reads YAML, and so JSON too. */
 export function readDocuments(bytes: Uint8Array): ManifestDocument[] {
-  if (bytes.length > MAX_BYTES) {
-    const message = `The manifest is over ${MAX_BYTES / 1024} KiB. Send only the workload.`;
-    throw new ApiError(413, "manifest_too_large", message);
-  }
-  const text = decode(bytes).replace(/\r\n?/g, "\n");
+  if (bytes.length > MAX_BYTES) throw tooLarge(`is over ${MAX_BYTES / 1024} KiB`);
+  const text = tidy(decode(bytes));
+  // What parsing costs in memory follows the number of tokens, and not of bytes.
+  if (Array.from(new Lexer().lex(text)).length > MAX_TOKENS) throw tooLarge(`has over ${MAX_TOKENS} YAML tokens`);
+
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
   const refuse = (offset: number | undefined, cause: string) =>
@@ -57,8 +71,17 @@ function decode(bytes: Uint8Array): string {
   return new TextDecoder(mark === "255,254" ? "utf-16le" : mark === "254,255" ? "utf-16be" : "utf-8").decode(bytes);
 }
 
-const explain = (line: string) =>
-  line.includes("{{") ? "this is a template. Render it first, for example with helm template." : undefined;
+/** Pasting from a page or a chat brings no-break spaces and code fences. Line numbers are kept. */
+const tidy = (text: string) =>
+  text
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ")
+    .replace(/^```\w* *$/gm, "");
+
+function explain(line: string): string | undefined {
+  if (line.includes("{{")) return "this is a template. Render it first, for example with helm template.";
+  return /^\s*\/[/*]/.test(line) ? "a comment must start with #." : undefined;
+}
 
 /** Refuses repeated keys, and measures what aliases and merges would expand to before anything is expanded. */
 function inspector(refuse: (offset: number | undefined, cause: string) => Error) {
@@ -71,7 +94,8 @@ function inspector(refuse: (offset: number | undefined, cause: string) => Error)
     if (!isNode(node)) return 0;
     const own = isAlias(node) ? anchored.get(node.source) : 1;
     if (own === undefined) throw refuse(node.range?.[0], `the alias ${node} does not follow a complete anchor.`);
-    if (isAlias(node) && ++aliases > MAX_ALIASES) throw refuse(node.range?.[0], `over ${MAX_ALIASES} aliases are used.`);
+    if (isAlias(node) && ++aliases > MAX_ALIASES)
+      throw refuse(node.range?.[0], `over ${MAX_ALIASES} aliases are used.`);
     total += own;
     if (total > MAX_VALUES) throw refuse(node.range?.[0], `the manifest expands to over ${MAX_VALUES} values.`);
 

@@ -104,7 +104,9 @@ function choose(objects: Candidate[], name: string | undefined): Candidate {
     throw invalidManifest("The Rollout takes its pods from spec.workloadRef. Send the workload that it refers to.");
   }
   const found = objects.length > 0 ? `only ${titles(objects)}` : "no Kubernetes object";
-  throw invalidManifest(`The manifest holds ${found}. Send a Pod, or a workload such as a Deployment, as YAML or JSON.`);
+  throw invalidManifest(
+    `The manifest holds ${found}. Send a Pod, or a workload such as a Deployment, as YAML or JSON.`,
+  );
 }
 
 function templateOf({ kind, object, path, document }: Candidate, namespace: string): Template {

@@ -73,7 +73,10 @@ export function pack(moves: Move[], layout: Layout, budget: number): Leftover[] 
 
 function reachOf({ cohort }: Move, layout: Layout): Reach {
   layout.steps += 10 * layout.remaining.length;
-  const byRefusal = groupBy(layout.remaining, (host) => nodeRefusal(host.node, host.taints, cohort.placement)?.limitedBy);
+  const byRefusal = groupBy(
+    layout.remaining,
+    (host) => nodeRefusal(host.node, host.taints, cohort.placement)?.limitedBy,
+  );
   const hosts = byRefusal.get(undefined) ?? [];
   const zones = [...groupBy(hosts, (host) => domainOf(host, ZONE_LABEL)).values()];
   return {
@@ -96,7 +99,8 @@ export function weigher(hosts: Host[]): (cohort: Cohort) => number {
 /** A node for one pod, or else what stands in its way. */
 function findHost(cohort: Cohort, reach: Reach, topology: Topology, layout: Layout): Host | string {
   const topologyRefusal = topologyFilter(topology);
-  for (const { counts, domains } of topology.spreads) if (counts.size === domains.size) layout.steps += counts.size / 10;
+  for (const { counts, domains } of topology.spreads)
+    if (counts.size === domains.size) layout.steps += counts.size / 10;
   let obstacle: string | undefined;
   for (const ring of reach.rings) {
     const found = searchRing(ring, cohort, topologyRefusal, layout);

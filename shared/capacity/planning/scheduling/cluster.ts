@@ -50,11 +50,14 @@ export function clusterOf(inventory: Inventory): Cluster {
   const cohorts = new Map<string, Cohort>();
   const keyOf = cohortKeys();
 
+  let cohort: Cohort | undefined;
   for (const pod of inventory.list(podKind)) {
     const host = isScheduled(pod) ? hosts.get(pod.nodeName ?? "") : undefined;
     if (!host) continue;
     const { namespace = "", labels, requests, placement } = pod;
-    const cohort = cached(cohorts, keyOf(pod), () => ({ namespace, labels, requests, placement, sample: pod, hosts: [] }));
+    if (!cohort || !isTwin(pod, cohort.sample)) {
+      cohort = cached(cohorts, keyOf(pod), () => ({ namespace, labels, requests, placement, sample: pod, hosts: [] }));
+    }
     cohort.hosts.push(host);
     host.residents.push(cohort);
     occupy(host.room, unitsOf(requests), placement.hostPorts);
@@ -70,6 +73,16 @@ const hostOf = (node: Node): Host => ({
   residents: [],
 });
 
+/** Replicas are next to each other in the list, so most need no key. */
+const isTwin = (a: Pod, b: Pod) =>
+  a.owner?.controller &&
+  a.owner === b.owner &&
+  a.namespace === b.namespace &&
+  a.labels === b.labels &&
+  a.requests === b.requests &&
+  a.placement === b.placement &&
+  a.deletedAt === b.deletedAt;
+
 function cohortKeys(): (pod: Pod) => string {
   const byText = new Map<string, number>();
   const byIdentity = new Map<object | undefined, number>();
@@ -77,7 +90,7 @@ function cohortKeys(): (pod: Pod) => string {
   const id = (part: object | undefined) => cached(byIdentity, part, numberFor);
 
   return ({ namespace, name, owner, labels, requests, placement, deletedAt }) => {
-    const source = owner?.controller ? id(owner) : `pod ${name}`;
+    const source = owner?.controller ? `${owner.kind}/${owner.name}` : name;
     return `${namespace} ${source} ${id(labels)} ${id(requests)} ${id(placement)} ${deletedAt === undefined}`;
   };
 }
@@ -87,6 +100,14 @@ function requireObserved(inventory: Inventory, kind: Kind): void {
   if (state === "available") return;
   const unknown = "so the free room is unknown";
   throw state === "denied"
-    ? new ApiError(403, "upstream_denied", `The cluster denies listing ${kind.plural}, ${unknown}. Run fleetlamp doctor.`)
-    : new ApiError(503, "not_observed", `The cluster's ${kind.plural} have not been read, ${unknown}. Try again later.`);
+    ? new ApiError(
+        403,
+        "upstream_denied",
+        `The cluster denies listing ${kind.plural}, ${unknown}. Run fleetlamp doctor.`,
+      )
+    : new ApiError(
+        503,
+        "not_observed",
+        `The cluster's ${kind.plural} have not been read, ${unknown}. Try again later.`,
+      );
 }

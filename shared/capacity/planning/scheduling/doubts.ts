@@ -17,7 +17,10 @@ export const placementDoubts = (placement: Placement): Doubts => ({
 });
 
 /** To be asked after the rules have run, since it is they that find a selector they cannot evaluate. */
-export const clusterDoubts = ({ cluster: { inventory }, neighbours }: Pick<Layout, "cluster" | "neighbours">): Doubts => ({
+export const clusterDoubts = ({
+  cluster: { inventory },
+  neighbours,
+}: Pick<Layout, "cluster" | "neighbours">): Doubts => ({
   namespace_selector: neighbours.guessed,
   pending_pods: inventory.list(podKind).some(competes),
   unread_pods: inventory.coverage(podKind).skipped,

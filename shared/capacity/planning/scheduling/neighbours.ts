@@ -44,7 +44,8 @@ export class Neighbours {
     const candidates = [undefined, ...pairs].flatMap((label) => this.#termsByLabel.get(label) ?? []);
     this.steps += candidates.length;
     return candidates.filter(
-      ({ cohort, term }) => this.covers(term, cohort.namespace, namespace) && matchesSelector(labels, term.labelSelector),
+      ({ cohort, term }) =>
+        this.covers(term, cohort.namespace, namespace) && matchesSelector(labels, term.labelSelector),
     );
   }
 
