@@ -1,17 +1,42 @@
 import { RpcTarget } from "cloudflare:workers";
+import { fit } from "../../shared/capacity/planning/fit.ts";
+import { sampleLevels } from "../../shared/capacity/planning/history/sample.ts";
+import type { Template } from "../../shared/capacity/planning/manifest/template.ts";
+import type { FitReport, Levels, ResilienceReport } from "../../shared/capacity/planning/model.ts";
+import { resilience } from "../../shared/capacity/planning/resilience/resilience.ts";
+import type { Inventory } from "../../shared/resources/inventory.ts";
+import { isStale } from "../../shared/status/availability.ts";
+import { iso } from "../../shared/time.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
 
 export interface CapacitySample {
   at: number;
+  levels: Levels;
 }
 
 /** Handed to the Journal's capacity history after each refresh. */
-export function sampleCapacity(refresh: Refresh): CapacitySample | undefined {
-  return { at: refresh.asOf };
+export function sampleCapacity({ inventory, asOf }: Refresh): CapacitySample | undefined {
+  const levels = sampleLevels(inventory);
+  return levels && { at: asOf, levels };
 }
 
+/** Questions that are asked seldom, and so are answered on demand from the stored records. */
 export class Planning extends RpcTarget {
-  constructor(readonly context: CollectorContext) {
+  constructor(private readonly context: CollectorContext) {
     super();
+  }
+
+  fit(template: Template): FitReport {
+    return this.#answer((inventory) => fit(template, inventory));
+  }
+
+  resilience(): ResilienceReport {
+    return this.#answer(resilience);
+  }
+
+  #answer<T>(question: (inventory: Inventory) => T) {
+    const { inventory, asOf } = this.context.observed();
+    const stale = isStale(asOf, { now: Date.now(), staleAfter: this.context.config.staleAfter });
+    return { asOf: iso(asOf), stale, ...question(inventory) };
   }
 }

@@ -58,7 +58,7 @@ const Present = z.object({}).optional();
 
 /** Only the sources that the scheduler weighs: claims, and disks that attach to a node. */
 const Volume = z.object({
-  persistentVolumeClaim: Present,
+  persistentVolumeClaim: z.object({ claimName: z.string().optional() }).optional(),
   ephemeral: Present,
   awsElasticBlockStore: Present,
   azureDisk: Present,
@@ -98,7 +98,7 @@ export const PodSpec = z.object({
     })
     .optional(),
   topologySpreadConstraints: z.array(SpreadConstraint).optional(),
-  schedulingGates: z.array(z.object({})).optional(),
+  schedulingGates: z.array(z.object({ name: z.string().optional() })).optional(),
   resourceClaims: z.array(z.object({})).optional(),
   volumes: z.array(Volume).optional(),
 });

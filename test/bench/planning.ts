@@ -1,4 +1,5 @@
 import { node, pod } from "../../cli/demo/objects.ts";
+import { decodeChunk, encodeChunks } from "../../functions/collector/chunks.ts";
 import { fit } from "../../shared/capacity/planning/fit.ts";
 import { resilience } from "../../shared/capacity/planning/resilience/resilience.ts";
 import { sortBy } from "../../shared/collections.ts";
@@ -11,7 +12,7 @@ import { apartBy, HOSTNAME, read, spreadBy, web, ZONE } from "../unit/planning/f
 const NODES = 5000;
 const PODS = 150_000;
 
-/** Two workloads in five have anti-affinity or a spread. Replicas share their parts, as stored records do. */
+/** Two workloads in five have anti-affinity or a spread. Each answer decodes the stored records afresh. */
 function clusterOf(workloads, cpu) {
   const nodes = Array.from({ length: NODES }, (_, n) =>
     nodeKind.read(node(`node-${n}`, { zone: "abc"[n % 3], cpu, memory: "128Gi" })),
@@ -28,18 +29,20 @@ function clusterOf(workloads, cpu) {
     const nodeName = (r) => `node-${(w * replicas + r) % NODES}`;
     return Array.from({ length: replicas }, (_, r) => ({ ...record, name: `app-${w}-${r}`, nodeName: nodeName(r) }));
   }).flat();
-  const records = new Map([
-    [nodeKind, sortBy(nodes, recordKey)],
-    [podKind, sortBy(pods, recordKey)],
+  const chunks = new Map([
+    [nodeKind, [...encodeChunks(sortBy(nodes, recordKey))]],
+    [podKind, [...encodeChunks(sortBy(pods, recordKey))]],
   ]);
-  return createInventory(
-    KINDS,
-    () => ({ state: "available" }),
-    (kind) => records.get(kind) ?? [],
-  );
+  return () =>
+    createInventory(
+      KINDS,
+      () => ({ state: "available" }),
+      (kind) => (chunks.get(kind) ?? []).flatMap(({ body }) => decodeChunk(body)),
+    );
 }
 
 function measure(name, work) {
+  globalThis.gc?.();
   const before = process.cpuUsage();
   const answer = work();
   const { user, system } = process.cpuUsage(before);
@@ -53,8 +56,8 @@ for (const [workloads, cpu] of [
   [15_000, "18"],
   [150, "32"],
 ]) {
-  const inventory = clusterOf(workloads, cpu);
+  const load = clusterOf(workloads, cpu);
   console.log(`\n${NODES} nodes of ${cpu} cores, ${PODS} pods, ${workloads} workloads`);
-  measure("fit", () => `${fit(template, inventory).replicas} replicas`);
-  measure("resilience", () => resilience(inventory, false).zones.map(({ verdict }) => verdict));
+  measure("fit", () => `${fit(template, load()).replicas} replicas`);
+  measure("resilience", () => resilience(load()).zones.map(({ verdict }) => verdict));
 }

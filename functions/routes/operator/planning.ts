@@ -1,3 +1,118 @@
-import { createRouter } from "../router.ts";
+import type { HonoRequest } from "hono";
+import pLimit from "p-limit";
+import { isApiError } from "../../../shared/api/errors.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
+import { roomiestFirst } from "../../../shared/capacity/planning/fit.ts";
+import { ManifestQuery, readManifest, type Template } from "../../../shared/capacity/planning/manifest/template.ts";
+import {
+  CapacityHistory,
+  ClusterFit,
+  FitReport,
+  HistoryQuery,
+  ResilienceReport,
+} from "../../../shared/capacity/planning/model.ts";
+import { hasDirectAccess } from "../../../shared/config/config.ts";
+import { configOf, type Env } from "../../env.ts";
+import { logError } from "../../log.ts";
+import { collectorOf, journalOf } from "../../objects.ts";
+import { createRouter, json } from "../router.ts";
+import { ClusterParams, collectorFor } from "./cluster-access.ts";
+import { needs } from "./scope.ts";
+
+const tags = ["Planning"];
+
+/** Collectors may share an isolate, and each holds a whole cluster in memory while it answers. */
+const CLUSTERS_AT_ONCE = 4;
+
+/** Plain schemas, so that the router leaves the body alone: a manifest is read the same under any content type. */
+const manifestBody = {
+  required: true,
+  description: "A Pod or a workload. It may be among other documents, or in a List.",
+  content: {
+    "application/yaml": { schema: { type: "string" as const } },
+    "application/json": { schema: { type: "object" as const } },
+  },
+};
+
+const templateIn = async (request: HonoRequest, query: ManifestQuery) =>
+  readManifest(new Uint8Array(await request.arrayBuffer()), query);
 
 export const planningRoutes = createRouter();
+
+planningRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "post",
+    path: "/api/clusters/{cluster}/capacity/fit",
+    tags,
+    summary: "Count how many more replicas of a manifest would fit",
+    request: { params: ClusterParams, query: ManifestQuery, body: manifestBody },
+    responses: { 200: json(FitReport, "The count, and what limits each node.") },
+  },
+  async (c) => {
+    const template = await templateIn(c.req, c.req.valid("query"));
+    const { collector } = await collectorFor(c.env, c.req.valid("param").cluster);
+    return c.json(await collector.planning.fit(template));
+  },
+);
+
+planningRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "post",
+    path: "/api/capacity/fit",
+    tags,
+    summary: "Find the clusters with room for a manifest",
+    request: { query: ManifestQuery.extend(PageQuery.shape), body: manifestBody },
+    responses: { 200: json(listOf(ClusterFit), "Roomiest first, then stale answers, then clusters with none.") },
+  },
+  async (c) => {
+    const query = c.req.valid("query");
+    return c.json(paginate(await fitEverywhere(await templateIn(c.req, query), c.env), query, roomiestFirst));
+  },
+);
+
+planningRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/clusters/{cluster}/capacity/resilience",
+    tags,
+    summary: "Try the loss of the busiest node and of each zone",
+    request: { params: ClusterParams },
+    responses: { 200: json(ResilienceReport, "A verdict for each loss, and the workloads that are in one place.") },
+  },
+  async (c) => {
+    const { collector } = await collectorFor(c.env, c.req.valid("param").cluster);
+    return c.json(await collector.planning.resilience());
+  },
+);
+
+planningRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/clusters/{cluster}/capacity/history",
+    tags,
+    summary: "Get the history of requests, usage and allocatable",
+    request: { params: ClusterParams, query: HistoryQuery },
+    responses: { 200: json(CapacityHistory, "Peaks and gaps, and a forecast where there is a trend.") },
+  },
+  async (c) => {
+    const { cluster } = c.req.valid("param");
+    await collectorFor(c.env, cluster);
+    return c.json(await journalOf(c.env).capacityHistory.read(cluster, c.req.valid("query").days));
+  },
+);
+
+function fitEverywhere(template: Template, env: Env): Promise<ClusterFit[]> {
+  return pLimit(CLUSTERS_AT_ONCE).map(configOf(env).clusters.filter(hasDirectAccess), async ({ name: cluster }) => {
+    try {
+      return { cluster, ...(await collectorOf(env, cluster).planning.fit(template)) };
+    } catch (error) {
+      if (isApiError(error)) return { cluster, error: error.message, error_code: error.code };
+      logError("fit_failed", error, { cluster });
+      return { cluster, error: "It could not be asked. The cause is in Fleetlamp's log.", error_code: "unavailable" };
+    }
+  });
+}

@@ -1,10 +1,9 @@
 import { sortBy } from "../../collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import { ceilingsOf } from "../groups/ceilings.ts";
 import { admissionDoubts, admit, runningRevisions } from "./admission.ts";
 import { growthOf } from "./growth.ts";
 import type { Template } from "./manifest/template.ts";
-import type { Fit } from "./model.ts";
+import type { ClusterFit, Fit } from "./model.ts";
 import { allot } from "./scheduling/allot.ts";
 import { clusterOf } from "./scheduling/cluster.ts";
 import { clusterDoubts, listDoubts, placementDoubts } from "./scheduling/doubts.ts";
@@ -12,7 +11,7 @@ import { Layout } from "./scheduling/layout.ts";
 import { Neighbours } from "./scheduling/neighbours.ts";
 
 /** How many more replicas the scheduler would place today, without preempting any pod. */
-export function fit(template: Template, inventory: Inventory, ceilings = ceilingsOf(inventory)): Fit {
+export function fit(template: Template, inventory: Inventory): Fit {
   const { kind, namespace, name, replicas } = template;
   const cluster = clusterOf(inventory);
   const layout = new Layout(cluster, new Neighbours(cluster));
@@ -34,6 +33,13 @@ export function fit(template: Template, inventory: Inventory, ceilings = ceiling
     certainty: unmodelled.length > 0 ? "upper_bound" : "exact",
     nodes: sortBy(nodes, (node) => -node.replicas),
     unmodelled,
-    growth: kind === "DaemonSet" ? undefined : growthOf(shape, ceilings, layout),
+    growth: kind === "DaemonSet" ? undefined : growthOf(shape, layout),
   };
+}
+
+/** A sort key for the fleet. Room that was seen long ago comes after room that is there now. */
+export function roomiestFirst(answer: ClusterFit): string {
+  if ("error" in answer) return `2 ${answer.cluster}`;
+  const rank = String(Math.max(0, Number.MAX_SAFE_INTEGER - answer.replicas)).padStart(16, "0");
+  return `${Number(answer.stale)} ${rank} ${answer.cluster}`;
 }

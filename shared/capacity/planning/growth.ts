@@ -3,7 +3,7 @@ import { formatAmounts } from "../../kubernetes/amounts.ts";
 import type { Node } from "../../resources/node.ts";
 import { isDaemon } from "../../resources/pod.ts";
 import { evaluatePools } from "../demand/evaluation.ts";
-import type { Ceiling, Ceilings } from "../groups/ceilings.ts";
+import { type Ceiling, ceilingsOf } from "../groups/ceilings.ts";
 import type { PoolEvaluation } from "../model/demand.ts";
 import { isAutoscaled } from "./autoscaling.ts";
 import type { GroupGrowth, Growth } from "./model.ts";
@@ -33,7 +33,8 @@ const MISMATCHES = new Map([
 ]);
 
 /** At most how many replicas would fit on the nodes that autoscalers may still add. */
-export function growthOf(shape: Shape, ceilings: Ceilings, layout: Layout): Growth | undefined {
+export function growthOf(shape: Shape, layout: Layout): Growth | undefined {
+  const ceilings = ceilingsOf(layout.cluster.inventory);
   if (!isAutoscaled(ceilings)) return undefined;
   const evaluations = evaluatePools(layout.cluster.inventory)(shape);
   const bestYield = yieldFinder(shape, layout);

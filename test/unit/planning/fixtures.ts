@@ -1,3 +1,5 @@
+import { nodePool as poolManifest } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { autoscalerStatus as statusManifest } from "../../../cli/demo/capacity/reports.ts";
 import { fit } from "../../../shared/capacity/planning/fit.ts";
 import { readManifest } from "../../../shared/capacity/planning/manifest/template.ts";
 import { inventoryOf } from "../../support/inventory.ts";
@@ -38,26 +40,12 @@ export const DAEMON_SET = {
   metadata: { name: "logs", namespace: "default" },
 };
 
-export const nodePool = (name, limits, resources, template = {}) => ({
-  apiVersion: "karpenter.sh/v1",
-  kind: "NodePool",
-  metadata: { name },
-  spec: { limits, template: { spec: template } },
-  status: { resources },
-});
+export const nodePool = (name, limits?, provisioned?, more?) => poolManifest(name, { limits, provisioned, ...more });
 
 /** The cluster autoscaler's status for GKE pools, from their greatest sizes by name. */
 export function autoscalerStatus(maxSizes) {
-  const nodeGroups = Object.entries(maxSizes).map(([name, maxSize]) => ({
-    name: `gke-${name}-grp`,
-    health: { status: "Healthy", minSize: 0, maxSize },
-  }));
-  return {
-    apiVersion: "v1",
-    kind: "ConfigMap",
-    metadata: { name: "cluster-autoscaler-status", namespace: "kube-system" },
-    data: { status: JSON.stringify({ autoscalerStatus: "Running", nodeGroups }) },
-  };
+  const groups = Object.entries(maxSizes).map(([name, max]) => ({ name: `gke-${name}-grp`, nodes: 1, min: 0, max }));
+  return statusManifest(groups, 0);
 }
 
 export const inGkePool = (name) => ({ labels: { "cloud.google.com/gke-nodepool": name } });

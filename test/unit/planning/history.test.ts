@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { nodeMetrics } from "../../../cli/demo/capacity/reports.ts";
 import { node, pod } from "../../../cli/demo/objects.ts";
-import { ceilingsOf } from "../../../shared/capacity/groups/ceilings.ts";
 import { historyOf } from "../../../shared/capacity/planning/history/history.ts";
 import { withSample } from "../../../shared/capacity/planning/history/peaks.ts";
 import { sampleLevels } from "../../../shared/capacity/planning/history/sample.ts";
@@ -17,14 +17,9 @@ const noise = (...seed) => Number.parseInt(digest(seed, 4), 16) / 0xffff - 0.5;
 describe("a sample", () => {
   function sampleOf(objects, coverage?) {
     const inventory = inventoryOf(objects, coverage);
-    return JSON.parse(JSON.stringify(sampleLevels(inventory, ceilingsOf(inventory)) ?? null));
+    return JSON.parse(JSON.stringify(sampleLevels(inventory) ?? null));
   }
-  const metrics = (name) => ({
-    apiVersion: "metrics.k8s.io/v1beta1",
-    kind: "NodeMetrics",
-    metadata: { name },
-    usage: { cpu: "250m", memory: "1Gi" },
-  });
+  const metrics = (name) => nodeMetrics(name, { cpu: "250m", memory: "1Gi" }, NOW);
   const RUNNING = [node("a"), pod("web", { node: "a", requests: { cpu: "1500m" } }), pod("waiting")];
 
   test("holds allocatable, scheduled requests and usage", () => {

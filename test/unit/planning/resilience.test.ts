@@ -9,7 +9,7 @@ import { apartBy, DAEMON_SET, HOSTNAME, spreadBy, ZONE } from "./fixtures.ts";
 const NODES = ["a", "b", "c"].map((zone) => node(zone, { zone }));
 const SELF = { "app.kubernetes.io/name": "web" };
 
-const assess = (objects, steps?) => Resilience.parse(resilience(inventoryOf(objects.flat()), false, steps));
+const assess = (objects, steps?) => Resilience.parse(resilience(inventoryOf(objects.flat()), steps));
 const losingA = (...objects) => assess([NODES, ...objects]).zones[0];
 const running = (name, cpu, nodes, podSpec?) =>
   workload(name, { replicas: nodes.length, nodes, requests: { cpu }, podSpec });
@@ -110,7 +110,7 @@ test("workloads on one node or in one zone are named, the biggest first", () => 
 
 test("with pods denied there is no verdict", () => {
   const blind = inventoryOf(NODES, { Pod: { state: "denied" } });
-  expect(() => resilience(blind, false)).toThrow(expect.objectContaining({ status: 403 }));
+  expect(() => resilience(blind)).toThrow(expect.objectContaining({ status: 403 }));
 });
 
 test("an exhaustive search never contradicts a survival or a proof of failure", () => {

@@ -4,7 +4,7 @@ import { type CapacityHistory, type Forecast, type Levels, NoForecast, TrackedRe
 import { type DayOfPeaks, hoursOf, startOfDay } from "./peaks.ts";
 import { risingLine } from "./trend.ts";
 
-export const TREND_DAYS = 90;
+const TREND_DAYS = 90;
 const FEWEST_DAYS = 14;
 const RECENT_DAYS = 3;
 const HORIZON_DAYS = 730;

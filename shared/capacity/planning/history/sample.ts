@@ -5,7 +5,7 @@ import type { Inventory } from "../../../resources/inventory.ts";
 import { isReady, type Node, node } from "../../../resources/node.ts";
 import { nodeMetrics } from "../../../resources/node-metrics.ts";
 import { isScheduled, pod } from "../../../resources/pod.ts";
-import type { Ceiling, Ceilings } from "../../groups/ceilings.ts";
+import { type Ceiling, type Ceilings, ceilingsOf } from "../../groups/ceilings.ts";
 import { observed } from "../../observed.ts";
 import { isAutoscaled } from "../autoscaling.ts";
 import { type Levels, TrackedResource } from "../model.ts";
@@ -14,7 +14,7 @@ import { type Levels, TrackedResource } from "../model.ts";
 const SAMPLED_SHARE = 0.9;
 
 /** The cluster's totals now. Nothing without nodes, and no requests or usage unless those were observed. */
-export function sampleLevels(inventory: Inventory, ceilings: Ceilings): Levels | undefined {
+export function sampleLevels(inventory: Inventory): Levels | undefined {
   const nodes = observed(inventory, node);
   if (!nodes) return undefined;
   const names = new Set(nodes.map(({ name }) => name));
@@ -25,6 +25,7 @@ export function sampleLevels(inventory: Inventory, ceilings: Ceilings): Levels |
   const usage = sampled ? sumResources(samples.map((sample) => sample.usage)) : undefined;
   const allocatable = allocatableOf(nodes);
 
+  const ceilings = ceilingsOf(inventory);
   const levels: Levels = { autoscaled: isAutoscaled(ceilings) };
   for (const resource of TrackedResource.options) {
     const total = amountOf(resource, allocatable) ?? 0;

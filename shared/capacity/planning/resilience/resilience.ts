@@ -1,5 +1,7 @@
 import { groupBy, sortBy, sumBy } from "../../../collections.ts";
 import type { Inventory } from "../../../resources/inventory.ts";
+import { ceilingsOf } from "../../groups/ceilings.ts";
+import { isAutoscaled } from "../autoscaling.ts";
 import type { Resilience } from "../model.ts";
 import { clusterOf, type Host } from "../scheduling/cluster.ts";
 import { Neighbours } from "../scheduling/neighbours.ts";
@@ -11,7 +13,7 @@ const MAX_ZONES = 20;
 /** For all the losses together. A step is about the work of trying one pod on one node. */
 const STEPS = 20_000_000;
 
-export function resilience(inventory: Inventory, autoscaled: boolean, steps = STEPS): Resilience {
+export function resilience(inventory: Inventory, steps = STEPS): Resilience {
   const cluster = clusterOf(inventory);
   const neighbours = new Neighbours(cluster);
   const zones = [...groupBy(cluster.hosts, ({ zone }) => zone)].flatMap(([name, hosts]) =>
@@ -26,7 +28,7 @@ export function resilience(inventory: Inventory, autoscaled: boolean, steps = ST
     zoneCount: zones.length,
     nodesWithoutZone: cluster.hosts.filter(({ zone }) => zone === undefined).length,
     ...concentrationOf(cluster),
-    autoscaled,
+    autoscaled: isAutoscaled(ceilingsOf(inventory)),
   };
 }
 
