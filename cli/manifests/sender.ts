@@ -29,7 +29,7 @@ export function receiverFor(type: WebhookConfig["type"], config: Config, options
   return { name, address: `${base ?? EXAMPLE_URL}/hooks/${encodeURIComponent(name)}`, notes };
 }
 
-export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0 });
+export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
 
 export function document(notes: readonly string[], ...objects: object[]): string {
   const comment = notes.join("\n\n").replace(/^/gm, "# ").replace(/ +$/gm, "");
