@@ -1,0 +1,34 @@
+import { iso, MINUTE, SECOND } from "../../../../shared/time.ts";
+import { commit } from "../../gitops-objects.ts";
+import type { Fleet } from "../../scene.ts";
+import { chance, releaseTimes, type Sender, webhook } from "./sender.ts";
+
+/** A CI job that deploys to staging, and says so with the generic body. */
+export function pipelineRuns(fleet: Fleet): Sender {
+  const post = webhook(fleet, "ci", "generic");
+  const run = (startedAt: number, phase: string, at: number) =>
+    post({
+      id: Math.floor(startedAt / SECOND),
+      application: "public-api",
+      namespace: "shop",
+      cluster: "staging",
+      revision: commit("public-api", startedAt),
+      actor: "release-pipeline",
+      phase,
+      startedAt: iso(startedAt),
+      at: iso(at),
+      message: phase === "failed" ? "The smoke test got 500 from /v2/orders." : undefined,
+    });
+  let startedAt = fleet.startedAt;
+
+  return {
+    past: releaseTimes("public-api", 0.7, fleet.startedAt).map((time) =>
+      run(time, chance("fails", time) < 0.15 ? "failed" : "succeeded", time + 3 * MINUTE),
+    ),
+    tick({ cue, now }) {
+      if (cue(3 * MINUTE, 15 * MINUTE)) startedAt = now;
+      if (startedAt === now) return [run(startedAt, "running", now)];
+      return cue(4 * MINUTE, 15 * MINUTE) ? [run(startedAt, "succeeded", now)] : [];
+    },
+  };
+}
