@@ -1,4 +1,5 @@
 import type { Config } from "../../shared/config/config.ts";
+import { WORKLOAD_KINDS } from "../../shared/deployments/senders/argocd.ts";
 import {
   document,
   ENGINE_APPLY_NOTE,
@@ -20,14 +21,16 @@ const BODY = `{{- $state := dig "status" "operationState" (dict) .app }}
   {{- $url := regexReplaceAll "//.*@" (.repoURL | default "" | splitList "?" | first) "//" }}
   {{- $sources = append $sources (dict "repoURL" $url) }}
 {{- end }}
-{{- $rollouts := list }}
+{{- $workloads := list }}
 {{- range $result.resources }}
-  {{- if eq (.kind | default "") "Rollout" }}{{ $rollouts = append $rollouts (pick . "kind" "namespace" "name") }}{{ end }}
+  {{- if has .kind (list ${WORKLOAD_KINDS.map((kind) => `"${kind}"`).join(" ")}) }}
+    {{- $workloads = append $workloads (pick . "kind" "namespace" "name") }}
+  {{- end }}
 {{- end }}
 {{- $sync := pick ($operation.sync | default (dict)) "revision" "revisions" "dryRun" "resources" }}
 {{- $lean := pick $state "phase" "message" "startedAt" "finishedAt" }}
 {{- $_ := set $lean "operation" (set (pick $operation "initiatedBy") "sync" $sync) }}
-{{- $_ := set $lean "syncResult" (set (pick $result "revision" "revisions") "resources" $rollouts) -}}
+{{- $_ := set $lean "syncResult" (set (pick $result "revision" "revisions") "resources" $workloads) -}}
 {
   "metadata": {{ pick (.app.metadata | default (dict)) "name" "namespace" "uid" | toJson }},
   "spec": {{ set (pick $spec "destination") "sources" $sources | toJson }},

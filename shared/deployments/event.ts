@@ -1,41 +1,47 @@
+import * as z from "zod";
 import { digest } from "../hash.ts";
-import type { ResourceRef } from "../kubernetes/object.ts";
+import { ResourceRef } from "../kubernetes/object.ts";
 import type { Managed } from "../resources/kind.ts";
-import type { Phase, Source } from "./model.ts";
+import { count, flag, section, text, texts } from "../resources/wire.ts";
+import { Phase, Source } from "./model.ts";
 
-/** What one webhook or one polled object says of one deployment. Times are milliseconds since the epoch. */
-export interface Report {
-  source: Source;
-  ref: ResourceRef;
-  uid?: string;
+/** Milliseconds since the epoch, in a year of four digits. */
+export const Instant = z.number().positive().lt(Date.UTC(9999, 0));
+
+/** What one webhook or one polled object says of one deployment. Nothing else of either is stored. */
+export const DeploymentEvent = z.object({
+  source: Source,
+  ref: ResourceRef,
+  uid: text,
+  cluster: text,
+  /** The sender's name for a destination that is no configured cluster. */
+  destination: text,
+  /** Events with equal ones are of one deployment. Without one, a deployment lasts while its revisions do. */
+  operation: text,
+  phase: Phase.exclude(["superseded"]),
+  /** When it was in that phase. */
+  at: Instant,
+  /** The sender gave no time, so `at` is the time of arrival. */
+  undated: flag,
+  startedAt: Instant.optional(),
+  revisions: z.array(z.string()),
+  repositories: texts,
+  images: texts,
+  /** Helm can release one chart version many times, and these tell the releases apart. */
+  helm: section({ action: z.enum(["release", "rollback", "test"]).optional(), version: count }),
+  /** What links a sync to its workloads: the two share one of these. */
+  ties: texts,
+  actor: text,
+  message: text,
+  url: z.url({ protocol: /^https?$/ }).optional(),
+});
+export type DeploymentEvent = z.infer<typeof DeploymentEvent>;
+
+/** An event as its sender tells it, before it is dated and placed in a cluster. */
+export interface Report extends Omit<DeploymentEvent, "cluster" | "destination" | "at" | "undated"> {
   /** Absent means the cluster that the object itself is in. */
   destination?: Managed["destination"];
-  /** Reports with equal ones are of one deployment. Without one, a deployment lasts while its revisions do. */
-  operation?: string;
-  phase: Exclude<Phase, "superseded">;
-  /** When it was in that phase. */
   at?: number;
-  startedAt?: number;
-  revisions: string[];
-  repositories?: string[];
-  images?: string[];
-  /** Helm can release one chart version many times, and these tell the releases apart. */
-  helm?: { action?: "release" | "rollback" | "test"; version?: number };
-  /** What may link a sync to a Rollout: the two share one of these. */
-  ties?: string[];
-  actor?: string;
-  message?: string;
-  url?: string;
-}
-
-/** A report as it is stored: dated, and placed in a cluster where that is possible. */
-export interface DeploymentEvent extends Omit<Report, "destination"> {
-  at: number;
-  /** The sender gave no time, so `at` is the time of arrival. */
-  undated?: boolean;
-  cluster?: string;
-  /** The sender's name for a destination that is no configured cluster. */
-  destination?: string;
 }
 
 export function toEvent({ destination, ...report }: Report, cluster: string | undefined, now: number): DeploymentEvent {
@@ -61,5 +67,9 @@ export const fingerprint = (event: DeploymentEvent): string => digest(event.unda
 /** A tie that a sync states of itself, and a Rollout of whatever manages it. */
 export const managerTie = (kind: string, name: string): string => `${kind}/${name}`;
 
-/** A tie that a Rollout states of itself, and a sync of each Rollout that it applied. */
-export const rolloutTie = (namespace: string | undefined, name: string): string => `Rollout/${namespace ?? ""}/${name}`;
+/** A tie that a Rollout states of itself, and a sync of each workload that it applied. */
+export const workloadTie = ({ kind, namespace = "", name }: Omit<ResourceRef, "group">): string =>
+  `${kind}/${namespace}/${name}`;
+
+/** An application of a thousand workloads would otherwise repeat their names in every event. */
+export const MOST_TIES = 100;

@@ -22,7 +22,7 @@ export const fold = (events: readonly DeploymentEvent[]): DeploymentRecord[] =>
     ({ id }) => id,
   );
 
-export function recordsOf({ key, cluster, operations }: Lane<DeploymentEvent>): DeploymentRecord[] {
+function recordsOf({ key, cluster, operations }: Lane<DeploymentEvent>): DeploymentRecord[] {
   const records: DeploymentRecord[] = [];
   const occurrences = new Map<string, number>();
   const delivered = new Set<string>();

@@ -1,4 +1,4 @@
-import { sortBy } from "../collections.ts";
+import { groupBy, sortBy } from "../collections.ts";
 import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig } from "../config/config.ts";
 import { argoApplication } from "../resources/argo/application.ts";
@@ -6,9 +6,18 @@ import { rollout } from "../resources/argo/rollout.ts";
 import { helmRelease } from "../resources/flux/helm-release.ts";
 import { kustomization } from "../resources/flux/kustomization.ts";
 import { type Change, type Changes, type Inventory, recordKey } from "../resources/inventory.ts";
-import type { Kind, ResourceRecord } from "../resources/kind.ts";
-import { type DeploymentEvent, isOversized, type Report, toEvent } from "./event.ts";
-import { applicationReports } from "./senders/argocd.ts";
+import { type Kind, type ResourceRecord, refOf } from "../resources/kind.ts";
+import {
+  type DeploymentEvent,
+  isOversized,
+  MOST_TIES,
+  managerTie,
+  type Report,
+  toEvent,
+  workloadTie,
+} from "./event.ts";
+import { applicationReports, WORKLOAD_KINDS } from "./senders/argocd.ts";
+import { fluxManagersOf } from "./senders/flux.ts";
 import { helmReleaseReports, kustomizationReports } from "./senders/flux-status.ts";
 import { rolloutReports } from "./senders/rollouts.ts";
 
@@ -25,9 +34,32 @@ export interface Poll {
 export const pollEvents = (poll: Poll): DeploymentEvent[] => [
   ...eventsOfKind(argoApplication, applicationReports, poll),
   ...eventsOfKind(rollout, rolloutReports, poll),
-  ...eventsOfKind(kustomization, kustomizationReports, poll),
-  ...eventsOfKind(helmRelease, helmReleaseReports, poll),
+  ...withWorkloads(
+    [
+      ...eventsOfKind(kustomization, kustomizationReports, poll),
+      ...eventsOfKind(helmRelease, helmReleaseReports, poll),
+    ],
+    poll.inventory,
+  ),
 ];
+
+/** Flux's objects do not name their workloads, but the workloads name them. */
+function withWorkloads(events: DeploymentEvent[], inventory: Inventory): DeploymentEvent[] {
+  if (events.length === 0) return events;
+  const applied = inventory.kinds
+    .filter(({ kind }) => WORKLOAD_KINDS.includes(kind))
+    .flatMap((kind) =>
+      inventory
+        .list(kind)
+        .flatMap((record) => fluxManagersOf(record).map((manager) => ({ manager, ref: refOf(kind, record) }))),
+    );
+  const byManager = groupBy(applied, ({ manager }) => manager);
+  return events.map((event) => {
+    const own = managerTie(event.ref.kind, event.ref.name);
+    const workloads = (byManager.get(own) ?? []).slice(0, MOST_TIES);
+    return { ...event, ties: [own, ...workloads.map(({ ref }) => workloadTie(ref))] };
+  });
+}
 
 function eventsOfKind<R extends ResourceRecord>(kind: Kind<R>, reportsOf: (record: R) => Report[], poll: Poll) {
   const { inventory, changes, cluster, clusters, now } = poll;

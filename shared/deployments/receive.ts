@@ -12,20 +12,26 @@ const READERS = { argocd: argocdWebhook, rollouts: rolloutsWebhook, flux: fluxWe
 
 type Receiver = Pick<WebhookConfig, "cluster"> & { type: Source };
 
-/** The events in a webhook's body. None is no fault: senders also tell of much that is not a deployment. */
-export function eventsIn(
+/** The event in a webhook's body. None is no fault: senders also tell of much that is not a deployment. */
+export function eventIn(
   body: unknown,
   webhook: Receiver,
   clusters: readonly ClusterConfig[],
   now: number,
-): DeploymentEvent[] {
-  const reports = READERS[webhook.type](body);
-  if (reports.some(isOversized)) throw badRequest("The event's names, revisions and addresses exceed 64 KiB together.");
-  return reports.map((report) => toEvent(report, clusterOf(report, webhook, clusters), now));
+): DeploymentEvent | undefined {
+  const [report] = READERS[webhook.type](body);
+  if (report && isOversized(report))
+    throw badRequest("The event's names, revisions and addresses exceed 64 KiB together.");
+  return report && toEvent(report, clusterOf(report, webhook, clusters), now);
 }
 
-function clusterOf({ source, destination }: Report, { cluster: bound }: Receiver, clusters: readonly ClusterConfig[]) {
-  const home = bound ?? (clusters.length === 1 ? clusters[0]?.name : undefined);
+/** Where a webhook's sender runs, if the config says so. */
+export const homeOf = ({ cluster }: Pick<Receiver, "cluster">, clusters: readonly ClusterConfig[]) =>
+  cluster ?? (clusters.length === 1 ? clusters[0]?.name : undefined);
+
+function clusterOf({ source, destination }: Report, webhook: Receiver, clusters: readonly ClusterConfig[]) {
+  const bound = webhook.cluster;
+  const home = homeOf(webhook, clusters);
   const named = destination && clusterAt(destination, clusters, home);
   // Flux acts where it runs, and its `cluster` is only a label that someone put on an Alert.
   if (source === "flux") return home ?? named;

@@ -1,21 +1,26 @@
 import { HOUR, RETENTION } from "../time.ts";
 import type { DeploymentEvent } from "./event.ts";
-import { decisive, type Operation } from "./operations.ts";
+import { decisive, lanesOf, type Operation } from "./operations.ts";
 
 /** Senders give up within a minute, so after this long nothing can still arrive between two events. */
 const SETTLED = HOUR;
 
 /**
- * The events of one deployment that need not be kept. Age counts from arrival, so that the history which a
- * cluster brings with it is kept however old it is.
+ * The events of one subject that need not be kept. Age counts from arrival, so that the history which a cluster
+ * brings with it is kept however old it is.
  */
 export function spentEvents<E extends DeploymentEvent>(
-  operation: Operation<E>,
+  events: readonly E[],
   arrival: (event: E) => number,
   now: number,
 ): E[] {
-  if (operation.every((event) => arrival(event) < now - RETENTION)) return operation;
-  return repeats(operation).filter((event) => arrival(event) < now - SETTLED);
+  return lanesOf(events)
+    .flatMap(({ operations }) => operations)
+    .flatMap((operation) =>
+      operation.every((event) => arrival(event) < now - RETENTION)
+        ? operation
+        : repeats(operation).filter((event) => arrival(event) < now - SETTLED),
+    );
 }
 
 /** Flux says the same at every interval. The latest word stays, to show that the revision is still in use. */

@@ -3,7 +3,7 @@ import { resolveConfig } from "../../shared/config/config.ts";
 import { withFamilies } from "../../shared/deployments/family.ts";
 import { fold, toDeployment } from "../../shared/deployments/fold.ts";
 import { pollEvents } from "../../shared/deployments/polled.ts";
-import { eventsIn } from "../../shared/deployments/receive.ts";
+import { eventIn } from "../../shared/deployments/receive.ts";
 import { inventoryOf } from "./inventory.ts";
 
 /** Seconds after a fixed moment, as milliseconds since the epoch. */
@@ -17,7 +17,7 @@ export const { clusters } = resolveConfig(
 const wire = (value) => JSON.parse(JSON.stringify(value));
 
 export const sent = (type, body, { cluster, now = t(100_000) } = {}) =>
-  eventsIn(wire(body), { type, cluster }, clusters, now);
+  [eventIn(wire(body), { type, cluster }, clusters, now)].filter(Boolean);
 
 export const polled = (cluster, objects, now = t(100_000)) =>
   pollEvents({ inventory: inventoryOf(wire([objects].flat())), cluster, clusters, now });

@@ -3,10 +3,12 @@ import { unique } from "../../collections.ts";
 import { type ArgoApplication, argoApplication } from "../../resources/argo/application.ts";
 import { WireApplication } from "../../resources/argo/application-schema.ts";
 import { refOf } from "../../resources/kind.ts";
-import { managerTie, type Report, rolloutTie } from "../event.ts";
+import { MOST_TIES, managerTie, type Report, workloadTie } from "../event.ts";
 import { objectReader, timeOf } from "./wire.ts";
 
 type Operation = NonNullable<ArgoApplication["operation"]>;
+
+export const WORKLOAD_KINDS = ["Deployment", "StatefulSet", "DaemonSet", "Rollout"];
 
 const readApplication = objectReader(argoApplication, WireApplication);
 
@@ -32,15 +34,15 @@ function operationReports(application: ArgoApplication): Report[] {
   const phase = phaseOf(operation);
   const isOver = phase !== "running";
   const common = about(application, operation.sources.length > 0 ? operation : { ...operation, sources });
-  const rollouts = [...operation.resources, ...application.resources]
-    .filter(({ kind }) => kind === "Rollout")
-    .map(({ namespace = application.destination.namespace, name }) => rolloutTie(namespace, name));
+  const workloads = [...operation.resources, ...application.resources]
+    .filter(({ kind }) => WORKLOAD_KINDS.includes(kind))
+    .map(({ kind, namespace = application.destination.namespace, name }) => workloadTie({ kind, namespace, name }));
   return [
     {
       ...common,
       phase,
       at: (isOver ? timeOf(operation.finishedAt) : undefined) ?? startedAt,
-      ties: [...common.ties, ...unique(rollouts).slice(0, 100)],
+      ties: [...common.ties, ...unique(workloads).slice(0, MOST_TIES)],
       message: isOver ? operation.message : undefined,
     },
   ];

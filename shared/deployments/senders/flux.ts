@@ -7,6 +7,8 @@ import { text } from "../../resources/wire.ts";
 import { managerTie, type Report } from "../event.ts";
 import { Name, parse, Timestamp, timeOf } from "./wire.ts";
 
+const KINDS = [kustomization, helmRelease];
+
 const FluxEvent = z.compile(
   z.object({
     involvedObject: z.object({ kind: Name, name: Name, namespace: text, uid: text }),
@@ -21,7 +23,7 @@ type FluxEvent = z.infer<typeof FluxEvent>;
 
 export function fluxWebhook(body: unknown): Report[] {
   const event = parse(FluxEvent, body);
-  const kind = [kustomization, helmRelease].find(({ kind }) => kind === event.involvedObject.kind);
+  const kind = KINDS.find(({ kind }) => kind === event.involvedObject.kind);
   // The controller strips its prefix from each key, though the documentation's example has it.
   const { revision = event.metadata?.[`${kind?.group}/revision`], cluster } = event.metadata ?? {};
   if (!kind || !revision || isAside(event.reason)) return [];
@@ -47,6 +49,13 @@ export const aboutFlux = (kind: Kind, object: ResourceRecord, revision: string) 
   revisions: [revision.replace(/\/([\da-f]{40})$/, "@sha1:$1")],
   ties: [managerTie(kind.kind, object.name)],
 });
+
+/** Flux labels all that it applies with the name of what applied it. */
+export const fluxManagersOf = ({ labels }: ResourceRecord): string[] =>
+  KINDS.flatMap(({ group, kind }) => {
+    const name = labels?.[`${group}/name`];
+    return name ? [managerTie(kind, name)] : [];
+  });
 
 /** Reasons that speak of waiting, drift or clean-up, and not of how a revision fared. */
 export const isAside = (reason = ""): boolean =>

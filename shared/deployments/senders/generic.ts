@@ -7,8 +7,8 @@ import { Name, parse, Timestamp, timeOf } from "./wire.ts";
 const Text = z.string().max(2048);
 
 /** Our own body, for any CI. Strict, because a misspelt field would otherwise be lost without a word. */
-const GenericEvent = z.compile(
-  z.strictObject({
+export const GenericEvent = z
+  .strictObject({
     id: z.union([Name, z.int()], "must be the id of the run, as text or a whole number"),
     application: Name,
     phase: Phase.exclude(["superseded"]),
@@ -25,12 +25,13 @@ const GenericEvent = z.compile(
       .url({ protocol: /^https?$/, error: "must be an http or https URL" })
       .max(2048)
       .nullish(),
-  }),
-);
+  })
+  .meta({ id: "GenericEvent" });
+const compiled = z.compile(GenericEvent);
 
 /** An unset variable in a CI script comes out as "" or null, so both mean absent. */
 export function genericWebhook(body: unknown): Report[] {
-  const event = parse(GenericEvent, body);
+  const event = parse(compiled, body);
   return [
     {
       source: "generic",

@@ -3,7 +3,8 @@ import { findCondition } from "../../kubernetes/conditions.ts";
 import { type Rollout, rollout as rolloutKind } from "../../resources/argo/rollout.ts";
 import { WireRollout } from "../../resources/argo/rollout-schema.ts";
 import { refOf } from "../../resources/kind.ts";
-import { managerTie, type Report, rolloutTie } from "../event.ts";
+import { managerTie, type Report, workloadTie } from "../event.ts";
+import { fluxManagersOf } from "./flux.ts";
 import { nonEmpty, objectReader, timeOf } from "./wire.ts";
 
 const readRollout = objectReader(rolloutKind, WireRollout);
@@ -68,19 +69,16 @@ function timesOf({ status }: Rollout, phase: Report["phase"]) {
 }
 
 function about(rollout: Rollout) {
-  const { name, namespace, uid, revision, containers, trackedBy, labels } = rollout;
-  const managers = Object.entries({
-    Application: trackedBy?.name,
-    Kustomization: labels?.["kustomize.toolkit.fluxcd.io/name"],
-    HelmRelease: labels?.["helm.toolkit.fluxcd.io/name"],
-  }).flatMap(([kind, manager]) => (manager ? [managerTie(kind, manager)] : []));
+  const ref = refOf(rolloutKind, rollout);
+  const { uid, revision, containers, trackedBy } = rollout;
+  const managers = [...(trackedBy ? [managerTie("Application", trackedBy.name)] : []), ...fluxManagersOf(rollout)];
   return {
     source: "rollouts" as const,
-    ref: refOf(rolloutKind, rollout),
+    ref,
     uid,
     // Unlike the pod hash, this number rises on a rollback too.
     operation: revision,
     images: nonEmpty(containers.map(({ image }) => image).filter(isDefined)),
-    ties: [rolloutTie(namespace, name), ...managers],
+    ties: [workloadTie(ref), ...managers],
   };
 }

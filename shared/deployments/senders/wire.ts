@@ -2,11 +2,11 @@ import * as z from "zod";
 import { badRequest, describeIssues } from "../../api/errors.ts";
 import type { Kind, ResourceRecord } from "../../resources/kind.ts";
 import { parseTime } from "../../time.ts";
+import { Instant } from "../event.ts";
 
 /** Go writes the year 1 for a time that is absent. */
 export function timeOf(text: string | undefined | null): number | undefined {
-  const time = parseTime(text);
-  return time !== undefined && time > 0 && time < Date.UTC(9999, 0) ? time : undefined;
+  return Instant.safeParse(parseTime(text)).data;
 }
 
 export const Name = z.string().min(1).max(253);

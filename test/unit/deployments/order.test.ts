@@ -14,7 +14,9 @@ const operationsOf = (all) =>
   [...groupBy(all, subjectOf).values()].flatMap(lanesOf).flatMap(({ operations }) => operations);
 
 function kept(all, age) {
-  const spent = new Set(operationsOf(all).flatMap((operation) => spentEvents(operation, () => t(0), t(0) + age)));
+  const spent = new Set(
+    [...groupBy(all, subjectOf).values()].flatMap((some) => spentEvents(some, () => t(0), t(0) + age)),
+  );
   return all.filter((event) => !spent.has(event));
 }
 

@@ -1,0 +1,33 @@
+import { refKey } from "../kubernetes/object.ts";
+import type { Precursor, TargetReport } from "../status/operator-model.ts";
+import { iso } from "../time.ts";
+import { workloadTie } from "./event.ts";
+import type { DeploymentRecord } from "./fold.ts";
+
+/** The deployments that touched one of the targets. A Rollout is left to its parent, if that is among them. */
+export function precursorsAmong(records: readonly DeploymentRecord[], targets: readonly TargetReport[]): Precursor[] {
+  const found = records.filter((record) => targets.some((target) => touches(record, target)));
+  return found
+    .filter(({ parentId }) => !found.some(({ id }) => id === parentId))
+    .map((record) => ({
+      type: "deployment",
+      id: record.id,
+      cluster: record.cluster,
+      at: iso(record.startedAt),
+      summary: summaryOf(record),
+    }));
+}
+
+function touches(record: DeploymentRecord, { ref, cluster }: TargetReport): boolean {
+  if (!ref) return false;
+  // An Application is a target on its hub, and deploys to its destination.
+  if (record.source === "argocd" && refKey(record.ref) === refKey(ref)) return true;
+  const isElsewhere = cluster !== undefined && record.cluster !== undefined && record.cluster !== cluster;
+  return !isElsewhere && (record.application === ref.name || record.ties.includes(workloadTie(ref)));
+}
+
+/** Like `shop 4f2a9c1 succeeded`. */
+export function summaryOf({ ref, revisions, phase }: Pick<DeploymentRecord, "ref" | "revisions" | "phase">): string {
+  const short = revisions.map((revision) => revision.replace(/(sha\d+:)?([\da-f]{7})[\da-f]{33,}$/, "$2"));
+  return [ref.name, short.join(", ").slice(0, 200), phase].filter(Boolean).join(" ");
+}
