@@ -100,7 +100,7 @@ export class Journal extends DurableObject<Env> {
     this.transaction(() => {
       roster.receive(cluster, report);
       if (sample) capacityHistory.record(cluster, sample);
-      if (events) deployments.recordPolled(cluster, events, report.at);
+      if (events) deployments.recordPolled(events, report.at);
     });
     this.changed();
   }

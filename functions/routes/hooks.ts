@@ -1,3 +1,77 @@
-import { createRouter } from "./router.ts";
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { badRequest } from "../../shared/api/errors.ts";
+import { hasDirectAccess } from "../../shared/config/config.ts";
+import { Delivery, type Source } from "../../shared/deployments/model.ts";
+import { eventIn, homeOf } from "../../shared/deployments/receive.ts";
+import { GenericEvent } from "../../shared/deployments/senders/generic.ts";
+import { parseJson } from "../../shared/json.ts";
+import { iso, SECOND } from "../../shared/time.ts";
+import { configOf } from "../env.ts";
+import { logError } from "../log.ts";
+import { collectorOf, journalOf } from "../objects.ts";
+import { throttle } from "../throttle.ts";
+import { receiveAlerts } from "./alertmanager.ts";
+import {
+  findWebhook,
+  type HookEnv,
+  limitBody,
+  noteRefusals,
+  requireBearer,
+  requirePost,
+  requireSignature,
+} from "./hook-guards.ts";
+import { createRouter, json, jsonBody } from "./router.ts";
+
+const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitBody, requireSignature] as const;
+
+const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, async (c) => {
+  // Whatever the Content-Type says, because Argo sends none.
+  const body = parseJson(new TextDecoder().decode(await c.req.arrayBuffer()));
+  if (body === undefined)
+    throw badRequest("The body is not valid JSON. In an Argo template, pass each value through toJson.");
+  const { type } = c.var.webhook;
+  return c.json(await (type === "alertmanager" ? storeAlerts(c, body) : storeEvent(c, type, body)));
+});
+
+async function storeEvent(c: Context<HookEnv>, type: Source, body: unknown): Promise<Delivery> {
+  const { name, cluster } = c.var.webhook;
+  const { clusters } = configOf(c.env);
+  const event = eventIn(body, { type, cluster }, clusters, Date.now());
+  const { delivery, routine } = await journalOf(c.env).deployments.receive(name, event);
+  if (!routine) promptRefresh(c, event?.cluster ?? homeOf({ cluster }, clusters));
+  return delivery;
+}
+
+async function storeAlerts(c: Context<HookEnv>, body: unknown): Promise<Delivery> {
+  const count = await receiveAlerts(c.env, c.var.webhook, body);
+  const summary = `${count} of its alerts ${count === 1 ? "has" : "have"} a fleetlamp_component label.`;
+  const delivery: Delivery = { at: iso(Date.now()), outcome: count > 0 ? "stored" : "ignored", summary };
+  await journalOf(c.env).deployments.noteDelivery(c.var.webhook.name, delivery);
+  return delivery;
+}
+
+// Shorter than the Collector's own debounce, so that a refresh still follows each webhook that is held back here.
+const mayPrompt = throttle(SECOND);
+
+function promptRefresh(c: Context<HookEnv>, cluster: string | undefined): void {
+  const isCollected = configOf(c.env).clusters.some((each) => each.name === cluster && hasDirectAccess(each));
+  if (cluster === undefined || !isCollected || !mayPrompt(cluster, Date.now())) return;
+  const prompted = collectorOf(c.env, cluster).refreshSoon();
+  c.executionCtx.waitUntil(prompted.catch((error) => logError("prompt_failed", error, { cluster })));
+}
 
 export const hookRoutes = createRouter();
+hookRoutes.route("/", receiver);
+
+hookRoutes.openAPIRegistry.registerPath({
+  method: "post",
+  path: "/hooks/{name}",
+  tags: ["Deployments"],
+  summary: "Receive a webhook",
+  description:
+    "Takes the webhook's own secret: as `X-Signature` for the type `flux`, and as a bearer token for the rest. " +
+    "The body shown is that of the type `generic`. The other types take what their senders send.",
+  request: { params: z.object({ name: z.string() }), body: jsonBody(GenericEvent) },
+  responses: { 200: json(Delivery, "It is stored, was stored before, or tells of nothing to store.") },
+});

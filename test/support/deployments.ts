@@ -37,3 +37,15 @@ export async function deliver(url, { name, type, secret }, body) {
   const response = await fetch(`${url}/hooks/${name}`, { method: "POST", headers, body: Buffer.from(text) });
   return { status: response.status, body: await response.json() };
 }
+
+/** Follows the list's cursors to its end. */
+export async function allDeployments(get, limit = 100) {
+  const all = [];
+  let cursor = "";
+  do {
+    const { items, page } = await get(`/api/deployments?limit=${limit}&cursor=${cursor}`);
+    all.push(...items);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return all;
+}

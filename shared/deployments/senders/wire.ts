@@ -29,10 +29,19 @@ export function objectReader<R extends ResourceRecord>(kind: Kind<R>, wire: z.Zo
   const envelope = z.compile(z.object({ kind: z.literal(kind.kind).nullish(), metadata: z.object({ name: Name }) }));
   return (body: unknown): R => {
     parse(envelope, body);
-    const record = kind.read(body);
+    const record = unlessTooDeep(() => kind.read(body));
     if (record) return record;
     // A template prints null for a field that is missing, which is no fault.
     const issues = wire.safeParse(body, { reportInput: true }).error?.issues.filter(({ input }) => input !== null);
     throw badRequest(describeIssues(new z.ZodError(issues ?? [])) || `This is not a valid ${kind.kind}.`);
   };
+}
+
+function unlessTooDeep<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }

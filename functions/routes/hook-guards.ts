@@ -1,0 +1,83 @@
+import { hexToBytes } from "@noble/hashes/utils.js";
+import { bodyLimit } from "hono/body-limit";
+import { createMiddleware } from "hono/factory";
+import { ApiError, isApiError, notFound } from "../../shared/api/errors.ts";
+import type { WebhookConfig } from "../../shared/config/config.ts";
+import { iso, SECOND } from "../../shared/time.ts";
+import { bearerOf, sameSecret } from "../access/tokens.ts";
+import { configOf, type Env } from "../env.ts";
+import { logError } from "../log.ts";
+import { journalOf } from "../objects.ts";
+import { throttle } from "../throttle.ts";
+import { LARGEST_BODY, tooLarge } from "./errors.ts";
+
+export interface HookEnv {
+  Bindings: Env;
+  Variables: { webhook: WebhookConfig };
+}
+
+const unauthorized = (message: string) => new ApiError(401, "unauthorized", message);
+
+export const findWebhook = createMiddleware<HookEnv>(async (c, next) => {
+  const webhook = configOf(c.env).webhooks.find(({ name }) => name === c.req.param("name"));
+  if (!webhook) throw notFound("There is no webhook of that name. Add it under `webhooks` in fleetlamp.yaml.");
+  c.set("webhook", webhook);
+  await next();
+});
+
+// Anyone can cause a refusal, so only a trickle of them may cost the Journal a write.
+const mayNote = throttle(5 * SECOND);
+
+export const noteRefusals = createMiddleware<HookEnv>(async (c, next) => {
+  await next();
+  const { name } = c.var.webhook;
+  const now = Date.now();
+  if (!c.error || !mayNote(`${name} ${c.res.status}`, now)) return;
+  const { code, message } = isApiError(c.error) ? c.error : { code: "unavailable", message: "It could not be stored." };
+  await journalOf(c.env)
+    .deployments.noteRefusal(name, { at: iso(now), status: c.res.status, code, error: message.slice(0, 1000) })
+    .catch((error) => logError("refusal_not_noted", error, { webhook: name }));
+});
+
+export const requirePost = createMiddleware<HookEnv>(async (c, next) => {
+  if (c.req.method === "POST") return next();
+  c.header("Allow", "POST");
+  const hint = "Argo sends a GET unless its template has `method: POST`, and so does a redirect such as http to https.";
+  throw new ApiError(405, "method_not_allowed", `A webhook takes only POST. ${hint}`);
+});
+
+/** Before the body is read, so that a stranger's is not. */
+export const requireBearer = createMiddleware<HookEnv>(async (c, next) => {
+  const { type, secret } = c.var.webhook;
+  if (type === "flux") return next();
+  const given = bearerOf(c.req.header("Authorization"));
+  if (given === undefined) throw unauthorized("Send the webhook's secret as `Authorization: Bearer SECRET`.");
+  if (sameSecret(given, secret)) return next();
+  throw unauthorized(
+    /^\$[\w-]+$/.test(given)
+      ? "The token is an unexpanded $key. Argo sends that when its notifications Secret lacks the key."
+      : "The bearer token is not this webhook's secret.",
+  );
+});
+
+export const limitBody = bodyLimit({
+  maxSize: LARGEST_BODY,
+  onError() {
+    throw tooLarge();
+  },
+});
+
+/** Over the bytes as they came: Go escapes JSON in its own way. */
+export const requireSignature = createMiddleware<HookEnv>(async (c, next) => {
+  const { type, secret } = c.var.webhook;
+  if (type !== "flux") return next();
+  const given = /^sha256=([\da-f]{64})$/i.exec(c.req.header("X-Signature") ?? "")?.[1];
+  if (!given) throw unauthorized("Send `X-Signature: sha256=…`. Flux does so for a Provider of type generic-hmac.");
+
+  const algorithm = { name: "HMAC", hash: "SHA-256" };
+  const key = await crypto.subtle.importKey("raw", new TextEncoder().encode(secret), algorithm, false, ["verify"]);
+  if (await crypto.subtle.verify("HMAC", key, hexToBytes(given), await c.req.arrayBuffer())) return next();
+  throw unauthorized(
+    "X-Signature does not match the body. The Provider's Secret must hold this webhook's secret as `token`.",
+  );
+});
