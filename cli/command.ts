@@ -1,4 +1,5 @@
-import { type ArgsDef, defineCommand, type ParsedArgs } from "citty";
+import { isIPv6 } from "node:net";
+import { type ArgsDef, defineCommand, type ParsedArgs, parseArgs } from "citty";
 import { nearest } from "../shared/config/suggest.ts";
 import { UserError } from "./errors.ts";
 
@@ -25,10 +26,13 @@ export const command = <const Args extends ArgsDef>({ args, run, ...meta }: Defi
   defineCommand({
     meta,
     args,
-    async run(context) {
+    async run({ rawArgs }) {
       try {
-        checkArguments(meta.name, args, context.rawArgs, context.args);
-        await run(context.args);
+        // Every command takes the common flags, so that one alias or script can pass them to all.
+        const known: ArgsDef = { ...FLAGS, ...args };
+        const parsed = parseArgs<Args>(rawArgs, known);
+        checkArguments(meta.name, known, rawArgs, parsed);
+        await run(parsed);
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         console.error(error.message);
@@ -59,4 +63,10 @@ function checkArguments(name: string, known: ArgsDef, words: string[], parsed: {
 export function parsePort(flag: string): number {
   if (/^\d+$/.test(flag) && Number(flag) <= 65_535) return Number(flag);
   throw new UserError("--port must be a number from 0 to 65535.");
+}
+
+/** Where this machine reaches a server that listens on `host`. */
+export function originOf(host: string, port: number): string {
+  const address = host.replace(/^(0\.0\.0\.0|::)$/, "127.0.0.1");
+  return `http://${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }

@@ -38,3 +38,12 @@ export function withStandInSecrets({ value }: YamlFile, variables: Variables = e
     return secret.path.at(-1) === "url" ? "https://unset.invalid" : Buffer.from(name).toString("base64");
   };
 }
+
+/** The only variables that the Worker is given: those that the config names, and the two built-in tokens. */
+export function variablesFor(raw: unknown, variables: Variables = environment): Record<string, string> {
+  const names = [...placeholdersIn(raw).map(({ name }) => name), "FLEETLAMP_ADMIN_TOKEN", "FLEETLAMP_READ_TOKEN"];
+  return Object.fromEntries(names.map((name) => [name, variables(name) ?? ""]).filter(([, value]) => value?.trim()));
+}
+
+export const hasToken = (config: Config, variables: Record<string, string>): boolean =>
+  config.tokens.length > 0 || Boolean(variables.FLEETLAMP_ADMIN_TOKEN ?? variables.FLEETLAMP_READ_TOKEN);

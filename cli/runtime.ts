@@ -1,6 +1,8 @@
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { Miniflare, type WorkerOptions } from "miniflare";
 import { MINUTE } from "../shared/time.ts";
 import { packageFile } from "./package.ts";
@@ -15,6 +17,10 @@ export interface RuntimeOptions {
   host?: string;
   port?: number;
   bridge?: (request: IncomingMessage, response: ServerResponse) => void | Promise<void>;
+  /** Drops the Worker's log. */
+  quiet?: boolean;
+  /** Called when workerd ends, for whatever reason. */
+  onExit?: () => void;
 }
 
 /** The bundle that is deployed, bound as wrangler.toml binds it. */
@@ -51,11 +57,15 @@ const staticRouting = (rules: string[]) => ({
 
 /** Runs the Worker in workerd on this machine. */
 export async function startRuntime(options: RuntimeOptions, worker?: WorkerOptions) {
-  const { dataDir, host = "127.0.0.1", port = 0 } = options;
+  const { dataDir, host = "127.0.0.1", port = 0, quiet, onExit } = options;
   const miniflare = new Miniflare({
     host,
     port,
     cf: false,
+    handleRuntimeStdio(stdout: Readable, stderr: Readable) {
+      createInterface(stdout).on("line", (line) => quiet || console.log(line));
+      createInterface(stderr).on("line", (line) => quiet || console.error(line)).on("close", () => onExit?.());
+    },
     // KV is only a cache, so it need not be kept.
     durableObjectsPersist: dataDir && join(dataDir, "objects"),
     workers: [worker ?? (await workerOptions(options))],

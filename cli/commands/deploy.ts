@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { command, FLAGS, textFlag } from "../command.ts";
-import { environment, requireConfigFile, resolveFile } from "../config-file.ts";
+import { environment, hasToken, requireConfigFile, resolveFile } from "../config-file.ts";
 import { deployFaults, trustFaults } from "../deploy/limits.ts";
 import { separateSecrets } from "../deploy/secrets.ts";
 import { upload } from "../deploy/upload.ts";
@@ -24,7 +24,7 @@ export const deploy = command({
 
     const { config, values } = separateSecrets(file.value, environment);
     console.log(`Secrets: ${Object.keys(values).join(", ") || "none"}.`);
-    if (settings.tokens.length === 0 && !values.FLEETLAMP_ADMIN_TOKEN && !values.FLEETLAMP_READ_TOKEN) {
+    if (!hasToken(settings, values)) {
       console.log("With no token, the operator pages stay closed. Set FLEETLAMP_ADMIN_TOKEN to open them.");
     }
     const flags = [

@@ -1,9 +1,7 @@
-import { unique } from "../../shared/collections.ts";
 import type { Variables } from "../../shared/config/config.ts";
-import { fill, holdsSecret, mapValues, placeholdersIn } from "../../shared/config/placeholders.ts";
+import { fill, holdsSecret, mapValues } from "../../shared/config/placeholders.ts";
+import { variablesFor } from "../config-file.ts";
 import { UserError } from "../errors.ts";
-
-const TOKEN_VARIABLES = ["FLEETLAMP_ADMIN_TOKEN", "FLEETLAMP_READ_TOKEN"];
 
 // A Worker has 128 variables of 5 KB each. A few stay free.
 const SLOTS = 120;
@@ -11,8 +9,7 @@ const SLOT_BYTES = 5000;
 
 /** Splits a config into what may be bundled and what must be secret. A secret written in the file moves out of it. */
 export function separateSecrets(raw: unknown, variables: Variables) {
-  const names = unique([...placeholdersIn(raw).map(({ name }) => name), ...TOKEN_VARIABLES]);
-  const values = new Map(names.filter((name) => variables(name)).map((name) => [name, variables(name)]));
+  const values = new Map(Object.entries(variablesFor(raw, variables)));
   const config = mapValues(raw ?? {}, (value, path) => {
     if (value === null || value === "" || !holdsSecret(path) || /^\$\{\w+\}$/.test(String(value))) return value;
     const name = `FLEETLAMP_INLINE_${values.size}`;

@@ -15,7 +15,7 @@ interface Route {
   get: Get;
 }
 
-const JSON_ONLY = { Accept: "application/json" };
+const JSON_ONLY = { Accept: "application/json", "User-Agent": "fleetlamp" };
 
 function urlRoute({ url = "", token, headers }: ClusterConfig, timeout: number): Route {
   const all = { ...JSON_ONLY, ...headers, ...(token && { Authorization: `Bearer ${token}` }) };

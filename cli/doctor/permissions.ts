@@ -62,7 +62,7 @@ async function discover(get: Get, kinds: Kind[], versions: string[] = []): Promi
   for (const version of versions) {
     const base = kinds[0]?.group ? `/apis/${kinds[0].group}/${version}` : `/api/${version}`;
     const resources = Resources.safeParse((await get(base)).body).data?.resources ?? [];
-    for (const kind of kinds.filter(({ versions }) => versions.length === 0 || versions.includes(version))) {
+    for (const kind of kinds) {
       const wanted = kind.kind.toLowerCase();
       const match = resources.find(
         ({ name, kind }) => !name.includes("/") && [kind.toLowerCase(), name].includes(wanted),

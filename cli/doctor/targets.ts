@@ -3,9 +3,10 @@ import type { ComponentConfig, ObjectTarget } from "../../shared/config/config.t
 import type { HttpCheck } from "../../shared/config/schema.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindKey } from "../../shared/resources/kind.ts";
+import { send } from "../kube/connection.ts";
 import { type Finding, fault, note, ok } from "./finding.ts";
 import type { Get, ServedKind } from "./permissions.ts";
-import { unanswered } from "./reply.ts";
+import { replyOf, unanswered } from "./reply.ts";
 
 export interface Reader {
   get: Get;
@@ -25,21 +26,27 @@ export async function checkComponent(
   );
 }
 
-export async function checkUrl(step: string, { http, headers, timeout, expect }: HttpCheck): Promise<Finding> {
-  // The rest of the URL may hold a key.
-  const { host } = new URL(http);
+export async function checkUrl(step: string, check: HttpCheck): Promise<Finding> {
+  const { http, expect, timeout } = check;
   try {
-    const response = await fetch(http, { headers, redirect: "manual", signal: AbortSignal.timeout(timeout) });
-    await response.body?.cancel();
-    const text = `${host} answers with HTTP ${response.status}`;
-    const isUp = expect ? expect.includes(response.status) : response.ok;
-    return isUp
-      ? ok(step, `${text}.`)
-      : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
+    const status = await finalStatus(new URL(http), check, AbortSignal.timeout(timeout));
+    // The rest of the URL may hold a key.
+    const text = `${new URL(http).host} answers with HTTP ${status}`;
+    const isUp = expect ? expect.includes(status) : status >= 200 && status < 300;
+    return isUp ? ok(step, `${text}.`) : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
   } catch (error) {
     const failure = unanswered(error, http, TRUST_IT);
     return fault(step, `${failure.step}: ${failure.text}`);
   }
+}
+
+/** Like the Worker, follows a few redirects within the origin. */
+async function finalStatus(url: URL, check: HttpCheck, signal: AbortSignal, redirects = 5): Promise<number> {
+  const response = await send(url, { headers: { "User-Agent": "fleetlamp", ...check.headers }, signal });
+  const { status, headers } = await replyOf(response, { skipBody: true });
+  const isRedirect = status >= 300 && status < 400 && !check.expect?.includes(status);
+  const next = isRedirect && headers.location ? new URL(headers.location, url) : undefined;
+  return next?.origin === url.origin && redirects > 0 ? finalStatus(next, check, signal, redirects - 1) : status;
 }
 
 async function checkObject(step: string, { ref, clusters, minUp = 1 }: ObjectTarget, readers: Map<string, Reader>) {

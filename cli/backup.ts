@@ -1,0 +1,74 @@
+import { once } from "node:events";
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { type IncomingMessage, request as plainRequest } from "node:http";
+import { request as secureRequest } from "node:https";
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { ErrorBody } from "../shared/api/errors.ts";
+import { BackupTrailer, ImportResult } from "../shared/backup.ts";
+import { parseJson } from "../shared/json.ts";
+import { codeOf, messageOf, UserError } from "./errors.ts";
+
+export interface Instance {
+  url: string;
+  token: string;
+}
+
+/** Returns the number of rows. A stream that ends without its trailer is no backup, and is an error. */
+export async function download(instance: Instance, output: Writable): Promise<number> {
+  const response = await call(instance, "/api/export");
+  let lines = 0;
+  let last = "";
+  async function* counted() {
+    for await (last of createInterface({ input: response })) {
+      lines++;
+      yield `${last}\n`;
+    }
+  }
+  await pipeline(counted, output).catch((error) => {
+    throw new UserError(`The backup could not be saved: ${messageOf(error)}`);
+  });
+  const rows = BackupTrailer.safeParse(parseJson(last)).data?.rows;
+  if (rows !== lines - 2) throw new UserError("The backup was cut short. Try again.");
+  return rows;
+}
+
+/** An earlier backup at `file` is replaced only by a whole one. */
+export async function downloadTo(instance: Instance, file: string): Promise<number> {
+  const partial = `${file}.partial`;
+  try {
+    const output = createWriteStream(partial, { mode: 0o600 });
+    await once(output, "open");
+    const rows = await download(instance, output).finally(() => output.destroy());
+    await rename(partial, file);
+    return rows;
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw error instanceof UserError ? error : new UserError(`${file} cannot be written (${codeOf(error)}).`);
+  }
+}
+
+export async function restore(instance: Instance, backup: Readable): Promise<ImportResult> {
+  const result = ImportResult.safeParse(parseJson(await text(await call(instance, "/api/import", backup)))).data;
+  if (!result) throw new UserError(`${instance.url} did not answer as Fleetlamp does. Check --url.`);
+  return result;
+}
+
+/** Not `fetch`, which gives up after five minutes and holds a streamed body in memory. */
+async function call({ url, token }: Instance, path: string, body?: Readable): Promise<IncomingMessage> {
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/x-ndjson" };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const send = /^https:/i.test(url) ? secureRequest : plainRequest;
+    const request = send(url + path, { method: body ? "POST" : "GET", headers, agent: false }, resolve).on("error", reject);
+    if (body) pipeline(body, request).catch(reject);
+    else request.end();
+  }).catch((error) => {
+    throw new UserError(`Fleetlamp did not answer at ${url} (${codeOf(error) ?? messageOf(error)}). Start it, or give --url.`);
+  });
+  if (response.statusCode === 200) return response;
+  const refusal = ErrorBody.safeParse(parseJson(await text(response))).data;
+  throw new UserError(refusal?.error ?? `${url} answered with HTTP ${response.statusCode}, and not as Fleetlamp does. Check --url.`);
+}

@@ -1,0 +1,54 @@
+import pLimit from "p-limit";
+import { type ClusterConfig, hasDirectAccess } from "../../shared/config/config.ts";
+import { command, FLAGS } from "../command.ts";
+import { checkCluster } from "../doctor/cluster.ts";
+import { type Finding, fault, formatSection, isFault, note, printable } from "../doctor/finding.ts";
+import { checkParalus } from "../doctor/paralus.ts";
+import { describePage, previewStatus } from "../doctor/preview.ts";
+import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
+import { UserError } from "../errors.ts";
+import { type Fleet, loadFleet } from "../serve/fleet.ts";
+
+export const doctor = command({
+  name: "doctor",
+  description: "Check the config, each connection and each permission.",
+  args: { config: FLAGS.config, kubeconfig: FLAGS.kubeconfig },
+  async run(args) {
+    let faults = 0;
+    const report = (title: string, findings: Finding[]) => {
+      faults += findings.filter(isFault).length;
+      if (findings.length > 0) console.log(formatSection(title, findings));
+    };
+    try {
+      await examine(await loadFleet(args), report);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      report("Config", error.message.split("\n").map((line) => fault("Config", line)));
+    }
+    console.log(faults === 0 ? "No faults found." : `${faults} ${faults === 1 ? "fault" : "faults"} found.`);
+    if (faults > 0) process.exitCode = 1;
+  },
+});
+
+async function examine(fleet: Fleet, report: (title: string, findings: Finding[]) => void): Promise<void> {
+  const { config } = fleet;
+  const limit = pLimit(8);
+  const readers = new Map<string, Reader>();
+  const pending = config.clusters.map((cluster) => ({ name: cluster.name, result: limit(examineCluster, cluster, fleet) }));
+  for (const { name, result } of pending) {
+    const { findings, reader } = await result;
+    report(`Cluster ${name}`, findings);
+    if (reader) readers.set(name, reader);
+  }
+  if (config.paralus) report("Paralus", await checkParalus(config.paralus, config.requestTimeout));
+  report("Targets", (await limit.map(config.components, (component) => checkComponent(component, readers))).flat());
+
+  const page = describePage(config, await previewStatus(fleet, [...readers.keys()]));
+  console.log(["An anonymous visitor will see", ...page.map((line) => `  ${printable(line)}`), ""].join("\n"));
+}
+
+async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: Fleet) {
+  const unread = note("Connection", "It has no url or context, so nothing is read from it.");
+  const { findings, reader } = hasDirectAccess(cluster) ? await checkCluster(cluster, config, kubeconfig) : { findings: [unread], reader: undefined };
+  return { findings: cluster.probe ? [...findings, await checkUrl("Probe", cluster.probe)] : findings, reader };
+}

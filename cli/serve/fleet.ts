@@ -1,0 +1,59 @@
+import type { KubeConfig } from "@kubernetes/client-node";
+import { type Config, resolveConfig } from "../../shared/config/config.ts";
+import { suggest } from "../../shared/config/suggest.ts";
+import { kubeBridge } from "../bridge.ts";
+import { DEFAULT_CONFIG, environment, findConfigFile, resolveFile, variablesFor } from "../config-file.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { findContext } from "../kube/connection.ts";
+import { kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
+import { clusterNameFor } from "../starter-config.ts";
+
+export type Fleet = Awaited<ReturnType<typeof loadFleet>>;
+
+/** The real fleet that `serve` and `doctor` work on: the config file's, or else the kubeconfig's current context. */
+export async function loadFleet(flags: { config?: string; kubeconfig?: string }) {
+  const file = await findConfigFile(flags.config);
+  if (!file) return currentContextFleet(flags.kubeconfig);
+
+  const config = resolveFile(file);
+  const kubeconfig = config.clusters.some(({ context }) => context) ? await loadKubeconfig(flags.kubeconfig) : undefined;
+  const faults = config.clusters.flatMap(({ context }, index) => {
+    const problem = kubeconfig && context && contextProblem(kubeconfig, context);
+    return problem ? [{ path: ["clusters", index, "context"], message: `cannot be used. ${problem}` }] : [];
+  });
+  if (faults.length > 0) throw file.error(faults);
+  return fleetOf(file.value, config, kubeconfig);
+}
+
+async function currentContextFleet(flag: string | undefined) {
+  if (kubeconfigPaths(flag).length === 0) {
+    throw new UserError(`There is no ${DEFAULT_CONFIG} here, and no kubeconfig. Give --config or --kubeconfig, or try "fleetlamp demo".`);
+  }
+  const kubeconfig = await loadKubeconfig(flag);
+  const context = kubeconfig.getCurrentContext();
+  if (!context) throw new UserError('The kubeconfig has no current context. Choose one with kubectl, or run "fleetlamp init".');
+  const problem = contextProblem(kubeconfig, context);
+  if (problem) throw new UserError(problem);
+
+  console.log(`There is no ${DEFAULT_CONFIG}, so this reads the context "${context}" and publishes what is annotated fleetlamp/component.\n`);
+  const raw = { discovery: true, clusters: [{ name: clusterNameFor(context), context }] };
+  return fleetOf(raw, resolveConfig(raw, environment), kubeconfig);
+}
+
+function contextProblem(kubeconfig: KubeConfig, context: string): string | undefined {
+  try {
+    const { cluster } = findContext(kubeconfig, context);
+    return URL.canParse(cluster.server) ? undefined : `The kubeconfig's cluster "${cluster.name}" has no valid server.`;
+  } catch (error) {
+    const names = kubeconfig.getContexts().map(({ name }) => name);
+    return names.includes(context) ? messageOf(error) : `${messageOf(error)} ${suggest(context, names)}`;
+  }
+}
+
+const fleetOf = (raw: unknown, config: Config, kubeconfig: KubeConfig | undefined) => ({
+  raw,
+  config,
+  kubeconfig,
+  variables: variablesFor(raw),
+  bridge: kubeconfig && kubeBridge(kubeconfig, config.resources),
+});

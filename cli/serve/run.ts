@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isLoopback } from "../../shared/config/values.ts";
+import { originOf } from "../command.ts";
+import { UserError } from "../errors.ts";
+import { type RuntimeOptions, startRuntime } from "../runtime.ts";
+import { stopSignal } from "../signals.ts";
+import { checkAddress } from "./claims.ts";
+import { startFront } from "./front.ts";
+
+interface RunOptions extends RuntimeOptions {
+  host: string;
+  port: number;
+  /** Printed in a sign-in link. A token that the operator chose never is. */
+  madeUpToken?: string;
+  /** Runs before the address is announced. */
+  prepare?: (url: string) => Promise<void>;
+}
+
+export const makeUpToken = (): string => randomBytes(24).toString("base64url");
+
+/** Serves until the process is asked to stop. */
+export async function runUntilStopped({ host, port, madeUpToken, prepare, ...options }: RunOptions): Promise<void> {
+  await checkAddress(host, port);
+  const exited = new AbortController();
+  const runtime = await startRuntime({
+    ...options,
+    variables: packed({ ...options.variables, ...(madeUpToken && { FLEETLAMP_ADMIN_TOKEN: madeUpToken }) }),
+    ...(isLoopback(host) && { host, port }),
+    onExit: () => exited.abort(),
+  });
+  const stop = stopSignal();
+  const ended = Promise.race([once(stop, "abort"), once(exited.signal, "abort")]);
+  let front: Awaited<ReturnType<typeof startFront>> | undefined;
+  try {
+    if (!isLoopback(host)) front = await startFront(new URL(runtime.url), host, port);
+    const prepared = prepare?.(runtime.url).catch(async (error) => {
+      if (!(await isAskedToStop(stop))) throw error;
+    });
+    await Promise.race([prepared, ended]);
+    if (!stop.aborted) announce(front ? originOf(host, front.port) : runtime.url, madeUpToken);
+    await ended;
+    if (!(await isAskedToStop(stop))) throw new UserError("The Workers runtime ended unexpectedly. Start Fleetlamp again.");
+  } finally {
+    front?.close();
+    await runtime.close();
+  }
+}
+
+/** Ctrl-C reaches workerd too, and its end may be noticed before the signal is. */
+async function isAskedToStop(stop: AbortSignal): Promise<boolean> {
+  await sleep(500, undefined, { signal: stop }).catch(() => undefined);
+  return stop.aborted;
+}
+
+/** As on Cloudflare, so that a variable called CACHE cannot collide with a binding. */
+export const packed = (variables: Record<string, string>) => ({
+  FLEETLAMP_SECRETS_COUNT: "1",
+  FLEETLAMP_SECRETS_0: JSON.stringify(variables),
+});
+
+function announce(url: string, token: string | undefined): void {
+  console.log(`Status page:    ${url}/`);
+  console.log(`Operator pages: ${url}/ops/${token ? `#token=${token}` : ""}`);
+  if (token) console.log("\nThat link holds an admin token made up for this run. Set FLEETLAMP_ADMIN_TOKEN to choose one.");
+  console.log("Press Ctrl-C to stop.");
+}
