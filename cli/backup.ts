@@ -62,13 +62,20 @@ async function call({ url, token }: Instance, path: string, body?: Readable): Pr
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/x-ndjson" };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const send = /^https:/i.test(url) ? secureRequest : plainRequest;
-    const request = send(url + path, { method: body ? "POST" : "GET", headers, agent: false }, resolve).on("error", reject);
+    const request = send(url + path, { method: body ? "POST" : "GET", headers, agent: false }, resolve).on(
+      "error",
+      reject,
+    );
     if (body) pipeline(body, request).catch(reject);
     else request.end();
   }).catch((error) => {
-    throw new UserError(`Fleetlamp did not answer at ${url} (${codeOf(error) ?? messageOf(error)}). Start it, or give --url.`);
+    throw new UserError(
+      `Fleetlamp did not answer at ${url} (${codeOf(error) ?? messageOf(error)}). Start it, or give --url.`,
+    );
   });
   if (response.statusCode === 200) return response;
   const refusal = ErrorBody.safeParse(parseJson(await text(response))).data;
-  throw new UserError(refusal?.error ?? `${url} answered with HTTP ${response.statusCode}, and not as Fleetlamp does. Check --url.`);
+  throw new UserError(
+    refusal?.error ?? `${url} answered with HTTP ${response.statusCode}, and not as Fleetlamp does. Check --url.`,
+  );
 }

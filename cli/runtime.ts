@@ -64,7 +64,9 @@ export async function startRuntime(options: RuntimeOptions, worker?: WorkerOptio
     cf: false,
     handleRuntimeStdio(stdout: Readable, stderr: Readable) {
       createInterface(stdout).on("line", (line) => quiet || console.log(line));
-      createInterface(stderr).on("line", (line) => quiet || console.error(line)).on("close", () => onExit?.());
+      createInterface(stderr)
+        .on("line", (line) => quiet || console.error(line))
+        .on("close", () => onExit?.());
     },
     // KV is only a cache, so it need not be kept.
     durableObjectsPersist: dataDir && join(dataDir, "objects"),

@@ -16,7 +16,10 @@ const INSTANCE_FLAGS = {
 export const exportBackup = command({
   name: "export",
   description: "Back up a running instance's journal.",
-  args: { file: { type: "positional", required: false, description: "Where to save it. (Default: standard output)" }, ...INSTANCE_FLAGS },
+  args: {
+    file: { type: "positional", required: false, description: "Where to save it. (Default: standard output)" },
+    ...INSTANCE_FLAGS,
+  },
   async run({ file = "-", ...flags }) {
     const instance = instanceAt(flags);
     const rows = file === "-" ? await download(instance, process.stdout) : await downloadTo(instance, file);
@@ -27,7 +30,10 @@ export const exportBackup = command({
 export const importBackup = command({
   name: "import",
   description: "Restore a backup into a running instance. Nothing is overwritten.",
-  args: { file: { type: "positional", required: false, description: "The backup. (Default: standard input)" }, ...INSTANCE_FLAGS },
+  args: {
+    file: { type: "positional", required: false, description: "The backup. (Default: standard input)" },
+    ...INSTANCE_FLAGS,
+  },
   async run({ file = "-", ...flags }) {
     const instance = instanceAt(flags);
     const { imported, skipped } = await restore(instance, await openBackup(file));

@@ -23,7 +23,10 @@ export const doctor = command({
       await examine(await loadFleet(args), report);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      report("Config", error.message.split("\n").map((line) => fault("Config", line)));
+      report(
+        "Config",
+        error.message.split("\n").map((line) => fault("Config", line)),
+      );
     }
     console.log(faults === 0 ? "No faults found." : `${faults} ${faults === 1 ? "fault" : "faults"} found.`);
     if (faults > 0) process.exitCode = 1;
@@ -34,7 +37,10 @@ async function examine(fleet: Fleet, report: (title: string, findings: Finding[]
   const { config } = fleet;
   const limit = pLimit(8);
   const readers = new Map<string, Reader>();
-  const pending = config.clusters.map((cluster) => ({ name: cluster.name, result: limit(examineCluster, cluster, fleet) }));
+  const pending = config.clusters.map((cluster) => ({
+    name: cluster.name,
+    result: limit(examineCluster, cluster, fleet),
+  }));
   for (const { name, result } of pending) {
     const { findings, reader } = await result;
     report(`Cluster ${name}`, findings);
@@ -49,6 +55,8 @@ async function examine(fleet: Fleet, report: (title: string, findings: Finding[]
 
 async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: Fleet) {
   const unread = note("Connection", "It has no url or context, so nothing is read from it.");
-  const { findings, reader } = hasDirectAccess(cluster) ? await checkCluster(cluster, config, kubeconfig) : { findings: [unread], reader: undefined };
+  const { findings, reader } = hasDirectAccess(cluster)
+    ? await checkCluster(cluster, config, kubeconfig)
+    : { findings: [unread], reader: undefined };
   return { findings: cluster.probe ? [...findings, await checkUrl("Probe", cluster.probe)] : findings, reader };
 }

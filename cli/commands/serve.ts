@@ -14,6 +14,14 @@ export const serve = command({
     const { raw, config, variables, bridge } = await loadFleet(args);
     const madeUpToken = hasToken(config, variables) ? undefined : makeUpToken();
     const release = await claimDataFolder(args.data);
-    await runUntilStopped({ config: raw, variables, bridge, madeUpToken, host: args.host, port, dataDir: resolve(args.data) }).finally(release);
+    await runUntilStopped({
+      config: raw,
+      variables,
+      bridge,
+      madeUpToken,
+      host: args.host,
+      port,
+      dataDir: resolve(args.data),
+    }).finally(release);
   },
 });

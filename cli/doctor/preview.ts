@@ -15,7 +15,10 @@ const PATIENCE = 5 * SECOND;
 const Clusters = z.object({ items: z.array(z.object({ project: z.string().optional() })) });
 
 /** Asks the real Worker, because discovery and Paralus publish names that are not in the config. It notifies nobody. */
-export async function previewStatus({ raw, config, variables, bridge }: Fleet, reachable: string[]): Promise<StatusReport> {
+export async function previewStatus(
+  { raw, config, variables, bridge }: Fleet,
+  reachable: string[],
+): Promise<StatusReport> {
   const token = makeUpToken();
   const runtime = await startRuntime({
     config: { ...(isObject(raw) && raw), notify: [], damping: { fail: "0s", recover: "0s" } },
@@ -25,14 +28,16 @@ export async function previewStatus({ raw, config, variables, bridge }: Fleet, r
   });
   const headers = { Authorization: `Bearer ${token}`, "Cache-Control": "no-cache" };
   const call = async (method: string, path: string) => (await fetch(runtime.url + path, { method, headers })).json();
-  const hasParalus = async () => Clusters.parse(await call("GET", "/api/clusters?limit=100")).items.some(({ project }) => project);
+  const hasParalus = async () =>
+    Clusters.parse(await call("GET", "/api/clusters?limit=100")).items.some(({ project }) => project);
   try {
     await pLimit(8).map(reachable, (name) => call("POST", `/api/clusters/${encodeURIComponent(name)}/refresh`));
     const deadline = Date.now() + PATIENCE;
     for (;;) {
       const isListed = !config.paralus?.publish || (await hasParalus());
       const report = StatusReport.parse(await call("GET", "/api/status"));
-      if ((isListed && report.components.every(({ status }) => status !== "unknown")) || Date.now() > deadline) return report;
+      if ((isListed && report.components.every(({ status }) => status !== "unknown")) || Date.now() > deadline)
+        return report;
       await sleep(250);
     }
   } finally {

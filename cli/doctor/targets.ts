@@ -33,7 +33,9 @@ export async function checkUrl(step: string, check: HttpCheck): Promise<Finding>
     // The rest of the URL may hold a key.
     const text = `${new URL(http).host} answers with HTTP ${status}`;
     const isUp = expect ? expect.includes(status) : status >= 200 && status < 300;
-    return isUp ? ok(step, `${text}.`) : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
+    return isUp
+      ? ok(step, `${text}.`)
+      : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
   } catch (error) {
     const failure = unanswered(error, http, TRUST_IT);
     return fault(step, `${failure.step}: ${failure.text}`);

@@ -16,7 +16,9 @@ export async function loadFleet(flags: { config?: string; kubeconfig?: string })
   if (!file) return currentContextFleet(flags.kubeconfig);
 
   const config = resolveFile(file);
-  const kubeconfig = config.clusters.some(({ context }) => context) ? await loadKubeconfig(flags.kubeconfig) : undefined;
+  const kubeconfig = config.clusters.some(({ context }) => context)
+    ? await loadKubeconfig(flags.kubeconfig)
+    : undefined;
   const faults = config.clusters.flatMap(({ context }, index) => {
     const problem = kubeconfig && context && contextProblem(kubeconfig, context);
     return problem ? [{ path: ["clusters", index, "context"], message: `cannot be used. ${problem}` }] : [];
@@ -27,15 +29,20 @@ export async function loadFleet(flags: { config?: string; kubeconfig?: string })
 
 async function currentContextFleet(flag: string | undefined) {
   if (kubeconfigPaths(flag).length === 0) {
-    throw new UserError(`There is no ${DEFAULT_CONFIG} here, and no kubeconfig. Give --config or --kubeconfig, or try "fleetlamp demo".`);
+    throw new UserError(
+      `There is no ${DEFAULT_CONFIG} here, and no kubeconfig. Give --config or --kubeconfig, or try "fleetlamp demo".`,
+    );
   }
   const kubeconfig = await loadKubeconfig(flag);
   const context = kubeconfig.getCurrentContext();
-  if (!context) throw new UserError('The kubeconfig has no current context. Choose one with kubectl, or run "fleetlamp init".');
+  if (!context)
+    throw new UserError('The kubeconfig has no current context. Choose one with kubectl, or run "fleetlamp init".');
   const problem = contextProblem(kubeconfig, context);
   if (problem) throw new UserError(problem);
 
-  console.log(`There is no ${DEFAULT_CONFIG}, so this reads the context "${context}" and publishes what is annotated fleetlamp/component.\n`);
+  console.log(
+    `There is no ${DEFAULT_CONFIG}, so this reads the context "${context}" and publishes what is annotated fleetlamp/component.\n`,
+  );
   const raw = { discovery: true, clusters: [{ name: clusterNameFor(context), context }] };
   return fleetOf(raw, resolveConfig(raw, environment), kubeconfig);
 }

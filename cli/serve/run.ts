@@ -41,7 +41,8 @@ export async function runUntilStopped({ host, port, madeUpToken, prepare, ...opt
     await Promise.race([prepared, ended]);
     if (!stop.aborted) announce(front ? originOf(host, front.port) : runtime.url, madeUpToken);
     await ended;
-    if (!(await isAskedToStop(stop))) throw new UserError("The Workers runtime ended unexpectedly. Start Fleetlamp again.");
+    if (!(await isAskedToStop(stop)))
+      throw new UserError("The Workers runtime ended unexpectedly. Start Fleetlamp again.");
   } finally {
     front?.close();
     await runtime.close();
@@ -63,6 +64,7 @@ export const packed = (variables: Record<string, string>) => ({
 function announce(url: string, token: string | undefined): void {
   console.log(`Status page:    ${url}/`);
   console.log(`Operator pages: ${url}/ops/${token ? `#token=${token}` : ""}`);
-  if (token) console.log("\nThat link holds an admin token made up for this run. Set FLEETLAMP_ADMIN_TOKEN to choose one.");
+  if (token)
+    console.log("\nThat link holds an admin token made up for this run. Set FLEETLAMP_ADMIN_TOKEN to choose one.");
   console.log("Press Ctrl-C to stop.");
 }
