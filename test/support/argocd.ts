@@ -49,6 +49,8 @@ export async function startArgoNotifications(manifest, token) {
   return {
     /** It exits 0 even when the delivery fails, so ask the receiver. */
     notify: (object) => notifications(["template", "notify", "fleetlamp"], object, "--recipient=fleetlamp:"),
+    /** What it would send. */
+    render: (object) => notifications(["template", "notify", "fleetlamp"], object, "--recipient=console:stdout"),
     /** Whether each of the trigger's conditions holds. */
     async conditions(trigger, object) {
       const table = await notifications(["trigger", "run", trigger], object);
