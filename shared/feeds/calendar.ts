@@ -4,6 +4,8 @@ import type { Maintenance, PublicView } from "../status/model.ts";
 import { HOUR, SECOND } from "../time.ts";
 import { componentNames, printable } from "./text.ts";
 
+const SEQUENCE_EPOCH = Date.UTC(2020, 0) / SECOND;
+
 /** RFC 5545. Each occurrence is an event of its own in UTC, so no calendar has to agree with us on zone rules. */
 export function maintenanceCalendar(view: PublicView, url: string): string {
   const calendar = ical({
@@ -15,6 +17,8 @@ export function maintenanceCalendar(view: PublicView, url: string): string {
       id: `${encodeURIComponent(window.id)}@${new URL(url).hostname}`,
       start: new Date(window.start),
       end: new Date(window.end),
+      // A calendar takes a changed event only if this has risen. It must fit in 32 bits.
+      sequence: Math.floor(Date.parse(window.updatedAt) / SECOND) - SEQUENCE_EPOCH,
       stamp: new Date(window.updatedAt),
       lastModified: new Date(window.updatedAt),
       summary: printable(window.title),

@@ -1,6 +1,6 @@
-import type { Incident, Maintenance, PublicComponent, PublicView, Status } from "../../shared/status/model.ts";
-import { worst } from "../../shared/status/model.ts";
+import type { Incident, Maintenance, PublicComponent, Status } from "../../shared/status/model.ts";
 import type { ClusterSummary, ComponentReport } from "../../shared/status/operator-model.ts";
+import { publicView as viewOf } from "./public-view.ts";
 
 export const PAGE = { title: "Acme status", url: "https://status.example.com", timeZone: "Europe/Berlin", links: [] };
 
@@ -65,25 +65,9 @@ export const maintenance = (more: Partial<Maintenance> = {}): Maintenance => ({
   ...more,
 });
 
-export function publicView({
+export const publicView = ({
   title = PAGE.title,
   components = [component("shop", "operational")],
   incidents = [] as Incident[],
   windows = [] as Maintenance[],
-} = {}): PublicView {
-  return {
-    page: { ...PAGE, title },
-    refresh: 60_000,
-    staleAfter: 300_000,
-    report: {
-      status: worst(components.map(({ status }) => status)),
-      updatedAt: "2027-01-09T12:00:00.000Z",
-      components,
-      incidents: incidents.filter(({ resolvedAt }) => !resolvedAt),
-      maintenance: windows.filter(({ status }) => status !== "completed"),
-    },
-    incidents,
-    maintenance: windows,
-    uptime: () => ({ components: [] }),
-  };
-}
+} = {}) => viewOf({ page: { ...PAGE, title }, components, incidents, maintenance: windows });

@@ -15,6 +15,16 @@ test("a calendar finds each occurrence at its instant", () => {
   expect(first.endDate.toJSDate()).toEqual(new Date("2027-01-16T03:00Z"));
 });
 
+test("an edited window keeps its event and raises its sequence", () => {
+  const windows = [maintenance(), maintenance({ updatedAt: "2040-01-01T00:00:00.000Z" })];
+  const [before, after] = windows.flatMap((each) =>
+    events(maintenanceCalendar(publicView({ windows: [each] }), PAGE.url)),
+  );
+  expect(after.uid).toBe(before.uid);
+  expect(after.sequence).toBeGreaterThan(before.sequence);
+  expect(after.sequence).toBeLessThan(2 ** 31);
+});
+
 test("outside text adds no event, and no line is too long", () => {
   const title = `${AWKWARD.repeat(3)}\nBEGIN:VEVENT\nUID:x\nEND:VEVENT`;
   const windows = [maintenance({ title })];
