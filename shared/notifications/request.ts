@@ -21,7 +21,7 @@ export function toRequest({ type, url: address, secret }: NotifyConfig, envelope
   const headers: Record<string, string> = {
     "content-type": "application/json",
     "user-agent": "Fleetlamp",
-    ...(secret && webhookHeaders(envelope.id, body, secret, now)),
+    ...(type === "webhook" && webhookHeaders(envelope.id, body, secret, now)),
   };
   // fetch does not send credentials that are part of a URL.
   if (url.username || url.password) {

@@ -25,13 +25,23 @@ export function webhookPayload({ at, notice }: Envelope, page: Page) {
   return { type, timestamp: iso(at), data: { ...data, url: linkTo(notice, page) } };
 }
 
-/** While a secret is being replaced, `secrets` holds both with a space between, and each one signs. */
-export function webhookHeaders(id: string, body: string, secrets: string, now: number) {
+/** While a secret is being replaced, `secret` holds both with a space between, and each one signs. */
+export function webhookHeaders(id: string, body: string, secret: string | undefined, now: number) {
   const timestamp = String(Math.floor(now / SECOND));
   const signed = utf8ToBytes(`${id}.${timestamp}.${body}`);
-  const signatures = secrets.split(/\s+/).map((secret) => {
-    const key = Uint8Array.from(atob(secret.replace(/^whsec_/, "")), (char) => char.charCodeAt(0));
-    return `v1,${btoa(String.fromCharCode(...hmac(sha256, key, signed)))}`;
-  });
-  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signatures.join(" ") };
+  const sign = (one: string) => `v1,${btoa(String.fromCharCode(...hmac(sha256, keyOf(one), signed)))}`;
+  const signatures = secret?.split(/\s+(?=whsec_)/).map(sign);
+  return {
+    "webhook-id": id,
+    "webhook-timestamp": timestamp,
+    ...(signatures && { "webhook-signature": signatures.join(" ") }),
+  };
+}
+
+const BASE64 = /^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}(==)?|[A-Za-z\d+/]{3}=?)?$/;
+
+/** Verifiers decode the secret from base64. One that is not base64 can only be meant as its own bytes. */
+function keyOf(secret: string): Uint8Array {
+  const encoded = secret.replace(/^whsec_/, "");
+  return BASE64.test(encoded) ? Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0)) : utf8ToBytes(secret);
 }

@@ -129,6 +129,17 @@ describe("Standard Webhooks", () => {
     expect(() => new Webhook(secretOf(3)).verify(body, headers)).toThrow();
   });
 
+  test("a secret that is not base64 signs as its own bytes", () => {
+    const { body, headers } = request("webhook", updated, { secret: "not base64!" });
+    expect(new Webhook("not base64!", { format: "raw" }).verify(body, headers)).toHaveProperty("type");
+  });
+
+  test("without a secret, a message has its id and no signature", () => {
+    const { headers } = request("webhook", updated);
+    expect(headers["webhook-id"]).toBe("msg_1");
+    expect(headers).not.toHaveProperty("webhook-signature");
+  });
+
   test("credentials in the URL become basic authentication", () => {
     const { url, headers } = request("webhook", updated, { url: "https://me:p%40ss@chat.example/h" });
     expect([url, headers.authorization]).toEqual(["https://chat.example/h", `Basic ${btoa("me:p@ss")}`]);
