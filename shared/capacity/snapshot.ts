@@ -80,7 +80,7 @@ function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups
           pools.flatMap((pool) => pool.nodeNames),
         ),
       ),
-    clusterScheduling: nodes?.length ? scheduling(nodes, podsByNode && [...podsByNode.values()].flat()) : undefined,
+    clusterScheduling: nodes?.length ? scheduling(nodes, podsOn(survey, podsByNode?.keys() ?? [])) : undefined,
     claimStages: claims && countStages(claims),
     poolCount: pools?.length,
     claimCount: claims?.length,

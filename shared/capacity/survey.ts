@@ -6,6 +6,7 @@ import { envelopeOf, type Reading } from "./envelope.ts";
 import { type Membership, membershipOf } from "./karpenter/membership.ts";
 import type { Envelope, Unserved } from "./model/envelope.ts";
 import { observed } from "./observed.ts";
+import { type Workload, workloadGrouper } from "./workloads.ts";
 
 /** A reading, indexed once for every capacity answer. What was not observed is undefined. */
 export interface Survey extends Reading {
@@ -15,6 +16,7 @@ export interface Survey extends Reading {
   /** The pods that hold room, by the name of their node. */
   podsByNode?: ReadonlyMap<string, readonly Pod[]>;
   demand?: readonly Demand[];
+  byWorkload(pods: readonly Pod[]): Workload[];
 }
 
 /** `namespaces` narrows the pods, and never the nodes. */
@@ -22,7 +24,13 @@ export function surveyOf(reading: Reading, namespaces?: readonly string[]): Surv
   const { inventory } = reading;
   const envelope = envelopeOf(reading);
   const samples = new Map(observed(inventory, nodeMetrics)?.map((sample) => [sample.name, sample]));
-  const survey = { ...reading, envelope, samples, membership: membershipOf(inventory) };
+  const survey = {
+    ...reading,
+    envelope,
+    samples,
+    membership: membershipOf(inventory),
+    byWorkload: workloadGrouper(inventory),
+  };
 
   const all = observed(inventory, pod);
   if (!all) return survey;
@@ -36,7 +44,7 @@ export function surveyOf(reading: Reading, namespaces?: readonly string[]): Surv
 
   const { podsByNode, unbound } = sortPods(pods);
   const pools = observed(inventory, nodePool) && survey.membership;
-  return { ...survey, podsByNode, demand: demandOf(unbound, inventory, pools) };
+  return { ...survey, podsByNode, demand: demandOf(survey.byWorkload(unbound), inventory, pools) };
 }
 
 function sortPods(pods: readonly Pod[]) {
@@ -56,5 +64,9 @@ function sortPods(pods: readonly Pod[]) {
   return { podsByNode, unbound };
 }
 
-export const podsOn = ({ podsByNode }: Survey, nodeNames: readonly string[]): Pod[] | undefined =>
-  podsByNode && nodeNames.flatMap((name) => podsByNode.get(name) ?? []);
+export function podsOn({ podsByNode }: Survey, nodeNames: Iterable<string>): Pod[] | undefined {
+  if (!podsByNode) return undefined;
+  const pods: Pod[] = [];
+  for (const name of nodeNames) for (const member of podsByNode.get(name) ?? []) pods.push(member);
+  return pods;
+}

@@ -4,26 +4,32 @@ import type { Inventory } from "../resources/inventory.ts";
 import { workloadOf } from "../resources/ownership.ts";
 import type { Pod } from "../resources/pod.ts";
 
-export interface Workload {
+interface Owner {
   key: string;
   owner: ResourceRef;
+}
+
+export interface Workload extends Owner {
   pods: Pod[];
 }
 
-/** Groups by the direct controller first, so that a ReplicaSet is looked up once and not for each of its pods. */
-export function byWorkload(pods: readonly Pod[], inventory: Inventory): Workload[] {
-  const siblings = groupBy(pods, (member) => {
-    const { owner, namespace } = member;
-    return owner?.controller ? `${namespace}/${owner.group}/${owner.kind}/${owner.name}` : member;
-  });
-  const workloads = new Map<string, Workload>();
-  for (const members of siblings.values()) {
-    const owner = members[0] && workloadOf(members[0], inventory);
-    if (!owner) continue;
+/** Groups pods by workload. Replicas share their owner reference, so each is traced once however often it is asked. */
+export function workloadGrouper(inventory: Inventory): (pods: readonly Pod[]) => Workload[] {
+  const byKey = new Map<string, Owner>();
+  const byReference = new Map<object, Owner>();
+
+  function ownerOf(member: Pod): Owner {
+    const reference = member.owner?.controller ? member.owner : member;
+    const known = byReference.get(reference);
+    if (known && known.owner.namespace === member.namespace) return known;
+
+    const owner = workloadOf(member, inventory);
     const key = refKey(owner);
-    const known = workloads.get(key);
-    if (known) for (const member of members) known.pods.push(member);
-    else workloads.set(key, { key, owner, pods: members });
+    const found = byKey.get(key) ?? { key, owner };
+    byKey.set(key, found);
+    byReference.set(reference, found);
+    return found;
   }
-  return [...workloads.values()];
+
+  return (all) => Array.from(groupBy(all, ownerOf), ([{ key, owner }, pods]) => ({ key, owner, pods }));
 }

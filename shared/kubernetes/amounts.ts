@@ -46,16 +46,28 @@ export const addAmounts = combine(add);
 export const subtractAmounts = combine(subtract);
 export const largestAmounts = combine(larger);
 
-/** Replicas share one list object, so each distinct list is parsed once and multiplied. */
+/** Replicas share one list, and lists share few amounts, so each distinct amount is parsed once and multiplied. */
 export function sumResources(lists: Iterable<WireResourceList>): Amounts {
-  const counts = new Map<WireResourceList, number>();
-  for (const list of lists) counts.set(list, (counts.get(list) ?? 0) + 1);
+  const copies = new Map<WireResourceList, number>();
+  for (const list of lists) tally(copies, list, 1);
+
+  const written = new Map<string, Map<string | number, number>>();
+  for (const [list, count] of copies) {
+    for (const name of Object.keys(list)) {
+      const amounts = written.get(name) ?? new Map<string | number, number>();
+      written.set(name, tally(amounts, list[name] ?? "", count));
+    }
+  }
 
   const sum = new Map<string, Quantity>();
-  for (const [list, count] of counts) {
-    for (const [name, quantity] of parseAmounts(list)) {
-      sum.set(name, add(sum.get(name) ?? ZERO, multiply(quantity, count)));
+  for (const [name, amounts] of written) {
+    for (const [amount, count] of amounts) {
+      const quantity = parseQuantity(amount);
+      if (quantity) sum.set(name, add(sum.get(name) ?? ZERO, multiply(quantity, count)));
     }
   }
   return sum;
 }
+
+const tally = <Key>(counts: Map<Key, number>, key: Key, count: number) =>
+  counts.set(key, (counts.get(key) ?? 0) + count);

@@ -4,7 +4,7 @@ import type { Inventory } from "../../resources/inventory.ts";
 import type { Pod } from "../../resources/pod.ts";
 import type { Membership } from "../karpenter/membership.ts";
 import type { DemandState, PoolEvaluation } from "../model/demand.ts";
-import { byWorkload } from "../workloads.ts";
+import type { Workload } from "../workloads.ts";
 import { evaluatePools } from "./evaluation.ts";
 import { causesOf, gravestState } from "./scheduler-reasons.ts";
 import { signatureOf } from "./signature.ts";
@@ -23,8 +23,8 @@ export interface Demand {
 }
 
 /** The one classification that the overview, the pools and the demand list share. Without pools, the scheduler's. */
-export function demandOf(unbound: readonly Pod[], inventory: Inventory, pools: Membership | undefined): Demand[] {
-  if (unbound.length === 0) return [];
+export function demandOf(waiting: readonly Workload[], inventory: Inventory, pools: Membership | undefined): Demand[] {
+  if (waiting.length === 0) return [];
   const evaluate = pools ? evaluatePools(inventory, pools) : () => [];
   const needOf = memoised(
     ({ placement, requests, waitsOn }) => [placement, requests, waitsOn],
@@ -39,7 +39,7 @@ export function demandOf(unbound: readonly Pod[], inventory: Inventory, pools: M
     causesOf,
   );
 
-  return byWorkload(unbound, inventory).flatMap(({ key, owner, pods: all }) =>
+  return waiting.flatMap(({ key, owner, pods: all }) =>
     [...groupBy(all, needOf)].flatMap(([need, pods]) => {
       const [sample] = pods;
       if (!sample) return [];

@@ -8,7 +8,7 @@ import type { Observation } from "../model/common.ts";
 import type { Member, MemberType } from "../model/members.ts";
 import { podsOn, type Survey } from "../survey.ts";
 import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
-import { byWorkload, type Workload } from "../workloads.ts";
+import type { Workload } from "../workloads.ts";
 import { claimStage } from "./claims.ts";
 import type { PoolMembers } from "./membership.ts";
 import { attribute, traitsOf } from "./pools.ts";
@@ -19,7 +19,7 @@ const MOST_WORKLOAD_NODES = 50;
 export function listMembers(survey: Survey, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
   if (type === "node") return nodes.map((each) => ({ key: each.name, describe: () => nodeMember(survey, each) }));
   if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(survey, each) }));
-  return byWorkload(podsOn(survey, nodeNames) ?? [], survey.inventory).map((workload) => ({
+  return survey.byWorkload(podsOn(survey, nodeNames) ?? []).map((workload) => ({
     // A space sorts before any character of a name, so this orders by each field in turn.
     key: [workload.owner.group, workload.owner.kind, workload.owner.namespace, workload.owner.name].join(" "),
     describe: () => workloadMember(survey, workload),

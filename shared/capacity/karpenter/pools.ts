@@ -13,7 +13,7 @@ import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model
 import { observed } from "../observed.ts";
 import { podsOn, type Survey } from "../survey.ts";
 import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
-import { byWorkload, type Workload } from "../workloads.ts";
+import type { Workload } from "../workloads.ts";
 import { countStages } from "./claims.ts";
 import { findClass } from "./classes.ts";
 import { factsOf, limitPressureOf } from "./facts.ts";
@@ -136,7 +136,7 @@ export const attribute = (survey: Survey, { owner, pods }: Workload): Attributio
 
 function workloadsOf(survey: Survey, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
   const workloads = sortBy(
-    byWorkload(pods, survey.inventory),
+    survey.byWorkload(pods),
     (workload) => -workload.pods.length,
     ({ key }) => key,
   );
