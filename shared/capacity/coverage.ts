@@ -103,7 +103,8 @@ function classes(inventory: Inventory): Finding {
 }
 
 const UNKNOWN_CLASS_KIND: Finding = { status: "unavailable", reasonCode: "nodeclass_kinds_not_discovered" };
-const ADD_CLASS_KIND = "A pool names a class kind that is not collected. Add it under `resources` in the config.";
+const ADD_CLASS_KIND =
+  "A pool names an unknown class kind. If it is installed, add it under `resources` in the config.";
 
 function metrics(inventory: Inventory, now: number): Finding {
   const finding = listing(inventory, nodeMetrics, "node_metrics", {

@@ -19,8 +19,11 @@ export function served(model, response) {
 }
 
 /** The capacity answers for a cluster of these manifests. */
-export function capacityOf(objects, { coverage = {}, namespaces = undefined, cluster = "prod" } = {}) {
-  const survey = surveyOf({ cluster, inventory: inventoryOf(objects.flat(), coverage), at: NOW }, namespaces);
+export function capacityOf(
+  objects,
+  { coverage = {}, namespaces = undefined, cluster = "prod", kinds = undefined } = {},
+) {
+  const survey = surveyOf({ cluster, inventory: inventoryOf(objects.flat(), coverage, kinds), at: NOW }, namespaces);
   const snapshot = snapshotOf(survey);
   return {
     snapshot,

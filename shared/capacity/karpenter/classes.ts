@@ -12,8 +12,12 @@ export interface ClassLookup {
 }
 
 export function findClass(inventory: Inventory, { nodeClass }: NodePool): ClassLookup {
-  const kind = nodeClass && classKind(inventory, nodeClass);
-  if (!kind) return { state: "unread" };
+  if (!nodeClass) return { state: "unread" };
+  const kind = classKind(inventory, nodeClass);
+  if (!kind) {
+    const unserved = nodeClass.group !== "" && inventory.servedGroups?.includes(nodeClass.group) === false;
+    return { state: unserved ? "not_installed" : "unread" };
+  }
   const { state, skipped } = inventory.coverage(kind);
   if (state !== "available") return { state: state === "absent" ? "not_installed" : "unread", kind };
 

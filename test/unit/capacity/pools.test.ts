@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { nodeClaim, nodeClass, nodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
 import { nodeMetrics } from "../../../cli/demo/capacity/reports.ts";
 import { node, workload } from "../../../cli/demo/objects.ts";
+import { kindsWith } from "../../../shared/resources/registry.ts";
 import { capacityOf, NOW, poolNode } from "../../support/capacity.ts";
 
 const general = nodePool("general");
@@ -189,6 +190,22 @@ describe("issues", () => {
       coverage,
     } = capacityOf([nodePool("p")], { coverage: { EC2NodeClass: { state: "denied" } } }).pool("p");
     expect([issues, shown.ready, coverage.nodeClasses.reasonCode]).toEqual([[], undefined, "nodeclasses_list_denied"]);
+  });
+
+  test("a class kind that the config adds is read like the built-in ones", () => {
+    const reference = { group: "karpenter.example.com", kind: "ExampleNodeClass", name: "default" };
+    const pool = nodePool("p");
+    pool.spec.template.spec.nodeClassRef = reference;
+    const custom = {
+      ...nodeClass("default", { fault: "No image" }),
+      apiVersion: `${reference.group}/v1`,
+      kind: reference.kind,
+    };
+    expect(capacityOf([pool, custom]).pool("p")).toMatchObject({
+      issues: [],
+      coverage: { nodeClasses: { status: "unavailable" } },
+    });
+    expect(reasons(capacityOf([pool, custom], { kinds: kindsWith([reference]) }))).toEqual(["NodeClassNotReady"]);
   });
 
   test("a condition about an earlier spec says nothing", () => {
