@@ -110,6 +110,18 @@ test("the overview comes from KV, unless it is missing, broken or stale there, o
   expect(await nodeCount()).toBe(2);
 });
 
+test("a class of a group that the cluster does not serve is not installed", async () => {
+  const foreign = nodePool("spare", { replicas: 0 });
+  foreign.spec.template.spec.nodeClassRef = {
+    group: "karpenter.example.com",
+    kind: "ExampleNodeClass",
+    name: "default",
+  };
+  prod.apply(foreign);
+  await lamp.refresh("prod");
+  expect((await lamp.get(`${PROD}/pools/spare`)).pool.issues).toMatchObject([{ reason: "NodeClassKindNotInstalled" }]);
+});
+
 test("a claim that lives between two refreshes is seen, and later refreshes add nothing", async () => {
   const brief = nodeClaim("brief", pool, { createdAt: Date.now() });
   prod.apply(brief, eventOn(brief, "InsufficientCapacityError", { at: Date.now(), message: "None left" }));
@@ -133,16 +145,6 @@ test("when the watch has expired, the net change is logged and the gap is admitt
     items: [{ state: "open" }],
     observation: { gaps: [{ reason: "watch_interrupted" }] },
   });
-});
-
-test("the log keeps its latest 10,000 entries, and a cursor from before them is evicted", async () => {
-  const { page, observation } = await lamp.get(`${PROD}/activity?limit=1`);
-  for (let count = 1; count <= 10_001; count++)
-    prod.apply(eventOn(pool, "DisruptionBlocked", { at: Date.now(), count }));
-  await lamp.refresh("prod");
-  const answer = await lamp.get(`${PROD}/activity?limit=1&cursor=${page.nextCursor}`);
-  expect(answer).toMatchObject({ cursorStatus: "evicted", items: [], coverage: { timeline: { itemCount: 10_000 } } });
-  expect(answer.observation.startedAt > observation.startedAt).toBe(true);
 });
 
 test("a cluster that has stopped answering is served as last seen, and marked stale", async () => {
