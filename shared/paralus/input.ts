@@ -1,4 +1,4 @@
-import { parseAllDocuments, visit } from "yaml";
+import { isScalar, parseAllDocuments, visit } from "yaml";
 import * as z from "zod";
 import { badRequest, describeIssues } from "../api/errors.ts";
 import { isObject } from "../collections.ts";
@@ -23,8 +23,8 @@ const Metadata = z.strictObject({
   project: text,
   displayName: text,
   description: text,
-  labels: TextMap.nullish(),
-  annotations: TextMap.nullish(),
+  labels: TextMap.optional(),
+  annotations: TextMap.optional(),
   id: serverOwned,
   organization: serverOwned,
   partner: serverOwned,
@@ -39,7 +39,10 @@ const Spec = z.strictObject(
       .string()
       .regex(/^imported$/i, 'must be "imported", the only type that Paralus has.')
       .optional(),
-    metro: z.object({ name: text }).nullish(),
+    metro: z
+      .looseObject({ name: text })
+      .refine((metro) => metro.name ?? Object.keys(metro).length === 0, "needs the name of a location in Paralus.")
+      .optional(),
     overrideSelector: text,
     shareMode: z.enum(["ClusterShareModeNotSet", "ALL", "CUSTOM"]).optional(),
     params: z
@@ -51,14 +54,14 @@ const Spec = z.strictObject(
         provisionType: text,
         state: text,
       })
-      .nullish(),
+      .optional(),
     proxyConfig: z
       .record(z.string(), z.unknown())
       .refine(
         (proxy) => !Object.values(proxy).some(Boolean),
         "does not pass through Fleetlamp. Leave it out, and set it in Paralus.",
       )
-      .nullish(),
+      .optional(),
     clusterData: serverOwned,
   },
   { error: ({ input }) => (input === undefined ? "is required. The least is { clusterType: imported }." : undefined) },
@@ -79,7 +82,7 @@ export const ClusterChange = ClusterManifest.extend({
 }).refine(({ metadata, spec }) => metadata ?? spec, "Give metadata or spec, with the fields to change.");
 export type ClusterChange = z.infer<typeof ClusterChange>;
 
-/** One manifest, in YAML or in JSON, which is YAML too. */
+/** One manifest, in YAML or in JSON, which is YAML too. A key without a value counts as left out. */
 export function readManifest<T>(body: string, schema: z.ZodType<T>): T {
   const documents = parseDocuments(body).filter((document) => document !== null);
   if (documents.length !== 1)
@@ -91,10 +94,11 @@ export function readManifest<T>(body: string, schema: z.ZodType<T>): T {
 
 function parseDocuments(body: string): unknown[] {
   try {
-    return parseAllDocuments(body, { logLevel: "error", merge: true }).map((document) => {
+    return parseAllDocuments(body.replace(/\r\n?/g, "\n"), { logLevel: "error", merge: true }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
-      // Nearly every field is text, and `version: 1.30` must not become "1.3".
       visit(document, {
+        Pair: (_, { value }) => (isScalar(value) && value.value === null ? visit.REMOVE : undefined),
+        // Nearly every field is text, and `version: 1.30` must not become "1.3".
         Scalar(_, scalar) {
           if (typeof scalar.value === "number") scalar.value = scalar.source;
         },
@@ -141,7 +145,7 @@ export function applyChange(stored: unknown, change: ClusterChange, place: { pro
       clusterType: "imported",
       ...held.spec,
       ...given({ overrideSelector, shareMode }),
-      ...(metro?.name && metro.name !== fieldsOf(held.spec.metro).name && { metro }),
+      ...(metro?.name && metro.name !== fieldsOf(held.spec.metro).name && { metro: { name: metro.name } }),
       ...(params && { params: { ...fieldsOf(held.spec.params), ...params } }),
     },
   };
@@ -156,11 +160,7 @@ function checkPlace({ metadata = {} }: ClusterChange, place: { project: string; 
   }
 }
 
-function checkReserved(
-  field: string,
-  wanted: Record<string, string> | null | undefined,
-  held: Record<string, unknown>,
-) {
+function checkReserved(field: string, wanted: Record<string, string> | undefined, held: Record<string, unknown>) {
   for (const [key, value] of Object.entries(wanted ?? {})) {
     if (isReserved(key) && value !== fieldsOf(held[field])[key]) {
       throw badRequest(`metadata.${field}: "${key}" is reserved for Paralus. Leave it out.`);

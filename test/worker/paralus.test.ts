@@ -176,6 +176,7 @@ describe.each(["real", "swagger"])("against a %s server", (mode) => {
     ["POST", manifest({ name: "a" }, { clusterType: "managed" }), "imported"],
     ["POST", manifest({ name: "a" }, { proxyConfig: { httpProxy: "http://proxy.example.com" } }), "proxyConfig"],
     ["POST", '{"metadata":', "neither JSON nor YAML"],
+    ["POST", manifest({ name: "a" }, { metro: { city: "Oslo" } }), "needs the name"],
     ["POST", "", "holds 0"],
     ["POST", "spec: {}\n---\nspec: {}", "holds 2"],
     ["PUT", {}, "Give metadata or spec"],
