@@ -52,6 +52,7 @@ export async function startControlPlane({ scheduler = false, controllers = false
     if (controllers)
       await startLeader("kube-controller-manager", {
         controllers: controllers === true ? WORKLOAD_CONTROLLERS : controllers,
+        "service-account-private-key-file": flags["service-account-key-file"],
       });
   } catch (error) {
     await stop();
