@@ -101,7 +101,7 @@ export function node(name: string, options: NodeOptions = {}) {
   };
 }
 
-export const imageOf = (name: string, { image }: PodShape): string => image ?? `registry.example.com/${name}:1.0.0`;
+const imageOf = (name: string, { image }: PodShape): string => image ?? `registry.example.com/${name}:1.0.0`;
 
 export function podSpec(name: string, shape: PodShape) {
   const { requests = { cpu: "100m", memory: "128Mi" } } = shape;
