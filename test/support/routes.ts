@@ -21,7 +21,9 @@ export async function workerRoutes() {
       },
     ],
   });
-  const { app } = await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`);
+  const { app } = await import(
+    `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`
+  );
   const handlers = app.routes.filter(({ method }) => method !== "OPTIONS");
   return [...new Map(handlers.map(({ method, path }) => [`${method} ${path}`, { method, path }])).values()];
 }

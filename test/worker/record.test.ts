@@ -20,7 +20,15 @@ beforeAll(async () => {
         { name: "Mail" },
         { name: "Search" },
       ],
-      maintenance: [{ title: "Upgrade", components: ["search"], start: "2099-01-09T02:00", duration: "2h", timeZone: "Australia/Perth" }],
+      maintenance: [
+        {
+          title: "Upgrade",
+          components: ["search"],
+          start: "2099-01-09T02:00",
+          duration: "2h",
+          timeZone: "Australia/Perth",
+        },
+      ],
     },
   });
   await becomes("shop", "operational");
@@ -28,16 +36,31 @@ beforeAll(async () => {
 afterAll(() => Promise.all([lamp?.close(), service.stop()]));
 
 const becomes = (id, status) => eventually(async () => expect(await lamp.statusOf(id)).toBe(status));
-const uptimeOf = async (id) => (await lamp.visit("/api/uptime?days=2")).components.find((each) => each.id === id).uptime;
-const incident = (more) => ({ title: "Mail is late", body: "We are looking.", impact: "major", components: ["mail"], ...more });
+const uptimeOf = async (id) =>
+  (await lamp.visit("/api/uptime?days=2")).components.find((each) => each.id === id).uptime;
+const incident = (more) => ({
+  title: "Mail is late",
+  body: "We are looking.",
+  impact: "major",
+  components: ["mail"],
+  ...more,
+});
 const resolve = (id) => lamp.post(`/api/incidents/${id}/updates`, { status: "resolved", body: "Over." });
 
 describe("incidents", () => {
   test("a posted one shows at once on its component and the banner, and is audited under its token's name", async () => {
-    const { status, json } = await lamp.request("POST", "/api/incidents", { body: incident(), token: "on-call-secret-value" });
+    const { status, json } = await lamp.request("POST", "/api/incidents", {
+      body: incident(),
+      token: "on-call-secret-value",
+    });
     expect([status, json.updates]).toMatchObject([201, [{ status: "investigating", body: "We are looking." }]]);
     expect(await lamp.visit("/api/status")).toMatchObject({ status: "partial_outage", incidents: [{ id: json.id }] });
-    expect((await lamp.get("/api/audit")).items[0]).toMatchObject({ actor: "on-call", method: "POST", path: "/api/incidents", status: 201 });
+    expect((await lamp.get("/api/audit")).items[0]).toMatchObject({
+      actor: "on-call",
+      method: "POST",
+      path: "/api/incidents",
+      status: 201,
+    });
     await resolve(json.id);
     expect(await lamp.statusOf("mail")).toBe("unknown");
   });
@@ -80,7 +103,8 @@ describe("incidents", () => {
   });
 
   test("a body that is not JSON, or too large, is refused", async () => {
-    const send = async (body, type) => (await lamp.request("POST", "/api/incidents", { body, headers: { "Content-Type": type } })).status;
+    const send = async (body, type) =>
+      (await lamp.request("POST", "/api/incidents", { body, headers: { "Content-Type": type } })).status;
     expect(await send("{", "application/json")).toBe(400);
     expect(await send(JSON.stringify(incident()), "application/x-www-form-urlencoded")).toBe(415);
     expect(await send(" ".repeat(2 ** 21 + 1), "application/json")).toBe(413);
@@ -101,7 +125,12 @@ describe("incidents", () => {
 });
 
 test("an override holds until it expires or is ended, and its reason stays private", async () => {
-  const override = (ms) => lamp.call("PUT", "/api/components/mail/override", { status: "operational", until: iso(Date.now() + ms), reason: "A secret" });
+  const override = (ms) =>
+    lamp.call("PUT", "/api/components/mail/override", {
+      status: "operational",
+      until: iso(Date.now() + ms),
+      reason: "A secret",
+    });
   expect(await override(HOUR)).toMatchObject({ status: "operational", by: "admin" });
   expect(await lamp.statusOf("mail")).toBe("operational");
   expect(JSON.stringify(await lamp.visit("/api/status"))).not.toContain("A secret");
@@ -114,7 +143,11 @@ test("an override holds until it expires or is ended, and its reason stays priva
 describe("maintenance", () => {
   test("a window from the config is listed in UTC, and can be changed only there", async () => {
     const [coming] = (await lamp.visit("/api/status")).maintenance;
-    expect(coming).toMatchObject({ status: "scheduled", start: "2099-01-08T18:00:00.000Z", end: "2099-01-08T20:00:00.000Z" });
+    expect(coming).toMatchObject({
+      status: "scheduled",
+      start: "2099-01-08T18:00:00.000Z",
+      end: "2099-01-08T20:00:00.000Z",
+    });
     expect((await lamp.request("DELETE", `/api/maintenance/${coming.id}`)).status).toBe(409);
   });
 
@@ -133,7 +166,13 @@ describe("maintenance", () => {
 
 test("an alert takes down a component whose targets are up, without its text reaching the public", async () => {
   const labels = { alertname: "SecretErrorRate", severity: "critical", fleetlamp_component: "shop" };
-  const send = (status) => lamp.call("POST", "/hooks/alerts", { version: "4", alerts: [{ status, labels }] }, { token: "alerts-secret-value" });
+  const send = (status) =>
+    lamp.call(
+      "POST",
+      "/hooks/alerts",
+      { version: "4", alerts: [{ status, labels }] },
+      { token: "alerts-secret-value" },
+    );
   await send("firing");
   const report = await lamp.visit("/api/status");
   expect(report).toMatchObject({ status: "major_outage", incidents: [{ title: "Major outage: Shop" }] });

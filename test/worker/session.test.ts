@@ -9,7 +9,8 @@ afterAll(() => lamp?.close());
 
 const signIn = (token, headers) => lamp.request("POST", "/api/session", { body: { token }, token: null, headers });
 const statusWith = async (cookie, method, path, headers, body) =>
-  (await lamp.request(method, path, { token: null, headers: { Cookie: cookie.split(";")[0], ...headers }, body })).status;
+  (await lamp.request(method, path, { token: null, headers: { Cookie: cookie.split(";")[0], ...headers }, body }))
+    .status;
 const incident = { title: "T", body: "B", impact: "none" };
 
 test("signing in sets a cookie that scripts cannot read and that does not hold the token, and signing out ends it", async () => {
@@ -18,7 +19,9 @@ test("signing in sets a cookie that scripts cannot read and that does not hold t
   expect(json).toEqual({ name: "read", scopes: ["read"] });
   expect(cookie).toMatch(/HttpOnly.*SameSite=Strict/);
   expect(cookie).not.toContain(READ_TOKEN);
-  expect([await statusWith(cookie, "GET", "/api/clusters"), await statusWith(cookie, "GET", "/api/audit")]).toEqual([200, 403]);
+  expect([await statusWith(cookie, "GET", "/api/clusters"), await statusWith(cookie, "GET", "/api/audit")]).toEqual([
+    200, 403,
+  ]);
 
   await statusWith(cookie, "DELETE", "/api/session");
   expect(await statusWith(cookie, "GET", "/api/clusters")).toBe(401);
@@ -29,18 +32,29 @@ test("a cookie writes only from Fleetlamp's own origin", async () => {
   const write = (headers) => statusWith(cookie, "POST", "/api/incidents", headers, incident);
   expect(await write({ "Sec-Fetch-Site": "same-origin" })).toBe(201);
   expect(await write({ Origin: lamp.url })).toBe(201);
-  for (const headers of [{}, { Origin: "https://elsewhere.example" }, { Origin: "null" }, { "Sec-Fetch-Site": "same-site" }]) {
+  for (const headers of [
+    {},
+    { Origin: "https://elsewhere.example" },
+    { Origin: "null" },
+    { "Sec-Fetch-Site": "same-site" },
+  ]) {
     expect(await write(headers)).toBe(403);
   }
 });
 
 test("private answers are not stored or shared, and public ones have an ETag and CORS", async () => {
   const operator = await lamp.request("GET", "/api/components", { headers: { Origin: "https://elsewhere.example" } });
-  expect([operator.headers.get("Cache-Control"), operator.headers.get("Access-Control-Allow-Origin")]).toEqual(["no-store", null]);
+  expect([operator.headers.get("Cache-Control"), operator.headers.get("Access-Control-Allow-Origin")]).toEqual([
+    "no-store",
+    null,
+  ]);
 
   const { headers } = await lamp.request("GET", "/api/incidents", { token: null });
   expect(headers.get("Access-Control-Allow-Origin")).toBe("*");
-  expect((await lamp.request("GET", "/api/incidents", { token: null, headers: { "If-None-Match": headers.get("ETag") } })).status).toBe(304);
+  expect(
+    (await lamp.request("GET", "/api/incidents", { token: null, headers: { "If-None-Match": headers.get("ETag") } }))
+      .status,
+  ).toBe(304);
 });
 
 test("failed sign-ins are limited, without locking out bearer tokens", async () => {

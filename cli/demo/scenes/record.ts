@@ -1,3 +1,107 @@
-import type { Scene } from "../scene.ts";
+import type { Impact, IncidentStatus, Status } from "../../../shared/status/model.ts";
+import { DAY, HOUR, iso, MINUTE } from "../../../shared/time.ts";
+import type { Instance, PastRow, Scene } from "../scene.ts";
 
-export const record: Scene = () => ({});
+const COMPONENTS = [
+  ...["storefront", "search", "checkout", "payments", "accounts", "public-api", "order-events", "recommendations"],
+  ...["europe", "north-america", "asia-pacific", "berlin-store", "toronto-store", "monitoring"],
+];
+
+interface Story {
+  daysAgo: number;
+  title: string;
+  impact: Impact;
+  components: string[];
+  /** Each update, by the minutes since the start. */
+  updates: [number, IncidentStatus, string][];
+}
+
+const STORIES: Story[] = [
+  {
+    daysAgo: 71,
+    title: "Card payments are failing",
+    impact: "critical",
+    components: ["payments"],
+    updates: [
+      [0, "investigating", "Most card payments are being declined. Wallet payments still work."],
+      [14, "identified", "A certificate that we use to reach our card processor has expired. We are replacing it."],
+      [38, "resolved", "Payments are going through again. **No card was charged** for a declined order."],
+    ],
+  },
+  {
+    daysAgo: 46,
+    title: "Search results are slow",
+    impact: "minor",
+    components: ["search"],
+    updates: [
+      [0, "investigating", "Searches take several seconds. Browsing by category is not affected."],
+      [55, "monitoring", "An index rebuild was competing with searches, and we have paused it."],
+      [95, "resolved", "Searches are back to their usual speed."],
+    ],
+  },
+  {
+    daysAgo: 23,
+    title: "Errors in North America",
+    impact: "major",
+    components: ["storefront", "checkout", "north-america"],
+    updates: [
+      [0, "investigating", "About a third of the requests from North America fail."],
+      [9, "identified", "One of our provider's zones has lost power. We are moving traffic to the other two."],
+      [31, "monitoring", "Traffic has moved, and errors have stopped."],
+      [74, "resolved", "The zone is back, and we have seen no errors for 40 minutes."],
+    ],
+  },
+  {
+    daysAgo: 4,
+    title: "Order events are delayed",
+    impact: "minor",
+    components: ["order-events"],
+    updates: [
+      [0, "identified", "Webhooks are arriving up to 20 minutes late. None is lost."],
+      [48, "resolved", "The backlog has been delivered, in order."],
+    ],
+  },
+];
+
+async function tell({ daysAgo, updates, ...incident }: Story, instance: Instance, now: number): Promise<void> {
+  const startedAt = now - daysAgo * DAY - 5 * HOUR;
+  let path = "/api/incidents";
+  for (const [minutes, status, body] of updates) {
+    const time = iso(startedAt + minutes * MINUTE);
+    const fields = minutes === 0 ? { ...incident, startedAt: time } : { at: time };
+    const { id } = Object(await instance.call("POST", path, { ...fields, status, body, notify: false }));
+    path = `/api/incidents/${id}/updates`;
+  }
+}
+
+function historyOf(component: string, now: number): PastRow[] {
+  const span = (status: Status, start: number, end: number) => ({
+    table: "history",
+    row: { component, status, start, end },
+  });
+  const upgrade = now - 12 * DAY;
+  return [
+    // The newest store shows what a page looks like before a component was watched.
+    span("operational", now - (component === "toronto-store" ? 33 : 120) * DAY, now),
+    ...(component === "accounts" ? [span("under_maintenance", upgrade, upgrade + HOUR)] : []),
+  ];
+}
+
+/** Three months of uptime with a few incidents in it, and maintenance to come. */
+export const record: Scene = ({ config, startedAt }) => {
+  config.maintenance.push({
+    title: "Order database upgrade",
+    body: "Checkout pauses for up to five minutes while the database switches over. Baskets are kept.",
+    components: ["checkout"],
+    start: `${iso(startedAt + 3 * DAY).slice(0, 10)}T02:00`,
+    duration: "1h",
+  });
+  return {
+    past: (now) => COMPONENTS.flatMap((component) => historyOf(component, now)),
+    async start(instance) {
+      for (const story of STORIES) await tell(story, instance, startedAt);
+      const upgrade = { title: "Sign-in service upgrade", components: ["accounts"], duration: "1h" };
+      await instance.call("POST", "/api/maintenance", { ...upgrade, start: iso(startedAt - 12 * DAY) });
+    },
+  };
+};

@@ -1,0 +1,117 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { listenOnLoopback } from "../../cli/demo/loopback.ts";
+import { deployment } from "../../cli/demo/objects.ts";
+import { startControlPlane } from "../support/control-plane.ts";
+import { clientOf, eventually } from "../support/fleetlamp.ts";
+import { startCommand } from "../support/process.ts";
+
+const cwd = mkdtempSync(join(tmpdir(), "fleetlamp-status-"));
+let plane;
+let probe;
+let probeIsUp = true;
+let served;
+let lamp;
+
+beforeAll(async () => {
+  plane = await startControlPlane({ scheduler: true, controllers: true });
+  probe = await listenOnLoopback((_, response) => response.writeHead(probeIsUp ? 200 : 503).end());
+  await plane.addNode("node", { cpu: "64", memory: "256Gi" });
+  const config = {
+    refresh: "2s",
+    staleAfter: "20s",
+    damping: { fail: "0s", recover: "0s" },
+    discovery: true,
+    clusters: [{ name: "real", context: plane.context, probe: { http: probe.url } }],
+  };
+  writeFileSync(join(cwd, "fleetlamp.yaml"), JSON.stringify(config));
+  served = await startCommand(["serve", "--kubeconfig", plane.kubeconfig], { cwd });
+  lamp = clientOf(served.url, served.token);
+});
+afterAll(async () => {
+  await Promise.all([served?.stop(), plane?.stop(), probe?.stop()]);
+  rmSync(cwd, { recursive: true, force: true });
+});
+
+const statusOfDeployment = async () =>
+  (await plane.request("GET", "/apis/apps/v1/namespaces/default/deployments/checkout")).status;
+const scale = (replicas) => plane.kubectl(["scale", "deployment/checkout", `--replicas=${replicas}`]);
+
+/** The page's verdict once the real controller reports these counts. Absent counts are zero. */
+async function verdictAt(counts) {
+  const zeroes = { replicas: 0, availableReplicas: 0, updatedReplicas: 0 };
+  await eventually(async () => expect({ ...zeroes, ...(await statusOfDeployment()) }).toMatchObject(counts));
+  await lamp.refresh("real");
+  return lamp.statusOf("checkout");
+}
+
+/** Plays the kubelet until the Deployment has settled. */
+const settle = (replicas) =>
+  eventually(async () => {
+    await Promise.all([plane.markPodsReady(), plane.reapPods()]);
+    expect(await statusOfDeployment()).toMatchObject({
+      replicas,
+      updatedReplicas: replicas,
+      availableReplicas: replicas,
+    });
+  });
+
+const incidentCount = async () => (await lamp.visit("/api/incidents")).items.length;
+
+test("an annotated Deployment appears on the page, and with none available is an outage", async () => {
+  const { status, ...manifest } = deployment("checkout", {
+    replicas: 4,
+    annotations: { "fleetlamp/component": "Checkout" },
+  });
+  manifest.spec.strategy.rollingUpdate = { maxUnavailable: "50%", maxSurge: 0 };
+  await plane.apply(manifest);
+  expect(await verdictAt({ replicas: 4, availableReplicas: 0 })).toBe("major_outage");
+  expect(await lamp.visit("/")).toMatch(/Checkout.*Major outage/s);
+
+  await settle(4);
+  expect(await verdictAt({ availableReplicas: 4 })).toBe("operational");
+  expect((await lamp.get("/api/components/checkout")).targets).toHaveLength(1);
+});
+
+test("a rolling update stays operational", async () => {
+  await plane.kubectl(["set", "image", "deployment/checkout", "*=registry.example.com/checkout:2"]);
+  expect(await verdictAt({ updatedReplicas: 2, availableReplicas: 2 })).toBe("operational");
+  await settle(4);
+});
+
+test("one drained replica stays operational", async () => {
+  await scale(2);
+  await settle(2);
+  const { items } = await plane.request("GET", "/api/v1/namespaces/default/pods");
+  const { name } = items.find(({ metadata }) => !metadata.deletionTimestamp).metadata;
+  const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name } };
+  await plane.request("POST", `/api/v1/namespaces/default/pods/${name}/eviction`, eviction);
+  expect(await verdictAt({ replicas: 2, availableReplicas: 1 })).toBe("operational");
+  await settle(2);
+  expect(await verdictAt({ availableReplicas: 2 })).toBe("operational");
+});
+
+test("a scale-up and a scale to zero stay operational, and none of this opened an incident", async () => {
+  await scale(30);
+  expect(await verdictAt({ replicas: 30, availableReplicas: 2 })).toBe("operational");
+  await scale(0);
+  expect(await verdictAt({ replicas: 0 })).toBe("operational");
+  expect(await incidentCount()).toBe(1);
+});
+
+test("with the API server killed it turns unknown once stale, down if the probe fails too, and recovers by itself", async () => {
+  const becomes = (status) => eventually(async () => expect(await lamp.statusOf("checkout")).toBe(status), 120_000);
+  await plane.killApiServer();
+  expect(await lamp.refresh("real")).toMatchObject({ connection: "unreachable" });
+  await becomes("unknown");
+  expect((await lamp.get("/api/clusters/real")).stale).toBe(true);
+  expect(await lamp.visit("/healthz")).toEqual({ collecting: true });
+
+  probeIsUp = false;
+  await becomes("major_outage");
+  await plane.startApiServer();
+  await eventually(async () => expect((await lamp.get("/api/clusters/real")).connection).toBe("connected"));
+  expect(await lamp.statusOf("checkout")).not.toBe("major_outage");
+});

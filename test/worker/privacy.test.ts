@@ -1,0 +1,162 @@
+import { readdirSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
+import { sendJson } from "../../cli/demo/loopback.ts";
+import { deployment, node, workload } from "../../cli/demo/objects.ts";
+import { startFakeParalus } from "../../cli/demo/paralus/server.ts";
+import { HOUR, iso } from "../../shared/time.ts";
+import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
+import { fillPath, workerRoutes } from "../support/routes.ts";
+
+/** The whole public surface. A route that is not here must refuse an anonymous request. */
+const PUBLIC = [
+  /^GET \/(\*|history\/?|incidents\/:id\/?|ops\/\*|favicon\.svg|healthz|feed\.atom|maintenance\.ics|badge[./].*)?$/,
+  /^GET \/api\/(status|uptime|incidents|incidents\/:id|openapi\.json|v2\/.+)$/,
+  /^(POST|DELETE) \/api\/session$/,
+];
+const isPublic = ({ method, path }) => PUBLIC.some((pattern) => pattern.test(`${method} ${path}`));
+
+const LEAK = /marker|sensitive-|token-for-tests|127\.0\.0\.1:(?!OWN)/i;
+
+let upstreams;
+let lamp;
+let routes;
+let ids;
+
+beforeAll(async () => {
+  const [healthy, broken, paralus] = await Promise.all([
+    startFakeCluster({ token: "marker-token", version: "v1.34.3-marker" }),
+    startFakeCluster(),
+    startFakeParalus({ clusters: [{ name: "marker-cluster" }, { name: "marker-edge" }] }),
+  ]);
+  upstreams = [healthy, broken, paralus];
+  const meta = { namespace: "marker-namespace", image: "marker-image:marker-tag", labels: { marker: "marker" } };
+  healthy.apply(
+    node("marker-node", { zone: "marker-zone" }),
+    workload("marker-app", { ...meta, available: 0 }),
+    deployment("marker-found", { ...meta, annotations: { "fleetlamp/component": "Found" } }),
+  );
+  broken.intercept((_, response) => sendJson(response, 500, { kind: "Status", code: 500, message: "marker-error" }));
+  const app = { kind: "Deployment", namespace: "marker-namespace", name: "marker-app" };
+
+  lamp = await startFleetlamp({
+    config: {
+      discovery: true,
+      paralus: paralus.config,
+      tokens: [{ name: "marker-name", secret: "marker-secret-of-a-token", scopes: ["admin"] }],
+      clusters: [
+        {
+          name: "marker-cluster",
+          publicName: "Europe",
+          publishCapacity: true,
+          labels: { region: "marker" },
+          url: healthy.url,
+          token: "marker-token",
+        },
+        {
+          name: "marker-broken",
+          publicName: "Asia",
+          url: broken.url,
+          token: "marker-token",
+          probe: { http: `${broken.url}/marker` },
+        },
+      ],
+      components: [
+        { name: "Shop", targets: [{ cluster: "marker-cluster", ...app }, { http: `${broken.url}/marker?key=marker` }] },
+        { name: "Marker private", group: "Marker", public: false, targets: [{ cluster: "marker-cluster", ...app }] },
+        { name: "Mail" },
+      ],
+      maintenance: [
+        { title: "Marker work", components: ["marker-private"], start: "2099-01-01T00:00", duration: "1h" },
+      ],
+      webhooks: [{ name: "marker-hook", type: "alertmanager", secret: "marker-secret-of-a-hook" }],
+    },
+  });
+  await Promise.all([lamp.refresh("marker-cluster"), lamp.refresh("marker-broken")]);
+  await eventually(async () => expect((await lamp.get("/api/clusters")).items).toHaveLength(3));
+
+  const write = (method, path, body, token = "marker-secret-of-a-token") => lamp.call(method, path, body, { token });
+  const labels = { alertname: "Marker", fleetlamp_component: "found", severity: "critical" };
+  await write("POST", "/hooks/marker-hook", { alerts: [{ status: "firing", labels }] }, "marker-secret-of-a-hook");
+  await write("PUT", "/api/components/mail/override", {
+    status: "partial_outage",
+    until: iso(Date.now() + HOUR),
+    reason: "Marker",
+  });
+  await write("POST", "/api/incidents", { title: "Marker", body: "Marker", impact: "minor", draft: true });
+  await write("POST", "/api/incidents", {
+    title: "Mixed",
+    body: "Text",
+    impact: "minor",
+    components: ["shop", "marker-private"],
+  });
+  await write("POST", "/api/maintenance", {
+    title: "Mixed",
+    components: ["mail", "marker-private"],
+    start: "2099-01-01T00:00",
+    duration: "1h",
+  });
+
+  routes = await workerRoutes();
+  const known = [...(await lamp.get("/api/ops/incidents")).items, ...(await lamp.get("/api/components")).items];
+  ids = known.map(({ id }) => id);
+});
+afterAll(() => Promise.all([lamp?.close(), ...upstreams.map((upstream) => upstream.stop())]));
+
+const withoutOwnAddress = (text) => text.replaceAll(new URL(lamp.url).host, "127.0.0.1:OWN");
+
+test("the markers are there for operators to see", async () => {
+  const text = JSON.stringify([await lamp.get("/api/components"), await lamp.get("/api/clusters")]);
+  for (const marker of ["marker-app", "marker-error", "marker-edge", "Marker private"]) expect(text).toContain(marker);
+  expect(await lamp.statusOf("shop")).toBe("major_outage");
+  expect(text).not.toMatch(/marker-(token|secret)|key=marker/);
+});
+
+test("no public route or asset shows an internal name, a secret or an upstream error, or reaches a cluster", async () => {
+  const variants = ids.flatMap((id) => [id, `${id}.svg`, `${id}.json`]);
+  const assets = readdirSync("dist/site", { recursive: true }).map((file) => `/${file.replace(/index\.html$/, "")}`);
+  const paths = routes
+    .filter((route) => isPublic(route) && route.method === "GET")
+    .flatMap(({ path }) => variants.map((value) => fillPath(path, value)));
+  const [healthy] = upstreams;
+  healthy.requests.length = 0;
+
+  const answered = [];
+  for (const path of new Set([...paths, ...assets, "/history?show=maintenance"])) {
+    const { status, text, headers } = await lamp.request("GET", path, {
+      token: null,
+      headers: { "Cache-Control": "no-cache" },
+    });
+    // Scripts and styles are the same for everyone, and "marker" is a word of CSS and SVG.
+    const leak = path.startsWith("/_astro/") ? /marker-(?!end|start|mid)|sensitive-|token-for-tests/ : LEAK;
+    expect(withoutOwnAddress(text + JSON.stringify([...headers])), path).not.toMatch(leak);
+    if (status === 200) answered.push(path);
+  }
+  expect(answered).toEqual(expect.arrayContaining(["/", "/api/v2/summary.json", "/badge/shop.svg", "/ops/"]));
+  expect(answered).not.toContain("/badge/marker-private.svg");
+  expect(healthy.requests).toEqual([]);
+});
+
+test("every route outside the public list refuses an anonymous request, and a wrong token", async () => {
+  // `use` registers under ALL, and what it guards is registered under its own method.
+  const closed = routes.filter((route) => !isPublic(route) && route.method !== "ALL" && route.path !== "/hooks/:name");
+  expect(closed.length).toBeGreaterThan(40);
+  for (const { method, path } of [...closed, { method: "POST", path: "/hooks/:name" }]) {
+    for (const token of [null, "wrong"]) {
+      const { status, text } = await lamp.request(method, fillPath(path, "marker-hook"), { token });
+      expect([method, path, status]).toEqual([method, path, 401]);
+      expect(text).not.toMatch(/marker-(?!hook)/);
+    }
+  }
+});
+
+test("the read scope writes nothing", async () => {
+  const writes = routes.filter(
+    ({ method, path }) => !["GET", "ALL"].includes(method) && /^\/api\/(?!session|.*\/fit$)/.test(path),
+  );
+  expect(writes.length).toBeGreaterThan(10);
+  for (const { method, path } of writes) {
+    const { status } = await lamp.request(method, fillPath(path, "marker-cluster"), { token: READ_TOKEN });
+    expect([method, path, status]).toEqual([method, path, 403]);
+  }
+});
