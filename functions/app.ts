@@ -1,10 +1,9 @@
-import { bodyLimit } from "hono/body-limit";
 import { except } from "hono/combine";
 import { cors } from "hono/cors";
-import { createMiddleware } from "hono/factory";
 import { notFound } from "../shared/api/errors.ts";
 import { authenticate } from "./access/guard.ts";
-import { LARGEST_BODY, onError, tooLarge } from "./routes/errors.ts";
+import { onError } from "./routes/errors.ts";
+import { drainBody, limitBody, noStore } from "./routes/middleware.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { adminRoutes } from "./routes/operator/admin.ts";
 import { capacityRoutes } from "./routes/operator/capacity.ts";
@@ -24,19 +23,6 @@ import { statusRoutes } from "./routes/public/status.ts";
 import { createRouter } from "./routes/router.ts";
 import { sessionRoutes } from "./routes/session.ts";
 
-const noStore = createMiddleware(async (c, next) => {
-  await next();
-  c.header("Cache-Control", "no-store");
-  c.header("X-Content-Type-Options", "nosniff");
-});
-
-const limitBody = bodyLimit({
-  maxSize: LARGEST_BODY,
-  onError() {
-    throw tooLarge();
-  },
-});
-
 const noSuchRoute = () => {
   throw notFound("There is no such route. /api/openapi.json lists them.");
 };
@@ -44,12 +30,14 @@ const noSuchRoute = () => {
 /** The order is the access policy: what is mounted below the guard needs a token. */
 export const app = createRouter();
 app.onError(onError);
+app.on(["POST", "PUT", "PATCH", "DELETE"], "*", drainBody);
 
 app.options(
   "*",
   cors({ allowMethods: ["GET", "HEAD"], allowHeaders: ["If-None-Match", "Cache-Control"], maxAge: 86_400 }),
 );
 for (const routes of [statusRoutes, feedRoutes, openApiRoutes(app)]) app.route("/", routes);
+app.get("/api/v2/*", noSuchRoute);
 
 // Webhooks have secrets of their own, and limit their bodies themselves so that a refusal can be recorded.
 app.use("/hooks/*", noStore);

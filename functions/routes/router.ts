@@ -1,5 +1,5 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
-import type * as z from "zod";
+import * as z from "zod";
 import { ApiError, badRequest, describeIssues } from "../../shared/api/errors.ts";
 import type { Token } from "../access/tokens.ts";
 import type { Env } from "../env.ts";
@@ -29,6 +29,12 @@ export const createRouter = () =>
 export const json = <Schema extends z.ZodType>(schema: Schema, description: string) => ({
   description,
   content: { "application/json": { schema } },
+});
+
+/** A body that is not JSON. */
+export const textOf = (type: string, description: string) => ({
+  description,
+  content: { [type]: { schema: z.string() } },
 });
 
 export const jsonBody = <Schema extends z.ZodType>(schema: Schema) => ({

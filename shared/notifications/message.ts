@@ -66,10 +66,10 @@ function describe(notice: Sendable, page: Page): Message {
 }
 
 function describeIncident(notice: Extract<Notice, { incident: object }>, { timeZone }: Page): Message {
-  const { title, status, impact, updates, startedAt, resolvedAt } = notice.incident;
+  const { title, status, impact, startedAt, resolvedAt } = notice.incident;
   return {
     headline: `${notice.draft ? "[Draft] " : ""}${inWords(status)}: ${title}`,
-    body: markdownToText(updates[0]?.body ?? ""),
+    body: markdownToText(notice.news ?? "Its details have changed."),
     facts: [
       ["Affects", notice.componentNames.join(", ")],
       ["Impact", inWords(impact)],

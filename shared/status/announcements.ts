@@ -31,9 +31,13 @@ export function announceIncident(
       : known
         ? "incident.updated"
         : "incident.opened";
+  const newsSince = (known: StoredIncident | undefined) =>
+    incident.updates.find(({ id }) => !known?.updates.some((update) => update.id === id))?.body;
+  const knownInPublic = before?.draft ? undefined : before;
   return {
     operators: {
       type: typeAfter(before),
+      news: newsSince(before),
       incident: publicIncident(incident, () => true),
       componentNames: namesOf(affected),
       draft: incident.draft,
@@ -42,7 +46,8 @@ export function announceIncident(
     public: incident.draft
       ? undefined
       : {
-          type: typeAfter(before?.draft ? undefined : before),
+          type: typeAfter(knownInPublic),
+          news: newsSince(knownInPublic),
           incident: publicIncident(incident, (id) => shown.some((component) => component.id === id)),
           componentNames: namesOf(shown),
         },

@@ -7,6 +7,8 @@ export type Notice =
       incident: Incident;
       /** The names of `incident.components`. */
       componentNames: string[];
+      /** The text of the update that this change added, which may be backdated. An edit adds none. */
+      news?: string;
       draft?: boolean;
       /** Why each target is failing. Holds internal names, so it is set for operators only. */
       reasons?: string[];

@@ -105,8 +105,9 @@ test("with the API server killed it turns unknown once stale, down if the probe 
   const becomes = (status) => eventually(async () => expect(await lamp.statusOf("checkout")).toBe(status), 120_000);
   await plane.killApiServer();
   expect(await lamp.refresh("real")).toMatchObject({ connection: "unreachable" });
+  expect(await lamp.statusOf("checkout")).toBe("operational");
   await becomes("unknown");
-  expect((await lamp.get("/api/clusters/real")).stale).toBe(true);
+  await eventually(async () => expect((await lamp.get("/api/clusters/real")).stale).toBe(true));
   expect(await lamp.visit("/healthz")).toEqual({ collecting: true });
 
   probeIsUp = false;

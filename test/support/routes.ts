@@ -24,7 +24,7 @@ export async function workerRoutes() {
   const { app } = await import(
     `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`
   );
-  const handlers = app.routes.filter(({ method }) => method !== "OPTIONS");
+  const handlers = app.routes.filter(({ method, path }) => path !== "/*" || method === "GET");
   return [...new Map(handlers.map(({ method, path }) => [`${method} ${path}`, { method, path }])).values()];
 }
 

@@ -24,6 +24,7 @@ let routes;
 let ids;
 
 beforeAll(async () => {
+  routes = await workerRoutes();
   const [healthy, broken, paralus] = await Promise.all([
     startFakeCluster({ token: "marker-token", version: "v1.34.3-marker" }),
     startFakeCluster(),
@@ -97,7 +98,6 @@ beforeAll(async () => {
     duration: "1h",
   });
 
-  routes = await workerRoutes();
   const known = [...(await lamp.get("/api/ops/incidents")).items, ...(await lamp.get("/api/components")).items];
   ids = known.map(({ id }) => id);
 });
@@ -139,7 +139,7 @@ test("no public route or asset shows an internal name, a secret or an upstream e
 
 test("every route outside the public list refuses an anonymous request, and a wrong token", async () => {
   // `use` registers under ALL, and what it guards is registered under its own method.
-  const closed = routes.filter((route) => !isPublic(route) && route.method !== "ALL" && route.path !== "/hooks/:name");
+  const closed = routes.filter((route) => !isPublic(route) && route.method !== "ALL");
   expect(closed.length).toBeGreaterThan(40);
   for (const { method, path } of [...closed, { method: "POST", path: "/hooks/:name" }]) {
     for (const token of [null, "wrong"]) {

@@ -74,3 +74,10 @@ test("with no token configured, operator routes stay closed", async () => {
     await closed.close();
   }
 });
+
+test("a refused write does not break the connection for the next request", async () => {
+  for (let attempt = 0; attempt < 20; attempt++) {
+    const body = { text: "x".repeat(attempt * 20_000) };
+    expect((await lamp.request("POST", "/api/incidents", { body, token: null })).status).toBe(401);
+  }
+});

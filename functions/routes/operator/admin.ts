@@ -3,7 +3,7 @@ import { listOf, PageQuery } from "../../../shared/api/paging.ts";
 import { ImportResult } from "../../../shared/backup.ts";
 import { AuditEntry } from "../../../shared/status/operator-model.ts";
 import { journalOf } from "../../objects.ts";
-import { createRouter, json, raw } from "../router.ts";
+import { createRouter, json, raw, textOf } from "../router.ts";
 import { needs } from "./scope.ts";
 
 const tags = ["Administration"];
@@ -31,7 +31,7 @@ adminRoutes.openapi(
     path: "/api/export",
     tags,
     summary: "Back up the journal",
-    responses: { 200: { description: "JSON lines.", content: { [JSON_LINES]: { schema: { type: "string" } } } } },
+    responses: { 200: textOf(JSON_LINES, "JSON lines.") },
   },
   async (c) => raw(new Response(await journalOf(c.env).backup.export(), { headers: { "Content-Type": JSON_LINES } })),
 );
@@ -44,7 +44,7 @@ adminRoutes.openapi(
     tags,
     summary: "Restore a backup",
     description: "Adds the rows that are not here yet, all or none. It overwrites nothing.",
-    request: { body: { content: { [JSON_LINES]: { schema: { type: "string" } } } } },
+    request: { body: textOf(JSON_LINES, "A file from `fleetlamp export`.") },
     responses: { 200: json(ImportResult, "What was added.") },
   },
   async (c) => {

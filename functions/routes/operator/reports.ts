@@ -9,7 +9,7 @@ import { currentPublic } from "../../cache/public-view.ts";
 import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json } from "../router.ts";
-import { textOf } from "../text.ts";
+import { textOf } from "../router.ts";
 import { needs } from "./scope.ts";
 
 const tags = ["Reports"];

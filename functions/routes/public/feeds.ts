@@ -7,7 +7,7 @@ import { maintenanceCalendar } from "../../../shared/feeds/calendar.ts";
 import { STATUSPAGE_DOCUMENTS } from "../../../shared/feeds/statuspage.ts";
 import type { PublicView } from "../../../shared/status/model.ts";
 import { createRouter, json } from "../router.ts";
-import { textOf } from "../text.ts";
+import { textOf } from "../router.ts";
 import { asJson, type Rendering, servePublic } from "./serve.ts";
 
 const tags = ["Feeds"];

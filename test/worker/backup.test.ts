@@ -1,0 +1,77 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { backupLines } from "../../shared/backup.ts";
+import { DAY, HOUR, iso } from "../../shared/time.ts";
+import { startFleetlamp } from "../support/fleetlamp.ts";
+
+const config = { components: [{ name: "Shop" }], webhooks: [{ name: "ci", type: "generic", secret: "a-secret-for-the-ci" }] };
+const midnight = Math.floor(Date.now() / DAY) * DAY;
+
+let source;
+let target;
+let backup;
+
+const send = (lamp, body) => lamp.request("POST", "/api/import", { body });
+
+async function recordOf(lamp) {
+  const { components } = await lamp.visit("/api/uptime?days=30");
+  return {
+    incidents: await lamp.get("/api/ops/incidents"),
+    maintenance: await lamp.get("/api/maintenance"),
+    deployments: await lamp.get("/api/deployments"),
+    // Today is still going on.
+    days: components.map(({ days }) => days.filter(({ date }) => Date.parse(date) < midnight)),
+  };
+}
+
+beforeAll(async () => {
+  [source, target] = await Promise.all([startFleetlamp({ config }), startFleetlamp({ config })]);
+  // More rows than the export reads at a time.
+  const spans = Array.from({ length: 1200 }, (_, index) => {
+    const start = midnight - 26 * DAY + (index * HOUR) / 2;
+    return { table: "history", row: { component: "shop", status: index % 7 ? "operational" : "partial_outage", start, end: start + HOUR / 2 } };
+  });
+  await send(source, [...backupLines(spans)].join(""));
+  const times = { startedAt: iso(midnight - 2 * DAY), resolvedAt: iso(midnight - 2 * DAY + HOUR) };
+  await source.post("/api/incidents", { title: "Ausfall 障害", body: 'Line\n"two"', impact: "critical", components: ["shop"], ...times });
+  await source.post("/api/incidents", { title: "Draft", body: "Later", impact: "none", draft: true });
+  await source.post("/api/maintenance", { title: "Weekly", components: ["shop"], start: "2099-01-01T02:00", duration: "1h", repeat: "weekly" });
+  const event = { id: "run-1", application: "shop", phase: "succeeded", revision: "abc" };
+  await source.call("POST", "/hooks/ci", event, { token: "a-secret-for-the-ci" });
+  backup = await source.get("/api/export");
+});
+afterAll(() => Promise.all([source?.close(), target?.close()]));
+
+const lines = () => backup.trimEnd().split("\n");
+
+test.each([
+  ["cut between lines", () => lines().slice(0, -1).join("\n"), "cut short"],
+  ["cut inside a line", () => backup.slice(0, -60), "cut short"],
+  ["missing a line", () => lines().toSpliced(5, 1).join("\n"), "should hold"],
+  ["from a later release", () => backup.replace('"version":1', '"version":99'), "Upgrade"],
+  ["not a backup", () => "title: Status\n", "not a Fleetlamp backup"],
+  ["with a row that is no incident", () => backup.replace('\\"impact\\":\\"critical\\"', '\\"impact\\":7'), "not a row of incidents"],
+  ["with a row that its table refuses", () => backup.replace('"actor":"admin"', '"actor":null'), "could not be stored"],
+  ["with a table of its own", () => backup.replace('"table":"history"', '"table":"sessions"'), "unknown table"],
+])("a file %s is refused and changes nothing", async (_, damaged, message) => {
+  const before = await recordOf(target);
+  const { status, json } = await send(target, damaged());
+  expect([status, json.error]).toEqual([400, expect.stringContaining(message)]);
+  expect(await recordOf(target)).toEqual(before);
+});
+
+test("an export imported into an empty instance gives the same incidents, uptime and deployments", async () => {
+  const expected = await recordOf(source);
+  expect([expected.incidents.items.length, expected.deployments.items.length]).toEqual([2, 1]);
+  expect(expected.days[0].at(-3).uptime).toBeLessThan(1);
+
+  const saved = `\uFEFF${backup.replaceAll("\n", "\r\n")}`;
+  expect((await send(target, saved)).json).toEqual({ imported: lines().length - 2, skipped: 0 });
+  expect(await recordOf(target)).toEqual(expected);
+});
+
+test("importing again adds nothing, and overwrites nothing", async () => {
+  const [{ id }] = (await target.visit("/api/incidents")).items;
+  await target.call("PATCH", `/api/incidents/${id}`, { title: "Edited since" });
+  expect((await send(target, backup)).json.imported).toBe(0);
+  expect((await target.visit(`/api/incidents/${id}`)).title).toBe("Edited since");
+});

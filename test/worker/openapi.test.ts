@@ -1,0 +1,109 @@
+import addFormats from "ajv-formats";
+import Ajv from "ajv/dist/2020.js";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startDemoFleet } from "../../cli/demo/fleet.ts";
+import { workload } from "../../cli/demo/objects.ts";
+import { HOUR, iso } from "../../shared/time.ts";
+import { ADMIN_TOKEN, eventually, startFleetlamp } from "../support/fleetlamp.ts";
+import { workerRoutes } from "../support/routes.ts";
+
+let routes;
+let fleet;
+let lamp;
+let document;
+let ajv;
+const tried = new Set();
+
+beforeAll(async () => {
+  routes = await workerRoutes();
+  fleet = await startDemoFleet();
+  lamp = await startFleetlamp({ config: { ...fleet.config, refresh: "60s", staleAfter: "10m" }, variables: fleet.variables });
+  await fleet.attach({ url: lamp.url, adminToken: ADMIN_TOKEN });
+  await eventually(async () => expect(JSON.stringify(await lamp.get("/api/clusters"))).not.toContain('"syncing"'));
+  document = await lamp.visit("/api/openapi.json");
+  ajv = addFormats(new Ajv({ strict: false, allErrors: true })).addSchema(document, "openapi");
+});
+afterAll(() => lamp?.close().then(() => fleet.close()));
+
+const operations = () =>
+  Object.entries(document.paths).flatMap(([path, methods]) => Object.keys(methods).map((method) => ({ method: method.toUpperCase(), path })));
+
+/** Makes the request, which must succeed, and holds the answer against the document. */
+async function conforms(method, template, values = {}, options = {}) {
+  const [path] = template.split("?");
+  const url = template.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[name]));
+  const { status, headers, json, text } = await lamp.request(method, url, options);
+  expect(status, `${method} ${url}: ${text.slice(0, 300)}`).toBeLessThan(300);
+  tried.add(`${method} ${path}`);
+  const response = document.paths[path][method.toLowerCase()].responses[status];
+  expect(response, `${method} ${path} does not document ${status}`).toBeDefined();
+  if (status === 204) return undefined;
+
+  const [type] = headers.get("Content-Type").split(";");
+  expect(Object.keys(response.content).map((each) => each.split(";")[0]), url).toContain(type);
+  if (json === undefined) return text;
+  const pointer = ["paths", path, method.toLowerCase(), "responses", String(status), "content", type, "schema"];
+  const validate = ajv.getSchema(`openapi#/${pointer.map((part) => encodeURIComponent(part.replaceAll("/", "~1"))).join("/")}`);
+  expect(validate(json) ? [] : validate.errors.slice(0, 3), url).toEqual([]);
+  return json;
+}
+
+test("every API route is in the document, with a summary and its access", () => {
+  const shape = ({ method, path }) => `${method} ${path.replace(/:\w+|\{\w+\}/g, "*")}`;
+  const served = routes.filter(({ method, path }) => method !== "ALL" && /^\/(api\/|metrics|healthz)/.test(path) && !path.endsWith("*"));
+  expect(operations().map(shape)).toEqual(expect.arrayContaining(served.map(shape)));
+  expect(document.openapi).toBe("3.1.0");
+  for (const operation of Object.values(document.paths).flatMap(Object.values)) {
+    expect(operation).toMatchObject({ summary: expect.any(String), security: expect.any(Array), responses: { default: {} } });
+  }
+  expect(document.paths["/api/export"].get.security).toEqual([{ token: ["admin"] }, { session: ["admin"] }]);
+});
+
+test("each cluster's answers match the document", async () => {
+  const clusters = (await conforms("GET", "/api/clusters")).items.filter(({ source, connection }) => source === "direct" && connection === "connected");
+  const manifest = workload("probe")[0];
+  for (const { name: cluster } of clusters) {
+    const under = (path, values, ...rest) => conforms("GET", `/api/clusters/{cluster}${path}`, { cluster, ...values }, ...rest);
+    for (const { method, path } of operations()) {
+      if (method === "GET" && /^\/api\/clusters\/\{cluster\}[^{]*$/.test(path) && !path.endsWith("/topology")) await conforms(method, path, { cluster });
+    }
+    for (const pool of (await under("/capacity/pools")).items) {
+      const values = { pool: pool.resource?.ref.name ?? pool.name };
+      await under("/capacity/pools/{pool}", values);
+      for (const type of ["node", "claim", "workload"]) await under(`/capacity/pools/{pool}/members?type=${type}`, values);
+    }
+    const [{ ref }] = (await under("/resources?kind=Deployment")).items;
+    await under("/namespaces/{name}", { name: ref.namespace });
+    await under(`/topology?${new URLSearchParams(ref)}`);
+    await conforms("POST", "/api/clusters/{cluster}/capacity/fit", { cluster }, { body: manifest });
+  }
+  await conforms("POST", "/api/clusters/{cluster}/refresh", { cluster: clusters[0].name });
+  await conforms("POST", "/api/capacity/fit", {}, { body: manifest });
+});
+
+test("writes answer as documented", async () => {
+  const write = (method, path, values, body) => conforms(method, path, values, { body });
+  const incident = await write("POST", "/api/incidents", {}, { title: "T", body: "B", impact: "minor", components: ["search"] });
+  await write("POST", "/api/incidents/{id}/updates", incident, { status: "identified", body: "B" });
+  await write("PATCH", "/api/incidents/{id}", incident, { title: "U" });
+  for (const path of ["/api/incidents/{id}", "/api/ops/incidents/{id}"]) await conforms("GET", path, incident);
+  await write("DELETE", "/api/incidents/{id}", incident);
+
+  const window = await write("POST", "/api/maintenance", {}, { title: "T", components: ["search"], start: iso(Date.now()), duration: "1h" });
+  await write("PATCH", "/api/maintenance/{id}", window, { repeat: "daily" });
+  await conforms("GET", "/api/maintenance/{id}", window);
+  await write("DELETE", "/api/maintenance/{id}", window);
+
+  const search = { id: "search" };
+  await write("PUT", "/api/components/{id}/override", search, { status: "operational", until: iso(Date.now() + HOUR), reason: "R" });
+  for (const path of ["/api/components/{id}", "/badge/{id}.svg", "/badge/{id}.json"]) await conforms("GET", path, search);
+  await write("DELETE", "/api/components/{id}/override", search);
+  await write("POST", "/api/session", {}, { token: ADMIN_TOKEN });
+  await write("DELETE", "/api/session");
+  await write("POST", "/api/import", {}, await conforms("GET", "/api/export"));
+});
+
+test("every other GET without a parameter matches the document, and no operation is left untried", async () => {
+  for (const { method, path } of operations()) if (method === "GET" && !path.includes("{")) await conforms(method, path);
+  expect(operations().filter(({ method, path }) => !tried.has(`${method} ${path}`))).toEqual([]);
+});
