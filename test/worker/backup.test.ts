@@ -3,7 +3,10 @@ import { backupLines } from "../../shared/backup.ts";
 import { DAY, HOUR, iso } from "../../shared/time.ts";
 import { startFleetlamp } from "../support/fleetlamp.ts";
 
-const config = { components: [{ name: "Shop" }], webhooks: [{ name: "ci", type: "generic", secret: "a-secret-for-the-ci" }] };
+const config = {
+  components: [{ name: "Shop" }],
+  webhooks: [{ name: "ci", type: "generic", secret: "a-secret-for-the-ci" }],
+};
 const midnight = Math.floor(Date.now() / DAY) * DAY;
 
 let source;
@@ -28,13 +31,28 @@ beforeAll(async () => {
   // More rows than the export reads at a time.
   const spans = Array.from({ length: 1200 }, (_, index) => {
     const start = midnight - 26 * DAY + (index * HOUR) / 2;
-    return { table: "history", row: { component: "shop", status: index % 7 ? "operational" : "partial_outage", start, end: start + HOUR / 2 } };
+    return {
+      table: "history",
+      row: { component: "shop", status: index % 7 ? "operational" : "partial_outage", start, end: start + HOUR / 2 },
+    };
   });
   await send(source, [...backupLines(spans)].join(""));
   const times = { startedAt: iso(midnight - 2 * DAY), resolvedAt: iso(midnight - 2 * DAY + HOUR) };
-  await source.post("/api/incidents", { title: "Ausfall 障害", body: 'Line\n"two"', impact: "critical", components: ["shop"], ...times });
+  await source.post("/api/incidents", {
+    title: "Ausfall 障害",
+    body: 'Line\n"two"',
+    impact: "critical",
+    components: ["shop"],
+    ...times,
+  });
   await source.post("/api/incidents", { title: "Draft", body: "Later", impact: "none", draft: true });
-  await source.post("/api/maintenance", { title: "Weekly", components: ["shop"], start: "2099-01-01T02:00", duration: "1h", repeat: "weekly" });
+  await source.post("/api/maintenance", {
+    title: "Weekly",
+    components: ["shop"],
+    start: "2099-01-01T02:00",
+    duration: "1h",
+    repeat: "weekly",
+  });
   const event = { id: "run-1", application: "shop", phase: "succeeded", revision: "abc" };
   await source.call("POST", "/hooks/ci", event, { token: "a-secret-for-the-ci" });
   backup = await source.get("/api/export");
@@ -49,7 +67,11 @@ test.each([
   ["missing a line", () => lines().toSpliced(5, 1).join("\n"), "should hold"],
   ["from a later release", () => backup.replace('"version":1', '"version":99'), "Upgrade"],
   ["not a backup", () => "title: Status\n", "not a Fleetlamp backup"],
-  ["with a row that is no incident", () => backup.replace('\\"impact\\":\\"critical\\"', '\\"impact\\":7'), "not a row of incidents"],
+  [
+    "with a row that is no incident",
+    () => backup.replace('\\"impact\\":\\"critical\\"', '\\"impact\\":7'),
+    "not a row of incidents",
+  ],
   ["with a row that its table refuses", () => backup.replace('"actor":"admin"', '"actor":null'), "could not be stored"],
   ["with a table of its own", () => backup.replace('"table":"history"', '"table":"sessions"'), "unknown table"],
 ])("a file %s is refused and changes nothing", async (_, damaged, message) => {

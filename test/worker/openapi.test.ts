@@ -1,11 +1,13 @@
-import addFormats from "ajv-formats";
 import Ajv from "ajv/dist/2020.js";
+import addFormats from "ajv-formats";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startDemoFleet } from "../../cli/demo/fleet.ts";
 import { workload } from "../../cli/demo/objects.ts";
 import { HOUR, iso } from "../../shared/time.ts";
 import { ADMIN_TOKEN, eventually, startFleetlamp } from "../support/fleetlamp.ts";
 import { workerRoutes } from "../support/routes.ts";
+
+const HOOK_SECRET = "a-secret-for-the-contract";
 
 let routes;
 let fleet;
@@ -17,7 +19,11 @@ const tried = new Set();
 beforeAll(async () => {
   routes = await workerRoutes();
   fleet = await startDemoFleet();
-  lamp = await startFleetlamp({ config: { ...fleet.config, refresh: "60s", staleAfter: "10m" }, variables: fleet.variables });
+  fleet.config.webhooks.push({ name: "contract", type: "generic", secret: HOOK_SECRET });
+  lamp = await startFleetlamp({
+    config: { ...fleet.config, refresh: "60s", staleAfter: "10m" },
+    variables: fleet.variables,
+  });
   await fleet.attach({ url: lamp.url, adminToken: ADMIN_TOKEN });
   await eventually(async () => expect(JSON.stringify(await lamp.get("/api/clusters"))).not.toContain('"syncing"'));
   document = await lamp.visit("/api/openapi.json");
@@ -26,7 +32,9 @@ beforeAll(async () => {
 afterAll(() => lamp?.close().then(() => fleet.close()));
 
 const operations = () =>
-  Object.entries(document.paths).flatMap(([path, methods]) => Object.keys(methods).map((method) => ({ method: method.toUpperCase(), path })));
+  Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => ({ method: method.toUpperCase(), path })),
+  );
 
 /** Makes the request, which must succeed, and holds the answer against the document. */
 async function conforms(method, template, values = {}, options = {}) {
@@ -40,37 +48,53 @@ async function conforms(method, template, values = {}, options = {}) {
   if (status === 204) return undefined;
 
   const [type] = headers.get("Content-Type").split(";");
-  expect(Object.keys(response.content).map((each) => each.split(";")[0]), url).toContain(type);
+  expect(
+    Object.keys(response.content).map((each) => each.split(";")[0]),
+    url,
+  ).toContain(type);
   if (json === undefined) return text;
   const pointer = ["paths", path, method.toLowerCase(), "responses", String(status), "content", type, "schema"];
-  const validate = ajv.getSchema(`openapi#/${pointer.map((part) => encodeURIComponent(part.replaceAll("/", "~1"))).join("/")}`);
+  const validate = ajv.getSchema(
+    `openapi#/${pointer.map((part) => encodeURIComponent(part.replaceAll("/", "~1"))).join("/")}`,
+  );
   expect(validate(json) ? [] : validate.errors.slice(0, 3), url).toEqual([]);
   return json;
 }
 
 test("every API route is in the document, with a summary and its access", () => {
   const shape = ({ method, path }) => `${method} ${path.replace(/:\w+|\{\w+\}/g, "*")}`;
-  const served = routes.filter(({ method, path }) => method !== "ALL" && /^\/(api\/|metrics|healthz)/.test(path) && !path.endsWith("*"));
+  const served = routes.filter(
+    ({ method, path }) => method !== "ALL" && /^\/(api\/|metrics|healthz)/.test(path) && !path.endsWith("*"),
+  );
   expect(operations().map(shape)).toEqual(expect.arrayContaining(served.map(shape)));
   expect(document.openapi).toBe("3.1.0");
   for (const operation of Object.values(document.paths).flatMap(Object.values)) {
-    expect(operation).toMatchObject({ summary: expect.any(String), security: expect.any(Array), responses: { default: {} } });
+    expect(operation).toMatchObject({
+      summary: expect.any(String),
+      security: expect.any(Array),
+      responses: { default: {} },
+    });
   }
   expect(document.paths["/api/export"].get.security).toEqual([{ token: ["admin"] }, { session: ["admin"] }]);
 });
 
 test("each cluster's answers match the document", async () => {
-  const clusters = (await conforms("GET", "/api/clusters")).items.filter(({ source, connection }) => source === "direct" && connection === "connected");
+  const clusters = (await conforms("GET", "/api/clusters")).items.filter(
+    ({ source, connection }) => source === "direct" && connection === "connected",
+  );
   const manifest = workload("probe")[0];
   for (const { name: cluster } of clusters) {
-    const under = (path, values, ...rest) => conforms("GET", `/api/clusters/{cluster}${path}`, { cluster, ...values }, ...rest);
+    const under = (path, values, ...rest) =>
+      conforms("GET", `/api/clusters/{cluster}${path}`, { cluster, ...values }, ...rest);
     for (const { method, path } of operations()) {
-      if (method === "GET" && /^\/api\/clusters\/\{cluster\}[^{]*$/.test(path) && !path.endsWith("/topology")) await conforms(method, path, { cluster });
+      if (method === "GET" && /^\/api\/clusters\/\{cluster\}[^{]*$/.test(path) && !path.endsWith("/topology"))
+        await conforms(method, path, { cluster });
     }
     for (const pool of (await under("/capacity/pools")).items) {
       const values = { pool: pool.resource?.ref.name ?? pool.name };
       await under("/capacity/pools/{pool}", values);
-      for (const type of ["node", "claim", "workload"]) await under(`/capacity/pools/{pool}/members?type=${type}`, values);
+      for (const type of ["node", "claim", "workload"])
+        await under(`/capacity/pools/{pool}/members?type=${type}`, values);
     }
     const [{ ref }] = (await under("/resources?kind=Deployment")).items;
     await under("/namespaces/{name}", { name: ref.namespace });
@@ -83,27 +107,58 @@ test("each cluster's answers match the document", async () => {
 
 test("writes answer as documented", async () => {
   const write = (method, path, values, body) => conforms(method, path, values, { body });
-  const incident = await write("POST", "/api/incidents", {}, { title: "T", body: "B", impact: "minor", components: ["search"] });
+  const incident = await write(
+    "POST",
+    "/api/incidents",
+    {},
+    { title: "T", body: "B", impact: "minor", components: ["search"] },
+  );
   await write("POST", "/api/incidents/{id}/updates", incident, { status: "identified", body: "B" });
   await write("PATCH", "/api/incidents/{id}", incident, { title: "U" });
   for (const path of ["/api/incidents/{id}", "/api/ops/incidents/{id}"]) await conforms("GET", path, incident);
   await write("DELETE", "/api/incidents/{id}", incident);
 
-  const window = await write("POST", "/api/maintenance", {}, { title: "T", components: ["search"], start: iso(Date.now()), duration: "1h" });
+  const window = await write(
+    "POST",
+    "/api/maintenance",
+    {},
+    { title: "T", components: ["search"], start: iso(Date.now()), duration: "1h" },
+  );
   await write("PATCH", "/api/maintenance/{id}", window, { repeat: "daily" });
   await conforms("GET", "/api/maintenance/{id}", window);
   await write("DELETE", "/api/maintenance/{id}", window);
 
   const search = { id: "search" };
-  await write("PUT", "/api/components/{id}/override", search, { status: "operational", until: iso(Date.now() + HOUR), reason: "R" });
-  for (const path of ["/api/components/{id}", "/badge/{id}.svg", "/badge/{id}.json"]) await conforms("GET", path, search);
+  await write("PUT", "/api/components/{id}/override", search, {
+    status: "operational",
+    until: iso(Date.now() + HOUR),
+    reason: "R",
+  });
+  for (const path of ["/api/components/{id}", "/badge/{id}.svg", "/badge/{id}.json"])
+    await conforms("GET", path, search);
   await write("DELETE", "/api/components/{id}/override", search);
   await write("POST", "/api/session", {}, { token: ADMIN_TOKEN });
   await write("DELETE", "/api/session");
   await write("POST", "/api/import", {}, await conforms("GET", "/api/export"));
 });
 
+test("webhooks, notifications and the Paralus proxy answer as documented", async () => {
+  const event = { id: "run-1", application: "shop", phase: "succeeded" };
+  await conforms("POST", "/hooks/{name}", { name: "contract" }, { body: event, token: HOOK_SECRET });
+  await conforms("GET", "/api/deployments/{id}", (await lamp.get("/api/deployments")).items[0]);
+  await conforms("POST", "/api/notifications/test");
+
+  const clusters = "/api/paralus/projects/{project}/clusters";
+  const values = { project: "stores", name: "store-lisbon" };
+  const body = { metadata: { name: values.name } };
+  await conforms("POST", clusters, values, { body });
+  await conforms("PUT", `${clusters}/{name}`, values, { body });
+  for (const path of ["", "/{name}", "/{name}/download"]) await conforms("GET", clusters + path, values);
+  await conforms("DELETE", `${clusters}/{name}`, values);
+});
+
 test("every other GET without a parameter matches the document, and no operation is left untried", async () => {
-  for (const { method, path } of operations()) if (method === "GET" && !path.includes("{")) await conforms(method, path);
+  for (const { method, path } of operations())
+    if (method === "GET" && !path.includes("{")) await conforms(method, path);
   expect(operations().filter(({ method, path }) => !tried.has(`${method} ${path}`))).toEqual([]);
 });

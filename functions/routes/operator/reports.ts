@@ -8,8 +8,7 @@ import { daysOfMonth, lastDays, monthOf } from "../../../shared/status/days.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
-import { createRouter, json } from "../router.ts";
-import { textOf } from "../router.ts";
+import { createRouter, json, textOf } from "../router.ts";
 import { needs } from "./scope.ts";
 
 const tags = ["Reports"];

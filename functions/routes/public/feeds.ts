@@ -6,8 +6,7 @@ import { Badge, badgeSvg, componentBadge, pageBadge } from "../../../shared/feed
 import { maintenanceCalendar } from "../../../shared/feeds/calendar.ts";
 import { STATUSPAGE_DOCUMENTS } from "../../../shared/feeds/statuspage.ts";
 import type { PublicView } from "../../../shared/status/model.ts";
-import { createRouter, json } from "../router.ts";
-import { textOf } from "../router.ts";
+import { createRouter, json, textOf } from "../router.ts";
 import { asJson, type Rendering, servePublic } from "./serve.ts";
 
 const tags = ["Feeds"];

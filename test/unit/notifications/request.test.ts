@@ -6,7 +6,12 @@ import { abridge, webhookHeaders } from "../../../shared/notifications/webhook.t
 import { incident, maintenance, PAGE } from "../../support/outputs.ts";
 
 const AT = Date.parse("2027-01-09T10:30Z");
-const updated = { type: "incident.updated", incident: incident(), news: incident().updates[0].body, componentNames: ["Shop"] };
+const updated = {
+  type: "incident.updated",
+  incident: incident(),
+  news: incident().updates[0].body,
+  componentNames: ["Shop"],
+};
 const request = (type, notice, more = {}, page = PAGE) =>
   toRequest({ type, url: "https://chat.example/hook", ...more }, { id: "msg_1", at: AT, notice }, page, Date.now());
 const payload = (...args) => JSON.parse(request(...args).body);

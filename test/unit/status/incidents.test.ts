@@ -173,7 +173,10 @@ describe("people overrule observation", () => {
     const resolved = withUpdate(manual("minor", [], at("01:00")), { status: "resolved", body: "Over." }, at("03:00"));
     const backdated = withUpdate(resolved, { status: "identified", body: "Found.", at: iso(at("02:00")) }, at("04:00"));
     expect(backdated).toMatchObject({ status: "resolved", resolvedAt: iso(at("03:00")) });
-    expect(announceIncident(backdated, resolved, []).public).toMatchObject({ type: "incident.updated", news: "Found." });
+    expect(announceIncident(backdated, resolved, []).public).toMatchObject({
+      type: "incident.updated",
+      news: "Found.",
+    });
     expect(() => withPatch(resolved, { startedAt: iso(at("03:30")) }, at("04:00"))).toThrow("before its start");
     expect(() => withPatch(resolved, { startedAt: iso(at("09:00")) }, at("04:00"))).toThrow("in the future");
   });
