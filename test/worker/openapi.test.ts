@@ -5,12 +5,14 @@ import { startDemoFleet } from "../../cli/demo/fleet.ts";
 import { workload } from "../../cli/demo/objects.ts";
 import { HOUR, iso } from "../../shared/time.ts";
 import { ADMIN_TOKEN, eventually, startFleetlamp } from "../support/fleetlamp.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { workerRoutes } from "../support/routes.ts";
 
 const HOOK_SECRET = "a-secret-for-the-contract";
 
 let routes;
 let fleet;
+let receiver;
 let lamp;
 let document;
 let ajv;
@@ -18,10 +20,10 @@ const tried = new Set();
 
 beforeAll(async () => {
   routes = await workerRoutes();
-  fleet = await startDemoFleet();
+  [fleet, receiver] = await Promise.all([startDemoFleet(), startReceiver()]);
   fleet.config.webhooks.push({ name: "contract", type: "generic", secret: HOOK_SECRET });
   lamp = await startFleetlamp({
-    config: { ...fleet.config, refresh: "60s", staleAfter: "10m" },
+    config: { ...fleet.config, refresh: "60s", staleAfter: "10m", notify: [receiver.entry("chat")] },
     variables: fleet.variables,
   });
   await fleet.attach({ url: lamp.url, adminToken: ADMIN_TOKEN });
@@ -29,7 +31,7 @@ beforeAll(async () => {
   document = await lamp.visit("/api/openapi.json");
   ajv = addFormats(new Ajv({ strict: false, allErrors: true })).addSchema(document, "openapi");
 });
-afterAll(() => lamp?.close().then(() => fleet.close()));
+afterAll(() => lamp?.close().then(() => Promise.all([fleet.close(), receiver.close()])));
 
 const operations = () =>
   Object.entries(document.paths).flatMap(([path, methods]) =>
@@ -150,7 +152,7 @@ test("webhooks, notifications and the Paralus proxy answer as documented", async
 
   const clusters = "/api/paralus/projects/{project}/clusters";
   const values = { project: "stores", name: "store-lisbon" };
-  const body = { metadata: { name: values.name } };
+  const body = { metadata: { name: values.name }, spec: { clusterType: "imported" } };
   await conforms("POST", clusters, values, { body });
   await conforms("PUT", `${clusters}/{name}`, values, { body });
   for (const path of ["", "/{name}", "/{name}/download"]) await conforms("GET", clusters + path, values);
