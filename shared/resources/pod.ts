@@ -8,13 +8,9 @@ import { podRequests } from "../kubernetes/requests.ts";
 import { iso, parseTime } from "../time.ts";
 import { degraded, healthy, progressing, unknown } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
-import { rows, section, text } from "./wire.ts";
+import { rows, text } from "./wire.ts";
 
-const Spec = PodSpec.extend({
-  ephemeralContainers: rows({ ...Container.shape, targetContainerName: text }),
-  schedulingGates: rows({ name: text }),
-  volumes: rows({ persistentVolumeClaim: section({ claimName: text }), ephemeral: section({}) }),
-});
+const Spec = PodSpec.extend({ ephemeralContainers: rows({ ...Container.shape, targetContainerName: text }) });
 type Spec = z.infer<typeof Spec>;
 
 /** There may be 150,000 of these: what differs between replicas is flat, and the rest is shared. */
@@ -46,8 +42,8 @@ export const pod = defineKind({
           ? { reason: scheduled.reason, message: scheduled.message, since: parseTime(scheduled.lastTransitionTime) }
           : undefined,
       waitsOn: spec.nodeName ? undefined : prerequisitesOf(spec),
-      requests: podRequests(spec as PodSpec, status),
-      placement: placementOf(spec as PodSpec),
+      requests: podRequests(spec, status),
+      placement: placementOf(spec),
       containers: containersOf(spec, status),
     };
   },

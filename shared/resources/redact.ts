@@ -6,15 +6,20 @@ const LONGEST_MESSAGE = 1000;
 // A password may hold a slash or an @. A port, and the @ before a digest, are no part of one.
 const USER_INFO = /^([a-z][\w+.-]*:\/\/)(?:[^/:]*:(?!\d+\/).*|[^/]*)@(?!sha\d+:)/i;
 
+// An environment variable's value, in Go's notation or in JSON, which may itself be quoted.
+const QUOTED_VALUE = /(\bvalue\\*"?:\\*").*?(?=\\*"[,}]|$)/gis;
+
 /** Without the user, password and query, any of which may be a credential. `git@host:path` holds none. */
 export const redactUrl = (url: string): string => url.replace(USER_INFO, "$1").replace(/\?.*/s, "");
 
-/** Controllers quote the URL that they could not fetch, and Argo CD the whole `helm template` command. */
+/** Controllers quote the URL that they could not fetch, the `helm template` command, and the object that was refused. */
 export function redactMessage(message: string): string {
   const safe = message
     .slice(0, 4 * LONGEST_MESSAGE)
     .replace(/\b[a-z][\w+.-]{0,20}:\/\/[^\s"'`]+/gi, redactUrl)
-    .replace(/(--set(?:-\w+)? [^\s=]+=).*?(?= --[a-z]|`|$)/gs, "$1***");
+    .replace(/(--set(?:-\w+)? [^\s=]+=).*?(?= --[a-z]|`|$)/gs, "$1***")
+    .replace(QUOTED_VALUE, "$1***")
+    .replace(/( value:)(?![\s"\\])[^\]]*/g, "$1***");
   return safe.length > LONGEST_MESSAGE ? `${safe.slice(0, LONGEST_MESSAGE)}…` : safe;
 }
 

@@ -5,6 +5,7 @@ import { Labels } from "../../kubernetes/selectors.ts";
 import { QuotaDetail } from "../core/resource-quota.ts";
 import { Health } from "../health.ts";
 import { count, text } from "../wire.ts";
+import { Detail } from "./detail.ts";
 
 /** A kind that an answer needed and does not have in full. */
 export const Gap = z.object({
@@ -43,9 +44,7 @@ export const ResourceSummary = z
   .meta({ id: "ResourceSummary" });
 export type ResourceSummary = z.infer<typeof ResourceSummary>;
 
-export const Resource = z
-  .object({ ...ResourceSummary.shape, detail: z.looseObject({}).describe("Its shape depends on the kind.") })
-  .meta({ id: "Resource" });
+const Resource = z.object({ ...ResourceSummary.shape, detail: Detail }).meta({ id: "Resource" });
 export type Resource = z.infer<typeof Resource>;
 
 export const ResourceList = listOf(Resource).extend(Freshness.shape);

@@ -43,7 +43,7 @@ const source = (kind: string, plural: string) =>
       if (record.type === "oci" && !record.suspended) return healthy();
       const verdict = fluxHealth(record);
       const stored = findCondition(record.conditions, "ArtifactInStorage");
-      return verdict.health === "Healthy" && stored?.status === "False" ? degraded(explain(stored)) : verdict;
+      return verdict.health === "Healthy" && stored && stored.status !== "True" ? degraded(explain(stored)) : verdict;
     },
     detail: (record) => SourceDetail.parse(record),
   });

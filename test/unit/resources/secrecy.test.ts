@@ -103,3 +103,13 @@ test("a message keeps its sense without its secrets, and has a bound", () => {
   );
   expect(redactMessage("x".repeat(40_000))).toHaveLength(1001);
 });
+
+test.each([
+  `Invalid value: core.PodSpec{Env:[]core.EnvVar{core.EnvVar{Name:"PASSWORD", Value:"${SECRET}", ValueFrom:nil}}}`,
+  `Invalid value: {"env":[{"name":"PASSWORD","value":"${SECRET}"}]}`,
+  `Invalid value: ${JSON.stringify(JSON.stringify({ env }))}`,
+  `Invalid value: map[env:[map[name:PASSWORD value:${SECRET}]]]`,
+])("a refused object is quoted without its environment values: %s", (quoted) => {
+  const message = `${quoted}: field is immutable`;
+  expect(redactMessage(message)).toBe(message.replace(SECRET, "***"));
+});
