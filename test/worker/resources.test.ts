@@ -85,6 +85,12 @@ test("an Application that names this cluster by an alias leads down to its pods"
   expect(spec.resources.map(({ ref }) => ref.kind)).toEqual(["Deployment", "ReplicaSet", "Pod", "Pod"]);
 });
 
+test("the OpenAPI document has the models of the details", async () => {
+  const { schemas } = (await lamp.visit("/api/openapi.json")).components;
+  expect(schemas.Resource.properties.detail.anyOf).toContainEqual({ $ref: "#/components/schemas/RolloutDetail" });
+  expect(schemas.RolloutDetail.properties).toHaveProperty("actualWeight");
+});
+
 test("a kind that is not installed is never asked for", () => {
   expect(cluster.requests.filter(({ path }) => /fluxcd|alauda|oam|gateway/.test(path))).toEqual([]);
 });
