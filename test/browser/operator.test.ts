@@ -81,7 +81,9 @@ test("an incident is posted and resolved by keyboard alone", async () => {
   await use(page.getByRole("link", { name: "Incidents", exact: true }), "Enter");
   await use(page.getByRole("button", { name: "New incident" }), "Enter");
   await tabTo(page, page.getByLabel("Title"));
-  await keyboard.type("Card payments fail\tWe are looking into it.");
+  await keyboard.type("Card payments fail");
+  await keyboard.press("Tab");
+  await keyboard.type("We are looking into it.");
   await use(page.getByRole("checkbox", { name: component.name, exact: true }), "Space");
   expect(await faultsOf(page)).toEqual([]);
   await use(page.getByRole("button", { name: "Post incident" }), "Enter");
@@ -95,7 +97,8 @@ test("an incident is posted and resolved by keyboard alone", async () => {
 
   await tabTo(page, page.getByRole("radio", { name: "Investigating" }));
   for (let step = 0; step < 3; step++) await keyboard.press("ArrowRight");
-  await keyboard.type("\tPayments work again.");
+  await keyboard.press("Tab");
+  await keyboard.type("Payments work again.");
   await use(page.getByRole("button", { name: "Post update" }), "Enter");
   await page.locator(".updates").getByText("Payments work again.").waitFor();
   await eventually(async () => expect((await publicIncident("Card payments fail")).status).toBe("resolved"));

@@ -64,7 +64,8 @@ function Component({ component, onChange }: { component: ComponentReport; onChan
         <div class="stack">
           <div class="spread">
             <p>
-              {reason} {observed !== status && <small>Observed: {humanize(observed).toLowerCase()}.</small>}
+              {!override && reason}{" "}
+              {(override || observed !== status) && <small>Observed: {humanize(observed).toLowerCase()}.</small>}
             </p>
             {mayOverride && <OverrideActions component={component} onChange={onChange} />}
           </div>

@@ -60,10 +60,11 @@ export function withQuery(path: string, query: Record<string, string | number | 
 
 /** Follows a list's cursor for up to `pages` pages, and joins their items under the last page's other fields. */
 export async function requestPages<List extends Page<unknown>>(path: string, pages: number): Promise<List> {
+  const limit = /[?&]limit=/.test(path) ? undefined : 100;
   const items: unknown[] = [];
   let cursor: string | undefined;
   for (let count = 1; ; count++) {
-    const list = await request<List>("GET", withQuery(path, { limit: 100, cursor }));
+    const list = await request<List>("GET", withQuery(path, { limit, cursor }));
     items.push(...list.items);
     cursor = list.page.nextCursor;
     if (!cursor || count >= pages) return { ...list, items };
