@@ -14,7 +14,7 @@ export const WireResourceList = z.record(z.string(), z.union([z.string(), z.numb
 export type WireResourceList = z.infer<typeof WireResourceList>;
 
 export const ZERO: Quantity = { nanos: 0n, family: "decimal" };
-export const NANOS_PER_UNIT = 1_000_000_000n;
+const NANOS_PER_UNIT = 1_000_000_000n;
 
 const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];

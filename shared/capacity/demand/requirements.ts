@@ -8,7 +8,7 @@ import { type Finding, mismatch, resultOf } from "./findings.ts";
 import { AFFINITY_PATH, affinityTerms, type NodeConstraint, selectorConstraints } from "./signature.ts";
 
 type PoolRule = Requirement & { minValues?: number };
-export type PoolRules = ReadonlyMap<string, PoolRule[]>;
+type PoolRules = ReadonlyMap<string, PoolRule[]>;
 
 const ALIASES = new Map([
   ["beta.kubernetes.io/arch", ARCHITECTURE_LABEL],

@@ -2,7 +2,7 @@ import type { Pod } from "../../resources/pod.ts";
 import { DemandState } from "../model/demand.ts";
 
 /** One of the scheduler's reasons for not placing a pod. */
-export interface Cause {
+interface Cause {
   code: string;
   source: string;
   message?: string;

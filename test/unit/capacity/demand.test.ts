@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { nodeClass, nodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { pod, statefulSet, workload } from "../../../cli/demo/objects.ts";
+import { autoscalerStatus } from "../../../cli/demo/capacity/reports.ts";
+import { node, pod, statefulSet, workload } from "../../../cli/demo/objects.ts";
 import { DemandQuery } from "../../../shared/capacity/model/queries.ts";
 import { capacityOf, NO_CPU } from "../../support/capacity.ts";
 
@@ -142,8 +143,10 @@ describe("with Karpenter", () => {
     ]);
   });
 
-  test("`blocked` speaks only for NodePools: with none it is said, and without Karpenter it is not", () => {
-    const stateWith = (coverage) => capacityOf([waiting("p")], { coverage }).demand().items[0].state;
+  test("`blocked` speaks only for NodePools, even if there are none and another group could grow", () => {
+    const member = node("web-1", { labels: { "eks.amazonaws.com/nodegroup": "web" } });
+    const mixed = [waiting("p"), member, autoscalerStatus([{ name: "web", nodes: 1, min: 1, max: 9 }], 0)];
+    const stateWith = (coverage) => capacityOf(mixed, { coverage }).demand().items[0].state;
     expect(stateWith({ NodePool: { state: "available" } })).toBe("blocked");
     expect(stateWith({})).toBe("awaiting_capacity");
   });
