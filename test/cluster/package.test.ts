@@ -1,5 +1,5 @@
-import { cpSync, mkdirSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { deployment, namespace } from "../../cli/demo/objects.ts";
@@ -8,7 +8,7 @@ import { startControlPlane } from "../support/control-plane.ts";
 import { clientOf, eventually } from "../support/fleetlamp.ts";
 import { runCommand, startCommand } from "../support/process.ts";
 import { run } from "../support/programs.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { copyCheckout, scratchFolder } from "../support/scratch.ts";
 
 const scratch = scratchFolder();
 
@@ -64,10 +64,7 @@ describe("installed from a tarball", () => {
 test("installed from a git URL, it builds itself and runs the demo", async () => {
   // The working tree, not the last commit, is what is under test.
   const repository = join(scratch.path, "repository");
-  cpSync(".", repository, {
-    recursive: true,
-    filter: (path) => !["node_modules", ".git", "dist"].includes(basename(path)),
-  });
+  copyCheckout(repository);
   const git = (...args) =>
     run("git", ["-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com", ...args]);
   await git("init");

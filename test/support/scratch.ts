@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { afterAll } from "vitest";
 
 /** A folder that lasts as long as the test file. `write` takes text or an object, and returns the file's path. */
@@ -25,3 +25,9 @@ export const kubeconfigOf = (cluster, user = {}, name = "test") => ({
   users: [{ name, user }],
   contexts: [{ name, context: { cluster: name, user: name } }],
 });
+
+const NOT_SOURCE = /^(node_modules|dist|fleetlamp\.yaml|\.(git|astro|wrangler|fleetlamp|dev\.vars))$/;
+
+/** The working tree as a fresh clone of it would be. */
+export const copyCheckout = (folder) =>
+  cpSync(".", folder, { recursive: true, filter: (path) => !NOT_SOURCE.test(basename(path)) });
