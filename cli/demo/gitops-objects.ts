@@ -18,7 +18,7 @@ export interface Sync {
   username?: string;
 }
 
-export interface ApplicationOptions extends Meta {
+interface ApplicationOptions extends Meta {
   destination?: { name?: string; server?: string; namespace?: string };
   /** Oldest first. The last is the operation state, and those that succeeded are the history. */
   syncs?: Sync[];
@@ -141,7 +141,7 @@ export function canary(name: string, options: CanaryOptions) {
   };
 }
 
-export interface KustomizationOptions extends Meta {
+interface KustomizationOptions extends Meta {
   revision: string;
   reconciledAt: number;
   /** The revision that is still applied, and why `revision` is not. */
@@ -166,7 +166,7 @@ export function kustomization(name: string, { revision, reconciledAt, failure, .
   };
 }
 
-export interface HelmReleaseOptions extends Meta {
+interface HelmReleaseOptions extends Meta {
   /** Oldest first. */
   releases: { chartVersion: string; deployedAt: number; failed?: boolean }[];
 }
@@ -202,7 +202,7 @@ export function helmRelease(name: string, { releases, ...meta }: HelmReleaseOpti
   };
 }
 
-export interface FluxNews {
+interface FluxNews {
   reason: string;
   revision?: string;
   at: number;

@@ -1,15 +1,7 @@
 import type { Config } from "../../shared/config/config.ts";
 import { WORKLOAD_KINDS } from "../../shared/deployments/senders/argocd.ts";
-import {
-  document,
-  ENGINE_APPLY_NOTE,
-  engineSecretNote,
-  engineService,
-  engineTemplate,
-  receiverFor,
-  type SenderOptions,
-  toYaml,
-} from "./sender.ts";
+import { notificationsManifest } from "./argo-notifications.ts";
+import type { SenderOptions } from "./sender.ts";
 
 /** An Application cut down to what is recorded, so that Helm values and plugin settings never leave the cluster. */
 const BODY = `{{- $state := dig "status" "operationState" (dict) .app }}
@@ -43,37 +35,21 @@ const BODY = `{{- $state := dig "status" "operationState" (dict) .app }}
  * application. These fire once for each operation.
  */
 const oncePer = "app.status?.operationState?.startedAt";
-const send = ["fleetlamp"];
 const FINISHED = "app.status?.operationState?.phase in ['Succeeded', 'Failed', 'Error']";
 
-const ON_START = [{ when: "app.status?.operationState?.phase == 'Running'", oncePer, send }];
+const ON_START = [{ when: "app.status?.operationState?.phase == 'Running'", oncePer }];
 // A failed send is repeated only without `oncePer`, and a sync too quick to be seen running is caught only with it.
-const ON_FINISH = [
-  { when: FINISHED, oncePer, send },
-  { when: FINISHED, send },
-];
+const ON_FINISH = [{ when: FINISHED, oncePer }, { when: FINISHED }];
 
-export function argocdManifest(config: Config, options: SenderOptions): string {
-  const { name, address, notes } = receiverFor("argocd", config, options);
-  const namespace = options.namespace ?? "argocd";
-  return document(
-    [
-      "Argo CD Notifications: report the start and the end of every sync to Fleetlamp.",
-      ...notes,
-      engineSecretNote(name, namespace, "argocd-notifications-secret"),
-      ENGINE_APPLY_NOTE,
-    ],
-    {
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      metadata: { name: "argocd-notifications-cm", namespace },
-      data: {
-        "service.webhook.fleetlamp": engineService(address),
-        "template.fleetlamp": engineTemplate(BODY),
-        "trigger.fleetlamp-started": toYaml(ON_START),
-        "trigger.fleetlamp-finished": toYaml(ON_FINISH),
-        subscriptions: toYaml([{ recipients: ["fleetlamp"], triggers: ["fleetlamp-started", "fleetlamp-finished"] }]),
-      },
-    },
-  );
-}
+const CONTROLLER = {
+  type: "argocd" as const,
+  purpose: "Argo CD Notifications: report the start and the end of every sync to Fleetlamp.",
+  namespace: "argocd",
+  configMap: "argocd-notifications-cm",
+  secret: "argocd-notifications-secret",
+  body: BODY,
+  triggers: { "fleetlamp-started": ON_START, "fleetlamp-finished": ON_FINISH },
+};
+
+export const argocdManifest = (config: Config, options: SenderOptions): string =>
+  notificationsManifest(CONTROLLER, config, options);

@@ -1,14 +1,6 @@
 import type { Config } from "../../shared/config/config.ts";
-import {
-  document,
-  ENGINE_APPLY_NOTE,
-  engineSecretNote,
-  engineService,
-  engineTemplate,
-  receiverFor,
-  type SenderOptions,
-  toYaml,
-} from "./sender.ts";
+import { notificationsManifest } from "./argo-notifications.ts";
+import type { SenderOptions } from "./sender.ts";
 
 /** A Rollout cut down to what is recorded, so that its pods' environment never leaves the cluster. */
 const BODY = `{{- $metadata := .rollout.metadata }}
@@ -41,28 +33,17 @@ const TRIGGER = [
     when: "rollout.status?.phase == 'Progressing'",
     oncePer: "rollout.status.currentPodHash",
   },
-].map((condition) => ({ ...condition, send: ["fleetlamp"] }));
+];
 
-export function rolloutsManifest(config: Config, options: SenderOptions): string {
-  const { name, address, notes } = receiverFor("rollouts", config, options);
-  const namespace = options.namespace ?? "argo-rollouts";
-  return document(
-    [
-      "Argo Rollouts: report each change of a Rollout's phase to Fleetlamp.",
-      ...notes,
-      engineSecretNote(name, namespace, "argo-rollouts-notification-secret"),
-      ENGINE_APPLY_NOTE,
-    ],
-    {
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      metadata: { name: "argo-rollouts-notification-configmap", namespace },
-      data: {
-        "service.webhook.fleetlamp": engineService(address),
-        "template.fleetlamp": engineTemplate(BODY),
-        "trigger.fleetlamp": toYaml(TRIGGER),
-        subscriptions: toYaml([{ recipients: ["fleetlamp"], triggers: ["fleetlamp"] }]),
-      },
-    },
-  );
-}
+const CONTROLLER = {
+  type: "rollouts" as const,
+  purpose: "Argo Rollouts: report each change of a Rollout's phase to Fleetlamp.",
+  namespace: "argo-rollouts",
+  configMap: "argo-rollouts-notification-configmap",
+  secret: "argo-rollouts-notification-secret",
+  body: BODY,
+  triggers: { fleetlamp: TRIGGER },
+};
+
+export const rolloutsManifest = (config: Config, options: SenderOptions): string =>
+  notificationsManifest(CONTROLLER, config, options);

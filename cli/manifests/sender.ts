@@ -35,34 +35,3 @@ export function document(notes: readonly string[], ...objects: object[]): string
   const comment = notes.join("\n\n").replace(/^/gm, "# ").replace(/ +$/gm, "");
   return `${comment}\n${objects.map(toYaml).join("---\n")}`;
 }
-
-// Argo CD and Argo Rollouts share one notifications engine, and so the settings below.
-
-const SECRET_KEY = "fleetlamp-token";
-
-export const engineService = (address: string): string =>
-  toYaml({
-    url: address,
-    headers: [
-      { name: "Authorization", value: `Bearer $${SECRET_KEY}` },
-      { name: "Content-Type", value: "application/json" },
-    ],
-    // Waits double from one second, so five retries outlast half a minute of outage.
-    retryMax: 5,
-  });
-
-/** Without `method`, the engine sends a GET. */
-export const engineTemplate = (body: string): string => toYaml({ webhook: { fleetlamp: { method: "POST", body } } });
-
-export const engineSecretNote = (webhook: string, namespace: string, secret: string): string =>
-  [
-    `Give the controller the secret of the webhook "${webhook}", from $SECRET in your shell:`,
-    `  kubectl -n ${namespace} create secret generic ${secret} --from-literal=${SECRET_KEY}="$SECRET" \\`,
-    "    --dry-run=client -o yaml | kubectl apply --server-side --field-manager=fleetlamp -f -",
-  ].join("\n");
-
-export const ENGINE_APPLY_NOTE = [
-  "Apply this so that it joins the settings that you already have:",
-  "  kubectl apply --server-side --field-manager=fleetlamp -f FILE",
-  'If that reports a conflict on "subscriptions", add your own entries to the list below and pass --force-conflicts.',
-].join("\n");
