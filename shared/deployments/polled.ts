@@ -21,7 +21,7 @@ import { fluxManagersOf } from "./senders/flux.ts";
 import { helmReleaseReports, kustomizationReports } from "./senders/flux-status.ts";
 import { rolloutReports } from "./senders/rollouts.ts";
 
-export interface Poll {
+interface Poll {
   inventory: Inventory;
   /** Absent when earlier refreshes cannot be relied on, so that everything is told again. */
   changes?: Changes;

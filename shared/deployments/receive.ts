@@ -34,7 +34,7 @@ function clusterOf({ source, destination }: Report, webhook: Receiver, clusters:
   const home = homeOf(webhook, clusters);
   const named = destination && clusterAt(destination, clusters, home);
   // Flux acts where it runs, and its `cluster` is only a label that someone put on an Alert.
-  if (source === "flux") return home ?? named;
+  if (source === "flux" && bound !== undefined) return bound;
   if (bound !== undefined && named !== undefined && named !== bound) {
     const error = `This webhook writes only to the cluster "${bound}", and the event is about another one.`;
     throw new ApiError(403, "wrong_cluster", `${error} Send it to a webhook that has no cluster setting.`);

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isObject } from "../../collections.ts";
 import { redactUrl, safeMessage, safeUrl } from "../../resources/redact.ts";
 import type { Report } from "../event.ts";
 import { Phase } from "../model.ts";
@@ -12,30 +13,30 @@ export const GenericEvent = z
     id: z.union([Name, z.int()], "must be the id of the run, as text or a whole number"),
     application: Name,
     phase: Phase.exclude(["superseded"]),
-    cluster: Text.overwrite(redactUrl).nullish(),
-    namespace: Text.nullish(),
-    revision: Text.nullish(),
-    revisions: z.array(Text).max(100).nullish(),
-    repository: safeUrl.nullable(),
-    at: Timestamp.nullish(),
-    startedAt: Timestamp.nullish(),
-    actor: Text.nullish(),
-    message: safeMessage.nullable(),
+    cluster: Text.overwrite(redactUrl).optional(),
+    namespace: Text.optional(),
+    revision: Text.optional(),
+    revisions: z.array(Text).max(100).optional(),
+    repository: safeUrl,
+    at: Timestamp.optional(),
+    startedAt: Timestamp.optional(),
+    actor: Text.optional(),
+    message: safeMessage,
     url: z
       .url({ protocol: /^https?$/, error: "must be an http or https URL" })
       .max(2048)
-      .nullish(),
+      .optional(),
   })
   .meta({ id: "GenericEvent" });
+
 const compiled = z.compile(GenericEvent);
 
-/** An unset variable in a CI script comes out as "" or null, so both mean absent. */
 export function genericWebhook(body: unknown): Report[] {
-  const event = parse(compiled, body);
+  const event = parse(compiled, withoutBlanks(body));
   return [
     {
       source: "generic",
-      ref: { group: "", kind: "Pipeline", namespace: event.namespace || undefined, name: event.application },
+      ref: { group: "", kind: "Pipeline", namespace: event.namespace, name: event.application },
       destination: event.cluster ? { name: event.cluster } : undefined,
       operation: String(event.id),
       phase: event.phase,
@@ -43,10 +44,16 @@ export function genericWebhook(body: unknown): Report[] {
       startedAt: timeOf(event.startedAt),
       revisions: event.revisions ?? (event.revision ? [event.revision] : []),
       repositories: event.repository ? [event.repository] : undefined,
-      actor: event.actor || undefined,
-      message: event.message || undefined,
+      actor: event.actor,
+      message: event.message,
       // The query stays, because some CI systems name the run there.
-      url: event.url?.replace(/\/\/[^/]*@/, "//"),
+      url: event.url && Object.assign(new URL(event.url), { username: "", password: "" }).href,
     },
   ];
 }
+
+/** An unset variable in a CI script comes out as "" or null, so both mean absent. */
+const withoutBlanks = (body: unknown) =>
+  isObject(body)
+    ? Object.fromEntries(Object.entries(body).filter(([, value]) => value !== "" && value !== null))
+    : body;

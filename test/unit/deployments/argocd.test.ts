@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { application } from "../../../cli/demo/gitops-objects.ts";
+import { eventIn } from "../../../shared/deployments/receive.ts";
 import { iso } from "../../../shared/time.ts";
-import { deploymentsOf, polled, sent, t } from "../../support/deployments.ts";
+import { clusters, deploymentsOf, polled, sent, t } from "../../support/deployments.ts";
 
 const sync = (revision, start, end?, rest = {}) => ({
   revisions: [revision].flat(),
@@ -96,6 +97,13 @@ test("an application for an unknown destination is not put down to its hub", () 
     polled("hub", application("x", { syncs: [sync("a", 0)], destination: { name: "far" } })),
   );
   expect([found.cluster, found.destination]).toEqual([undefined, "far"]);
+});
+
+test("with one cluster, a webhook's in-cluster application is there, and one for elsewhere is not", () => {
+  const clusterOf = (destination) =>
+    eventIn(application("shop", { syncs: [sync("a", 0)], destination }), { type: "argocd" }, [clusters[0]], t(0))
+      .cluster;
+  expect([{ name: "in-cluster" }, { name: "far" }].map(clusterOf)).toEqual(["hub", undefined]);
 });
 
 test("a webhook that is bound to a cluster cannot write to another", () => {

@@ -33,6 +33,10 @@ test("a run of which only the end is known has no duration", () => {
   expect(deploymentsOf(run({ phase: "succeeded" }))[0]).not.toHaveProperty("durationSeconds");
 });
 
+test("the blanks of unset variables count as absent", () => {
+  expect(run({ phase: "running", at: "", url: "", cluster: null, revision: "" })).toEqual(run({ phase: "running" }));
+});
+
 test.each([
   [{ phase: "done" }, /^phase: /],
   [{ phase: "running", id: undefined }, /^id: /],
