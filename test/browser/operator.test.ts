@@ -206,3 +206,21 @@ test("a page that can no longer refresh keeps its data, and says so", async () =
   await page.getByText("Cannot refresh.").waitFor();
   expect(await page.locator(".offline table").isVisible()).toBe(true);
 });
+
+test("a table of thousands draws only the rows near the screen, down to its last", async () => {
+  const [cluster] = (await demo.get("/api/clusters")).items;
+  const items = Array.from({ length: 3000 }, (_, index) => ({ ...cluster, name: `c${1000 + index}` }));
+  const page = await demo.operator();
+  await page.route("**/api/clusters?*", (route) => route.fulfill({ json: { items, page: { hasMore: false } } }));
+  await page.reload();
+  await page.getByRole("link", { name: "c1000" }).waitFor();
+  await eventually(async () => {
+    await page.keyboard.press("End");
+    expect(await page.getByRole("link", { name: "c3999" }).count()).toBe(1);
+  });
+  await eventually(async () => expect(await page.locator("tbody a.name").count()).toBeLessThan(200));
+
+  await press(page, "Cluster");
+  await press(page, "Cluster");
+  await eventually(async () => expect(await page.locator("tbody a.name").first().innerText()).toBe("c3999"));
+});

@@ -37,7 +37,7 @@ export function Banner({ next }: { next?: Maintenance }) {
       </div>
       <div class="when-offline" hidden>
         <Hero tone="muted" title="Status unknown">
-          <p>Below is the last that this page heard.</p>
+          <p>This page has lost its connection. What follows may be out of date.</p>
         </Hero>
       </div>
     </>

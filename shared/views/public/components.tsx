@@ -38,14 +38,14 @@ function recordInWords(record: RowProps["record"]): string {
 function Row({ component: { name, description, status, asReported, capacity }, record, incidents }: RowProps) {
   return (
     <li class="component">
-      <div class="spread">
+      <div class="component-head">
         <h3>{name}</h3>
+        {description && <p class="quiet">{description}</p>}
         <span>
           {asReported && <small>as reported </small>}
           <StatusLabel status={status} />
         </span>
       </div>
-      {description && <p class="quiet">{description}</p>}
       {record && <UptimeBar name={name} days={record.days} incidents={incidents} />}
       <p class="axis">
         <span>{DAYS} days ago</span>

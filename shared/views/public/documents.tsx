@@ -16,7 +16,8 @@ export interface PageContent {
   body: string;
 }
 
-function render(view: PublicView, subject: string, content: ComponentChildren): PageContent {
+/** A page that is not `live` has no script to refresh it, so it shows no status that could grow old. */
+function render(view: PublicView, subject: string, content: ComponentChildren, live = true): PageContent {
   const { title, description = `Live status and past incidents: ${title}` } = view.page;
   return {
     head: renderToString(
@@ -24,13 +25,13 @@ function render(view: PublicView, subject: string, content: ComponentChildren): 
         <title>{`${subject} · ${title}`}</title>
         <meta name="description" content={description} />
         <meta property="og:title" content={title} />
-        <link rel="icon" href={favicon(STATUS_TONES[view.report.status])} />
+        <link rel="icon" href={favicon(live ? STATUS_TONES[view.report.status] : "muted")} />
         <link rel="alternate" type="application/atom+xml" href="/feed.atom" title={title} />
       </>,
     ),
     body: renderToString(
       <ViewContext.Provider value={view}>
-        <Frame>{content}</Frame>
+        <Frame live={live}>{content}</Frame>
       </ViewContext.Provider>,
     ),
   };
@@ -54,4 +55,5 @@ export const renderNotFound = (view: PublicView) =>
         <a href="/history">history</a>.
       </p>
     </Hero>,
+    false,
   );

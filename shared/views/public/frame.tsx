@@ -2,8 +2,19 @@ import type { ComponentChildren } from "preact";
 import { STATUS_TONES } from "../tone.ts";
 import { Time, useView } from "./view.tsx";
 
+const Age = ({ at }: { at: string }) => (
+  <p class="age">
+    <span role="alert">
+      <b class="when-offline" hidden>
+        Cannot refresh.{" "}
+      </b>
+    </span>
+    Updated <Time at={at} format="age" />
+  </p>
+);
+
 /** What surrounds every public page. `data-refresh` tells the page's script how often to look for news. */
-export function Frame({ children }: { children: ComponentChildren }) {
+export function Frame({ live, children }: { live: boolean; children: ComponentChildren }) {
   const { page, report, refresh } = useView();
   return (
     <div id="page" class={STATUS_TONES[report.status]} data-refresh={refresh}>
@@ -36,14 +47,7 @@ export function Frame({ children }: { children: ComponentChildren }) {
           </ul>
           <span>Powered by Fleetlamp</span>
         </div>
-        <p class="age">
-          <span role="alert">
-            <b class="when-offline" hidden>
-              Cannot refresh.{" "}
-            </b>
-          </span>
-          Updated <Time at={report.updatedAt} format="age" />
-        </p>
+        {live && <Age at={report.updatedAt} />}
       </footer>
     </div>
   );

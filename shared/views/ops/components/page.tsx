@@ -56,6 +56,7 @@ function Component({ component, onChange }: { component: ComponentReport; onChan
         {!component.public && <Badge>Private</Badge>}
         {component.origin === "discovery" && <Badge>Discovered</Badge>}
         {override && <Badge>Overridden</Badge>}
+        {!open && <small class="reason">{reason}</small>}
         <span class="push">
           <StatusLabel status={status} />
         </span>

@@ -8,7 +8,7 @@ import { ConnectionBadge } from "./connection.tsx";
 
 function Identity({ name, location, version, attention, error }: ClusterSummary) {
   // The next column already says "Unreachable", so the cause stands in its place.
-  const notes = error ? [error, ...attention.filter((note) => note !== "Unreachable")] : attention;
+  const notes = [error, ...attention].filter((note) => note && note !== "Unreachable");
   return (
     <>
       <a class="name" href={url`/ops/cluster?name=${name}`}>

@@ -26,7 +26,13 @@ function Totals({ clusters }: { clusters: ClusterSummary[] }) {
       <Stat
         label="Public status"
         tone={STATUS_TONES[status]}
-        detail={report && <a href="/ops/incidents">{plural(report.incidents.length, "open incident")}</a>}
+        detail={
+          report && (
+            <a href="/ops/incidents">
+              {report.incidents.length > 0 ? plural(report.incidents.length, "open incident") : "no open incident"}
+            </a>
+          )
+        }
       >
         {status === "degraded_performance" ? "Degraded" : humanize(status)}
       </Stat>

@@ -36,7 +36,7 @@ export const NewIncident = ({ components }: { components: PublicComponent[] }) =
         <TitleField />
         <MessageField />
         <ScopeFields components={components} />
-        <Field label="Began" hint="In your own time zone. Leave it empty for now.">
+        <Field label="Began" hint="In your own time zone. Empty means now.">
           <input name="startedAt" type="datetime-local" />
         </Field>
         <Notify />

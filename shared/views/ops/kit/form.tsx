@@ -44,8 +44,8 @@ export function Form({ submit, onSubmit, onCancel, danger, children }: FormProps
   return (
     <form class="form" method="post" onSubmit={handle}>
       {children}
-      {state.problem && <Callout tone="bad">{state.problem}</Callout>}
       <div class="actions">
+        {state.problem && <Callout tone="bad">{state.problem}</Callout>}
         <button type="submit" class={danger ? "button danger" : "button primary"} aria-disabled={state.busy}>
           {submit}
         </button>

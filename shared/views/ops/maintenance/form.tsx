@@ -15,8 +15,8 @@ const REPEATS = [
 ];
 
 /** A start that was given with an offset, as the same moment on the clock of the window's zone. */
-function localStart({ start, timeZone }: MaintenanceWindow): string {
-  if (!/(Z|[+-]\d\d:\d\d)$/i.test(start)) return start;
+export function localStart({ start, timeZone }: MaintenanceWindow): string {
+  if (!/(Z|[+-]\d\d:?\d\d)$/i.test(start)) return start;
   return new Date(start).toLocaleString("sv", { timeZone }).replace(" ", "T").slice(0, 16);
 }
 

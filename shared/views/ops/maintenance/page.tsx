@@ -11,9 +11,9 @@ import { Page, SignedIn } from "../kit/page.tsx";
 import { send, url } from "../kit/request.ts";
 import { useScope } from "../kit/session.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { Ago, Time } from "../kit/time.tsx";
+import { Ago, formatTime, Time } from "../kit/time.tsx";
 import { useList } from "../kit/use-data.ts";
-import { WindowForm } from "./form.tsx";
+import { localStart, WindowForm } from "./form.tsx";
 
 const startOf = ({ next }: MaintenanceWindow) => (next ? Date.parse(next.start) : Number.POSITIVE_INFINITY);
 
@@ -42,10 +42,10 @@ function Actions({ planned, components, onChange }: Props) {
 }
 
 function Row(props: Props) {
-  const { title, next, repeat, start, timeZone, origin, components: ids } = props.planned;
+  const { title, next, repeat, duration, timeZone, origin, components: ids } = props.planned;
   const mayEdit = useScope("incidents");
   return (
-    <li class="spread">
+    <li class="spread planned">
       <div class="lines">
         <p class="actions">
           <b>{title}</b>
@@ -56,7 +56,11 @@ function Row(props: Props) {
           )}
         </p>
         <p class="quiet">
-          {next ? <Time at={next.start} until={next.end} /> : start.replace("T", " ")}
+          {next ? (
+            <Time at={next.start} until={next.end} />
+          ) : (
+            `${formatTime(localStart(props.planned), "day")}, for ${duration}`
+          )}
           {repeat && ` · ${humanize(repeat)}, on ${timeZone} time`}
         </p>
         <ComponentTags ids={ids} components={props.components} />
