@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { namespace, node, pod } from "../../cli/demo/objects.ts";
 import { fit } from "../../shared/capacity/planning/fit.ts";
-import { readManifest } from "../../shared/capacity/planning/manifest/template.ts";
+import { resilience } from "../../shared/capacity/planning/resilience/resilience.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { inventoryOf } from "../support/inventory.ts";
 import { NAMESPACES, randomCluster } from "../support/random-cluster.ts";
+import { read, spreadBy, ZONE } from "../unit/planning/fixtures.ts";
 
 const SEEDS = Number(process.env.FLEETLAMP_TEST_SEEDS ?? 100);
 const PATIENCE = { timeout: 60_000, interval: 50 };
@@ -43,17 +44,19 @@ async function build({ nodes, residents }) {
 async function waitForScheduler(name) {
   await plane.request("POST", "/api/v1/nodes", node(name, { allocatable: { pods: "1" } }));
   await create(pod(name, { podSpec: { nodeSelector: { "kubernetes.io/hostname": name } } }));
-  const read = () => plane.request("GET", `${podsIn("default")}/${name}`);
-  await vi.waitUntil(async () => (await read()).spec.nodeName, PATIENCE);
+  const latest = () => plane.request("GET", `${podsIn("default")}/${name}`);
+  await vi.waitUntil(async () => (await latest()).spec.nodeName, PATIENCE);
 }
 
-async function predict(manifest) {
+async function readInventory() {
   const lists = Object.entries(KINDS).map(async ([plural, kind]) => {
     const { items } = await plane.request("GET", `/api/v1/${plural}`);
     return items.map((item) => ({ apiVersion: "v1", kind, ...item }));
   });
-  return fit(readManifest(Buffer.from(JSON.stringify(manifest))), inventoryOf((await Promise.all(lists)).flat()));
+  return inventoryOf((await Promise.all(lists)).flat());
 }
+
+const predict = async (manifest) => fit(read(JSON.stringify(manifest)), await readInventory());
 
 /** Adds replicas until the scheduler refuses one. They are all alike, so it would refuse any other. */
 async function scheduleUntilFull(probe) {
@@ -110,4 +113,25 @@ test("a LimitRange's default request is the one that the API server applies", as
 
   expect(await predict(probe)).toMatchObject({ replicas: 5, unmodelled: ["limit_ranges"] });
   expect(await scheduleUntilFull(probe)).toBe(5);
+});
+
+test.each([
+  ["Ignore", "fails", 0],
+  ["Honor", "survives", 2],
+])("with nodeTaintsPolicy %s, a zone's loss is judged as the scheduler then acts", async (policy, verdict, bound) => {
+  const zones = ["a", "b", "c"];
+  const podSpec = spreadBy([ZONE], { app: "web" }, { nodeTaintsPolicy: policy });
+  const replica = (name, on?) => pod(name, { namespace: "shop", labels: { app: "web" }, node: on, podSpec });
+  const nodes = zones.map((zone) => node(`${zone}-${verdict}`, { zone, allocatable: { pods: "2" } }));
+  const residents = zones.map((zone) => ({ pod: replica(`web-${zone}`, `${zone}-${verdict}`) }));
+  await build({ nodes, residents });
+  expect(resilience(await readInventory()).zones[0]).toMatchObject({ name: "a", verdict });
+
+  const taints = [{ key: "node.kubernetes.io/unreachable", effect: "NoSchedule" }];
+  await plane.request("PATCH", `/api/v1/nodes/a-${verdict}`, { spec: { taints } });
+  await plane.request("DELETE", `${podsIn("shop")}/web-a`);
+  await waitForScheduler(`after-${verdict}`);
+  const replacement = replica(undefined);
+  Object.assign(replacement.metadata, { generateName: "probe-" });
+  expect(await scheduleUntilFull(replacement)).toBe(bound);
 });

@@ -9,6 +9,7 @@ import { historyRow } from "../../shared/capacity/planning/history/rows.ts";
 import { CapacityHistory, FitReport, ResilienceReport } from "../../shared/capacity/planning/model.ts";
 import { DAY } from "../../shared/time.ts";
 import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
+import { startWithJournalSql } from "../support/journal-sql.ts";
 import { autoscalerStatus, inGkePool } from "../unit/planning/fixtures.ts";
 
 const NAMES = ["blind", "large", "small"];
@@ -30,7 +31,7 @@ beforeAll(async () => {
     workload("web", { replicas: 5, nodes: ["a", "b"], requests: { cpu: "1" } }),
   );
   const configured = NAMES.map((name, index) => ({ name, url: clusters[index].url, token: "token" }));
-  lamp = await startFleetlamp({ config: { refresh: "1h", staleAfter: "5h", clusters: configured } });
+  lamp = await startWithJournalSql({ config: { refresh: "1h", staleAfter: "5h", clusters: configured } });
   for (const name of NAMES) await lamp.refresh(name);
 });
 afterAll(() => Promise.all([lamp?.close(), ...clusters.map((cluster) => cluster.close())]));
@@ -110,6 +111,20 @@ test("imported days give a forecast, and are in the next backup", async () => {
 
   expect((await lamp.get(`${capacityOf("small")}/history`)).forecast).toMatchObject({ resource: "cpu", limit: 8 });
   expect(await lamp.get("/api/export")).toContain(JSON.stringify(historyRow("small", dayOf(20))));
+});
+
+test("hours are kept for a week, and days for 400", async () => {
+  const today = startOfDay(Date.now());
+  const peaks = { cpu: { allocatable: 8 } };
+  await restore(
+    [401, 398, 9, 5].map((ago) => historyRow("old", { day: today - ago * DAY, peaks, hours: { 9: peaks } })),
+  );
+  const journals = await lamp.miniflare.getDurableObjectNamespace("JOURNAL");
+  await journals.get(journals.idFromName("journal")).prune(Date.now());
+
+  const rows = await lamp.sql("SELECT day, hours FROM capacity_history WHERE cluster = 'old' ORDER BY day");
+  const kept = rows.map(({ day, hours }) => `${(today - day) / DAY} ${hours ? "hourly" : "daily"}`);
+  expect(kept).toEqual(["398 daily", "9 daily", "5 hourly"]);
 });
 
 test("an imported day that could not be read back is refused", async () => {

@@ -54,7 +54,7 @@ function daysOf(cluster: DemoCluster, now: number): DayOfPeaks[] {
     const within = (span?: [number, number]) => span !== undefined && ago >= span[0] && ago <= span[1];
     if (within(gap)) continue;
     const day = startOfDay(now) - ago * DAY;
-    const size = 1 - ((1 - from) * ago) / DAYS;
+    const size = from + (1 - from) * (1 - ago / DAYS) ** 2;
     const weekend = new Date(day).getUTCDay() % 6 === 0;
     const load = size * (within(sale) ? 1.5 : weekend ? 0.94 : 1) * (0.98 + 0.04 * chance(name, day));
     const times = ago > HOURLY_DAYS ? [day + 15 * HOUR] : Array.from({ length: 24 }, (_, hour) => day + hour * HOUR);

@@ -31,8 +31,8 @@ const MAX_REVISIONS = 3;
 export function admit(template: Template, cluster: Cluster): Shape {
   const { kind, namespace, name = NEW_REVISION, labels, spec } = template;
   const ranges = cluster.inventory.list(limitRange).filter((range) => range.namespace === namespace);
-  // Which of several ranges applies is not defined.
-  const defaultRequest = ranges.length === 1 ? ranges[0]?.defaultRequest : undefined;
+  // Leaving a default out can only raise the bound, so it is applied only where it is certain.
+  const defaultRequest = ranges.length === 1 && !spec.resources ? ranges[0]?.defaultRequest : undefined;
   const revision = REVISION_LABELS.get(kind);
   const job: Labels =
     kind === "Job" || kind === "CronJob" ? { "job-name": name, "batch.kubernetes.io/job-name": name } : {};

@@ -15,7 +15,9 @@ export const limitRange = defineKind({
   namespaced: true,
   internal: true,
   schema: z.object({ metadata: Metadata, spec: z.object({ limits: z.array(Limit).optional() }).optional() }),
-  reduce: ({ spec }) => ({ defaultRequest: spec?.limits?.find(({ type }) => type === "Container")?.defaultRequest }),
+  reduce: ({ spec }) => ({
+    defaultRequest: spec?.limits?.findLast(({ type }) => type === "Container")?.defaultRequest,
+  }),
   health: () => healthy(),
   detail: ({ defaultRequest }) => ({ defaultRequest }),
 });

@@ -164,3 +164,12 @@ test.each([
 ])("with %s %s there is no figure at all", (kind, state, status) => {
   expect(() => fitOf(web(), ZONES, { [kind]: { state } })).toThrow(expect.objectContaining({ status }));
 });
+
+test("a preferred affinity neither limits the answer nor is taken for a misspelling", () => {
+  const preferred = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1 }] };
+  const affinity = { nodeAffinity: preferred, podAffinity: preferred, podAntiAffinity: preferred };
+  expect(fitOf(web({ affinity, hostIPC: true, priorityClassName: "high" }), ZONES)).toMatchObject({
+    replicas: 18,
+    certainty: "exact",
+  });
+});

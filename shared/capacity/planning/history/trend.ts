@@ -1,6 +1,6 @@
 import { sumBy } from "../../../collections.ts";
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
 }

@@ -4,7 +4,7 @@ import type { ResourceList } from "../../../kubernetes/quantity.ts";
 import { memoize } from "./memoize.ts";
 
 /** Whole numbers, as the scheduler counts: thousandths of a core, and units of everything else. */
-export type Units = ReadonlyMap<string, number>;
+type Units = ReadonlyMap<string, number>;
 
 /** What is left on a node. An overcommitted resource is negative. */
 export interface Room {
