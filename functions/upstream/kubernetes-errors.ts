@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { parseJson } from "../../shared/json.ts";
 import { messageOf } from "../log.ts";
+import { textWithin } from "./body.ts";
 
 /** `denied`, `absent` and `expired` are only ever the API server's own word. */
-type Cause = "denied" | "absent" | "expired" | "failed";
+type Cause = "denied" | "absent" | "expired" | "oversized" | "failed";
 
 export class KubernetesError extends Error {
   constructor(
@@ -17,6 +18,8 @@ export class KubernetesError extends Error {
 export const causeOf = (error: unknown): Cause => (error instanceof KubernetesError ? error.cause : "failed");
 
 const ApiStatus = z.object({ kind: z.literal("Status"), code: z.number(), message: z.string().optional() });
+
+const LONGEST_REFUSAL = 64 * 1024;
 
 const CAUSES: Record<number, Cause> = { 403: "denied", 404: "absent", 410: "expired" };
 
@@ -33,7 +36,7 @@ export function fromStatus(value: unknown): KubernetesError | undefined {
 
 export async function fromResponse(response: Response): Promise<KubernetesError> {
   const { status, headers } = response;
-  const body = await response.text();
+  const body = (await textWithin(response, LONGEST_REFUSAL)) ?? "";
   if (headers.has("X-Fleetlamp-Bridge-Error")) return new KubernetesError("failed", body.slice(0, 300));
   if (status >= 300 && status < 400) {
     return new KubernetesError(
