@@ -67,7 +67,7 @@ export function application(name: string, options: ApplicationOptions = {}) {
         startedAt: at(last.startedAt),
         finishedAt: at(last.finishedAt),
         operation: { initiatedBy: initiatedBy(last), sync: revised(last) },
-        syncResult: { ...revised(last), ...sources, resources: applied },
+        syncResult: { revision: "", ...revised(last), ...sources, resources: applied },
       },
     },
   };

@@ -47,13 +47,11 @@ export class Deployments extends RpcTarget {
   /** `routine`: Flux has only said again that a revision is applied. */
   receive(webhook: string, event: DeploymentEvent | undefined): { delivery: Delivery; routine: boolean } {
     const now = Date.now();
-    return this.context.transaction(() => {
-      const delivery: Delivery = event
-        ? { at: iso(now), outcome: this.events.add(event, now) ? "stored" : "duplicate", summary: summaryOf(event) }
-        : { at: iso(now), outcome: "ignored", summary: "It tells of no deployment." };
-      this.log.delivered(webhook, delivery);
-      return { delivery, routine: event !== undefined && this.isRoutine(event) };
-    });
+    const delivery: Delivery = event
+      ? { at: iso(now), outcome: this.events.add(event, now) ? "stored" : "duplicate", summary: summaryOf(event) }
+      : { at: iso(now), outcome: "ignored", summary: "It tells of no deployment." };
+    this.log.delivered(webhook, delivery);
+    return { delivery, routine: event !== undefined && this.isRoutine(event) };
   }
 
   /** For a delivery that another part has stored. */

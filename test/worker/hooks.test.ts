@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { application, fluxEvent, kustomization } from "../../cli/demo/gitops-objects.ts";
 import { deliver, t } from "../support/deployments.ts";
+import { eventually } from "../support/fleetlamp.ts";
 import { startWithJournalSql } from "../support/journal-sql.ts";
 
 const hook = (name, type, rest = {}) => ({ name, type, secret: `secret-of-${name}`, ...rest });
@@ -45,6 +46,8 @@ test("a delivery without a Content-Type is stored, and its duplicate is acknowle
     { outcome: "duplicate" },
     { outcome: "stored", summary: "shop aaaaaaa succeeded" },
   ]);
+  const written = "SELECT json_array_length(deliveries) AS count FROM webhooks WHERE name = 'argo'";
+  await eventually(async () => expect(await lamp.sql(written)).toEqual([{ count: 3 }]));
 });
 
 test("Flux's signature is checked over the bytes as they came", async () => {
@@ -119,8 +122,11 @@ test("an unknown webhook gets 404, and the record needs a token", async () => {
 
 test("a failure of storage gets 503 and leaves nothing behind, so that the retry is stored", async () => {
   // The event's own row is written before this one, so it has to be rolled back.
-  await lamp.sql("CREATE TRIGGER broken BEFORE INSERT ON webhooks BEGIN SELECT RAISE(FAIL, 'disk full'); END");
+  await lamp.sql(
+    "CREATE TRIGGER broken BEFORE INSERT ON deployment_backlog BEGIN SELECT RAISE(ABORT, 'disk full'); END",
+  );
   expect((await refusal(() => send(ci, run("retried")))).status).toBe(503);
+  expect((await reportOf(ci)).lastRefusal).toMatchObject({ status: 503 });
   await lamp.sql("DROP TRIGGER broken");
   expect((await send(ci, run("retried"))).body.outcome).toBe("stored");
 });
