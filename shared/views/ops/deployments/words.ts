@@ -1,0 +1,58 @@
+import type { DeliveryFigures, Deployment, Phase, Source } from "../../../deployments/model.ts";
+import { SECOND } from "../../../time.ts";
+import { formatDuration, plural } from "../../format.ts";
+import type { Tone } from "../../tone.ts";
+import { listed } from "../parts/words.ts";
+
+export const PHASE_TONES: Record<Phase, Tone> = {
+  running: "info",
+  paused: "warn",
+  succeeded: "good",
+  failed: "bad",
+  aborted: "poor",
+  superseded: "muted",
+};
+
+export const SOURCE_NAMES: Record<Source, string> = {
+  argocd: "Argo CD",
+  rollouts: "Argo Rollouts",
+  flux: "Flux",
+  generic: "Pipeline",
+};
+
+export const placeOf = ({ cluster, destination }: Deployment): string => cluster ?? destination ?? "no known cluster";
+
+export const periodInWords = (days: number): string => (days === 1 ? "24 hours" : `${days} days`);
+
+/** Most deployments take a minute or two, where the seconds matter. */
+export function formatSeconds(seconds: number): string {
+  const whole = Math.round(seconds);
+  const rest = whole > 60 && whole < 600 && whole % 60 > 0 ? ` ${whole % 60} s` : "";
+  return formatDuration(whole * SECOND) + rest;
+}
+
+export function timelineInWords(deployments: Deployment[], days: number, hasMore: boolean): string {
+  if (deployments.length === 0) return `No deployment in the last ${periodInWords(days)} matches.`;
+  const counts = Object.keys(PHASE_TONES)
+    .map((phase) => ({ phase, count: deployments.filter((each) => each.phase === phase).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ phase, count }) => `${count} ${phase}`);
+  const all = plural(deployments.length, "deployment");
+  return `${hasMore ? `The latest ${all}` : `${all} in the last ${periodInWords(days)}`}: ${listed(counts)}.`;
+}
+
+type Measure = DeliveryFigures[keyof DeliveryFigures];
+
+export function formatMeasure({ value, unit }: Measure): string | undefined {
+  if (value === undefined) return undefined;
+  if (unit === "seconds") return formatSeconds(value);
+  const figure = (number: number) => number.toLocaleString("en", { maximumSignificantDigits: number < 10 ? 2 : 3 });
+  return unit === "fraction" ? `${figure(value * 100)}%` : `${figure(value)} a day`;
+}
+
+export function metricsInWords({ frequency, failureRate }: DeliveryFigures, days: number): string {
+  if (failureRate.sampleSize === 0) return `No deployment finished in the last ${periodInWords(days)}.`;
+  const failed =
+    failureRate.failures === 0 ? "None failed." : `${failureRate.failures} failed, or ${formatMeasure(failureRate)}.`;
+  return `${plural(frequency.sampleSize, "deployment")} succeeded in the last ${periodInWords(days)}. ${failed}`;
+}
