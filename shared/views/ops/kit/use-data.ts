@@ -14,7 +14,7 @@ export interface Data<T> {
 const POLL_INTERVAL = 15_000;
 
 /** Loads now, then again every so often while the tab is in view. A new `key` drops the old value, and `depth` keeps it. */
-function usePolling<T>(key: string | undefined, load: (key: string) => Promise<T>, depth = 0): Data<T> {
+export function usePolling<T>(key: string | undefined, load: (key: string) => Promise<T>, depth = 0): Data<T> {
   const [result, setResult] = useState<Omit<Data<T>, "reload"> & { key?: string }>({});
   const [reloads, setReloads] = useState(0);
   const expired = access.use().state === "expired";
