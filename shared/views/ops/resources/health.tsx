@@ -1,0 +1,52 @@
+import { groupBy, sortBy } from "../../../collections.ts";
+import type { Gap, ResourceSummary } from "../../../resources/answers/model.ts";
+import type { Health } from "../../../resources/health.ts";
+import { Badge } from "../../badge.tsx";
+import { plural } from "../../format.ts";
+import type { Tone } from "../../tone.ts";
+import { Callout } from "../kit/states.tsx";
+import { listed } from "../parts/words.ts";
+
+type Missed = Pick<Gap, "state" | "message">;
+
+/** Worst first. */
+export const HEALTH_TONES: Record<Health, Tone> = {
+  Missing: "bad",
+  Degraded: "poor",
+  Unknown: "muted",
+  Progressing: "info",
+  Suspended: "warn",
+  Healthy: "good",
+};
+
+const HEALTHS = Object.keys(HEALTH_TONES);
+
+export const healthRank = ({ health }: ResourceSummary): number => HEALTHS.indexOf(health);
+
+export const HealthBadge = ({ health }: { health?: Health }) =>
+  health ? <Badge tone={HEALTH_TONES[health]}>{health}</Badge> : <Badge>Not read</Badge>;
+
+export function healthInWords(resources: ResourceSummary[], gaps: Missed[]): string {
+  const unwell = resources.filter(({ health }) => health !== "Healthy");
+  const all = `${plural(resources.length, "resource")}${gaps.length > 0 ? " that could be read" : ""}`;
+  if (resources.length === 0) return gaps.length > 0 ? "None were found in what could be read." : "There are none.";
+  if (unwell.length === 0) return resources.length === 1 ? `${all}, and it is healthy.` : `All ${all} are healthy.`;
+  const counts = [...groupBy(sortBy(unwell, healthRank), ({ health }) => health)].map(
+    ([health, { length }]) => `${plural(length, "is", "are")} ${health.toLowerCase()}`,
+  );
+  return `Of ${all}, ${listed(counts)}.`;
+}
+
+export const Gaps = ({ gaps }: { gaps: Missed[] }) => {
+  // The page already says when everything is out of date, and need not repeat it for each kind.
+  const messages = gaps.filter(({ state }) => state !== "stale").map(({ message }) => message);
+  return messages.length === 0 ? null : (
+    <Callout tone="warn" title="This is not everything.">
+      <ul>
+        {messages.map((message) => (
+          <li key={message}>{message}</li>
+        ))}
+      </ul>
+    </Callout>
+  );
+};
