@@ -7,9 +7,9 @@ import {
   type Quantity,
   type ResourceList,
   subtract,
-  type WireResourceList,
   ZERO,
 } from "./quantity.ts";
+import type { WireResourceList } from "./wire-resource-list.ts";
 
 /** A resource list, parsed for arithmetic. */
 export type Amounts = ReadonlyMap<string, Quantity>;

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { Conditions } from "./conditions.ts";
-import { WireResourceList } from "./quantity.ts";
 import { LabelSelector, Labels, Requirement } from "./selectors.ts";
 import { Toleration } from "./taints.ts";
+import { WireResourceList } from "./wire-resource-list.ts";
 
 const Resources = z.object({ requests: WireResourceList.optional(), limits: WireResourceList.optional() });
 

@@ -1,5 +1,3 @@
-import * as z from "zod";
-
 /** An exact amount in billionths, with the family of suffixes that it prints in. */
 export interface Quantity {
   readonly nanos: bigint;
@@ -8,10 +6,6 @@ export interface Quantity {
 
 /** Quantities by resource name, as Kubernetes writes them. */
 export type ResourceList = Record<string, string>;
-
-/** Custom resources may hold JSON numbers where built-in kinds hold text. */
-export const WireResourceList = z.record(z.string(), z.union([z.string(), z.number()]));
-export type WireResourceList = z.infer<typeof WireResourceList>;
 
 export const ZERO: Quantity = { nanos: 0n, family: "decimal" };
 const NANOS_PER_UNIT = 1_000_000_000n;

@@ -3,9 +3,9 @@ import { claimStage, failedCondition } from "../capacity/karpenter/claims.ts";
 import { canonicalResources } from "../kubernetes/amounts.ts";
 import { type Condition, Conditions, findCondition } from "../kubernetes/conditions.ts";
 import { groupOf, IntOrString, Metadata } from "../kubernetes/object.ts";
-import { WireResourceList } from "../kubernetes/quantity.ts";
 import { Labels, Requirement } from "../kubernetes/selectors.ts";
 import { Taint } from "../kubernetes/taints.ts";
+import { WireResourceList } from "../kubernetes/wire-resource-list.ts";
 import { degraded, healthy, progressing, type Verdict } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
 

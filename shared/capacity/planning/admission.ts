@@ -1,10 +1,10 @@
 import { isDefined, unique } from "../../collections.ts";
 import { type Placement, placementOf } from "../../kubernetes/placement.ts";
 import type { Container, PodSpec } from "../../kubernetes/pod-spec.ts";
-import type { WireResourceList } from "../../kubernetes/quantity.ts";
 import { podRequests } from "../../kubernetes/requests.ts";
 import { hasLabels, type Labels, labelOf } from "../../kubernetes/selectors.ts";
 import type { Toleration } from "../../kubernetes/taints.ts";
+import type { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
 import { limitRange } from "../../resources/core/limit-range.ts";
 import { resourceQuota } from "../../resources/core/resource-quota.ts";
 import type { Inventory } from "../../resources/inventory.ts";

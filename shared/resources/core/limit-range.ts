@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
-import { WireResourceList } from "../../kubernetes/quantity.ts";
+import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
 import { healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { canonicalResources } from "../../kubernetes/amounts.ts";
 import { Metadata } from "../../kubernetes/object.ts";
-import { WireResourceList } from "../../kubernetes/quantity.ts";
+import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
 import { healthy } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { ratioOf } from "../ratio.ts";
