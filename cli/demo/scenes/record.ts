@@ -1,6 +1,7 @@
+import type { BackupRow } from "../../../shared/backup.ts";
 import type { Impact, IncidentStatus, Status } from "../../../shared/status/model.ts";
 import { DAY, HOUR, iso, MINUTE } from "../../../shared/time.ts";
-import type { Instance, PastRow, Scene } from "../scene.ts";
+import type { Instance, Scene } from "../scene.ts";
 
 const COMPONENTS = [
   ...["storefront", "search", "checkout", "payments", "accounts", "public-api", "order-events", "recommendations"],
@@ -64,7 +65,7 @@ const STORIES: Story[] = [
 ];
 
 async function tell({ daysAgo, updates, ...incident }: Story, instance: Instance, now: number): Promise<void> {
-  const startedAt = now - daysAgo * DAY - 5 * HOUR;
+  const startedAt = now - daysAgo * DAY - ((daysAgo * 137) % 1440) * MINUTE;
   let path = "/api/incidents";
   for (const [minutes, status, body] of updates) {
     const time = iso(startedAt + minutes * MINUTE);
@@ -74,7 +75,7 @@ async function tell({ daysAgo, updates, ...incident }: Story, instance: Instance
   }
 }
 
-function historyOf(component: string, now: number): PastRow[] {
+function historyOf(component: string, now: number): BackupRow[] {
   const span = (status: Status, start: number, end: number) => ({
     table: "history",
     row: { component, status, start, end },
