@@ -11,6 +11,7 @@ import { ErrorBody } from "../shared/api/errors.ts";
 import { BackupTrailer, ImportResult } from "../shared/backup.ts";
 import { parseJson } from "../shared/json.ts";
 import { codeOf, messageOf, UserError } from "./errors.ts";
+import { PatientAgent } from "./patient-agent.ts";
 
 export interface Instance {
   url: string;
@@ -61,12 +62,9 @@ export async function restore(instance: Instance, backup: Readable): Promise<Imp
 async function call({ url, token }: Instance, path: string, body?: Readable): Promise<IncomingMessage> {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/x-ndjson" };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const send = /^https:/i.test(url) ? secureRequest : plainRequest;
-    const request = send(url + path, { method: body ? "POST" : "GET", headers, agent: false }, resolve).on(
-      "error",
-      reject,
-    );
-    if (body) pipeline(body, request).catch(reject);
+    const [send, agent] = /^https:/i.test(url) ? [secureRequest, false] : [plainRequest, new PatientAgent()];
+    const request = send(url + path, { method: body ? "POST" : "GET", headers, agent }, resolve).on("error", reject);
+    if (body) body.on("error", reject).pipe(request);
     else request.end();
   }).catch((error) => {
     throw new UserError(

@@ -2,20 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { defineCommand, renderUsage, runMain } from "citty";
 import { description, version } from "../package.json";
-
-// Each is loaded when it is used: the Workers runtime and the Kubernetes client take a second to import.
-const subCommands = {
-  demo: async () => (await import("./commands/demo.ts")).demo,
-  serve: async () => (await import("./commands/serve.ts")).serve,
-  init: async () => (await import("./commands/init.ts")).init,
-  doctor: async () => (await import("./commands/doctor.ts")).doctor,
-  manifest: async () => (await import("./commands/manifest.ts")).manifest,
-  deploy: async () => (await import("./commands/deploy.ts")).deploy,
-  export: async () => (await import("./commands/backup.ts")).exportBackup,
-  import: async () => (await import("./commands/backup.ts")).importBackup,
-  schema: async () => (await import("./commands/schema.ts")).schema,
-  "bundle-config": async () => (await import("./commands/bundle-config.ts")).bundleConfig,
-};
+import { subCommands } from "./commands/all.ts";
 
 /** citty drops the flags that come before a command. With no command, the demo runs. */
 function commandFirst(words: string[]): string[] {

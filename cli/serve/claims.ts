@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdir, realpath, rm } from "node:fs/promises";
+import { access, constants, mkdir, realpath, rm } from "node:fs/promises";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -25,9 +25,13 @@ export async function checkAddress(host: string, port: number): Promise<void> {
  * process id in a file it cannot outlive a crash. Returns the function that gives it up.
  */
 export async function claimDataFolder(folder: string): Promise<() => void> {
-  await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error) => {
-    throw new UserError(`The data folder ${folder} cannot be created (${codeOf(error)}). Choose another with --data.`);
-  });
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+    .then(() => access(folder, constants.W_OK))
+    .catch((error) => {
+      throw new UserError(
+        `The data folder ${folder} cannot be written (${codeOf(error)}). Choose another with --data.`,
+      );
+    });
   const address = socketAddress(`fleetlamp-${digest(await realpath(folder))}`);
   if (await answers(address)) {
     throw new UserError(

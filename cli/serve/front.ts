@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { Agent, createServer, type IncomingMessage, type ServerResponse, request as send } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse, request as send } from "node:http";
 import { pipeline } from "node:stream";
+import { PatientAgent } from "../patient-agent.ts";
 
 const TRUSTED_BY_MINIFLARE = /^(mf|cf)-/;
 const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$/;
@@ -10,7 +11,7 @@ const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$
  * /cdn-cgi/. It reports the visitor's address itself, as Cloudflare does, because rate limits count by it.
  */
 export async function startFront(runtime: URL, host: string, port: number) {
-  const agent = new Agent({ keepAlive: true, timeout: 4000 });
+  const agent = new PatientAgent({ keepAlive: true, timeout: 4000 });
 
   function forward(request: IncomingMessage, response: ServerResponse): void {
     const path = safePath(request.url);
@@ -25,9 +26,10 @@ export async function startFront(runtime: URL, host: string, port: number) {
       response.writeHead(answer.statusCode ?? 502, answer.headers);
       pipeline(answer, response, () => {});
     });
-    // Once the Worker has answered, as it does early for an oversized body, a failure to send the rest is no news.
     upstream.on("error", () => response.headersSent || response.writeHead(502).end());
     response.on("close", () => response.writableFinished || upstream.destroy());
+    // After an early refusal the rest of the body is drained, so that the visitor gets to read the answer.
+    upstream.on("close", () => request.unpipe(upstream).resume());
     request.pipe(upstream);
   }
 

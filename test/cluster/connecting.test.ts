@@ -1,4 +1,8 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { deployment, namespace } from "../../cli/demo/objects.ts";
@@ -64,6 +68,25 @@ test("serve reads a cluster behind a private CA with each kind of credential", a
       name === "wrong" ? { connection: "unreachable" } : { connection: "connected", nodes: { ready: 1 } };
     await eventually(async () => expect(await fleetlamp.refresh(name), name).toMatchObject(expected));
   }
+});
+
+test("a kubeconfig's proxy-url is used", async () => {
+  const tunnelled = [];
+  const proxy = createServer().on("connect", ({ url }, socket) => {
+    tunnelled.push(url);
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(socket, connect(new URL(plane.url).port, "127.0.0.1"), socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const cluster = {
+    server: plane.url,
+    "certificate-authority-data": btoa(plane.ca),
+    "proxy-url": `http://127.0.0.1:${proxy.address().port}`,
+  };
+  const kubeconfig = scratch.write("proxied", kubeconfigOf(cluster, { token: plane.token }, plane.context));
+  expect(await doctor(config, kubeconfig)).toEqual({ code: 0, faults: [] });
+  expect(tunnelled).toContain(new URL(plane.url).host);
 });
 
 test("a certificate that is not trusted stops doctor at TLS, and deploy before it uploads", async () => {
