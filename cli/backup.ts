@@ -3,7 +3,6 @@ import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { type IncomingMessage, request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
-import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -22,17 +21,18 @@ export interface Instance {
 export async function download(instance: Instance, output: Writable): Promise<number> {
   const response = await call(instance, "/api/export");
   let lines = 0;
-  let last = "";
+  let tail = "";
   async function* counted() {
-    for await (last of createInterface({ input: response })) {
-      lines++;
-      yield `${last}\n`;
+    for await (const chunk of response.setEncoding("utf8")) {
+      lines += chunk.split("\n").length - 1;
+      tail = (tail + chunk).slice(-200);
+      yield chunk;
     }
   }
   await pipeline(counted, output).catch((error) => {
     throw new UserError(`The backup could not be saved: ${messageOf(error)}`);
   });
-  const rows = BackupTrailer.safeParse(parseJson(last)).data?.rows;
+  const rows = BackupTrailer.safeParse(parseJson(tail.split("\n").at(-2) ?? "")).data?.rows;
   if (rows !== lines - 2) throw new UserError("The backup was cut short. Try again.");
   return rows;
 }
