@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 
-export interface Starter {
+interface Starter {
   schema: string;
   contexts: string[];
   paralus?: { url: string; project: string };

@@ -1,11 +1,11 @@
 import { readFile, stat } from "node:fs/promises";
 import {
   type Document,
-  isAlias,
   isMap,
   isNode,
   isSeq,
   LineCounter,
+  type Node,
   parseAllDocuments,
   visit,
   type YAMLError,
@@ -52,13 +52,15 @@ export function parseYaml(source: string, file: string): YamlFile {
   const [document, second] = documents.filter(({ contents }) => contents && contents.range[1] > contents.range[0]);
   if (second) throw report([{ offset: second.range[0], message: "A second document starts here. Join the two." }]);
 
-  const slips = document ? keepAsWritten(document) : [];
+  const { slips, aliases } = keepAsWritten(document);
   if (slips.length > 0) throw report(slips);
   try {
     return {
       value: document?.toJS({ maxAliasCount: 100_000 }),
       error: (faults) =>
-        report(faults.map((fault) => ({ offset: locate(document, fault.path), message: describeFault(fault) }))),
+        report(
+          faults.map((fault) => ({ offset: locate(document, aliases, fault.path), message: describeFault(fault) })),
+        ),
     };
   } catch (error) {
     throw new UserError(`${file}  ${messageOf(error)}`);
@@ -97,34 +99,39 @@ function explain({ code, pos: [offset] }: YAMLError, text: string): string {
   return `This is not valid YAML. Check the indentation. ${QUOTE_IT}`;
 }
 
-/** YAML would turn `1.10` into 1.1 and `007` into 7. Returns what it would misread in ways that cannot be undone. */
-function keepAsWritten(document: Document): { offset: number; message: string }[] {
+/** YAML would turn `1.10` into 1.1 and `007` into 7. `slips` are what it would misread beyond repair. */
+function keepAsWritten(document: Document | undefined) {
+  // The library's own lookup walks the whole document for each alias.
+  const anchors = new Map<string, Node>();
+  const aliases = new Map<unknown, Node>();
   const slips: { offset: number; message: string }[] = [];
-  visit(document, {
+  visit(document ?? null, {
+    Collection: (_, node) => void (node.anchor && anchors.set(node.anchor, node)),
     Scalar(_, node) {
+      if (node.anchor) anchors.set(node.anchor, node);
       if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
       if (node.value === null && /^([\da-f]{3}){1,2}$/i.test(node.comment ?? "")) {
         slips.push({ offset: node.range?.[0] ?? 0, message: "A # starts a comment. Put the colour in quotes." });
       }
     },
     Alias(_, node, ancestors) {
-      const target = node.resolve(document);
-      if (target && !ancestors.includes(target)) return;
+      const target = anchors.get(node.source);
+      if (target && !ancestors.includes(target)) return void aliases.set(node, target);
       const message = target
         ? "This alias is inside its own anchor."
         : `This alias has no anchor above it. ${QUOTE_IT}`;
       slips.push({ offset: node.range?.[0] ?? 0, message });
     },
   });
-  return slips;
+  return { slips, aliases };
 }
 
 /** The key at `path`, or else the nearest thing above it that is written in the file. */
-function locate(document: Document | undefined, path: Path): number {
+function locate(document: Document | undefined, aliases: Map<unknown, Node>, path: Path): number {
   let node: unknown = document?.contents;
   let offset = document?.contents?.range?.[0] ?? 0;
   for (const key of path) {
-    if (isAlias(node) && document) node = node.resolve(document);
+    node = aliases.get(node) ?? node;
     const pair = isMap(node) ? node.items.find((item) => String(item.key) === String(key)) : undefined;
     node = isSeq(node) ? node.items[Number(key)] : pair?.value;
     const written = pair?.key ?? node;

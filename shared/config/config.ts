@@ -8,7 +8,7 @@ import { withDefaults } from "./resolve.ts";
 import { ConfigFile } from "./schema.ts";
 
 export type { Variables } from "./placeholders.ts";
-export type { HttpTarget, ObjectTarget, Target } from "./resolve.ts";
+export type { ObjectTarget, Target } from "./resolve.ts";
 
 export type Config = ReturnType<typeof withDefaults>;
 export type ClusterConfig = Config["clusters"][number];

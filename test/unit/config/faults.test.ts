@@ -129,6 +129,14 @@ describe("a single fault gives a single line", () => {
   });
 });
 
+test("a fault behind an alias is reported where its text is", () => {
+  const yaml = "clusters:\n  - name: eu\n    probe: &probe\n      http: eu.test\n  - { name: us, probe: *probe }";
+  expect(faultsIn(yaml).match(/^\S+ +\S+/gm)).toEqual([
+    "fleetlamp.yaml:4:7  clusters[0].probe.http",
+    "fleetlamp.yaml:4:7  clusters[1].probe.http",
+  ]);
+});
+
 test("an empty variable is a fault, not an empty secret", () => {
   expect(faultsIn('tokens: [{ name: a, secret: "${A}" }]', { A: "\n" })).toContain("the variable A, which is empty");
 });
