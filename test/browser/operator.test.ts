@@ -8,11 +8,7 @@ let component;
 
 beforeAll(async () => {
   demo = await startDemoInBrowser();
-  component = await eventually(async () => {
-    const [first] = (await demo.visit("/api/status")).components;
-    expect(first.status).not.toBe("unknown");
-    return first;
-  });
+  component = await demo.firstComponent();
 });
 afterEach(() => demo.closeTabs());
 afterAll(() => demo?.close());
@@ -53,7 +49,7 @@ test("the sign-in link leaves no token in the address, and the fleet's filter su
   const page = await demo.operator();
   expect(page.url()).toBe(`${demo.url}/ops/`);
   const { items } = await demo.get("/api/clusters");
-  const names = () => page.locator("tbody a.name").allTextContents();
+  const names = () => page.locator("td:first-child a.name").allTextContents();
   await eventually(async () => expect(await names()).toHaveLength(items.length));
 
   await page.getByRole("searchbox").fill(items[0].name);
@@ -213,14 +209,14 @@ test("a table of thousands draws only the rows near the screen, down to its last
   const page = await demo.operator();
   await page.route("**/api/clusters?*", (route) => route.fulfill({ json: { items, page: { hasMore: false } } }));
   await page.reload();
-  await page.getByRole("link", { name: "c1000" }).waitFor();
+  await page.getByRole("link", { name: "c1000", exact: true }).waitFor();
   await eventually(async () => {
     await page.keyboard.press("End");
-    expect(await page.getByRole("link", { name: "c3999" }).count()).toBe(1);
+    expect(await page.getByRole("link", { name: "c3999", exact: true }).count()).toBe(1);
   });
-  await eventually(async () => expect(await page.locator("tbody a.name").count()).toBeLessThan(200));
+  await eventually(async () => expect(await page.locator("td:first-child a.name").count()).toBeLessThan(200));
 
   await press(page, "Cluster");
   await press(page, "Cluster");
-  await eventually(async () => expect(await page.locator("tbody a.name").first().innerText()).toBe("c3999"));
+  await eventually(async () => expect(await page.locator("td:first-child a.name").first().innerText()).toBe("c3999"));
 });

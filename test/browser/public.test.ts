@@ -13,11 +13,7 @@ const post = (title, rest) =>
 
 beforeAll(async () => {
   demo = await startDemoInBrowser();
-  component = await eventually(async () => {
-    const [first] = (await demo.visit("/api/status")).components;
-    expect(first.status).not.toBe("unknown");
-    return first;
-  });
+  component = await demo.firstComponent();
   const start = Math.floor(Date.now() / DAY) * DAY - 3 * DAY + 12 * HOUR;
   past = await post(`Errors at ${"a".repeat(120)}`, {
     body: `See https://example.com/${"b".repeat(120)}\n\n\`\`\`\n${"c".repeat(120)}\n\`\`\``,

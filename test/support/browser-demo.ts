@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { BrowserContextOptions } from "playwright-core";
 import { launchBrowser, openTab, signIn } from "./browser.ts";
-import { clientOf } from "./fleetlamp.ts";
+import { clientOf, eventually } from "./fleetlamp.ts";
 import { startCommand } from "./process.ts";
 
 /** `fleetlamp demo` as built, and a browser to visit it with. */
@@ -11,10 +11,18 @@ export async function startDemoInBrowser() {
   const cwd = await mkdtemp(join(tmpdir(), "fleetlamp-browser-"));
   const [demo, browser] = await Promise.all([startCommand(["demo"], { cwd }), launchBrowser()]);
   const visitor = (options?: BrowserContextOptions) => openTab(browser, demo.url, options);
+  const client = clientOf(demo.url, demo.token);
   return {
-    ...clientOf(demo.url, demo.token),
+    ...client,
     token: demo.token,
     visitor,
+    /** The first public component, once it has been observed. */
+    firstComponent: () =>
+      eventually(async () => {
+        const [first] = (await client.visit("/api/status")).components;
+        if (first.status === "unknown") throw new Error(`${first.name} is still unknown`);
+        return first;
+      }),
     async operator(options?: BrowserContextOptions) {
       const page = await visitor(options);
       await signIn(page, demo.token);

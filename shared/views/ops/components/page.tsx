@@ -14,6 +14,7 @@ import { Callout, Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { Time } from "../kit/time.tsx";
 import { useList } from "../kit/use-data.ts";
+import { resourceLink } from "../parts/links.tsx";
 import { OverrideActions } from "./override.tsx";
 
 const TARGET_TONES: Record<TargetState, Tone> = { up: "good", degraded: "warn", down: "bad", unknown: "muted" };
@@ -22,9 +23,9 @@ const TARGET_COLUMNS: Column<TargetReport>[] = [
   {
     title: "Target",
     width: "34%",
-    cell: ({ name, decisive }) => (
+    cell: ({ name, cluster, ref, decisive }) => (
       <>
-        {name} {decisive && <Badge>Decisive</Badge>}
+        {cluster && ref ? <a href={resourceLink(cluster, ref)}>{name}</a> : name} {decisive && <Badge>Decisive</Badge>}
       </>
     ),
   },

@@ -4,6 +4,7 @@ import { url } from "../kit/request.ts";
 import { Unobserved } from "../kit/states.tsx";
 import type { Column } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
+import { formatQuantityOf } from "../parts/amounts.ts";
 import { ConnectionBadge } from "./connection.tsx";
 
 function Identity({ name, location, version, attention, error }: ClusterSummary) {
@@ -44,6 +45,20 @@ function Nodes({ nodes }: ClusterSummary) {
   );
 }
 
+function Pending({ name, pendingPods }: ClusterSummary) {
+  if (pendingPods === undefined) return <Unobserved />;
+  if (pendingPods === 0) return <span class="quiet">0</span>;
+  return (
+    <a
+      class="name toned warn"
+      href={url`/ops/cluster?name=${name}&view=demand`}
+      aria-label={`${pendingPods} pending in ${name}: see why`}
+    >
+      {pendingPods}
+    </a>
+  );
+}
+
 const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSummary> => ({
   title,
   width: "16%",
@@ -54,7 +69,7 @@ const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSumm
         label={title}
         percent={share.percent}
         tone={stale ? "muted" : undefined}
-        detail={`${share.requested} of ${share.allocatable}`}
+        detail={`of ${formatQuantityOf(resource, share.allocatable)}`}
       />
     ) : (
       <Unobserved />
@@ -72,11 +87,6 @@ export const COLUMNS: Column<ClusterSummary>[] = [
     width: "12%",
     numeric: true,
     sort: ({ pendingPods }) => pendingPods ?? -1,
-    cell: ({ pendingPods }) =>
-      pendingPods === undefined ? (
-        <Unobserved />
-      ) : (
-        <b class={pendingPods > 0 ? "toned warn" : "quiet"}>{pendingPods}</b>
-      ),
+    cell: Pending,
   },
 ];

@@ -13,8 +13,10 @@ import { useData } from "../kit/use-data.ts";
 import { Correct, Delete, Edit, Publish, UpdateForm } from "./actions.tsx";
 import { IncidentState, lengthOf } from "./state.tsx";
 
-const pageOf = ({ type, cluster }: Precursor) =>
-  type === "deployment" ? withQuery("/ops/deployments", { cluster }) : withQuery("/ops/cluster", { name: cluster });
+const pageOf = ({ type, id, cluster }: Precursor) =>
+  type === "deployment"
+    ? withQuery("/ops/deployments", { id })
+    : withQuery("/ops/cluster", { name: cluster, view: "activity" });
 
 const Precursors = ({ precursors }: { precursors: Precursor[] }) => (
   <Section title="Just before it began" summary="Changes to the same targets. Only operators see these.">
