@@ -1,6 +1,7 @@
 import { isObject } from "../collections.ts";
 import { checkNames } from "./checks/names.ts";
 import { checkSettings } from "./checks/settings.ts";
+import { checkSize } from "./checks/size.ts";
 import { checkTargets } from "./checks/targets.ts";
 import { ConfigError, type Fault, faultsOf, isWithin, type Path, wording } from "./faults.ts";
 import { concealer, fill, placeholderFaults, type Variables } from "./placeholders.ts";
@@ -29,7 +30,9 @@ export function resolveConfig(raw: unknown, variables: Variables): Config {
 
   // Without its faulty settings the file may still be whole enough to check as a whole.
   const file = parsed.data ?? ConfigFile.safeParse(without(filled, malformed)).data;
-  const conflicts = file ? [...checkSettings(file), ...checkNames(file), ...checkTargets(file)] : [];
+  const conflicts = file
+    ? [...checkSettings(file), ...checkNames(file), ...checkTargets(file), ...checkSize(file)]
+    : [];
   if (parsed.data && faults.length + conflicts.length === 0) return withDefaults(parsed.data);
   const conceal = concealer(raw, variables);
   throw new ConfigError(

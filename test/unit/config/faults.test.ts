@@ -137,6 +137,17 @@ test("a fault behind an alias is reported where its text is", () => {
   ]);
 });
 
+test("lists that are each within their limit may not multiply past the fleet's", () => {
+  const many = (count, item) => Array.from({ length: count }, (_, index) => item(index));
+  const fleet = (target) =>
+    JSON.stringify({
+      clusters: many(50, (index) => ({ name: `c${index}` })),
+      components: many(11, (index) => ({ name: `s${index}`, targets: many(100, () => target) })),
+    });
+  expect(faultsIn(fleet({ http: "https://a.test" }))).toContain("has 1,100 HTTP checks");
+  expect(faultsIn(fleet({ clusters: {}, kind: "Node", name: "a" }))).toContain("selects 55,000 objects");
+});
+
 test("an empty variable is a fault, not an empty secret", () => {
   expect(faultsIn('tokens: [{ name: a, secret: "${A}" }]', { A: "\n" })).toContain("the variable A, which is empty");
 });
