@@ -8,6 +8,7 @@ import { type RuntimeOptions, startRuntime } from "../runtime.ts";
 import { stopSignal } from "../signals.ts";
 import { checkAddress } from "./claims.ts";
 import { startFront } from "./front.ts";
+import { withTetheredRuntime } from "./tether.ts";
 
 interface RunOptions extends RuntimeOptions {
   host: string;
@@ -24,12 +25,14 @@ export const makeUpToken = (): string => randomBytes(24).toString("base64url");
 export async function runUntilStopped({ host, port, madeUpToken, prepare, ...options }: RunOptions): Promise<void> {
   await checkAddress(host, port);
   const exited = new AbortController();
-  const runtime = await startRuntime({
-    ...options,
-    variables: packed({ ...options.variables, ...(madeUpToken && { FLEETLAMP_ADMIN_TOKEN: madeUpToken }) }),
-    ...(isLoopback(host) && { host, port }),
-    onExit: () => exited.abort(),
-  });
+  const runtime = await withTetheredRuntime(() =>
+    startRuntime({
+      ...options,
+      variables: packed({ ...options.variables, ...(madeUpToken && { FLEETLAMP_ADMIN_TOKEN: madeUpToken }) }),
+      ...(isLoopback(host) && { host, port }),
+      onExit: () => exited.abort(),
+    }),
+  );
   const stop = stopSignal();
   const ended = Promise.race([once(stop, "abort"), once(exited.signal, "abort")]);
   let front: Awaited<ReturnType<typeof startFront>> | undefined;

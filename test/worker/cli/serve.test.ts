@@ -56,6 +56,13 @@ test("with no config, serve discovers the current context's components, and prin
   expect(serve.isAnyProcessLeft()).toBe(false);
 });
 
+test("a SIGKILL to Node alone takes workerd with it, and frees the port", async () => {
+  const serve = await start(["serve", "--kubeconfig", kubeconfig, "--data", "killed"]);
+  await serve.visit("/api/status");
+  process.kill(serve.pid, "SIGKILL");
+  await eventually(() => expect(fetch(serve.url)).rejects.toThrow());
+});
+
 test("history survives SIGKILL, and moves to another instance by export and import", async () => {
   const config = scratch.write("shop.yaml", 'title: "${CACHE}"\ncomponents: [{ name: Shop }]');
   const env = { FLEETLAMP_ADMIN_TOKEN: "chosen-token\n", CACHE: "Acme" };
