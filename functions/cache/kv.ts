@@ -21,14 +21,15 @@ export async function readCache(kv: KVNamespace, key: string): Promise<string | 
 export class CacheWriter {
   private nextWriteAt = 0;
   private waiting: object | undefined;
-  private last: Promise<void> = Promise.resolve();
+  private last = Promise.resolve(true);
 
   constructor(
     private readonly kv: KVNamespace,
     private readonly key: string,
   ) {}
 
-  write(value: object): Promise<void> {
+  /** False if KV refused it. */
+  write(value: object): Promise<boolean> {
     if (!this.waiting) this.last = this.last.then(() => this.flush());
     this.waiting = value;
     return this.last;
@@ -38,15 +39,18 @@ export class CacheWriter {
     return this.kv.delete(this.key);
   }
 
-  private async flush(): Promise<void> {
+  private async flush(): Promise<boolean> {
     if (Date.now() < this.nextWriteAt) await scheduler.wait(this.nextWriteAt - Date.now());
     const value = this.waiting;
     this.waiting = undefined;
     try {
       await this.kv.put(this.key, JSON.stringify(value));
+      return true;
     } catch (error) {
       logError("cache_write_failed", error, { key: this.key });
+      return false;
+    } finally {
+      this.nextWriteAt = Date.now() + SECOND;
     }
-    this.nextWriteAt = Date.now() + SECOND;
   }
 }

@@ -1,6 +1,7 @@
 import type { KindCoverage } from "../../shared/resources/inventory.ts";
 import type { ResourceRecord } from "../../shared/resources/kind.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
+import { getLong, putLong } from "../long-values.ts";
 import { decodeChunk, encodeChunks } from "./chunks.ts";
 
 export const STORE_SCHEMA = `
@@ -11,6 +12,8 @@ export interface KindState extends KindCoverage {
   /** The resourceVersion that the stored records stand at. */
   cursor?: string;
   listedAt?: number;
+  /** A kind that is too large is left alone until then. */
+  retryAt?: number;
 }
 
 export interface ClusterState {
@@ -26,7 +29,7 @@ export class Store {
   constructor(private readonly storage: DurableObjectStorage) {}
 
   state(): ClusterState {
-    return this.storage.kv.get<ClusterState>("state") ?? { kinds: {} };
+    return getLong<ClusterState>(this.storage.kv, "state") ?? { kinds: {} };
   }
 
   records(kind: string): ResourceRecord[] {
@@ -39,7 +42,7 @@ export class Store {
   /** Call it in a transaction: records and their cursor must never part. */
   save(state: ClusterState, changed: ReadonlyMap<string, readonly ResourceRecord[]>): void {
     for (const [kind, records] of changed) this.replace(kind, records);
-    this.storage.kv.put("state", state);
+    putLong(this.storage.kv, "state", state);
   }
 
   private replace(kind: string, records: readonly ResourceRecord[]): void {

@@ -5,25 +5,16 @@ import { HOUR, SECOND } from "../../shared/time.ts";
 import type { Endpoint, KubernetesClient } from "../upstream/kubernetes.ts";
 import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
 import { compact } from "./chunks.ts";
-import { applySteps, changesBetween, type Step, sortRecords } from "./steps.ts";
+import { applySteps, changesBetween, sortRecords } from "./steps.ts";
 import type { KindState } from "./store.ts";
+import { Identity, reaches, watchUntil } from "./watch.ts";
 
 /** An etcd restore can rewrite history without any watch noticing. */
 const RELIST_AFTER = HOUR;
 /** After a list this slow, its cursor might expire before the next refresh. */
 const SLOW_LIST = 10 * SECOND;
-const MOST_WATCHES = 20;
+const MOST_OBJECTS = 200_000;
 const MOST_MALFORMED = 200;
-
-const Identity = z.compile(
-  z.object({
-    metadata: z.object({
-      name: z.string().default(""),
-      namespace: z.string().optional(),
-      resourceVersion: z.string().optional(),
-    }),
-  }),
-);
 
 export interface KindJob {
   client: KubernetesClient;
@@ -46,7 +37,7 @@ export async function syncKind(job: KindJob): Promise<KindResult> {
   const { kind, endpoint, previous } = job;
   if (kind.only) return readOne(job);
   const canResume = previous?.version === endpoint.version && !kind.polled;
-  const resumed = canResume ? await catchUp(job, previous, job.stored).catch(undefinedIfExpired) : undefined;
+  const resumed = canResume ? await resume(job, previous) : undefined;
   if (!resumed) return relistTwice(job);
   if (Date.now() - (resumed.state.listedAt ?? 0) < RELIST_AFTER) return resumed;
 
@@ -54,6 +45,14 @@ export async function syncKind(job: KindJob): Promise<KindResult> {
   const listed = await relistTwice({ ...job, stored: () => resumed.records ?? job.stored() });
   return { ...listed, changes: [...(resumed.changes ?? []), ...(listed.changes ?? [])], continuity: "watched" };
 }
+
+/** A list may work where a watch does not. One failure is not enough, or a struggling server would get lists on top. */
+const resume = (job: KindJob, previous: KindState) =>
+  catchUp(job, previous, job.stored).catch((error) => {
+    const cause = causeOf(error);
+    const listMayDo = cause === "expired" || cause === "denied" || (cause === "failed" && previous.state === "error");
+    if (!listMayDo) throw error;
+  });
 
 /** A continue token can expire too, so a list gets one more try. */
 const relistTwice = async (job: KindJob) => (await relist(job).catch(undefinedIfExpired)) ?? relist(job);
@@ -82,7 +81,8 @@ async function relist(job: KindJob): Promise<KindResult> {
   const listedAt = Date.now();
   const listed: ResourceRecord[] = [];
   const malformed: string[] = [];
-  const onPage = (items: unknown[]) => {
+  const onPage = (items: unknown[], remaining: number) => {
+    checkSize(listed.length + malformed.length + items.length + remaining);
     const page = items.flatMap((item) => {
       const record = kind.read(item, endpoint.version);
       if (!record) malformed.push(recordKey(Identity.safeParse(item).data?.metadata ?? { name: "" }));
@@ -125,6 +125,7 @@ async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"])
 
   const { steps, cursor, malformed } = await watchUntil(job, head, from.cursor, from.malformed);
   const applied = steps.length > 0 ? applySteps(stored(), steps) : undefined;
+  checkSize(applied?.records.length ?? 0);
   const skipped = (from.skipped ?? 0) - (from.malformed?.length ?? 0) + malformed.length;
   return {
     state: {
@@ -142,32 +143,10 @@ async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"])
   };
 }
 
-/** `head` counts every kind's writes, so a quiet kind never reaches it: an empty watch also means caught up. */
-async function watchUntil({ client, kind, endpoint }: KindJob, head: string, start: string, skipped: string[] = []) {
-  const steps: Step[] = [];
-  const malformed = new Set(skipped);
-  let cursor = start;
-  for (let watches = 0; !reaches(cursor, head); watches++) {
-    if (watches === MOST_WATCHES) throw new KubernetesError("expired", "It changes faster than it can be read.");
-    const before = steps.length;
-    await client.watch(endpoint, cursor, ({ type, object }) => {
-      const metadata = Identity.safeParse(object).data?.metadata;
-      if (!metadata?.resourceVersion) throw new KubernetesError("expired", "A watch event names no object.");
-      cursor = metadata.resourceVersion;
-      if (type === "BOOKMARK") return;
-      const key = recordKey(metadata);
-      const record = type === "DELETED" ? undefined : kind.read(object, endpoint.version);
-      if (record || type === "DELETED") malformed.delete(key);
-      else malformed.add(key);
-      steps.push({ key, record: record && compact([record])[0] });
-    });
-    if (steps.length === before) break;
-  }
-  return { steps, cursor, malformed: [...malformed] };
+function checkSize(count: number): void {
+  if (count <= MOST_OBJECTS) return;
+  throw new KubernetesError("oversized", "There are more than 200,000 of these, which is the most that is read.");
 }
 
 const skipping = (malformed: string[], skipped: number) =>
   skipped > 0 ? { skipped, malformed: malformed.slice(0, MOST_MALFORMED) } : {};
-
-const reaches = (version: string, other: string) =>
-  version.length === other.length ? version >= other : version.length > other.length;

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { version as release } from "../../package.json";
+import { digest } from "../../shared/hash.ts";
 import { type Change, type Changes, createInventory, type Inventory } from "../../shared/resources/inventory.ts";
 import { type Kind, kindKey, type ResourceRecord } from "../../shared/resources/kind.ts";
+import { MINUTE } from "../../shared/time.ts";
 import { messageOf } from "../log.ts";
 import { discover } from "../upstream/discovery.ts";
 import type { KubernetesClient } from "../upstream/kubernetes.ts";
@@ -20,6 +22,8 @@ export interface Synced {
   changes: Changes;
 }
 
+const OVERSIZED_REST = 15 * MINUTE;
+
 const Version = z.object({ gitVersion: z.string() });
 const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
 
@@ -36,6 +40,8 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
   const sync = async (kind: Kind): Promise<[string, KindResult]> => {
     const known = before.kinds[kindKey(kind)];
     const previous = identity === before.identity ? known : undefined;
+    if (previous && Date.now() < (previous.retryAt ?? 0))
+      return [kindKey(kind), { state: previous, continuity: "unread" }];
     try {
       const endpoint = await locate(kind);
       return [kindKey(kind), await syncKind({ client, kind, endpoint, previous, stored: () => stored.list(kind) })];
@@ -76,7 +82,7 @@ export function storedInventory(kinds: readonly Kind[], state: ClusterState, sto
 }
 
 const coverageIn = (states: ClusterState["kinds"]) => (kind: Kind) => {
-  const { cursor, listedAt, ...coverage } = states[kindKey(kind)] ?? { state: "syncing" };
+  const { cursor, listedAt, retryAt, ...coverage } = states[kindKey(kind)] ?? { state: "syncing" };
   return coverage;
 };
 
@@ -85,7 +91,7 @@ async function identify(client: KubernetesClient): Promise<string> {
   const namespace = await client.get("/api/v1/namespaces/kube-system", Namespace).catch((error) => {
     if (causeOf(error) === "failed") throw error;
   });
-  return `${release}/${namespace?.metadata.uid ?? ""}`;
+  return `${release}/${digest([client.cluster.url, client.cluster.context])}/${namespace?.metadata.uid ?? ""}`;
 }
 
 /** After a passing fault the last whole list stays, and ages. After a refusal it goes. */
@@ -96,8 +102,9 @@ function afterFailure(error: unknown, previous: KindState | undefined, known: Ki
   if (cause === "denied")
     return { state: { state: cause, error: messageOf(error) }, records: emptied, continuity: "unread" };
   const kept = previous?.count === undefined ? undefined : previous;
+  const retryAt = cause === "oversized" ? Date.now() + OVERSIZED_REST : undefined;
   return {
-    state: { ...kept, state: "error", error: messageOf(error) },
+    state: { ...kept, state: "error", error: messageOf(error), retryAt },
     records: kept ? undefined : emptied,
     continuity: "unread",
   };

@@ -3,8 +3,9 @@ import type { ClusterConfig, Config } from "../../shared/config/config.ts";
 import { parseJson } from "../../shared/json.ts";
 import { SECOND } from "../../shared/time.ts";
 import { linesOf } from "../lines.ts";
+import { textWithin } from "./body.ts";
 import { withDeadline } from "./deadline.ts";
-import { fromFailure, fromResponse, fromStatus, KubernetesError } from "./kubernetes-errors.ts";
+import { causeOf, fromFailure, fromResponse, fromStatus, KubernetesError } from "./kubernetes-errors.ts";
 
 /** One kind's collection on one cluster. */
 export interface Endpoint {
@@ -13,15 +14,23 @@ export interface Endpoint {
   fieldSelector?: string;
 }
 
+type OnPage = (items: unknown[], remaining: number) => void;
 type Query = Record<string, string | undefined>;
 
 const PAGE_SIZE = 500;
+const SMALLEST_PAGE = 5;
+const MOST_PAGES = 5000;
+const LARGEST_ANSWER = 24 * 1024 * 1024;
 const RETRIES = 2;
 const LONGEST_RETRY_WAIT = 10 * SECOND;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 const List = z.object({
-  metadata: z.object({ resourceVersion: z.string().optional(), continue: z.string().optional() }),
+  metadata: z.object({
+    resourceVersion: z.string().optional(),
+    continue: z.string().optional(),
+    remainingItemCount: z.number().optional(),
+  }),
   items: z.array(z.unknown()).nullable(),
 });
 
@@ -34,7 +43,7 @@ export class KubernetesClient {
   private readonly briefTimeout: number;
 
   constructor(
-    private readonly cluster: ClusterConfig,
+    readonly cluster: ClusterConfig,
     private readonly config: Pick<Config, "requestTimeout" | "staleAfter">,
     private readonly bridge: Fetcher | undefined,
   ) {
@@ -52,17 +61,29 @@ export class KubernetesClient {
   }
 
   /** Hands over each page, so that only one is ever in memory. Returns the list's resourceVersion. */
-  async list({ path, fieldSelector }: Endpoint, onPage: (items: unknown[]) => void, options: { brief?: boolean } = {}) {
+  async list({ path, fieldSelector }: Endpoint, onPage: OnPage, options: { brief?: boolean } = {}) {
     const timeout = options.brief ? this.briefTimeout : this.config.requestTimeout;
     let next: string | undefined;
-    for (;;) {
-      const query = { limit: String(PAGE_SIZE), fieldSelector, continue: next };
-      const { metadata, items } = await this.request(path, query, timeout, (response) => readJson(response, List));
-      onPage(items ?? []);
+    let limit = PAGE_SIZE;
+
+    const readPage = async (): Promise<z.infer<typeof List>["metadata"]> => {
+      const query = { limit: String(limit), fieldSelector, continue: next };
+      const page = await this.request(path, query, timeout, (response) => readJson(response, List)).catch((error) => {
+        if (causeOf(error) !== "oversized" || limit <= SMALLEST_PAGE) throw error;
+        limit /= 10;
+      });
+      if (!page) return readPage();
+      onPage(page.items ?? [], page.metadata.remainingItemCount ?? 0);
+      return page.metadata;
+    };
+
+    for (let pages = 0; pages < MOST_PAGES; pages++) {
+      const metadata = await readPage();
       if (!metadata.continue) return metadata.resourceVersion;
       if (metadata.continue === next) throw new KubernetesError("failed", "The list repeats the same page.");
       next = metadata.continue;
     }
+    throw new KubernetesError("oversized", "The list does not end.");
   }
 
   /** Tunnels buffer streams, so the server ends the watch, after one second. */
@@ -116,7 +137,9 @@ export class KubernetesClient {
 }
 
 async function readJson<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
-  const parsed = schema.safeParse(parseJson(await response.text()));
+  const text = await textWithin(response, LARGEST_ANSWER);
+  if (text === undefined) throw new KubernetesError("oversized", "One answer is larger than 24 MiB.");
+  const parsed = schema.safeParse(parseJson(text));
   if (parsed.success) return parsed.data;
   const isPage = response.headers.get("Content-Type")?.includes("html");
   throw new KubernetesError(

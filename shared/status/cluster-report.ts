@@ -24,7 +24,7 @@ export function reportOf(survey: Survey & Pick<ClusterReport, "version" | "probe
     asOf: now,
     version,
     probe,
-    controllersStopped: controllersStopped(inventory),
+    controllersStopped: controllersStopped(survey),
     figures: figuresOf(inventory, now),
     nodeShare: nodes && nodeShare(nodes, now),
     coverage: inventory.kinds.flatMap((kind) => {
@@ -45,7 +45,9 @@ export const unreachableReport = (
 const current = <R extends ResourceRecord>(inventory: Inventory, kind: Kind<R>) =>
   inventory.coverage(kind).state === "available" ? inventory.list(kind) : undefined;
 
-function controllersStopped(inventory: Inventory): boolean {
+function controllersStopped({ inventory, previous }: Survey): boolean {
+  // A failed read is no sign that they have started again.
+  if (inventory.coverage(controllerLease).state === "error") return previous?.controllersStopped ?? false;
   const expiresAt = current(inventory, controllerLease)?.[0]?.expiresAt;
   return expiresAt !== undefined && expiresAt + CLOCK_SKEW < (inventory.coverage(controllerLease).asOf ?? 0);
 }

@@ -20,7 +20,7 @@ export interface Survey {
   inventory: Inventory;
   /** Workloads that a targeted GitOps object on another cluster puts here. */
   managed: readonly ResourceRef[];
-  previous: Pick<ClusterReport, "sightings"> | undefined;
+  previous: Pick<ClusterReport, "sightings" | "controllersStopped"> | undefined;
 }
 
 /** Looks for every object that some component depends on. */
