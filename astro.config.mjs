@@ -10,12 +10,5 @@ export default defineConfig({
   devToolbar: { enabled: false },
   // The Content-Security-Policy allows no inline style or script.
   build: { inlineStylesheets: "never" },
-  vite: {
-    cacheDir: ".astro/vite",
-    build: {
-      assetsInlineLimit: 0,
-      // A page that imports a rule from beside a schema should not carry Zod for it.
-      rollupOptions: { treeshake: { manualPureFunctions: ["z"] } },
-    },
-  },
+  vite: { cacheDir: ".astro/vite", build: { assetsInlineLimit: 0 } },
 });

@@ -52,6 +52,9 @@ test("the sign-in link leaves no token in the address, and the fleet's filter su
   const names = () => page.locator("td:first-child a.name").allTextContents();
   await eventually(async () => expect(await names()).toHaveLength(items.length));
 
+  const reasons = page.getByRole("cell", { name: "Known only to Paralus" });
+  expect(await reasons.count()).toBe(items.filter(({ source }) => source === "paralus").length);
+
   await page.getByRole("searchbox").fill(items[0].name);
   await page.reload();
   await eventually(async () => expect(await names()).toEqual([items[0].name]));

@@ -76,10 +76,18 @@ const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSumm
     ),
 });
 
+function whyNoFigures({ source, connection, nodes, cpu, memory, pendingPods }: ClusterSummary): string | undefined {
+  if (nodes || cpu || memory || pendingPods !== undefined) return undefined;
+  if (source === "paralus") return "Known only to Paralus. Connect it directly to see its capacity.";
+  if (source === "none") return "Give it a url or a context to see its capacity.";
+  if (connection === "syncing") return "Being read for the first time.";
+  return connection === "connected" ? "Its nodes and pods could not be read." : "No figures until it answers.";
+}
+
 export const COLUMNS: Column<ClusterSummary>[] = [
   { title: "Cluster", sort: ({ name }) => name, cell: Identity },
   { title: "Connection", width: "13%", sort: ({ connection }) => connection, cell: Link },
-  { title: "Nodes ready", width: "12%", sort: ({ nodes }) => nodes?.total ?? -1, cell: Nodes },
+  { title: "Nodes ready", width: "12%", sort: ({ nodes }) => nodes?.total ?? -1, cell: Nodes, instead: whyNoFigures },
   requests("CPU requested", "cpu"),
   requests("Memory requested", "memory"),
   {

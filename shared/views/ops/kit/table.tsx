@@ -13,6 +13,8 @@ export interface Column<Row> {
   numeric?: boolean;
   /** On a phone, takes a whole line of the row's card. The first column always does. */
   wide?: boolean;
+  /** What it returns for a row stands in place of this cell and all that follow. */
+  instead?: (row: Row) => string | undefined;
 }
 
 interface TableProps<Row> {
@@ -22,6 +24,25 @@ interface TableProps<Row> {
   rowKey: (row: Row) => string | number;
   /** Where the order is kept in the URL. Two sortable tables on a page need one each. */
   sortParam?: string;
+}
+
+function cellsOf<Row>(columns: Column<Row>[], row: Row) {
+  const cut = columns.findIndex(({ instead }) => instead?.(row));
+  const cells = (cut < 0 ? columns : columns.slice(0, cut)).map(({ title, cell, numeric, wide }) => (
+    <td key={title} data-title={title} class={numeric ? "numeric" : wide ? "wide" : undefined}>
+      {cell(row)}
+    </td>
+  ));
+  return (
+    <>
+      {cells}
+      {cut >= 0 && (
+        <td class="wide quiet" colSpan={columns.length - cut}>
+          {columns[cut]?.instead?.(row)}
+        </td>
+      )}
+    </>
+  );
 }
 
 const BLOCK_ROWS = 40;
@@ -51,11 +72,7 @@ function Block<Row>({ columns, rows, rowKey, first }: Omit<TableProps<Row>, "lab
       {gap === undefined ? (
         rows.map((row, index) => (
           <tr key={rowKey(row)} aria-rowindex={first + index + 2}>
-            {columns.map(({ title, cell, numeric, wide }) => (
-              <td key={title} data-title={title} class={numeric ? "numeric" : wide ? "wide" : undefined}>
-                {cell(row)}
-              </td>
-            ))}
+            {cellsOf(columns, row)}
           </tr>
         ))
       ) : (
