@@ -1,4 +1,6 @@
 import { ApiError } from "../api/errors.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import type { Kind } from "../resources/kind.ts";
 import type { Envelope, Unserved } from "./model/envelope.ts";
 
 const denied = (what: string) =>
@@ -11,4 +13,12 @@ export function requireNodes({ coverage }: Unserved<Envelope>): void {
 export function requirePools(envelope: Unserved<Envelope>): void {
   requireNodes(envelope);
   if (envelope.state === "denied") throw denied("Karpenter's NodePools");
+}
+
+export function requireObserved(inventory: Inventory, kind: Kind): void {
+  const { state } = inventory.coverage(kind);
+  if (state === "denied") throw denied(kind.plural);
+  if (state !== "available") {
+    throw new ApiError(503, "not_observed", `The cluster's ${kind.plural} have not been read. Try again later.`);
+  }
 }

@@ -1,5 +1,6 @@
 export const POOL_LABEL = "karpenter.sh/nodepool";
 export const CAPACITY_TYPE_LABEL = "karpenter.sh/capacity-type";
 export const INSTANCE_TYPE_LABEL = "node.kubernetes.io/instance-type";
+export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 export const ZONE_LABEL = "topology.kubernetes.io/zone";
 export const ARCHITECTURE_LABEL = "kubernetes.io/arch";

@@ -23,3 +23,6 @@ export const blockingTaints = (taints: readonly Taint[] = [], tolerations: reado
   taints.filter(
     (taint) => taint.effect !== "PreferNoSchedule" && !tolerations.some((toleration) => tolerates(toleration, taint)),
   );
+
+/** As kubectl writes it. */
+export const formatTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;

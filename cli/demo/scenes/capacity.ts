@@ -12,19 +12,16 @@ const NO_QUOTA = { errorCode: "OutOfResource", errorMessage: "The subscription's
 /** Karpenter on prod-us and the cluster autoscaler on three others. All but staging have metrics. */
 export const capacity: Scene = ({ clusters, startedAt }) => {
   const playKarpenter = runKarpenter(clusters["prod-us"], startedAt);
-  const { analytics } = clusters;
+  const { "prod-eu": europe, "prod-ap": asia, analytics } = clusters;
   const scaled: [DemoCluster, ScalingGroup[]][] = [
-    [
-      clusters["prod-eu"],
-      [
-        { name: `eks-general-${SCALING_GROUP_ID}`, nodes: clusters["prod-eu"].site.nodes, min: 6, max: 15 },
-        { name: `eks-seasonal-${SCALING_GROUP_ID}`, nodes: 0, min: 0, max: 20 },
-      ],
-    ],
-    [clusters["prod-ap"], [{ name: "gke-prod-ap-general-grp", nodes: clusters["prod-ap"].site.nodes, min: 3, max: 9 }]],
+    [europe, [{ name: `eks-general-${SCALING_GROUP_ID}`, nodes: europe.site.nodes, min: 6, max: 11 }]],
+    [asia, [{ name: "gke-prod-ap-general-grp", nodes: asia.site.nodes, min: 3, max: 9 }]],
     [
       analytics,
-      [{ name: "aks-general-31415926-vmss", nodes: analytics.site.nodes, min: 3, max: 8, backoff: NO_QUOTA }],
+      [
+        { name: "aks-general-31415926-vmss", nodes: analytics.site.nodes, min: 3, max: 8, backoff: NO_QUOTA },
+        { name: "aks-seasonal-27182818-vmss", nodes: 0, min: 0, max: 20 },
+      ],
     ],
   ];
 

@@ -75,13 +75,13 @@ function scaled(present: Levels, nodes: number, load: number, daylight: number):
   const levels: Levels = { autoscaled: present.autoscaled };
   const size = present.autoscaled ? Math.ceil(nodes * load - 0.5) / nodes : 1;
   for (const resource of TrackedResource.options) {
-    const { allocatable = 0, requests = 0, usage, ceiling } = present[resource] ?? {};
+    const { allocatable = 0, requests = 0, usage, ...ceilings } = present[resource] ?? {};
     const round = (amount: number) => (resource === "cpu" ? Math.round(amount * 100) / 100 : Math.round(amount));
     levels[resource] = present[resource] && {
       allocatable: round(allocatable * size),
       requests: round(Math.min(allocatable * size, requests * load * (0.97 + 0.03 * daylight))),
       usage: usage && round(usage * load * (resource === "cpu" ? 0.85 + 0.25 * daylight : 0.96 + 0.04 * daylight)),
-      ceiling,
+      ...ceilings,
     };
   }
   return levels;

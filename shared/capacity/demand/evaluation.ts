@@ -1,7 +1,7 @@
 import { sortBy, unique } from "../../collections.ts";
 import { type Amounts, parseAmounts } from "../../kubernetes/amounts.ts";
 import { formatQuantity, ZERO } from "../../kubernetes/quantity.ts";
-import { blockingTaints, type Toleration, tolerates } from "../../kubernetes/taints.ts";
+import { blockingTaints, formatTaint, type Toleration, tolerates } from "../../kubernetes/taints.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { type NodePool, nodePool, readiness } from "../../resources/karpenter.ts";
 import { refOf } from "../../resources/kind.ts";
@@ -80,7 +80,7 @@ function checkTaints({ configuration }: NodePool, tolerations: Toleration[]): Fi
     if (unfamiliar.some((toleration) => tolerates({ ...toleration, operator: "Exists" }, taint))) {
       return "nodePool.taints";
     }
-    const shown = `${taint.key}${taint.value ? `=${taint.value}` : ""}:${taint.effect}`;
+    const shown = formatTaint(taint);
     const explanation = `The pod does not tolerate the pool's taint ${shown}.`;
     return mismatch("permanentTaint", "spec.template.spec.taints", [shown], ["a matching toleration"], explanation);
   });
@@ -118,10 +118,6 @@ function checkShapes(shapes: Amounts[], wanted: Amounts): Finding[] {
   const holds = (shape: Amounts) =>
     needs.every(([resource, { nanos }]) => (shape.get(resource) ?? ZERO).nanos >= nanos);
   if (shapes.length === 0 || shapes.some(holds)) return [];
-  return [
-    `instanceShape.${needs
-      .map(([resource]) => resource)
-      .sort()
-      .join(".")}`,
-  ];
+  const names = needs.map(([resource]) => resource).sort();
+  return [`instanceShape.${names.join(".")}`];
 }

@@ -3,6 +3,7 @@ import type { ResourceRef } from "../../kubernetes/object.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Pod } from "../../resources/pod.ts";
 import type { Membership } from "../karpenter/membership.ts";
+import { cached } from "../memoize.ts";
 import type { DemandState, PoolEvaluation } from "../model/demand.ts";
 import type { Workload } from "../workloads.ts";
 import { evaluatePools } from "./evaluation.ts";
@@ -26,15 +27,15 @@ export interface Demand {
 export function demandOf(waiting: readonly Workload[], inventory: Inventory, pools: Membership | undefined): Demand[] {
   if (waiting.length === 0) return [];
   const evaluate = pools ? evaluatePools(inventory, pools) : () => [];
-  const needOf = memoised(
+  const needOf = byParts(
     ({ placement, requests, waitsOn }) => [placement, requests, waitsOn],
     (member) => `${JSON.stringify(member.requests)} ${signatureOf(member)}`,
   );
-  const outlookOf = memoised(
+  const outlookOf = byParts(
     ({ placement, requests }) => [placement, requests],
     (member) => outlook(evaluate(member)),
   );
-  const causesFor = memoised(
+  const causesFor = byParts(
     ({ placement, unscheduled }) => [placement.gated, unscheduled?.reason, unscheduled?.message, !unscheduled],
     causesOf,
   );
@@ -60,14 +61,9 @@ function outlook(evaluations: PoolEvaluation[]): Pick<Demand, "state" | "eligibl
 }
 
 /** Records share their equal parts, so comparing those by identity saves nearly all of the work. */
-function memoised<Value>(partsOf: (pod: Pod) => unknown[], compute: (pod: Pod) => Value): (pod: Pod) => Value {
+function byParts<Value>(partsOf: (pod: Pod) => unknown[], compute: (pod: Pod) => Value): (pod: Pod) => Value {
   const ids = new Map<unknown, number>();
   const values = new Map<string, Value>();
-  const idOf = (part: unknown) => ids.get(part) ?? ids.set(part, ids.size).size - 1;
-  return (member) => {
-    const key = partsOf(member).map(idOf).join();
-    const value = values.get(key) ?? compute(member);
-    values.set(key, value);
-    return value;
-  };
+  const idOf = (part: unknown) => cached(ids, part, () => ids.size);
+  return (member) => cached(values, partsOf(member).map(idOf).join(), () => compute(member));
 }

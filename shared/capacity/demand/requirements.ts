@@ -2,7 +2,7 @@ import { groupBy, sortBy } from "../../collections.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import { meetsRequirement, type Requirement } from "../../kubernetes/selectors.ts";
 import type { NodePool } from "../../resources/karpenter.ts";
-import { ARCHITECTURE_LABEL, INSTANCE_TYPE_LABEL, POOL_LABEL, ZONE_LABEL } from "../labels.ts";
+import { ARCHITECTURE_LABEL, HOSTNAME_LABEL, INSTANCE_TYPE_LABEL, POOL_LABEL, ZONE_LABEL } from "../labels.ts";
 import { PoolEvaluation } from "../model/demand.ts";
 import { type Finding, mismatch, resultOf } from "./findings.ts";
 import { AFFINITY_PATH, affinityTerms, type NodeConstraint, selectorConstraints } from "./signature.ts";
@@ -87,7 +87,7 @@ function checkLabel(key: string, wanted: NodeConstraint[], offered: PoolRule[]):
     mismatch("selectorRequirement", wanted[0]?.sourcePath ?? "", wanted.map(show), offered.map(show), explanation),
   ];
 
-  if (key === "kubernetes.io/hostname") {
+  if (key === HOSTNAME_LABEL) {
     const pinned = wanted.some(({ operator }) => operator === "In" || operator === "DoesNotExist");
     return pinned ? refuse("Every new node gets a hostname, and none that can be known beforehand.") : [];
   }

@@ -3,14 +3,13 @@ import { larger, toNumber, ZERO } from "../../kubernetes/quantity.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { NodePool } from "../../resources/karpenter.ts";
 import type { Node } from "../../resources/node.ts";
-import type { AutoscalerGroup } from "../model/overview.ts";
 import { childTotal, managerOf, type NodeGroup, nodeGroupsOf } from "./node-groups.ts";
 
 /** How far one pool or group may grow. */
 export interface Ceiling {
   id: string;
   name: string;
-  /** Its nodes today, which show what a new one would be like. */
+  /** Its nodes today, which show what a new one would be like. An autoscaler's group may have none. */
   nodes: readonly Node[];
   pool?: NodePool;
   /** `fixed`: nothing is known to add nodes. `unknown`: something does, but its limits could not be read. */
@@ -21,25 +20,18 @@ export interface Ceiling {
   headroom?: Amounts;
 }
 
-export interface Ceilings {
-  groups: Ceiling[];
-  /** Nodes in no group. */
-  unattributed: readonly Node[];
-  /** The autoscaler's groups that have no recognisable node, so that the size of their nodes is unknown. */
-  unsized: readonly AutoscalerGroup[];
-}
-
-export function ceilingsOf(inventory: Inventory): Ceilings {
-  const { groups, unattributed, orphans } = nodeGroupsOf(inventory);
-  return {
-    groups: groups.map((group) => {
+export function ceilingsOf(inventory: Inventory): Ceiling[] {
+  const { groups, orphans } = nodeGroupsOf(inventory);
+  return [
+    ...groups.map((group) => {
       const { id, name, nodes, pool } = group;
       return { id, name, nodes, pool, ...(pool ? poolGrowth(pool) : groupGrowth(group)) };
     }),
-    unattributed,
-    unsized: orphans,
-  };
+    ...orphans.map(({ id, name, maxSize, totalNodes = 0 }) => ({ id, name, nodes: [], ...upTo(maxSize, totalNodes) })),
+  ];
 }
+
+export const mayGrow = ({ growth }: Ceiling): boolean => growth !== "fixed";
 
 type Growth = Pick<Ceiling, "growth" | "spareNodes" | "headroom">;
 
@@ -62,9 +54,8 @@ function poolGrowth(pool: NodePool): Growth {
   return { growth: "limited", headroom, spareNodes: nodes && Math.floor(toNumber(nodes)) };
 }
 
-function groupGrowth(group: NodeGroup): Growth {
-  if (!managerOf(group)) return { growth: "fixed" };
-  const most = childTotal(group, "maxSize");
-  if (most === undefined) return { growth: "unknown" };
-  return { growth: "limited", spareNodes: Math.max(0, most - group.nodes.length) };
-}
+const groupGrowth = (group: NodeGroup): Growth =>
+  managerOf(group) ? upTo(childTotal(group, "maxSize"), group.nodes.length) : { growth: "fixed" };
+
+const upTo = (most: number | undefined, nodes: number): Growth =>
+  most === undefined ? { growth: "unknown" } : { growth: "limited", spareNodes: Math.max(0, most - nodes) };

@@ -5,6 +5,7 @@ import type { NodePool } from "../../resources/karpenter.ts";
 import { type Node, node } from "../../resources/node.ts";
 import { membershipOf } from "../karpenter/membership.ts";
 import { POOL_LABEL } from "../labels.ts";
+import { cached } from "../memoize.ts";
 import type { AutoscalerGroup, Manager } from "../model/overview.ts";
 import { observed } from "../observed.ts";
 import { type AutoscalerReport, parseAutoscalerReport } from "./autoscaler-report.ts";
@@ -64,12 +65,8 @@ export interface NodeGroups {
 
 export function nodeGroupsOf(inventory: Inventory, { pools } = membershipOf(inventory)): NodeGroups {
   const groups = new Map<string, NodeGroup>();
-  function groupFor(platform: Platform, name: string): NodeGroup {
-    const id = `${platform.prefix}/${name}`;
-    const group = groups.get(id) ?? { id, name, platform, nodes: [], children: [] };
-    groups.set(id, group);
-    return group;
-  }
+  const groupFor = (platform: Platform, name: string) =>
+    cached(groups, `${platform.prefix}/${name}`, (id) => ({ id, name, platform, nodes: [], children: [] }));
 
   const groupByNode = new Map<Node, NodeGroup | undefined>();
   for (const { pool, nodes } of pools.values()) {

@@ -15,6 +15,7 @@ export function summariseGroup(survey: Survey, group: NodeGroup, autoscaler: Sou
   const { id, name, platform, nodes } = group;
   const manager = managerOf(group);
   const allocatable = allocatableOf(survey, nodes);
+  const names = nodes.map((member) => member.name);
   const [children, childrenMeta] = bounded(group.children, MOST_CHILDREN);
   return {
     id,
@@ -25,15 +26,7 @@ export function summariseGroup(survey: Survey, group: NodeGroup, autoscaler: Sou
     nodeCount: nodes.length,
     readyNodeCount: nodes.filter(isReady).length,
     allocatable,
-    scheduledRequests:
-      allocatable &&
-      requestsOf(
-        survey,
-        podsOn(
-          survey,
-          nodes.map((member) => member.name),
-        ),
-      ),
+    scheduledRequests: allocatable && requestsOf(survey, podsOn(survey, names)),
     scaling: platform === KARPENTER ? [poolScaling(group)] : groupScaling(group, autoscaler),
     children,
     childrenMeta,
@@ -46,6 +39,7 @@ function poolScaling({ pool }: NodeGroup) {
   return { code: "limits", summary: limits.length > 0 ? `Up to ${limits.join(", ")}` : "No limits" };
 }
 
+const SIZES = ["minSize", "maxSize", "target"] as const;
 const NO_BOUNDS = { code: "bounds_not_published", summary: "The autoscaler publishes no bounds for it" };
 
 function groupScaling(group: NodeGroup, { status }: SourceCoverage): GroupSummary["scaling"] {
@@ -53,11 +47,7 @@ function groupScaling(group: NodeGroup, { status }: SourceCoverage): GroupSummar
   if (status !== "available") {
     return [{ code: "manager_detection_unavailable", summary: "The autoscaler's status could not be read" }];
   }
-  const [least, most, target] = [
-    childTotal(group, "minSize"),
-    childTotal(group, "maxSize"),
-    childTotal(group, "target"),
-  ];
+  const [least, most, target] = SIZES.map((size) => childTotal(group, size));
   if (least === undefined || most === undefined) return [NO_BOUNDS];
   const bounds = { code: "bounds", summary: `${least} to ${plural(most, "node")}` };
   return target === undefined ? [bounds] : [bounds, { code: "target", summary: `Wants ${plural(target, "node")}` }];

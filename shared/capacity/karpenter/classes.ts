@@ -28,6 +28,10 @@ export function findClass(inventory: Inventory, { nodeClass }: NodePool): ClassL
   return { state: "found", kind, record: { ...record, conditions: conditions ?? [] } };
 }
 
+/** The pool's reference, with what it leaves out filled in. */
+export const classReference = ({ nodeClass }: NodePool, { kind }: ClassLookup): NodePool["nodeClass"] =>
+  nodeClass && kind ? { ...nodeClass, group: kind.group, kind: kind.kind } : nodeClass;
+
 /** A v1beta1 reference may leave the group or the kind to the one provider that is installed. */
 function classKind(inventory: Inventory, { group, kind }: { group: string; kind: string }): Kind | undefined {
   if (group && kind) return inventory.kinds.find((known) => known.group === group && known.kind === kind);

@@ -7,7 +7,7 @@ import { iso, parseTime } from "../../time.ts";
 import type { Issue, Subject } from "../model/common.ts";
 import { bounded, plural, subjectOf } from "../wire.ts";
 import { claimStage, failedCondition } from "./claims.ts";
-import type { ClassLookup } from "./classes.ts";
+import { type ClassLookup, classReference } from "./classes.ts";
 import type { PoolMembers } from "./membership.ts";
 
 export const POOL_ISSUES = {
@@ -63,7 +63,9 @@ function fromCondition(reason: Reason, condition: Condition | undefined, lead = 
 
 const explain = ({ type, status, reason, message }: Condition) => message || reason || `${type} is ${status}`;
 
-function classFinding({ nodeClass: reference }: NodePool, { state, record }: ClassLookup): Finding | undefined {
+function classFinding(pool: NodePool, lookup: ClassLookup): Finding | undefined {
+  const { state, record } = lookup;
+  const reference = classReference(pool, lookup);
   if (!reference) return undefined;
   const { group, kind, name } = reference;
   if (record) return fromCondition("NodeClassNotReady", currentCondition(record, "Ready"), `${kind} ${name}: `);

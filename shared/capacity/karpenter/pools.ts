@@ -15,7 +15,7 @@ import { podsOn, type Survey } from "../survey.ts";
 import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
 import type { Workload } from "../workloads.ts";
 import { countStages } from "./claims.ts";
-import { findClass } from "./classes.ts";
+import { classReference, findClass } from "./classes.ts";
 import { factsOf, limitPressureOf } from "./facts.ts";
 import { poolIssues } from "./issues.ts";
 import type { PoolMembers } from "./membership.ts";
@@ -28,6 +28,7 @@ export function describePool(survey: Survey, members: PoolMembers): PoolDetail {
   const { pool, claims, nodes, nodeNames } = members;
   const nodeClass = findClass(inventory, pool);
   const { kind, record } = nodeClass;
+  const reference = classReference(pool, nodeClass);
   const pods = podsOn(survey, nodeNames);
   const ledger = ledgerOf(survey, members, pods);
   return {
@@ -38,8 +39,8 @@ export function describePool(survey: Survey, members: PoolMembers): PoolDetail {
     mode: pool.configuration.replicas === undefined ? "dynamic" : "static",
     ready: readiness(pool),
     conditions: conditionsOf(pool.conditions),
-    nodeClass: pool.nodeClass && {
-      reference: pool.nodeClass,
+    nodeClass: reference && {
+      reference,
       resource: kind && record && identityOf(inventory, kind, record),
       ready: record && readiness(record),
       conditions: conditionsOf(record?.conditions ?? []),

@@ -15,6 +15,10 @@ import type { Doubts } from "./scheduling/doubts.ts";
 
 const NODE_STATE = "node.kubernetes.io/";
 const DAEMON_TOLERATES = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
+/** The API server gives these to every pod. */
+const DEFAULT_TOLERATIONS = ["not-ready", "unreachable"].map(
+  (state): Toleration => ({ key: NODE_STATE + state, operator: "Exists", effect: "NoExecute" }),
+);
 const REVISION_LABELS = new Map([
   ["Deployment", "pod-template-hash"],
   ["Rollout", "rollouts-pod-template-hash"],
@@ -83,23 +87,18 @@ function withRequests(spec: PodSpec, defaultRequest: WireResourceList | undefine
 }
 
 function placementFor({ kind, spec }: Template, { hosts }: Cluster): Placement {
-  const placement = placementOf(spec);
-  const tolerate = (keys: string[]) => {
-    const added = keys.map((key): Toleration => ({ key, operator: "Exists" }));
-    // Each of the pod's new tolerations or selectors changes which domains a spread counts, so none is applied.
-    Object.assign(placement, { tolerations: [...(placement.tolerations ?? []), ...added], spread: undefined });
-  };
-
-  if (kind === "DaemonSet") {
-    tolerate(
-      [...DAEMON_TOLERATES, ...(spec.hostNetwork ? ["network-unavailable"] : [])].map((key) => NODE_STATE + key),
-    );
-  }
-  if (spec.runtimeClassName) {
-    // The class may tolerate any taint that was set by hand, and the answer must stay an upper bound.
-    const keys = unique(hosts.flatMap(({ node }) => node.taints.map(({ key }) => key)));
-    tolerate(keys.filter((key) => !key.startsWith(NODE_STATE)));
-  }
+  const states =
+    kind === "DaemonSet" ? [...DAEMON_TOLERATES, ...(spec.hostNetwork ? ["network-unavailable"] : [])] : [];
+  // A runtime class may tolerate any taint that was set by hand, and the answer must stay an upper bound.
+  const taints = spec.runtimeClassName ? unique(hosts.flatMap(({ node }) => node.taints.map(({ key }) => key))) : [];
+  const keys = [...states.map((state) => NODE_STATE + state), ...taints.filter((key) => !key.startsWith(NODE_STATE))];
+  const added = keys.map((key): Toleration => ({ key, operator: "Exists" }));
+  const placement = placementOf({
+    ...spec,
+    tolerations: [...(spec.tolerations ?? []), ...DEFAULT_TOLERATIONS, ...added],
+    // Tolerations and selectors that are added later change which domains a spread counts, so none is applied.
+    topologySpreadConstraints: kind === "DaemonSet" || spec.runtimeClassName ? [] : spec.topologySpreadConstraints,
+  });
   return spec.nodeName ? pinned(placement, spec.nodeName) : placement;
 }
 

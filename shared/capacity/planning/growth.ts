@@ -3,9 +3,9 @@ import { formatAmounts } from "../../kubernetes/amounts.ts";
 import type { Node } from "../../resources/node.ts";
 import { isDaemon } from "../../resources/pod.ts";
 import { evaluatePools } from "../demand/evaluation.ts";
-import { type Ceiling, ceilingsOf } from "../groups/ceilings.ts";
+import { type Ceiling, ceilingsOf, mayGrow } from "../groups/ceilings.ts";
+import { HOSTNAME_LABEL } from "../labels.ts";
 import type { PoolEvaluation } from "../model/demand.ts";
-import { isAutoscaled } from "./autoscaling.ts";
 import type { GroupGrowth, Growth } from "./model.ts";
 import type { Host, Shape } from "./scheduling/cluster.ts";
 import type { Layout } from "./scheduling/layout.ts";
@@ -21,7 +21,6 @@ interface Yield {
   limitedBy: string;
 }
 
-const HOSTNAME = "kubernetes.io/hostname";
 /** These say what has befallen a node, and not what kind it is. */
 const PASSING_TAINT =
   /^node\.(cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)/;
@@ -34,21 +33,17 @@ const MISMATCHES = new Map([
 
 /** At most how many replicas would fit on the nodes that autoscalers may still add. */
 export function growthOf(shape: Shape, layout: Layout): Growth | undefined {
-  const ceilings = ceilingsOf(layout.cluster.inventory);
-  if (!isAutoscaled(ceilings)) return undefined;
+  const growing = ceilingsOf(layout.cluster.inventory).filter(mayGrow);
+  if (growing.length === 0) return undefined;
   const evaluations = evaluatePools(layout.cluster.inventory)(shape);
   const bestYield = yieldFinder(shape, layout);
 
-  const growing = ceilings.groups.filter(({ growth }) => growth !== "fixed");
-  const groups: GroupGrowth[] = [
-    ...growing.map((group) => {
-      const evaluation = evaluations.find(({ pool }) => pool.name === group.pool?.name);
-      const best = bestYield(group.nodes);
-      const outcome = evaluation ? inPool(group, evaluation, shape, best) : inGroup(group, best);
-      return { id: group.id, name: group.name, ...outcome };
-    }),
-    ...ceilings.unsized.map(({ id, name, maxSize }) => ({ id, name, ...(maxSize === 0 ? AT_MAX_SIZE : UNKNOWN) })),
-  ];
+  const groups = growing.map((group): GroupGrowth => {
+    const evaluation = evaluations.find(({ pool }) => pool.name === group.pool?.name);
+    const best = bestYield(group.nodes);
+    const outcome = evaluation ? inPool(group, evaluation, shape, best) : inGroup(group, best);
+    return { id: group.id, name: group.name, ...outcome };
+  });
   const counts = groups.map(({ replicas }) => replicas);
   return { replicas: counts.every(isDefined) ? sumBy(counts, Number) : undefined, groups };
 }
@@ -86,7 +81,7 @@ function inPool(group: Ceiling, { evidence }: PoolEvaluation, { requests }: Shap
 
 function yieldFinder(shape: Shape, layout: Layout): (nodes: readonly Node[]) => Yield | undefined {
   const hosts = new Map(layout.cluster.hosts.map((host) => [host.node.name, host]));
-  const alone = topologyOf(shape, layout).fences.some(({ self, key }) => self && key === HOSTNAME);
+  const alone = topologyOf(shape, layout).fences.some(({ self, key }) => self && key === HOSTNAME_LABEL);
   return (nodes) => {
     const yields = nodes.flatMap(({ name }) => hosts.get(name) ?? []).map((host) => yieldOf(host, shape, alone));
     return sortBy(yields, ({ replicas }) => -replicas)[0];
@@ -95,7 +90,7 @@ function yieldFinder(shape: Shape, layout: Layout): (nodes: readonly Node[]) => 
 
 /** On a copy of the host that runs only its DaemonSet and static pods. */
 function yieldOf({ node, residents }: Host, { placement, requests }: Shape, alone: boolean): Yield {
-  const labels = { ...node.labels, [HOSTNAME]: "" };
+  const labels = { ...node.labels, [HOSTNAME_LABEL]: "" };
   const taints = node.taints.filter(({ key }) => !PASSING_TAINT.test(key));
   const refusal = nodeRefusal({ name: "", labels }, taints, placement);
   if (refusal) return { replicas: 0, limitedBy: refusal.limitedBy };

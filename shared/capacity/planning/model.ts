@@ -1,9 +1,7 @@
 import * as z from "zod";
 import { ErrorBody } from "../../api/errors.ts";
 import { ResourceRef } from "../../kubernetes/object.ts";
-import { Time } from "../../status/model.ts";
-
-const count = z.number().int().nonnegative();
+import { Count, Time } from "../model/common.ts";
 
 const Freshness = z.object({ asOf: Time.describe("When the cluster was read."), stale: z.boolean() });
 
@@ -39,13 +37,13 @@ export const GroupGrowth = z.object({
   state: z
     .enum(["limited", "unlimited", "excluded", "unknown"])
     .describe("`excluded`: its nodes cannot run the pod. `unknown`: its limit, or its kind of node, was not seen."),
-  replicas: count.optional().describe("At most this many on nodes yet to be added. Absent if unlimited or unknown."),
+  replicas: Count.optional().describe("At most this many on nodes yet to be added. Absent if unlimited or unknown."),
   limitedBy: z.string().optional().describe("As for a node; or max_size, or limits.RESOURCE."),
 });
 export type GroupGrowth = z.infer<typeof GroupGrowth>;
 
 export const Growth = z.object({
-  replicas: count.optional().describe("The groups' sum, beyond today's nodes. Absent if one is unlimited or unknown."),
+  replicas: Count.optional().describe("The groups' sum, beyond today's nodes. Absent if one is unlimited or unknown."),
   groups: z.array(GroupGrowth),
 });
 export type Growth = z.infer<typeof Growth>;
@@ -55,13 +53,13 @@ export const Fit = z.object({
     kind: z.string(),
     namespace: z.string(),
     name: z.string().optional(),
-    replicas: count.optional().describe("How many the manifest asks for."),
+    replicas: Count.optional().describe("How many the manifest asks for."),
     requests: z.record(z.string(), z.string()).describe("Of one replica, after defaults."),
   }),
-  replicas: count.describe("How many more replicas the scheduler would place on today's nodes."),
+  replicas: Count.describe("How many more replicas the scheduler would place on today's nodes."),
   certainty: z.enum(["exact", "upper_bound"]),
   nodes: z
-    .array(z.object({ name: z.string(), replicas: count, limitedBy: LimitedBy, detail: z.string().optional() }))
+    .array(z.object({ name: z.string(), replicas: Count, limitedBy: LimitedBy, detail: z.string().optional() }))
     .describe("Roomiest first. `detail` names the taint, port or topology key."),
   unmodelled: z.array(Unmodelled).describe("What could lower the answer."),
   growth: Growth.optional().describe("The room within autoscalers' limits. Absent when none was detected."),
@@ -93,32 +91,32 @@ export const Loss = z
     name: z.string().describe("Of the node or zone."),
     verdict: LossVerdict,
     summary: z.string().describe("The verdict, and what it rests on, in words."),
-    nodeCount: count,
-    displacedPods: count.describe("DaemonSet and static pods do not move, and are not counted."),
-    unplacedPods: count.optional().describe("In the best packing found. Absent if the search did not finish."),
-    unmanagedPods: count.describe("Displaced pods that no controller would create again."),
+    nodeCount: Count,
+    displacedPods: Count.describe("DaemonSet and static pods do not move, and are not counted."),
+    unplacedPods: Count.optional().describe("In the best packing found. Absent if the search did not finish."),
+    unmanagedPods: Count.describe("Displaced pods that no controller would create again."),
     shortfall: z.record(z.string(), z.string()).describe("By how much the displaced requests exceed all free room."),
     unplaced: z
-      .array(z.object({ workload: ResourceRef, pods: count, limitedBy: LimitedBy }))
+      .array(z.object({ workload: ResourceRef, pods: Count, limitedBy: LimitedBy }))
       .describe("The 50 workloads with the most pods left over."),
-    unplacedWorkloads: count,
+    unplacedWorkloads: Count,
     unmodelled: z.array(Unmodelled),
   })
   .meta({ id: "Loss" });
 export type Loss = z.infer<typeof Loss>;
 
 const Concentrated = z.object({
-  total: count,
+  total: Count,
   items: z
-    .array(z.object({ workload: ResourceRef, replicas: count, place: z.string().describe("The node or zone.") }))
+    .array(z.object({ workload: ResourceRef, replicas: Count, place: z.string().describe("The node or zone.") }))
     .describe("The 100 with the most replicas."),
 });
 
 export const Resilience = z.object({
   busiestNode: Loss.optional().describe("Absent when the cluster has no nodes."),
   zones: z.array(Loss).describe("The 20 with the most pods to move, by name. Empty when no node has a zone label."),
-  zoneCount: count,
-  nodesWithoutZone: count,
+  zoneCount: Count,
+  nodesWithoutZone: Count,
   singleNode: Concentrated.describe("Workloads with every replica on one node."),
   singleZone: Concentrated.describe("Workloads with every replica in one zone."),
   autoscaled: z.boolean().describe("An autoscaler may add nodes. The verdicts count only those that exist."),
@@ -139,6 +137,7 @@ const Level = z
     requests: amount.optional(),
     usage: amount.optional(),
     ceiling: amount.optional().describe("Allocatable once every autoscaler is at its limit."),
+    ceilingAtLeast: amount.optional().describe("In its place, where only some groups have a known limit."),
   })
   .describe("In cores, bytes or a count. What was not observed is absent.");
 export type Level = z.infer<typeof Level>;
@@ -154,12 +153,13 @@ export type Levels = z.infer<typeof Levels>;
 
 export const Forecast = z.object({
   resource: TrackedResource.describe("The one that fills first."),
-  daysUntilFull: count,
+  daysUntilFull: Count,
   fullOn: z.iso.date(),
   against: z.enum(["ceiling", "allocatable"]),
   limit: amount,
+  atLeast: z.literal(true).optional().describe("The limit is `ceilingAtLeast`, so the day may come later."),
   growthPerDay: amount.describe("Of the daily peak of requests."),
-  observedDays: count,
+  observedDays: Count,
 });
 export type Forecast = z.infer<typeof Forecast>;
 

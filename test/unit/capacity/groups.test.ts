@@ -175,7 +175,7 @@ NodeGroups:
 });
 
 test("each group's ceiling follows its limits or its bounds", () => {
-  const { groups } = ceilingsOf(
+  const groups = ceilingsOf(
     inventoryOf([
       nodePool("a", {
         limits: { cpu: "10", memory: "8Gi", nodes: "5" },

@@ -140,6 +140,21 @@ describe("what is not modelled makes the answer an upper bound", () => {
     expect(fitOf(manifest, [...ZONES, gated])).toMatchObject({ replicas: 18, certainty: "exact" });
   });
 
+  describe("a pod that the scheduler has refused", () => {
+    const refused = (cpu, podSpec = {}) => pod("waiting", { requests: { cpu }, unschedulable: "No room", podSpec });
+    const huge = refused("64");
+
+    test.each([
+      ["is too large for every node", huge, []],
+      ["selects no node", refused("1", { nodeSelector: { disk: "ssd" } }), []],
+      ["would fit by now", refused("1"), ["pending_pods"]],
+      ["is preempting others", { ...huge, status: { ...huge.status, nominatedNodeName: "a" } }, ["pending_pods"]],
+      ["has a scheduler of its own", refused("64", { schedulerName: "volcano" }), ["pending_pods"]],
+    ])("and that %s", (_, waiting, unmodelled) => {
+      expect(fitOf(web(), [...ZONES, waiting]).unmodelled).toEqual(unmodelled);
+    });
+  });
+
   test("a runtime class may bring the toleration that a node needs", () => {
     const sandbox = node("a", { taints: [{ key: "sandbox", effect: "NoSchedule" }] });
     expect(fitOf(web({ runtimeClassName: "gvisor" }), [sandbox, node("b", { cordoned: true })]).replicas).toBe(4);

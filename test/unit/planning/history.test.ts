@@ -45,6 +45,18 @@ describe("a sample", () => {
     expect(sample.memory).not.toHaveProperty("ceiling");
     expect(sampleOf([...group, nodePool("general")]).cpu).not.toHaveProperty("ceiling");
   });
+
+  test("has a lower bound on the ceiling where only some groups have a known limit", () => {
+    const group = [node("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3, empty: 10 })];
+    expect(sampleOf(group).cpu).toEqual({ allocatable: 4, requests: 0, ceilingAtLeast: 12 });
+    expect(sampleOf([...group, nodePool("unlimited")]).cpu).toEqual({ allocatable: 4, requests: 0 });
+    expect(sampleOf([nodePool("general", { cpu: "20" }, {})]).memory).toEqual({ allocatable: 0, requests: 0 });
+  });
+
+  test("has a ceiling beside an unrecognised group that is at its greatest size", () => {
+    const group = [node("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3, full: 1 })];
+    expect(sampleOf(group).cpu.ceiling).toBe(12);
+  });
 });
 
 describe("a day of refreshes", () => {
@@ -83,10 +95,14 @@ describe("a day of refreshes", () => {
 });
 
 /** `requestsAt` takes the day as an offset from today, and gives nothing for a day that was missed. */
-function daysOf(count, requestsAt, { autoscaled = false, ceiling = undefined } = {}) {
+function daysOf(count, requestsAt, { autoscaled = false, memory = undefined, ...ceilings } = {}) {
   return Array.from({ length: count }, (_, index) => index - count).flatMap((x) => {
     const requests = requestsAt(x);
-    const sample = { autoscaled, cpu: { allocatable: 200, requests, ceiling } };
+    const sample = {
+      autoscaled,
+      cpu: { allocatable: 200, requests, ...ceilings },
+      memory: memory && { ...memory, requests },
+    };
     return requests === undefined ? [] : withSample(undefined, sample, TODAY + x * DAY + 9 * HOUR);
   });
 }
@@ -136,6 +152,17 @@ describe("the forecast", () => {
     expect(forecast).toMatchObject({ against: "ceiling", daysUntilFull: 130 });
   });
 
+  test("runs to a lower bound on the ceiling and says so, unless another resource has a true one", () => {
+    const open = { autoscaled: true, ceilingAtLeast: 300 };
+    expect(historyFor(daysOf(30, rising, open)).forecast).toMatchObject({
+      daysUntilFull: 80,
+      limit: 300,
+      atLeast: true,
+    });
+    const { forecast } = historyFor(daysOf(30, rising, { ...open, memory: { allocatable: 200, ceiling: 400 } }));
+    expect([forecast.resource, forecast.daysUntilFull, forecast.atLeast]).toEqual(["memory", 130, undefined]);
+  });
+
   test("is not bent by spikes or a gap", () => {
     const days = daysOf(60, (x) => (x > -30 && x < -20 ? undefined : rising(x) + (x % 9 === 0 ? 50 : 0)));
     expect(historyFor(days).forecast.daysUntilFull).toBe(30);
@@ -149,6 +176,7 @@ describe("the forecast", () => {
     ["no_trend", daysOf(60, (x) => (x < -30 ? 80 : 120) + noise(x))],
     ["no_trend", daysOf(60, (x) => Math.min(rising(x), 90))],
     ["no_ceiling", daysOf(30, rising, { autoscaled: true })],
+    ["no_ceiling", daysOf(30, rising, { autoscaled: true, ceilingAtLeast: 140 })],
     ["distant", daysOf(30, (x) => 100 + x / 100)],
   ])("is withheld: %s (%#)", (reason, days) => {
     const history = historyFor(days);

@@ -19,6 +19,8 @@ export function forecastOf(days: DayOfPeaks[], now: number): Pick<CapacityHistor
 
   const [forecast] = sortBy(
     outcomes.filter((outcome) => typeof outcome !== "string"),
+    // A lower bound may be far too low, so it does not hide a date that is known.
+    ({ atLeast }) => (atLeast ? 1 : 0),
     ({ daysUntilFull }) => daysUntilFull,
   );
   // The reasons are in order of how far a resource got.
@@ -42,10 +44,14 @@ function forecastFor(
 
   // An autoscaler keeps allocatable just above requests, so it is no limit there.
   const against = latest.autoscaled ? "ceiling" : "allocatable";
-  const limit = latest[resource]?.[against];
+  const known = latest[resource]?.[against];
+  const limit = known ?? latest[resource]?.ceilingAtLeast;
   if (limit === undefined) return "no_ceiling";
   const daysUntilFull = Math.max(0, Math.round((limit - line.at(0)) / line.slope));
+  const atLeast = known === undefined || undefined;
+  if (atLeast && daysUntilFull === 0) return "no_ceiling";
   if (daysUntilFull > HORIZON_DAYS) return "distant";
   const fullOn = iso(today + daysUntilFull * DAY).slice(0, 10);
-  return { resource, daysUntilFull, fullOn, against, limit, growthPerDay: line.slope, observedDays: points.length };
+  const trend = { growthPerDay: line.slope, observedDays: points.length };
+  return { resource, daysUntilFull, fullOn, against, limit, atLeast, ...trend };
 }

@@ -19,7 +19,7 @@ export const HOURLY_DAYS = 7;
 const DAILY_STEP = 1.01;
 const HOURLY_STEP = 1.05;
 
-const FIGURES = ["allocatable", "requests", "usage", "ceiling"] as const;
+const FIGURES = ["allocatable", "requests", "usage", "ceiling", "ceilingAtLeast"] as const;
 
 export const startOfDay = (time: number): number => Math.floor(time / DAY) * DAY;
 

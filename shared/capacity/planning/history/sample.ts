@@ -5,10 +5,9 @@ import type { Inventory } from "../../../resources/inventory.ts";
 import { isReady, type Node, node } from "../../../resources/node.ts";
 import { nodeMetrics } from "../../../resources/node-metrics.ts";
 import { isScheduled, pod } from "../../../resources/pod.ts";
-import { type Ceiling, type Ceilings, ceilingsOf } from "../../groups/ceilings.ts";
+import { type Ceiling, ceilingsOf, mayGrow } from "../../groups/ceilings.ts";
 import { observed } from "../../observed.ts";
-import { isAutoscaled } from "../autoscaling.ts";
-import { type Levels, TrackedResource } from "../model.ts";
+import { type Level, type Levels, TrackedResource } from "../model.ts";
 
 /** A node has no sample in its first minutes. With more missing, the sum would understate usage. */
 const SAMPLED_SHARE = 0.9;
@@ -25,17 +24,16 @@ export function sampleLevels(inventory: Inventory): Levels | undefined {
   const usage = sampled ? sumResources(samples.map((sample) => sample.usage)) : undefined;
   const allocatable = allocatableOf(nodes);
 
-  const ceilings = ceilingsOf(inventory);
-  const levels: Levels = { autoscaled: isAutoscaled(ceilings) };
+  const growing = ceilingsOf(inventory).filter(mayGrow);
+  const levels: Levels = { autoscaled: growing.length > 0 };
   for (const resource of TrackedResource.options) {
     const total = amountOf(resource, allocatable) ?? 0;
     if (resource === "gpu" && total === 0) continue;
-    const spare = levels.autoscaled ? spareOf(resource, ceilings) : undefined;
     levels[resource] = {
       allocatable: total,
       requests: requests && (amountOf(resource, requests) ?? 0),
       usage: usage && amountOf(resource, usage),
-      ceiling: spare === undefined ? undefined : total + spare,
+      ...ceilingOf(resource, total, growing),
     };
   }
   return levels;
@@ -49,17 +47,21 @@ function amountOf(resource: TrackedResource, amounts: Amounts = new Map()): numb
   return matching.length > 0 ? sumBy(matching, ([, quantity]) => toNumber(quantity)) : undefined;
 }
 
-/** Known only if it is for every group. */
-function spareOf(resource: TrackedResource, { groups, unsized }: Ceilings): number | undefined {
-  const spares = groups.map((group) => spareIn(group, resource));
-  const known = spares.every(isDefined) && unsized.every(({ maxSize }) => maxSize === 0);
-  return known ? sumBy(spares, Number) : undefined;
+/** Where only some groups have a known limit, theirs are a lower bound. One with no limits at all leaves none. */
+function ceilingOf(resource: TrackedResource, allocatable: number, growing: Ceiling[]): Partial<Level> {
+  const spares = growing.map((group) => spareIn(group, resource));
+  const known = spares.filter(isDefined);
+  if (known.length === 0) return {};
+  const amount = allocatable + sumBy(known, Number);
+  if (known.length === spares.length) return { ceiling: amount };
+  return growing.some(({ growth }) => growth === "unlimited") ? {} : { ceilingAtLeast: amount };
 }
 
-function spareIn({ growth, nodes, pool, spareNodes, headroom }: Ceiling, resource: TrackedResource) {
+function spareIn({ nodes, pool, spareNodes, headroom }: Ceiling, resource: TrackedResource) {
   const held = amountOf(resource, allocatableOf(nodes)) ?? 0;
   const declared = amountOf(resource, parseAmounts(pool?.limits));
-  if (growth === "fixed" || spareNodes === 0 || (resource === "gpu" && !held && !declared)) return 0;
+  const lacksGpus = resource === "gpu" && !held && !declared && (pool !== undefined || nodes.length > 0);
+  if (spareNodes === 0 || lacksGpus) return 0;
 
   const byNodes = spareNodes !== undefined && nodes.length > 0 ? (spareNodes * held) / nodes.length : undefined;
   const bounds = [amountOf(resource, headroom), byNodes].filter(isDefined);

@@ -1,8 +1,8 @@
 import { groupBy, sortBy } from "../../../collections.ts";
 import { ZONE_LABEL } from "../../labels.ts";
+import { cached, memoize } from "../../memoize.ts";
 import type { Cohort, Host } from "../scheduling/cluster.ts";
 import type { Layout } from "../scheduling/layout.ts";
-import { cached, memoize } from "../scheduling/memoize.ts";
 import { nodeRefusal, nodeRulesKey } from "../scheduling/node-rules.ts";
 import { replicasIn, takenPort, unitsOf } from "../scheduling/room.ts";
 import { domainOf, recordPlacement, type Topology, topologyFilter, topologyOf } from "../scheduling/topology.ts";

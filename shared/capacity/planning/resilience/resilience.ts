@@ -1,7 +1,6 @@
 import { groupBy, sortBy, sumBy } from "../../../collections.ts";
 import type { Inventory } from "../../../resources/inventory.ts";
-import { ceilingsOf } from "../../groups/ceilings.ts";
-import { isAutoscaled } from "../autoscaling.ts";
+import { ceilingsOf, mayGrow } from "../../groups/ceilings.ts";
 import type { Resilience } from "../model.ts";
 import { clusterOf, type Host } from "../scheduling/cluster.ts";
 import { Neighbours } from "../scheduling/neighbours.ts";
@@ -28,7 +27,7 @@ export function resilience(inventory: Inventory, steps = STEPS): Resilience {
     zoneCount: zones.length,
     nodesWithoutZone: cluster.hosts.filter(({ zone }) => zone === undefined).length,
     ...concentrationOf(cluster),
-    autoscaled: isAutoscaled(ceilingsOf(inventory)),
+    autoscaled: ceilingsOf(inventory).some(mayGrow),
   };
 }
 

@@ -1,14 +1,13 @@
-import { ApiError } from "../../../api/errors.ts";
 import type { Placement } from "../../../kubernetes/placement.ts";
 import type { ResourceList } from "../../../kubernetes/quantity.ts";
 import { type Labels, labelOf } from "../../../kubernetes/selectors.ts";
 import type { Taint } from "../../../kubernetes/taints.ts";
 import type { Inventory } from "../../../resources/inventory.ts";
-import type { Kind } from "../../../resources/kind.ts";
 import { type Node, node as nodeKind } from "../../../resources/node.ts";
 import { isScheduled, type Pod, pod as podKind } from "../../../resources/pod.ts";
+import { requireObserved } from "../../access.ts";
 import { ZONE_LABEL } from "../../labels.ts";
-import { cached } from "./memoize.ts";
+import { cached } from "../../memoize.ts";
 import { effectiveTaints } from "./node-rules.ts";
 import { emptyRoom, occupy, type Room, unitsOf } from "./room.ts";
 
@@ -93,21 +92,4 @@ function cohortKeys(): (pod: Pod) => string {
     const source = owner?.controller ? `${owner.kind}/${owner.name}` : name;
     return `${namespace} ${source} ${id(labels)} ${id(requests)} ${id(placement)} ${deletedAt === undefined}`;
   };
-}
-
-function requireObserved(inventory: Inventory, kind: Kind): void {
-  const { state } = inventory.coverage(kind);
-  if (state === "available") return;
-  const unknown = "so the free room is unknown";
-  throw state === "denied"
-    ? new ApiError(
-        403,
-        "upstream_denied",
-        `The cluster denies listing ${kind.plural}, ${unknown}. Run fleetlamp doctor.`,
-      )
-    : new ApiError(
-        503,
-        "not_observed",
-        `The cluster's ${kind.plural} have not been read, ${unknown}. Try again later.`,
-      );
 }

@@ -1,7 +1,12 @@
+import { groupBy, unique } from "../../../collections.ts";
 import type { Placement } from "../../../kubernetes/placement.ts";
 import { isFinished, type Pod, pod as podKind } from "../../../resources/pod.ts";
+import { memoize } from "../../memoize.ts";
 import { Unmodelled } from "../model.ts";
+import type { Cluster } from "./cluster.ts";
 import type { Layout } from "./layout.ts";
+import { nodeRefusal } from "./node-rules.ts";
+import { replicasIn, unitsOf } from "./room.ts";
 
 export type Doubts = Partial<Record<Unmodelled, unknown>>;
 
@@ -17,14 +22,33 @@ export const placementDoubts = (placement: Placement): Doubts => ({
 });
 
 /** To be asked after the rules have run, since it is they that find a selector they cannot evaluate. */
-export const clusterDoubts = ({
-  cluster: { inventory },
-  neighbours,
-}: Pick<Layout, "cluster" | "neighbours">): Doubts => ({
+export const clusterDoubts = ({ cluster, neighbours }: Pick<Layout, "cluster" | "neighbours">): Doubts => ({
   namespace_selector: neighbours.guessed,
-  pending_pods: inventory.list(podKind).some(competes),
-  unread_pods: inventory.coverage(podKind).skipped,
+  pending_pods: hasRivals(cluster),
+  unread_pods: cluster.inventory.coverage(podKind).skipped,
+});
+
+/** Each is held against every node. With more, some are taken to compete. */
+const MAX_WAITING_SHAPES = 100;
+
+/** Most clusters have a pod that fits nowhere, and that one takes room from nobody. */
+const hasRivals = memoize(({ inventory, hosts }: Cluster): boolean => {
+  const waiting = inventory.list(podKind).filter(isWaiting);
+  if (!waiting.every(wasRefused)) return true;
+  const shapes = [...groupBy(waiting, ({ placement }) => placement)].flatMap(([placement, pods]) =>
+    unique(pods.map(({ requests }) => requests)).map((requests) => ({ placement, needs: unitsOf(requests) })),
+  );
+  if (shapes.length > MAX_WAITING_SHAPES) return true;
+  return shapes.some(({ placement, needs }) =>
+    hosts.some(
+      ({ node, taints, room }) => replicasIn(room.free, needs).replicas > 0 && !nodeRefusal(node, taints, placement),
+    ),
+  );
 });
 
 /** Unlike in demand, a DaemonSet's waiting pod counts: it takes room like any other. */
-const competes = (pod: Pod) => !pod.nodeName && !isFinished(pod) && !pod.deletedAt && !pod.placement.gated;
+const isWaiting = (pod: Pod) => !pod.nodeName && !isFinished(pod) && !pod.deletedAt && !pod.placement.gated;
+
+/** By the default scheduler, which found no pods to preempt for it either. */
+const wasRefused = ({ unscheduled, nominatedNodeName, placement }: Pod) =>
+  unscheduled?.reason === "Unschedulable" && !nominatedNodeName && !placement.scheduler;

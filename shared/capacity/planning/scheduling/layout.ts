@@ -1,6 +1,6 @@
 import type { Taint } from "../../../kubernetes/taints.ts";
+import { cached } from "../../memoize.ts";
 import type { Cluster, Cohort, Host } from "./cluster.ts";
-import { cached } from "./memoize.ts";
 import type { Neighbours } from "./neighbours.ts";
 import { UNREACHABLE } from "./node-rules.ts";
 import { occupy, type Room, unitsOf } from "./room.ts";

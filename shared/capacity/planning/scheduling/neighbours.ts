@@ -2,8 +2,8 @@ import { groupBy, unique } from "../../../collections.ts";
 import type { PodAffinityTerm } from "../../../kubernetes/pod-spec.ts";
 import { type LabelSelector, labelOf, matchesSelector } from "../../../kubernetes/selectors.ts";
 import { namespace as namespaceKind } from "../../../resources/core/namespace.ts";
+import { cached } from "../../memoize.ts";
 import type { Cluster, Cohort, Shape } from "./cluster.ts";
-import { cached } from "./memoize.ts";
 
 const NAME_LABEL = "kubernetes.io/metadata.name";
 

@@ -2,7 +2,7 @@ import { findCondition } from "../../../kubernetes/conditions.ts";
 import type { Placement } from "../../../kubernetes/placement.ts";
 import type { NodeSelectorTerm } from "../../../kubernetes/pod-spec.ts";
 import { hasLabels, meetsRequirement } from "../../../kubernetes/selectors.ts";
-import { blockingTaints, type Taint } from "../../../kubernetes/taints.ts";
+import { blockingTaints, formatTaint, type Taint } from "../../../kubernetes/taints.ts";
 import type { Node } from "../../../resources/node.ts";
 
 export interface Refusal {
@@ -38,7 +38,7 @@ export function taintRefusal(taints: readonly Taint[], { tolerations }: Placemen
   if (!taint) return undefined;
   const state = STATE_OF_TAINT.get(taint.key);
   if (state) return { limitedBy: state };
-  return { limitedBy: "taint", detail: `${taint.key}${taint.value ? `=${taint.value}` : ""}:${taint.effect}` };
+  return { limitedBy: "taint", detail: formatTaint(taint) };
 }
 
 export function selectorRefusal(node: Labelled, { nodeSelector, nodeAffinity }: Placement): Refusal | undefined {

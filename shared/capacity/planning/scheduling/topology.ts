@@ -1,9 +1,9 @@
 import type { Placement } from "../../../kubernetes/placement.ts";
 import type { PodAffinityTerm, SpreadConstraint } from "../../../kubernetes/pod-spec.ts";
 import { type LabelSelector, type Labels, labelOf, matchesSelector } from "../../../kubernetes/selectors.ts";
+import { cached, memoize } from "../../memoize.ts";
 import type { Cohort, Host, Shape } from "./cluster.ts";
 import type { Layout } from "./layout.ts";
-import { cached, memoize } from "./memoize.ts";
 import { requirementsOf } from "./neighbours.ts";
 import { nodeRulesKey, type Refusal, selectorRefusal, taintRefusal } from "./node-rules.ts";
 
