@@ -6,17 +6,35 @@ const LONGEST_MESSAGE = 1000;
 // A password may hold a slash or an @. A port, and the @ before a digest, are no part of one.
 const USER_INFO = /^([a-z][\w+.-]*:\/\/)(?:[^/:]*:(?!\d+\/).*|[^/]*)@(?!sha\d+:)/i;
 
+// Argo CD takes an OCI registry without a scheme.
+const BARE_USER_INFO = /^[^/:@]+:(?!\/\/|\d+\/).*@(?!sha\d+:)/;
+
+// In running text, only the path after the host tells `user:password@host` from `user:name@example.com`.
+const QUOTED_BARE_URL = /\b[\w.-]{1,100}:[^\s"'`@]{1,500}@[\w.-]{1,253}(:\d+)?\//g;
+
+const SECRET_PARAMETER = /token|secret|passw|api.?key|auth|credential|^sig(nature)?$|-signature$/i;
+
 // An environment variable's value, in Go's notation or in JSON, which may itself be quoted.
 const QUOTED_VALUE = /(\bvalue\\*"?:\\*").*?(?=\\*"[,}]|$)/gis;
 
 /** Without the user, password and query, any of which may be a credential. `git@host:path` holds none. */
-export const redactUrl = (url: string): string => url.replace(USER_INFO, "$1").replace(/\?.*/s, "");
+export const redactUrl = (url: string): string =>
+  url.replace(USER_INFO, "$1").replace(BARE_USER_INFO, "").replace(/\?.*/s, "");
+
+/** For a link that must still work: some CI systems name the run in the query, so most of that stays. */
+export function redactLink(link: string): string {
+  const url = Object.assign(new URL(link), { username: "", password: "" });
+  for (const name of [...url.searchParams.keys()]) if (SECRET_PARAMETER.test(name)) url.searchParams.delete(name);
+  return url.href;
+}
 
 /** Controllers quote the URL that they could not fetch, the `helm template` command, and the object that was refused. */
 export function redactMessage(message: string): string {
   const safe = message
     .slice(0, 4 * LONGEST_MESSAGE)
     .replace(/\b[a-z][\w+.-]{0,20}:\/\/[^\s"'`]+/gi, redactUrl)
+    .replace(QUOTED_BARE_URL, redactUrl)
+    .replace(/(--(?:password|token)[ =])[^\s`]+/g, "$1***")
     .replace(/(--set(?:-\w+)? [^\s=]+=).*?(?= --[a-z]|`|$)/gs, "$1***")
     .replace(QUOTED_VALUE, "$1***")
     .replace(/( value:)(?![\s"\\])[^\]]*/g, "$1***");

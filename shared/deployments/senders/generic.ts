@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isObject } from "../../collections.ts";
-import { redactUrl, safeMessage, safeUrl } from "../../resources/redact.ts";
+import { redactLink, redactUrl, safeMessage, safeUrl } from "../../resources/redact.ts";
 import type { Report } from "../event.ts";
 import { Phase } from "../model.ts";
 import { Name, parse, Timestamp, timeOf } from "./wire.ts";
@@ -46,8 +46,7 @@ export function genericWebhook(body: unknown): Report[] {
       repositories: event.repository ? [event.repository] : undefined,
       actor: event.actor,
       message: event.message,
-      // The query stays, because some CI systems name the run there.
-      url: event.url && Object.assign(new URL(event.url), { username: "", password: "" }).href,
+      url: event.url && redactLink(event.url),
     },
   ];
 }

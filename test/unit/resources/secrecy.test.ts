@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { redactMessage, redactUrl } from "../../../shared/resources/redact.ts";
+import { redactLink, redactMessage, redactUrl } from "../../../shared/resources/redact.ts";
 import { detailOf, manifestsOf, read, verdictOf } from "../../support/resources.ts";
 
 const SECRET = "hunter2";
@@ -91,10 +91,28 @@ test.each([
 test.each([
   ["https://robot:p@ss/word@git.example.com/shop.git", "https://git.example.com/shop.git"],
   ["https://token@git.example.com/shop.git?private_token=1", "https://git.example.com/shop.git"],
+  ["robot:p@ss/word@registry.example.com/charts", "registry.example.com/charts"],
+  ["registry.example.com:5000/shop@v1", "registry.example.com:5000/shop@v1"],
+  ["shop:v1@sha256:abc", "shop:v1@sha256:abc"],
   ["git@git.example.com:shop.git", "git@git.example.com:shop.git"],
   ["oci://registry.example.com/shop@sha256:abc", "oci://registry.example.com/shop@sha256:abc"],
 ])("the URL %s is kept as %s", (given, kept) => {
   expect(redactUrl(given)).toBe(kept);
+});
+
+test.each([
+  ["pull robot:pw@registry.example.com:5000/shop failed", "pull registry.example.com:5000/shop failed"],
+  ["`helm pull shop --password pw --token=t` failed", "`helm pull shop --password *** --token=***` failed"],
+  ["user:ada@example.com may not read main@sha1:abc/x", "user:ada@example.com may not read main@sha1:abc/x"],
+  ["no module https://example.com/shop@v1/x", "no module https://example.com/shop@v1/x"],
+])("the message %s is kept as %s", (given, kept) => {
+  expect(redactMessage(given)).toBe(kept);
+});
+
+test("a link keeps the parameters that name its run, and loses its credentials", () => {
+  expect(redactLink("https://u:p@ci.example.com/run?buildId=7&private_token=1&planKey=A&sig=2#log")).toBe(
+    "https://ci.example.com/run?buildId=7&planKey=A#log",
+  );
 });
 
 test("a message keeps its sense without its secrets, and has a bound", () => {
