@@ -74,6 +74,14 @@ export type RolloutStatus = z.infer<typeof RolloutStatus>;
 /** Loose, because a step's type is its one key, and new types keep coming. */
 export const WireStep = z.looseObject({ setWeight: count, pause: section({ duration: IntOrString.optional() }) });
 
+/** Argo CD's Lua scripts rewrite Rollouts, and Lua cannot tell an empty list from an empty map. */
+const emptyMap = z.strictObject({}).transform(() => undefined);
+
+const WireStatus = RolloutStatus.extend({
+  conditions: RolloutStatus.shape.conditions.or(emptyMap).optional(),
+  pauseConditions: RolloutStatus.shape.pauseConditions.or(emptyMap).optional(),
+});
+
 export const WireRollout = z.object({
   metadata: Metadata,
   spec: section({
@@ -92,5 +100,5 @@ export const WireRollout = z.object({
       }),
     }),
   }),
-  status: RolloutStatus.optional(),
+  status: WireStatus.optional(),
 });

@@ -156,3 +156,7 @@ test.each([
   const { kind, record } = read(canary({}, status));
   expect(kind.replicas(record)).toEqual(replicas);
 });
+
+test("an empty list that a Lua script wrote as an empty map is read as empty", () => {
+  expect(verdictOf(canary({}, { ...aborted, conditions: {}, pauseConditions: {} })).health).toBe("Degraded");
+});
