@@ -1,6 +1,6 @@
 import { badRequest } from "../../api/errors.ts";
 import { unique } from "../../collections.ts";
-import { type ArgoApplication, argoApplication } from "../../resources/argo/application.ts";
+import { type ArgoApplication, argoApplication, WORKLOADS } from "../../resources/argo/application.ts";
 import { WireApplication } from "../../resources/argo/application-schema.ts";
 import { refOf } from "../../resources/kind.ts";
 import { MOST_TIES, managerTie, type Report, workloadTie } from "../event.ts";
@@ -8,7 +8,7 @@ import { objectReader, timeOf } from "./wire.ts";
 
 type Operation = NonNullable<ArgoApplication["operation"]>;
 
-export const WORKLOAD_KINDS = ["Deployment", "StatefulSet", "DaemonSet", "Rollout"];
+export const WORKLOAD_KINDS = WORKLOADS.map((key) => key.slice(key.indexOf("/") + 1));
 
 const readApplication = objectReader(argoApplication, WireApplication);
 

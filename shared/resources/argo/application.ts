@@ -17,7 +17,7 @@ import {
 } from "./application-schema.ts";
 import { trackingOf } from "./tracking.ts";
 
-const WORKLOADS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "argoproj.io/Rollout"];
+export const WORKLOADS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "argoproj.io/Rollout"];
 
 const Deployed = z.object({
   revisions: z.array(z.string()).describe("One for each source: a commit or a chart version."),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJson } from "../../json.ts";
 import { Condition, Conditions, findCondition, isTrue } from "../../kubernetes/conditions.ts";
 import { IntOrString, Metadata } from "../../kubernetes/object.ts";
 import { degraded, healthy, progressing } from "../health.ts";
@@ -117,9 +118,5 @@ function cpuMetric(side: "target" | "current", percentage: IntOrString | undefin
 
 /** Version 1 keeps its conditions as JSON in an annotation. */
 function annotatedConditions({ annotations }: Metadata): Condition[] | undefined {
-  try {
-    return Conditions.parse(JSON.parse(annotations?.["autoscaling.alpha.kubernetes.io/conditions"] ?? "[]"));
-  } catch {
-    return undefined;
-  }
+  return Conditions.safeParse(parseJson(annotations?.["autoscaling.alpha.kubernetes.io/conditions"] ?? "[]")).data;
 }

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { SafeConditions } from "../redact.ts";
-import { count, flag, section, text } from "../wire.ts";
-import { fluxHealth, Reconciled, reconciledOf, SourceRef } from "./reconciliation.ts";
+import { count, section, text } from "../wire.ts";
+import { Applier, ApplierSpec, applierOf, fluxHealth, SourceRef } from "./reconciliation.ts";
 
 const Release = z.object({
   version: count,
@@ -18,16 +18,10 @@ const Release = z.object({
   lastDeployed: text,
 });
 
-export const HelmReleaseDetail = Reconciled.extend({
+export const HelmReleaseDetail = Applier.extend({
   chart: text,
   chartVersion: text.describe("What the spec asks for, which may be a range."),
-  source: SourceRef.optional(),
   releaseName: text,
-  targetNamespace: text,
-  remote: z.boolean().describe("Installed on another cluster, through a kubeconfig."),
-  dependsOn: z.array(SourceRef),
-  appliedRevision: text,
-  attemptedRevision: text,
   attemptedAction: text,
   attemptedConfigDigest: text,
   failures: z.number(),
@@ -45,14 +39,10 @@ export const helmRelease = defineKind({
   schema: z.object({
     metadata: Metadata,
     spec: section({
-      suspend: flag,
-      interval: text,
+      ...ApplierSpec.shape,
       chart: section({ spec: section({ chart: text, version: text, sourceRef: SourceRef.optional() }) }),
       chartRef: SourceRef.optional(),
       releaseName: text,
-      targetNamespace: text,
-      kubeConfig: section({}),
-      dependsOn: z.array(SourceRef).optional(),
     }),
     status: section({
       conditions: SafeConditions,
@@ -65,18 +55,14 @@ export const helmRelease = defineKind({
     }),
   }),
   reduce: ({ spec = {}, status: { history = [], ...status } = {} }): HelmReleaseDetail => ({
-    ...reconciledOf(spec, status),
+    ...applierOf(spec, status),
     chart: spec.chart?.spec?.chart ?? history[0]?.chartName,
     chartVersion: spec.chart?.spec?.version,
     source: spec.chartRef ?? spec.chart?.spec?.sourceRef,
     releaseName: spec.releaseName,
-    targetNamespace: spec.targetNamespace,
-    remote: spec.kubeConfig !== undefined,
-    dependsOn: spec.dependsOn ?? [],
     // Only the beta versions report it. Since then it follows from the history.
     appliedRevision:
       history.find((release) => release.status === "deployed")?.chartVersion ?? status.lastAppliedRevision,
-    attemptedRevision: status.lastAttemptedRevision,
     attemptedAction: status.lastAttemptedReleaseAction,
     attemptedConfigDigest: status.lastAttemptedConfigDigest,
     failures: status.failures ?? 0,

@@ -3,7 +3,7 @@ import { Metadata } from "../../kubernetes/object.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { SafeConditions } from "../redact.ts";
 import { count, flag, rows, section, text } from "../wire.ts";
-import { fluxHealth, Reconciled, reconciledOf, SourceRef } from "./reconciliation.ts";
+import { Applier, ApplierSpec, applierOf, fluxHealth, SourceRef } from "./reconciliation.ts";
 
 const Attempt = z.object({
   digest: text,
@@ -14,16 +14,10 @@ const Attempt = z.object({
   totalReconciliations: count,
 });
 
-export const KustomizationDetail = Reconciled.extend({
-  source: SourceRef.optional(),
+export const KustomizationDetail = Applier.extend({
   path: text,
-  targetNamespace: text,
   prune: flag,
-  remote: z.boolean().describe("Applied to another cluster, through a kubeconfig."),
-  dependsOn: z.array(SourceRef),
-  appliedRevision: text,
   appliedOriginRevision: text,
-  attemptedRevision: text,
   history: z.array(Attempt.extend({ revision: text, originRevision: text })).describe("Newest first."),
   objects: count.describe("How many objects it applied."),
 }).meta({ id: "KustomizationDetail" });
@@ -39,14 +33,10 @@ export const kustomization = defineKind({
   schema: z.object({
     metadata: Metadata,
     spec: section({
-      suspend: flag,
-      interval: text,
+      ...ApplierSpec.shape,
       sourceRef: SourceRef.optional(),
       path: text,
-      targetNamespace: text,
       prune: flag,
-      kubeConfig: section({}),
-      dependsOn: z.array(SourceRef).optional(),
     }),
     status: section({
       conditions: SafeConditions,
@@ -58,16 +48,12 @@ export const kustomization = defineKind({
     }),
   }),
   reduce: ({ spec = {}, status = {} }): KustomizationDetail => ({
-    ...reconciledOf(spec, status),
+    ...applierOf(spec, status),
     source: spec.sourceRef,
     path: spec.path,
-    targetNamespace: spec.targetNamespace,
     prune: spec.prune,
-    remote: spec.kubeConfig !== undefined,
-    dependsOn: spec.dependsOn ?? [],
     appliedRevision: status.lastAppliedRevision,
     appliedOriginRevision: status.lastAppliedOriginRevision,
-    attemptedRevision: status.lastAttemptedRevision,
     history: (status.history ?? []).map(({ metadata, ...attempt }) => ({ ...attempt, ...metadata })),
     objects: status.inventory?.entries?.length,
   }),

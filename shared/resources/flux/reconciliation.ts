@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Condition, findCondition, isTrue } from "../../kubernetes/conditions.ts";
 import { degraded, healthy, progressing, suspended, type Verdict } from "../health.ts";
 import { explain, isOutdated, NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
-import { text } from "../wire.ts";
+import { flag, section, text } from "../wire.ts";
 
 export const SourceRef = z.object({ kind: text, namespace: text, name: text });
 
@@ -14,6 +14,35 @@ export const reconciledOf = (
   spec: { suspend?: boolean; interval?: string },
   status: { conditions?: Condition[] },
 ): Reconciled => ({ suspended: spec.suspend === true, interval: spec.interval, conditions: status.conditions ?? [] });
+
+/** The settings that a Kustomization and a HelmRelease share. */
+export const ApplierSpec = z.object({
+  suspend: flag,
+  interval: text,
+  targetNamespace: text,
+  kubeConfig: section({}),
+  dependsOn: z.array(SourceRef).optional(),
+});
+
+export const Applier = Reconciled.extend({
+  source: SourceRef.optional(),
+  targetNamespace: text,
+  remote: z.boolean().describe("Applied to another cluster, through a kubeconfig."),
+  dependsOn: z.array(SourceRef),
+  appliedRevision: text,
+  attemptedRevision: text,
+});
+
+export const applierOf = (
+  spec: z.infer<typeof ApplierSpec>,
+  status: { conditions?: Condition[]; lastAttemptedRevision?: string },
+) => ({
+  ...reconciledOf(spec, status),
+  targetNamespace: spec.targetNamespace,
+  remote: spec.kubeConfig !== undefined,
+  dependsOn: spec.dependsOn ?? [],
+  attemptedRevision: status.lastAttemptedRevision,
+});
 
 /**
  * Ready decides, as it does for Flux. Its own generation says whether it is current, because
