@@ -26,14 +26,14 @@ export function lanesOf<E extends DeploymentEvent>(events: readonly E[]): Lane<E
 /** Clocks count whole seconds, so within one the end of a deployment follows its start, and content breaks ties. */
 function chronological<E extends DeploymentEvent>(events: readonly E[]): E[] {
   const rank = ({ phase }: E) => ["running", "paused", "failed", "aborted", "succeeded"].indexOf(phase);
-  const content = events.map((event) => ({ event, text: JSON.stringify(event) }));
+  const content = (event: E) => JSON.stringify(event);
   return sortBy(
+    events,
+    ({ at }) => at,
+    rank,
+    (event) => content(event).length,
     content,
-    ({ event }) => event.at,
-    ({ event }) => rank(event),
-    ({ text }) => text.length,
-    ({ text }) => text,
-  ).map(({ event }) => event);
+  );
 }
 
 /** A sender that does not name its cluster takes the one where polling found the same object or the same sync. */
@@ -41,7 +41,9 @@ function placer(events: readonly DeploymentEvent[]) {
   const syncOf = ({ source, operation, uid }: DeploymentEvent) =>
     source === "argocd" && operation !== undefined ? [`${operation}/${uid}`, operation] : [];
   const found = new Map<string, Set<string>>();
-  for (const { cluster, ...event } of events) {
+  const isNeeded = events.some(({ cluster }) => cluster === undefined);
+  for (const event of isNeeded ? events : []) {
+    const { cluster } = event;
     if (cluster === undefined) continue;
     for (const clue of [...syncOf(event), event.uid].filter(isDefined)) {
       found.set(clue, (found.get(clue) ?? new Set<string>()).add(cluster));
