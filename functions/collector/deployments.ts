@@ -1,4 +1,4 @@
-import type { DeploymentEvent } from "../../shared/deployments/event.ts";
+import type { Polled } from "../../shared/deployments/event.ts";
 import { pollEvents } from "../../shared/deployments/polled.ts";
 import { digest } from "../../shared/hash.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
@@ -7,7 +7,7 @@ import type { CollectorContext, Refresh } from "./context.ts";
 export const POLLING_SCHEMA = "CREATE TABLE destinations (id INTEGER PRIMARY KEY, digest TEXT NOT NULL) STRICT;";
 
 /** What polling saw, for the Journal's deployment record. */
-export function polledEvents({ sql, config, cluster }: CollectorContext, refresh: Refresh): DeploymentEvent[] {
+export function polledEvents({ sql, config, cluster }: CollectorContext, refresh: Refresh): Polled {
   const { inventory, changes, journalIsBehind, asOf } = refresh;
   // A new alias places deployments that had no cluster, so everything is told again.
   const names = digest(config.clusters.map(({ name, url, aliases }) => [name, url, aliases]));
@@ -16,5 +16,5 @@ export function polledEvents({ sql, config, cluster }: CollectorContext, refresh
 
   const poll = { inventory, cluster: cluster.name, clusters: config.clusters, now: asOf };
   const news = pollEvents({ ...poll, changes });
-  return renamed || journalIsBehind ? [...news, ...pollEvents(poll)] : news;
+  return { home: cluster.name, events: renamed || journalIsBehind ? [...news, ...pollEvents(poll)] : news };
 }

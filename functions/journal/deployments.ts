@@ -2,7 +2,7 @@ import { RpcTarget } from "cloudflare:workers";
 import type * as z from "zod";
 import { notFound } from "../../shared/api/errors.ts";
 import type { Page } from "../../shared/api/paging.ts";
-import { type DeploymentEvent, subjectOf } from "../../shared/deployments/event.ts";
+import { type DeploymentEvent, type Polled, subjectOf } from "../../shared/deployments/event.ts";
 import { fold, toDeployment } from "../../shared/deployments/fold.ts";
 import { deliveryMetrics } from "../../shared/deployments/metrics.ts";
 import type {
@@ -20,10 +20,11 @@ import type { Precursor, TargetReport } from "../../shared/status/operator-model
 import { DAY, type Interval, iso } from "../../shared/time.ts";
 import type { JournalContext } from "./context.ts";
 import { DeploymentEvents, EVENTS_SCHEMA, EventRow } from "./deployment-events.ts";
+import { DeploymentHomes, HOMES_SCHEMA } from "./deployment-homes.ts";
 import { DeploymentRecords, RECORDS_SCHEMA } from "./deployment-records.ts";
 import { WEBHOOKS_SCHEMA, WebhookLog } from "./webhook-log.ts";
 
-export const DEPLOYMENTS_SCHEMA = EVENTS_SCHEMA + RECORDS_SCHEMA + WEBHOOKS_SCHEMA;
+export const DEPLOYMENTS_SCHEMA = EVENTS_SCHEMA + HOMES_SCHEMA + RECORDS_SCHEMA + WEBHOOKS_SCHEMA;
 
 /** The tables that a backup holds, each with what an imported row must be. */
 export const DEPLOYMENTS_BACKUP: Record<string, z.ZodType> = { deployment_events: EventRow };
@@ -35,23 +36,29 @@ const SCOPES_A_TICK = 500;
 export class Deployments extends RpcTarget {
   private readonly events: DeploymentEvents;
   private readonly records: DeploymentRecords;
+  private readonly homes: DeploymentHomes;
   private readonly log: WebhookLog;
 
   constructor(private readonly context: JournalContext) {
     super();
     this.events = new DeploymentEvents(context.sql);
     this.records = new DeploymentRecords(context.sql);
+    this.homes = new DeploymentHomes(context.sql);
     this.log = new WebhookLog(context.sql);
   }
 
-  /** `routine`: Flux has only said again that a revision is applied. */
-  receive(webhook: string, event: DeploymentEvent | undefined): { delivery: Delivery; routine: boolean } {
+  /** `homes`: where polling found the object. `routine`: Flux has only said again that a revision is applied. */
+  receive(webhook: string, event?: DeploymentEvent): { delivery: Delivery; homes: string[]; routine: boolean } {
     const now = Date.now();
     const delivery: Delivery = event
       ? { at: iso(now), outcome: this.events.add(event, now) ? "stored" : "duplicate", summary: summaryOf(event) }
       : { at: iso(now), outcome: "ignored", summary: "It tells of no deployment." };
     this.log.delivered(webhook, delivery);
-    return { delivery, routine: event !== undefined && this.isRoutine(event) };
+    return {
+      delivery,
+      homes: event ? this.homes.of(event) : [],
+      routine: event !== undefined && this.isRoutine(event),
+    };
   }
 
   /** For a delivery that another part has stored. */
@@ -64,7 +71,8 @@ export class Deployments extends RpcTarget {
   }
 
   /** Runs in the transaction that stores a Collector's report. */
-  recordPolled(events: readonly DeploymentEvent[], now: number): void {
+  recordPolled({ home, events }: Polled, now: number): void {
+    this.homes.note(home, events, now);
     for (const event of events) this.events.add(event, now);
   }
 
@@ -106,6 +114,7 @@ export class Deployments extends RpcTarget {
 
   prune(now: number): void {
     this.events.sweep(now);
+    this.homes.prune(now);
     this.log.prune(this.context.config.webhooks);
   }
 

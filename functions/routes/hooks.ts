@@ -38,8 +38,10 @@ async function storeEvent(c: Context<HookEnv>, type: Source, body: unknown): Pro
   const { name, cluster } = c.var.webhook;
   const { clusters } = configOf(c.env);
   const event = eventIn(body, { type, cluster }, clusters, Date.now());
-  const { delivery, routine } = await journalOf(c.env).deployments.receive(name, event);
-  if (!routine) promptRefresh(c, event?.cluster ?? homeOf({ cluster }, clusters));
+  const { delivery, homes, routine } = await journalOf(c.env).deployments.receive(name, event);
+  // A sync changes both its destination and the hub that holds its Application.
+  const affected = [event?.cluster ?? homeOf({ cluster }, clusters), ...homes];
+  if (!routine) for (const each of affected) promptRefresh(c, each);
   return delivery;
 }
 

@@ -37,6 +37,12 @@ export const DeploymentEvent = z.object({
 });
 export type DeploymentEvent = z.infer<typeof DeploymentEvent>;
 
+/** What one refresh learned from the objects in the cluster `home`. */
+export interface Polled {
+  home: string;
+  events: readonly DeploymentEvent[];
+}
+
 /** An event as its sender tells it, before it is dated and placed in a cluster. */
 export interface Report extends Omit<DeploymentEvent, "cluster" | "destination" | "at" | "undated"> {
   /** Absent means the cluster that the object itself is in. */

@@ -28,10 +28,11 @@ describe("a hub and its destination, by webhook and by polling", () => {
   const remote = (name, syncs, rest = {}) => application(name, { syncs, destination: { name: "eks-1" }, ...rest });
   let hub;
   let prod;
+  let bystander;
   let lamp;
 
   beforeAll(async () => {
-    [hub, prod] = await Promise.all([startFakeCluster(), startFakeCluster()]);
+    [hub, prod, bystander] = await Promise.all([startFakeCluster(), startFakeCluster(), startFakeCluster()]);
     hub.apply(remote("shop", [sync("a", 5 * HOUR), sync("b", 4 * HOUR)]));
     prod.apply(
       deployment("checkout", { namespace: "shop", labels: { "kustomize.toolkit.fluxcd.io/name": "apps" } }),
@@ -44,6 +45,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
         clusters: [
           { name: "hub", url: hub.url },
           { name: "prod", url: prod.url, aliases: ["eks-1"] },
+          { name: "bystander", url: bystander.url },
         ],
         components: [
           { name: "Checkout", targets: [{ cluster: "prod", kind: "Deployment", namespace: "shop", name: "checkout" }] },
@@ -53,9 +55,9 @@ describe("a hub and its destination, by webhook and by polling", () => {
     });
     await refresh();
   });
-  afterAll(() => Promise.all([lamp?.close(), hub.close(), prod.close()]));
+  afterAll(() => Promise.all([lamp?.close(), hub.close(), prod.close(), bystander.close()]));
 
-  const refresh = () => Promise.all([lamp.refresh("hub"), lamp.refresh("prod")]);
+  const refresh = () => Promise.all(["hub", "prod", "bystander"].map(lamp.refresh));
   const send = async (webhook, body) => expect((await deliver(lamp.url, webhook, body)).status).toBe(200);
   const outline = async (query) =>
     (await lamp.get(`/api/deployments?${query}`)).items.map(({ cluster, revisions, phase }) =>
@@ -74,7 +76,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
   });
 
   test("a refresh in which no deployment changed writes nothing to the record", async () => {
-    const triggers = ["deployment_events", "deployment_backlog", "deployments"].flatMap((table) =>
+    const triggers = ["deployment_events", "deployment_backlog", "deployment_homes", "deployments"].flatMap((table) =>
       ["INSERT", "UPDATE", "DELETE"].map(
         (verb) => `CREATE TRIGGER ${table}_${verb} AFTER ${verb} ON ${table} BEGIN INSERT INTO written VALUES (1); END`,
       ),
@@ -110,7 +112,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
 
   test("a burst of webhooks prompts a refresh of their cluster, and not one each", async () => {
     const refreshes = (cluster) => cluster.requests.filter(({ path }) => path === "/api/v1/nodes").length;
-    const [hubBefore, prodBefore] = [hub, prod].map(refreshes);
+    const [bystanderBefore, prodBefore] = [bystander, prod].map(refreshes);
     const applied = kustomization("apps", { revision: "two", reconciledAt: now - 10 * MINUTE });
     prod.apply(applied);
     const event = fluxEvent(applied, { reason: "Progressing", revision: "two", at: now - 11 * MINUTE });
@@ -118,7 +120,16 @@ describe("a hub and its destination, by webhook and by polling", () => {
 
     await eventually(async () => expect((await outline("application=apps"))[0]).toBe("prod two succeeded"));
     expect(refreshes(prod) - prodBefore).toBeOneOf([1, 2, 3]);
-    expect(refreshes(hub)).toBe(hubBefore);
+    expect(refreshes(bystander)).toBe(bystanderBefore);
+  });
+
+  test("a hub's webhook prompts a refresh of the hub too, where its Application is", async () => {
+    const synced = remote("shop", [sync("a", 5 * HOUR), sync("b", 4 * HOUR)], { health: "Suspended" });
+    hub.apply(synced);
+    await send(argo, synced);
+
+    const shown = () => lamp.get("/api/clusters/hub/resources?group=argoproj.io&kind=Application&name=shop");
+    await eventually(async () => expect((await shown()).items[0].health).toBe("Suspended"));
   });
 
   test("an incident lists the deployments on its targets, and no others", async () => {
