@@ -46,7 +46,7 @@ export const manifest = command({
     const file = await findConfigFile(args.config);
     const config = file ? resolveFile(file, withStandInSecrets(file)) : resolveConfig({}, environment);
     try {
-      process.stdout.write(print(config, args));
+      process.stdout.write(print(config, { ...args, warn: console.error }));
     } catch (error) {
       throw new UserError(messageOf(error));
     }

@@ -7,6 +7,8 @@ interface Controller {
   purpose: string;
   namespace: string;
   configMap: string;
+  /** The stock ConfigMap's, which `kubectl apply` would otherwise remove. */
+  labels?: Record<string, string>;
   secret: string;
   body: string;
   triggers: Record<string, { when: string; oncePer?: string }[]>;
@@ -16,7 +18,7 @@ const NAME = "fleetlamp";
 const SECRET_KEY = "fleetlamp-token";
 
 export function notificationsManifest(controller: Controller, config: Config, options: SenderOptions): string {
-  const { type, purpose, configMap, body, triggers } = controller;
+  const { type, purpose, configMap, labels, body, triggers } = controller;
   const { name, address, notes } = receiverFor(type, config, options);
   const namespace = options.namespace ?? controller.namespace;
   const settings = {
@@ -39,13 +41,23 @@ export function notificationsManifest(controller: Controller, config: Config, op
     ),
     subscriptions: [{ recipients: [NAME], triggers: Object.keys(triggers) }],
   };
-  return document([purpose, ...notes, ...steps(name, namespace, controller)], {
+  const caution = cautionFor(namespace, controller);
+  options.warn?.(caution);
+  return document([purpose, caution, ...notes, ...steps(name, namespace, controller)], {
     apiVersion: "v1",
     kind: "ConfigMap",
-    metadata: { name: configMap, namespace },
+    metadata: { name: configMap, namespace, labels },
     data: Object.fromEntries(Object.entries(settings).map(([key, value]) => [key, toYaml(value)])),
   });
 }
+
+const cautionFor = (namespace: string, { configMap }: Controller): string =>
+  [
+    `Warning: ${configMap} also holds your other notification settings, and \`kubectl apply\` deletes`,
+    "those that an earlier apply put there, stock triggers included. If it has any, pipe this manifest into",
+    `\`kubectl -n ${namespace} patch configmap ${configMap} --type merge --patch-file /dev/stdin\` instead.`,
+    "If you applied it already, apply your own settings again and then patch.",
+  ].join("\n");
 
 /** Patches, because even a server-side apply deletes the keys that an earlier `kubectl apply` put there. */
 const steps = (webhook: string, namespace: string, { configMap, secret }: Controller): string[] => [
@@ -60,7 +72,7 @@ const steps = (webhook: string, namespace: string, { configMap, secret }: Contro
     `  kubectl -n ${namespace} get configmap ${configMap} --ignore-not-found -o jsonpath={.data.subscriptions}`,
   ].join("\n"),
   [
-    "3. Merge this file in. `kubectl apply` suits only an empty ConfigMap, because it deletes the other settings.",
+    "3. Merge this file in:",
     `  kubectl create -f FILE || kubectl -n ${namespace} patch configmap ${configMap} --type merge --patch-file FILE`,
   ].join("\n"),
 ];

@@ -46,6 +46,11 @@ const CONTROLLER = {
   purpose: "Argo CD Notifications: report the start and the end of every sync to Fleetlamp.",
   namespace: "argocd",
   configMap: "argocd-notifications-cm",
+  labels: {
+    "app.kubernetes.io/component": "notifications-controller",
+    "app.kubernetes.io/name": "argocd-notifications-controller",
+    "app.kubernetes.io/part-of": "argocd",
+  },
   secret: "argocd-notifications-secret",
   body: BODY,
   triggers: { "fleetlamp-started": ON_START, "fleetlamp-finished": ON_FINISH },

@@ -5,6 +5,8 @@ export interface SenderOptions {
   url?: string;
   webhook?: string;
   namespace?: string;
+  /** For what must be seen even when the manifest goes straight into a pipe. */
+  warn?(message: string): void;
 }
 
 const EXAMPLE_URL = "https://status.example.com";

@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
 import { application, canary, helmRelease, kustomization } from "../../cli/demo/gitops-objects.ts";
 import { argocdManifest } from "../../cli/manifests/argocd.ts";
 import { rolloutsManifest } from "../../cli/manifests/rollouts.ts";
@@ -10,7 +11,7 @@ import { startControlPlane } from "../support/control-plane.ts";
 import { allDeployments, t } from "../support/deployments.ts";
 import { clientOf, eventually } from "../support/fleetlamp.ts";
 import { describeOutside } from "../support/outside.ts";
-import { startCommand } from "../support/process.ts";
+import { runCommand, startCommand } from "../support/process.ts";
 import { run } from "../support/programs.ts";
 
 let plane;
@@ -60,6 +61,45 @@ test("the Rollouts manifest's commands make what is not there yet", async () => 
   expect(await dataOf("configmaps/argo-rollouts-notification-configmap")).toHaveProperty(["trigger.fleetlamp"]);
   expect(await dataOf("secrets/argo-rollouts-notification-secret")).toEqual({ "fleetlamp-token": btoa(SECRET) });
 });
+
+test("the Argo CD manifest can be piped into apply on a fresh install, and the stock labels stay", async () => {
+  const labels = { "app.kubernetes.io/name": "argocd-notifications-controller", "app.kubernetes.io/part-of": "argocd" };
+  const metadata = { name: "argocd-notifications-cm", namespace: "argocd", labels };
+  await plane.kubectl(["create", "namespace", "argocd"]);
+  await plane.kubectl(["apply", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "ConfigMap", metadata }));
+  await plane.kubectl(["apply", "-f", "-"], (await runCommand(["manifest", "argocd"], { cwd: tmpdir() })).stdout);
+
+  expect(await plane.request("GET", "/api/v1/namespaces/argocd/configmaps/argocd-notifications-cm")).toMatchObject({
+    metadata: { labels },
+    data: { "template.fleetlamp": expect.any(String) },
+  });
+});
+
+test.each(["argocd", "rollouts"])(
+  "the %s manifest warns beside the pipe, with a command that is safe",
+  async (type) => {
+    const namespace = `piped-${type}`;
+    const { stdout, stderr } = await runCommand(["manifest", type, "--namespace", namespace], { cwd: tmpdir() });
+    expect(stderr).toMatch(/^Warning: .*`kubectl apply` deletes/);
+
+    const { name } = parse(stdout).metadata;
+    const existing = {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name, namespace },
+      data: { "trigger.mine": "" },
+    };
+    await plane.kubectl(["create", "namespace", namespace]);
+    await plane.kubectl(["apply", "-f", "-"], JSON.stringify(existing));
+    const [, command] = /`(kubectl -n .*)`/.exec(stderr);
+    const home = await mkdtemp(join(tmpdir(), "fleetlamp-"));
+    onTestFinished(() => rm(home, { recursive: true }));
+    await run("sh", ["-ec", `cat | HOME="$1" KUBECONFIG="$2" ${command}`, "sh", home, plane.kubeconfig], stdout);
+
+    const { data } = await plane.request("GET", `/api/v1/namespaces/${namespace}/configmaps/${name}`);
+    expect(Object.keys(data)).toEqual(expect.arrayContaining(["trigger.mine", "template.fleetlamp"]));
+  },
+);
 
 describeOutside("objects that the real CustomResourceDefinitions accept", (path) => {
   const CRDS = [
