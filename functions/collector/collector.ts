@@ -23,16 +23,25 @@ const DEBOUNCE = 2 * SECOND;
 /** A cluster that takes longer than `refresh` to read still gets a rest. */
 const SHORTEST_REST = 100;
 
+/** An alarm may wake an object without the name that it was called by, as it does after a restart. */
+function nameOf({ id, storage }: DurableObjectState): string {
+  const stored = storage.kv.get<string>("name");
+  if (stored === undefined && id.name !== undefined) storage.kv.put("name", id.name);
+  return stored ?? id.name ?? "";
+}
+
 /** Watches one cluster, whose name is this object's. It keeps nothing in memory between alarms. */
 export class Collector extends DurableObject<Env> {
-  private readonly name = this.ctx.id.name ?? "";
-  private readonly cache = new CacheWriter(this.env.CACHE, capacityKey(this.name));
+  private readonly name: string;
+  private readonly cache: CacheWriter;
   private running: Promise<void> | undefined;
   private queued: Promise<void> | undefined;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
     migrate(ctx.storage, MIGRATIONS);
+    this.name = nameOf(ctx);
+    this.cache = new CacheWriter(env.CACHE, capacityKey(this.name));
   }
 
   get capacity() {
@@ -82,7 +91,9 @@ export class Collector extends DurableObject<Env> {
 
   private refresh(): Promise<void> {
     this.running = refreshCluster(this.context(), this.ctx.storage, this.env)
-      .then((snapshot) => snapshot && this.cache.write(snapshot))
+      .then(async (snapshot) => {
+        if (snapshot) await this.cache.write(snapshot);
+      })
       .finally(() => {
         this.running = undefined;
       });
