@@ -34,7 +34,7 @@ export class ActivityStore {
         JSON.stringify(entry),
       );
     }
-    this.prune(now - ACTIVITY_RETENTION.age);
+    this.prune(now);
   }
 
   read(now: number): ActivityLog {
@@ -53,8 +53,9 @@ export class ActivityStore {
     return this.sql.exec<{ epoch: string; started_at: number }>("SELECT * FROM activity_epoch").toArray()[0];
   }
 
-  private prune(cutoff: number): void {
+  prune(now: number): void {
     const { sql } = this;
+    const cutoff = now - ACTIVITY_RETENTION.age;
     // Entries expire in the order of their sequence, so this reads only as far as the first one that stays.
     const evicted = sql.exec<{ logged_at: number }>(
       `WITH newest AS (SELECT max(sequence) AS last FROM activity)

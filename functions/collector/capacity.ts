@@ -37,9 +37,11 @@ const readingOf = ({ cluster }: CollectorContext, { inventory, asOf }: Observed)
 /** Runs in the transaction that stores a refresh. What it returns goes to KV. */
 export function recordCapacity(context: CollectorContext, refresh: Refresh): CachedCapacity {
   const { inventory, changes, asOf } = refresh;
-  if (inventory.coverage(nodePool).state !== "absent") {
+  const activity = new ActivityStore(context.sql);
+  if (inventory.coverage(nodePool).state === "absent") activity.prune(asOf);
+  else {
     const interrupted = ["initial", "relisted"].includes(changes.continuity(nodeClaim));
-    new ActivityStore(context.sql).append(entriesOf(inventory, changes, asOf), interrupted, asOf);
+    activity.append(entriesOf(inventory, changes, asOf), interrupted, asOf);
   }
   return { release: version, snapshot: snapshotOf(surveyOf(readingOf(context, refresh))) };
 }
