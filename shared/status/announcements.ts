@@ -1,6 +1,7 @@
+import { disclose } from "./disclosure.ts";
 import type { Evaluated } from "./evaluate.ts";
 import { isOpen, publicIncident, type StoredIncident } from "./incidents.ts";
-import { isFailing, type Maintenance } from "./model.ts";
+import { type Incident, isFailing, type Maintenance } from "./model.ts";
 import type { Announcement } from "./notice.ts";
 
 const among = (ids: readonly string[], components: readonly Evaluated[]) =>
@@ -31,26 +32,25 @@ export function announceIncident(
       : known
         ? "incident.updated"
         : "incident.opened";
-  const newsSince = (known: StoredIncident | undefined) =>
-    incident.updates.find(({ id }) => !known?.updates.some((update) => update.id === id))?.body;
+  const newsSince = (known: StoredIncident | undefined, { updates }: Incident) =>
+    updates.find(({ id }) => !known?.updates.some((update) => update.id === id))?.body;
+  const disclosed = disclose(incident, new Map(affected.map((component) => [component.id, component])));
   const knownInPublic = before?.draft ? undefined : before;
   return {
     operators: {
       type: typeAfter(before),
-      news: newsSince(before),
+      news: newsSince(before, incident),
       incident: publicIncident(incident, () => true),
       componentNames: namesOf(affected),
       draft: incident.draft,
       reasons: affected.filter(({ observed }) => isFailing(observed)).map(({ name, reason }) => `${name}: ${reason}`),
     },
-    public: incident.draft
-      ? undefined
-      : {
-          type: typeAfter(knownInPublic),
-          news: newsSince(knownInPublic),
-          incident: publicIncident(incident, (id) => shown.some((component) => component.id === id)),
-          componentNames: namesOf(shown),
-        },
+    public: disclosed && {
+      type: typeAfter(knownInPublic),
+      news: newsSince(knownInPublic, disclosed),
+      incident: disclosed,
+      componentNames: namesOf(shown),
+    },
   };
 }
 

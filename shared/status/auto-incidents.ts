@@ -1,14 +1,13 @@
 import { groupBy } from "../collections.ts";
 import { iso, MINUTE } from "../time.ts";
 import type { Subject } from "./components.ts";
+import { automaticBody, TROUBLE, titleOf } from "./incident-words.ts";
 import { isOpen, type StoredIncident, withUpdate } from "./incidents.ts";
-import { escapeMarkdown } from "./markdown.ts";
 import { Impact, isFailing, type Status, worst } from "./model.ts";
 import type { Track } from "./track.ts";
 
 /** Failures that begin this close to each other are one incident. */
 const TOGETHER = 10 * MINUTE;
-const MOST_NAMES = 3;
 
 export type Watched = Pick<Subject, "id" | "name" | "public" | "incidents"> & { track: Track };
 
@@ -16,12 +15,6 @@ const IMPACT_BY_STATUS: Partial<Record<Status, Impact>> = {
   degraded_performance: "minor",
   partial_outage: "major",
   major_outage: "critical",
-};
-const TROUBLE: Record<Impact, string> = {
-  none: "Problem",
-  minor: "Degraded performance",
-  major: "Partial outage",
-  critical: "Major outage",
 };
 
 interface Moment {
@@ -44,7 +37,7 @@ export function reconcileIncidents(open: readonly StoredIncident[], watched: rea
   for (const [draft, failing] of groupBy(fresh, (component) => component.incidents === "draft" || !component.public)) {
     const newcomers = failing.filter(({ id }) => !automatic().some(({ components }) => components.includes(id)));
     if (newcomers.length === 0) continue;
-    const since = Math.min(...newcomers.map(failingSince));
+    const since = Math.min(moment.now, ...newcomers.map(failingSince));
     const shared = automatic().find(
       (incident) =>
         incident.draft === draft &&
@@ -78,24 +71,13 @@ const impactOf = (components: readonly Watched[]): Impact =>
 
 const isWorse = (a: Impact, b: Impact) => Impact.options.indexOf(a) > Impact.options.indexOf(b);
 
-/** A draft may be published as it stands, so even a draft names only what is public. */
-function namesOf(components: readonly Watched[]): string {
-  const names = components.flatMap((component) => (component.public ? [component.name] : []));
-  if (names.length === 0) return "an internal service";
-  const listed =
-    names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES - 1), `${names.length - MOST_NAMES + 1} others`] : names;
-  return new Intl.ListFormat("en-GB").format(listed);
-}
-
-const titleOf = (impact: Impact, components: readonly Watched[]) => `${TROUBLE[impact]}: ${namesOf(components)}`;
-
 const membersOf = ({ components }: StoredIncident, byId: Map<string, Watched>) =>
   components.flatMap((id) => byId.get(id) ?? []);
 
 function opened(components: readonly Watched[], draft: boolean, since: number, { now, newId }: Moment): StoredIncident {
   const id = newId();
   const impact = impactOf(components);
-  const body = `Monitoring found a problem with ${escapeMarkdown(namesOf(components))}.`;
+  const body = automaticBody("opened", components);
   return {
     id,
     title: titleOf(impact, components),
@@ -113,7 +95,7 @@ function opened(components: readonly Watched[], draft: boolean, since: number, {
 
 function widened(incident: StoredIncident, newcomers: readonly Watched[], byId: Map<string, Watched>, now: number) {
   const wider = { ...incident, components: [...incident.components, ...newcomers.map(({ id }) => id)] };
-  return restated(wider, byId, `This also affects ${escapeMarkdown(namesOf(newcomers))}.`, now);
+  return restated(wider, byId, automaticBody("widened", newcomers), now);
 }
 
 /** Impact only rises: it records the worst of an incident, and a flapping target must not fill it with updates. */
@@ -140,12 +122,14 @@ function resolved(incident: StoredIncident, byId: Map<string, Watched>, { now, s
       : !track.failure && track.observed === "operational";
   if (!isOpen(incident) || !members.every(hasRecovered)) return undefined;
   if (members.length < incident.components.length && !settled) return undefined;
+  // After a clock was set back, it would end before it began.
+  const startedAt = Date.parse(incident.startedAt);
+  if (startedAt > now) return undefined;
 
   const body =
     members.length > 0
       ? "Monitoring shows that service is back to normal."
       : "What this affected is no longer monitored.";
-  const startedAt = Date.parse(incident.startedAt);
   const recoveries = members.flatMap(({ track }) => (track.mask ? now : (track.recoveredAt ?? 0)));
   const recoveredAt = Math.max(0, ...recoveries);
   const resolvedAt = iso(recoveredAt >= startedAt && members.length === incident.components.length ? recoveredAt : now);

@@ -28,13 +28,19 @@ export interface Assessment extends Subject {
 
 /** What each component's targets and alerts say right now, before any damping. */
 export function assessComponents(scene: Scene): Assessment[] {
+  const firing = scene.alerts.filter(({ expiresAt }) => expiresAt > scene.now);
+  const byText = groupBy(firing, ({ component }) => component);
+  const bySlug = groupBy(firing, ({ component }) => slug(component));
+  // As `answersTo`, by look-up: in a storm there are thousands of alerts.
+  const alertsOn = ({ id, name }: Subject) =>
+    firing.length === 0 ? [] : [byText.get(id), bySlug.get(id), bySlug.get(slug(name))].flatMap((each) => each ?? []);
+
   return subjectsOf(scene).map((subject) => {
     const { status, reason } = rollUp(subject.findings);
     const freshUntil = (oldest(subject.findings) ?? scene.now) + scene.staleAfter;
     const assessment = { ...subject, observed: status, reason, freshUntil };
-    for (const alert of scene.alerts) {
-      const applies = alert.expiresAt > scene.now && answersTo(subject, alert.component);
-      if (applies && worse(assessment.observed, alert.status) !== assessment.observed) {
+    for (const alert of alertsOn(subject)) {
+      if (worse(assessment.observed, alert.status) !== assessment.observed) {
         Object.assign(assessment, { observed: alert.status, reason: `The alert ${alert.name} is firing` });
       }
     }

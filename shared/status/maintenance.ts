@@ -15,7 +15,7 @@ const REPEATS_SHOWN = 31 * DAY;
 
 const Timing = z.object({
   start: z.string().refine(isValidStart, "is not a time. Write it like 2027-01-09T02:00."),
-  duration: durationBetween("1s", "365d"),
+  duration: durationBetween("1s", "366d"),
   timeZone: TimeZone,
 });
 

@@ -1,13 +1,12 @@
 import type { Config } from "../config/config.ts";
+import { disclose } from "./disclosure.ts";
 import type { Evaluated } from "./evaluate.ts";
-import { incidentKey, isOpen, publicIncident, type StoredIncident } from "./incidents.ts";
+import type { StoredIncident } from "./incidents.ts";
 import type { Occurrence } from "./maintenance.ts";
 import { type Branding, type Incident, type PublicComponent, type Status, worse } from "./model.ts";
+import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "./public-budget.ts";
 import { holdsUntil } from "./track.ts";
 import type { StatusSpan } from "./uptime.ts";
-
-/** Resolved incidents past this many characters are left out, oldest first: one KV value holds the model. */
-const MOST_INCIDENT_TEXT = 4_000_000;
 
 /**
  * The allow-list. Every anonymous response is made from this and from nothing else, and it is built field by field
@@ -43,35 +42,26 @@ export function publicModel(source: PublicSource): PublicModel {
   const { fingerprint, publishedAt, expiresAt, observedAt, collectingUntil } = source;
   const shown = source.components.filter((component) => component.public);
   const ids = new Set(shown.map(({ id }) => id));
+  const byId = new Map(source.components.map((component) => [component.id, component]));
+  const histories = historiesThatFit(shown.map(({ id }) => source.historyOf(id)));
+  const maintenance = source.maintenance
+    .map((occurrence) => ({ ...occurrence, components: occurrence.components.filter((id) => ids.has(id)) }))
+    .filter(({ components }) => components.length > 0);
   return {
     fingerprint,
     publishedAt,
     expiresAt,
     observedAt,
     collectingUntil,
-    components: shown.map(({ id, name, group, description, status, asReported, capacity, track, imposed }) => ({
+    components: shown.map(({ id, name, group, description, status, asReported, capacity, track, imposed }, index) => ({
       component: { id, name, group, description, status, asReported, capacity },
       freshUntil: holdsUntil(track),
       whenStale: worse("unknown", imposed ?? "unknown"),
-      history: source.historyOf(id),
+      history: histories[index] ?? [],
     })),
-    incidents: newest(source.incidents.filter(({ draft }) => !draft)).map((incident) =>
-      publicIncident(incident, (id) => ids.has(id)),
-    ),
-    maintenance: source.maintenance
-      .map((occurrence) => ({ ...occurrence, components: occurrence.components.filter((id) => ids.has(id)) }))
-      .filter(({ components }) => components.length > 0),
+    incidents: incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? [])),
+    maintenance: maintenanceThatFits(maintenance, publishedAt),
   };
-}
-
-function newest(incidents: StoredIncident[]): StoredIncident[] {
-  let size = 0;
-  return incidents
-    .sort((a, b) => (incidentKey(a) < incidentKey(b) ? 1 : -1))
-    .filter((incident) => {
-      size += incident.updates.reduce((sum, { body }) => sum + body.length + 100, 500);
-      return isOpen(incident) || size <= MOST_INCIDENT_TEXT;
-    });
 }
 
 /** For when neither KV nor the Journal answers: the configured names, all unknown. */
