@@ -12,9 +12,10 @@ export function putLong(kv: SyncKvStorage, key: string, value: object): void {
   deleteFrom(kv, key, parts);
 }
 
-export function getLong<T>(kv: SyncKvStorage, key: string): T | undefined {
-  let text = "";
-  for (let part = 0; text.length === part * PART; part++) text += kv.get<string>(keyOf(key, part)) ?? "";
+/** `start` is the key's own row, for a caller who has read it already. */
+export function getLong<T>(kv: SyncKvStorage, key: string, start = kv.get<string>(key)): T | undefined {
+  let text = start ?? "";
+  for (let part = 1; text.length === part * PART; part++) text += kv.get<string>(keyOf(key, part)) ?? "";
   return text === "" ? undefined : JSON.parse(text);
 }
 

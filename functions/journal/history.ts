@@ -4,6 +4,7 @@ import { isFailing, Status } from "../../shared/status/model.ts";
 import { openSpan, type Track } from "../../shared/status/track.ts";
 import type { StatusSpan } from "../../shared/status/uptime.ts";
 import { duration, type Interval, RETENTION } from "../../shared/time.ts";
+import { getLong, putLong } from "../long-values.ts";
 import type { JournalContext } from "./context.ts";
 
 export const HISTORY_SCHEMA = `
@@ -15,14 +16,14 @@ export const HISTORY_SCHEMA = `
 
 type Row = { component: string; start: number; status: Status; end: number };
 
-/** Status over time. A span becomes a row when it ends; until then it lives in its track, and all tracks share one row. */
+/** Status over time. A span becomes a row when it ends; until then it lives in its track, and all tracks are one value. */
 export class History {
   private cache: { generation: number; spans: Map<string, StatusSpan[]> } | undefined;
 
   constructor(private readonly context: JournalContext) {}
 
   tracks(): Map<string, Track> {
-    return this.context.kv.get<Map<string, Track>>("tracks") ?? new Map();
+    return new Map(getLong<[string, Track][]>(this.context.kv, "tracks"));
   }
 
   /** The finished spans, which may overlap. */
@@ -39,7 +40,7 @@ export class History {
     const tracks = new Map(components.map(({ id, track }) => [id, track]));
     for (const { id, closed } of components) for (const span of closed) this.insert(id, span);
     for (const [id, track] of before) if (!tracks.has(id)) this.insert(id, openSpan(track, now));
-    this.context.kv.put("tracks", tracks);
+    putLong(this.context.kv, "tracks", [...tracks]);
   }
 
   /** Ends every open span here and begins it anew, so that the table alone holds all history so far. */
@@ -50,7 +51,7 @@ export class History {
       this.insert(id, span);
       track.open = span && { ...span, start: span.end };
     }
-    this.context.kv.put("tracks", tracks);
+    putLong(this.context.kv, "tracks", [...tracks]);
   }
 
   /** Turns the failures of a period that a person has called false into good time. */

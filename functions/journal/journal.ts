@@ -7,6 +7,7 @@ import type { CapacitySample } from "../collector/planning.ts";
 import { configOf, type Env, fingerprintOf } from "../env.ts";
 import { logError } from "../log.ts";
 import { migrate } from "../migrate.ts";
+import { collectorOf } from "../objects.ts";
 import type { JournalContext } from "./context.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { assemble } from "./parts.ts";
@@ -97,11 +98,14 @@ export class Journal extends DurableObject<Env> {
 
   receive(cluster: string, { report, sample, events }: Delivery): void {
     const { roster, capacityHistory, deployments } = this.parts;
+    const destinations = roster.newDestinations(cluster, report);
     this.transaction(() => {
       roster.receive(cluster, report);
       if (sample) capacityHistory.record(cluster, sample);
       if (events) deployments.recordPolled(events, report.at);
     });
+    for (const name of destinations)
+      this.inBackground("prompt", () => collectorOf(this.context.env, name).refreshSoon());
     this.changed();
   }
 
@@ -119,17 +123,18 @@ export class Journal extends DurableObject<Env> {
       this.inBackground("poll", () => this.parts.polls.run());
       this.inBackground("roster", () => this.parts.roster.reconcile(now));
       this.inBackground("fold", async () => this.parts.deployments.tick(now));
-      if (shouldPrune) this.inBackground("prune", async () => this.prune(now));
+      if (shouldPrune) this.prune(now);
     }
     await this.ensureRunning();
     this.changed();
   }
 
-  /** A new config starts a round at once. */
+  /** A new config starts a round at once, and so does a clock that was set back. */
   private rounds(): Rounds {
     const fingerprint = fingerprintOf(this.env);
     const stored = this.ctx.storage.kv.get<Rounds>("rounds");
-    return stored?.fingerprint === fingerprint ? stored : { fingerprint, polledAt: 0, prunedAt: stored?.prunedAt ?? 0 };
+    const holds = stored?.fingerprint === fingerprint && stored.polledAt <= Date.now();
+    return holds ? stored : { fingerprint, polledAt: 0, prunedAt: stored?.prunedAt ?? 0 };
   }
 
   private changed(): void {
@@ -151,10 +156,11 @@ export class Journal extends DurableObject<Env> {
     await Promise.all([publisher.publish(now), this.wakeBy(nextChange)]);
   }
 
+  /** Each part by itself, so that one which fails does not let the others' tables grow. */
   private prune(now: number): void {
-    const { history, ledger, deployments, capacityHistory, outbox, audit, sessions, backup } = this.parts;
-    for (const part of [history, ledger, deployments, capacityHistory, outbox, audit, sessions, backup])
-      part.prune(now);
+    const { history, ledger, polls, deployments, capacityHistory, outbox, audit, sessions, backup } = this.parts;
+    for (const part of [history, ledger, polls, deployments, capacityHistory, outbox, audit, sessions, backup])
+      this.inBackground("prune", async () => part.prune(now));
   }
 
   private async wakeBy(time: number): Promise<void> {

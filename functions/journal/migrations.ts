@@ -5,13 +5,11 @@ import { DEPLOYMENTS_SCHEMA } from "./deployments.ts";
 import { HISTORY_SCHEMA } from "./history.ts";
 import { LEDGER_SCHEMA } from "./ledger.ts";
 import { OUTBOX_SCHEMA } from "./outbox.ts";
-import { ROSTER_SCHEMA } from "./roster.ts";
 import { SESSIONS_SCHEMA } from "./sessions.ts";
 
 /** The schemas named here are format 1, and stay as they are. A change is a further step in this list. */
 export const MIGRATIONS = [
   [
-    ROSTER_SCHEMA,
     HISTORY_SCHEMA,
     LEDGER_SCHEMA,
     AUDIT_SCHEMA,

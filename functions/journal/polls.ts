@@ -3,6 +3,7 @@ import { hasDirectAccess } from "../../shared/config/config.ts";
 import type { HttpCheck } from "../../shared/config/schema.ts";
 import { type CheckResult, checkKey, type ParalusInventory } from "../../shared/status/observations.ts";
 import { messageOf } from "../log.ts";
+import { deleteLong, getLong, putLong } from "../long-values.ts";
 import { runCheck } from "../upstream/http-check.ts";
 import { listAllClusters } from "../upstream/paralus.ts";
 import type { JournalContext } from "./context.ts";
@@ -20,13 +21,13 @@ export class Polls {
     const targets = components.flatMap((component) => component.targets.filter((target) => "http" in target));
     const probes = clusters.flatMap((cluster) => (cluster.probe && !hasDirectAccess(cluster) ? [cluster.probe] : []));
     this.wanted = new Map([...targets, ...probes].map((check) => [checkKey(check), check]));
-    const stored = Object.entries(context.kv.get<Record<string, CheckResult>>("checks") ?? {});
+    const stored = Object.entries(getLong<Record<string, CheckResult>>(context.kv, "checks") ?? {});
     this.checks = Object.fromEntries(stored.filter(([key]) => this.wanted.has(key)));
   }
 
   paralus(): ParalusInventory {
     const projects = this.context.config.paralus?.projects;
-    const stored = projects && this.context.kv.get<ParalusInventory>("paralus");
+    const stored = projects && getLong<ParalusInventory>(this.context.kv, "paralus");
     return stored
       ? { ...stored, clusters: stored.clusters.filter(({ project }) => projects.includes(project)) }
       : { clusters: [] };
@@ -36,7 +37,14 @@ export class Polls {
   async run(): Promise<void> {
     const checks = [...this.wanted].map(([key, check]) => this.once(key, () => this.check(key, check)));
     await Promise.all([this.once("paralus", () => this.listParalus()), ...checks]);
-    if (this.wanted.size > 0) this.context.kv.put("checks", this.checks);
+    if (this.wanted.size > 0) putLong(this.context.kv, "checks", this.checks);
+  }
+
+  /** What is no longer polled is not rewritten either, so it must be deleted. */
+  prune(): void {
+    const { config, kv } = this.context;
+    if (!config.paralus) deleteLong(kv, "paralus");
+    if (this.wanted.size === 0) deleteLong(kv, "checks");
   }
 
   private async once(key: string, poll: () => Promise<void>): Promise<void> {
@@ -68,6 +76,6 @@ export class Polls {
       }),
       (error): ParalusInventory => ({ ...this.paralus(), error: messageOf(error) }),
     );
-    kv.put("paralus", inventory);
+    putLong(kv, "paralus", inventory);
   }
 }

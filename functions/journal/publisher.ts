@@ -1,9 +1,12 @@
 import { digest } from "../../shared/hash.ts";
 import { type PublicModel, publicModel } from "../../shared/status/public-model.ts";
+import { SECOND } from "../../shared/time.ts";
 import { CacheWriter, PUBLIC_MODEL_KEY } from "../cache/kv.ts";
 import { fingerprintOf } from "../env.ts";
 import type { JournalContext } from "./context.ts";
 import type { Evaluation, Evaluator, Sources } from "./evaluator.ts";
+
+const RETRY_AFTER = 5 * SECOND;
 
 /** Builds the public model, and keeps KV's copy of it current. */
 export class Publisher {
@@ -33,7 +36,10 @@ export class Publisher {
     const last = kv.get<{ signature: string; renewAt: number }>("published");
     if (last?.signature === signature && now < last.renewAt) return;
     kv.put("published", { signature, renewAt: Math.min(model.expiresAt, now + 0.9 * config.refresh) });
-    await this.cache.write(model);
+    if (await this.cache.write(model)) return;
+    // KV still shows what it showed before, which may be greener than this.
+    kv.delete("published");
+    await this.context.wakeBy(Date.now() + RETRY_AFTER);
   }
 
   private build(evaluation: Evaluation): PublicModel {

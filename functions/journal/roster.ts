@@ -1,15 +1,14 @@
 import pLimit from "p-limit";
+import { unique } from "../../shared/collections.ts";
 import { clusterAt } from "../../shared/config/aliases.ts";
 import { hasDirectAccess } from "../../shared/config/config.ts";
-import type { ResourceRef } from "../../shared/kubernetes/object.ts";
+import { type ResourceRef, refKey } from "../../shared/kubernetes/object.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
 import { fingerprintOf } from "../env.ts";
 import { logError } from "../log.ts";
 import { collectorOf } from "../objects.ts";
 import type { JournalContext } from "./context.ts";
-import { Documents, documentTable } from "./documents.ts";
-
-export const ROSTER_SCHEMA = documentTable("reports");
+import { Reports } from "./reports.ts";
 
 interface Roll {
   fingerprint: string;
@@ -17,18 +16,24 @@ interface Roll {
   since: [string, number][];
 }
 
+interface Placed {
+  destination: string;
+  ref: ResourceRef;
+}
+
 /** The clusters that are collected, and the latest report of each. */
 export class Roster {
-  private readonly stored: Documents<ClusterReport>;
+  private readonly stored: Reports;
   private readonly names: string[];
 
   constructor(private readonly context: JournalContext) {
-    this.stored = new Documents(context, "reports");
+    this.stored = new Reports(context);
     this.names = context.config.clusters.filter(hasDirectAccess).map(({ name }) => name);
   }
 
   reports(): Map<string, ClusterReport> {
-    return new Map([...this.stored.all()].filter(([name]) => this.names.includes(name)));
+    const wanted = new Set(this.names);
+    return new Map([...this.stored.all()].filter(([name]) => wanted.has(name)));
   }
 
   receive(cluster: string, report: ClusterReport): void {
@@ -49,12 +54,16 @@ export class Roster {
 
   /** What GitOps objects on other clusters say that they run on this one. */
   managedOn(cluster: string): ResourceRef[] {
-    const { clusters } = this.context.config;
-    return [...this.reports()].flatMap(([home, { sightings }]) =>
-      Object.values(home === cluster ? {} : sightings).flatMap(({ manages }) =>
-        manages && clusterAt(manages.destination, clusters, home) === cluster ? manages.workloads : [],
-      ),
-    );
+    const placed = [...this.reports()].flatMap(([home, report]) => this.placedElsewhere(home, report));
+    return placed.flatMap(({ destination, ref }) => (destination === cluster ? [ref] : []));
+  }
+
+  /** The clusters on which this report places workloads that the last one did not. Their Collectors have yet to look. */
+  newDestinations(home: string, report: ClusterReport): string[] {
+    const keyOf = ({ destination, ref }: Placed) => `${destination} ${refKey(ref)}`;
+    const known = new Set(this.placedElsewhere(home, this.stored.all().get(home)).map(keyOf));
+    const added = this.placedElsewhere(home, report).filter((placed) => !known.has(keyOf(placed)));
+    return unique(added.map(({ destination }) => destination)).filter((name) => this.names.includes(name));
   }
 
   /** Starts the Collectors that are new or overdue, and retires those whose cluster has left the config. */
@@ -63,8 +72,10 @@ export class Roster {
     const roll = kv.get<Roll>("roll");
     const since = new Map(roll?.since);
     const isNewConfig = roll?.fingerprint !== fingerprintOf(env);
-    const isOverdue = (name: string) => now - (this.stored.all().get(name)?.at ?? 0) > 2 * config.refresh;
-    const gone = [...since.keys()].filter((name) => !this.names.includes(name));
+    // A report from the future means that the clock was set back, and left the Collector's alarm far ahead.
+    const isOverdue = (name: string) => Math.abs(now - (this.stored.all().get(name)?.at ?? 0)) > 2 * config.refresh;
+    // A Collector of the last config may report after it was struck off the roll.
+    const gone = unique([...since.keys(), ...this.stored.all().keys()]).filter((name) => !this.names.includes(name));
 
     const limit = pLimit(5);
     const call = (name: string, action: () => Promise<void>) =>
@@ -84,5 +95,14 @@ export class Roster {
     if (!isNewConfig && gone.length === 0) return;
     for (const name of this.names) since.set(name, since.get(name) ?? now);
     kv.put("roll", { fingerprint: fingerprintOf(env), since: [...since] } satisfies Roll);
+  }
+
+  private placedElsewhere(home: string, report: ClusterReport | undefined): Placed[] {
+    return Object.values(report?.sightings ?? {}).flatMap(({ manages }) => {
+      const destination = manages && clusterAt(manages.destination, this.context.config.clusters, home);
+      return manages && destination && destination !== home
+        ? manages.workloads.map((ref) => ({ destination, ref }))
+        : [];
+    });
   }
 }

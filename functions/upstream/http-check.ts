@@ -30,7 +30,7 @@ async function statusOf({ http, headers, expect }: HttpCheck, signal: AbortSigna
     await response.body?.cancel();
     const { status } = response;
     const location = status >= 300 && status < 400 && !expect?.includes(status) && response.headers.get("Location");
-    const next = location ? new URL(location, url) : undefined;
+    const next = location && URL.canParse(location, url.href) ? new URL(location, url) : undefined;
     if (next?.origin !== url.origin || redirects === MOST_REDIRECTS) return status;
     url = next;
   }
