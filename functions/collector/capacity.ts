@@ -3,12 +3,13 @@ import { version } from "../../package.json";
 import { entriesOf } from "../../shared/capacity/activity/entries.ts";
 import { activityList } from "../../shared/capacity/activity/listing.ts";
 import { precursorsIn } from "../../shared/capacity/activity/precursors.ts";
-import { demandList, memberList } from "../../shared/capacity/answers.ts";
+import { demandList, memberList, nodeList } from "../../shared/capacity/answers.ts";
 import type { Reading } from "../../shared/capacity/envelope.ts";
 import {
   type ActivityQuery,
   type DemandQuery,
   type MembersQuery,
+  type NodesQuery,
   namespacesOf,
   type ScopeQuery,
 } from "../../shared/capacity/model/queries.ts";
@@ -62,6 +63,10 @@ export class Capacity extends RpcTarget {
 
   members(pool: string, query: MembersQuery) {
     return memberList(this.survey(query), pool, query);
+  }
+
+  nodes(query: NodesQuery) {
+    return nodeList(this.survey(query), query);
   }
 
   demand(query: DemandQuery) {

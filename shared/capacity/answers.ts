@@ -2,19 +2,22 @@ import { notFound } from "../api/errors.ts";
 import { refKey } from "../kubernetes/object.ts";
 import { nodePool } from "../resources/karpenter.ts";
 import { refOf } from "../resources/kind.ts";
+import { node } from "../resources/node.ts";
 import { workloadOf } from "../resources/ownership.ts";
 import { pod } from "../resources/pod.ts";
-import { requirePools } from "./access.ts";
+import { requireNodes, requirePools } from "./access.ts";
 import { pageOf } from "./cursors.ts";
 import { demandId, describeDemand, summariseDemand } from "./demand/describe.ts";
 import type { Demand } from "./demand/grouping.ts";
-import { listMembers } from "./karpenter/members.ts";
+import { nodeGroupsOf } from "./groups/node-groups.ts";
+import { listMembers, nodeMember } from "./karpenter/members.ts";
 import { summarisePool } from "./karpenter/pools.ts";
 import type { DemandResponse } from "./model/demand.ts";
 import type { Envelope, Unserved } from "./model/envelope.ts";
-import type { MembersResponse } from "./model/members.ts";
+import type { MembersResponse, NodeListResponse } from "./model/members.ts";
 import type { PoolListResponse, PoolResponse } from "./model/pools.ts";
-import type { DemandQuery, MembersQuery, PoolsQuery } from "./model/queries.ts";
+import type { DemandQuery, MembersQuery, NodesQuery, PoolsQuery } from "./model/queries.ts";
+import { observed } from "./observed.ts";
 import type { CapacitySnapshot } from "./snapshot.ts";
 import type { Survey } from "./survey.ts";
 import { identityOf } from "./wire.ts";
@@ -58,6 +61,18 @@ export function memberList(survey: Survey, name: string, query: MembersQuery): U
     items: items.map((member) => member.describe()),
     page,
   };
+}
+
+export function nodeList(survey: Survey, query: NodesQuery): Unserved<NodeListResponse> {
+  const { envelope, inventory, membership } = survey;
+  const { group } = query;
+  requireNodes(envelope);
+  const all = observed(inventory, node);
+  const nodes = group ? nodeGroupsOf(inventory, membership).groups.find(({ id }) => id === group)?.nodes : all;
+  if (all && !nodes) throw notFound(`There is no group with the id "${group}".`);
+
+  const { items, page } = pageOf(nodes ?? [], ({ name }) => name, scopeOf(envelope, "nodes", group), query);
+  return { ...envelope, items: items.map((member) => nodeMember(survey, member)), page };
 }
 
 export function demandList(survey: Survey, query: DemandQuery): Unserved<DemandResponse> {

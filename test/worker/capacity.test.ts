@@ -5,7 +5,7 @@ import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { node, workload } from "../../cli/demo/objects.ts";
 import { ActivityResponse } from "../../shared/capacity/model/activity.ts";
 import { DemandResponse } from "../../shared/capacity/model/demand.ts";
-import { MembersResponse } from "../../shared/capacity/model/members.ts";
+import { MembersResponse, NodeListResponse } from "../../shared/capacity/model/members.ts";
 import { OverviewResponse } from "../../shared/capacity/model/overview.ts";
 import { PoolListResponse, PoolResponse } from "../../shared/capacity/model/pools.ts";
 import { NO_CPU, poolNode } from "../support/capacity.ts";
@@ -54,6 +54,8 @@ test.each([
   ["/pools/general", PoolResponse, { pool: { ready: true, workloads: { scheduledPodCount: 4 } } }],
   ["/pools/general?namespace=shop", PoolResponse, { pool: { workloads: { scheduledPodCount: 1 } } }],
   ["/pools/general/members?type=node", MembersResponse, { items: [{ node: { podCount: 3, actualUsage: {} } }, {}] }],
+  ["/nodes?limit=1", NodeListResponse, { items: [{ node: { podCount: 3 } }], page: { hasMore: true } }],
+  ["/nodes?group=karpenter-nodepool/spare", NodeListResponse, { items: [] }],
   ["/demand", DemandResponse, { items: [{ state: "blocked", podCount: 3 }] }],
   ["/activity", ActivityResponse, { aggregate: { total: 2 }, observation: { gaps: [] } }],
 ])("capacity%s answers in the shape of its model", async (path, model, expected) => {
@@ -64,6 +66,9 @@ test.each([
 
 test("a cluster without Karpenter has groups and demand, and empty pools and activity", async () => {
   expect((await lamp.get(PLAIN)).groups).toMatchObject([{ name: "web", manager: "cluster_autoscaler" }]);
+  expect((await lamp.get(`${PLAIN}/nodes?group=kops-instancegroup/web`)).items).toMatchObject([
+    { resource: { ref: { name: "web-1" } } },
+  ]);
   expect((await lamp.get(`${PLAIN}/demand`)).items).toMatchObject([
     { state: "awaiting_capacity", poolEvaluations: [] },
   ]);
@@ -80,6 +85,7 @@ test.each([
   [`${PROD}/demand?owner=a/B/c&pod=a/b`, 400, "invalid_request"],
   [`${PROD}/demand?cursor=nonsense`, 400, "capacity_cursor_invalid"],
   [`${PROD}/activity?workload=web`, 400, "invalid_request"],
+  [`${PROD}/nodes?group=nowhere`, 404, "not_found"],
   [`${PROD}/pools/nowhere`, 404, "not_found"],
   [`${PROD}/demand?pool=nowhere`, 404, "not_found"],
   ["/api/clusters/nowhere/capacity", 404, "not_found"],

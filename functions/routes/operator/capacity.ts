@@ -4,13 +4,14 @@ import { poolDetail, poolList } from "../../../shared/capacity/answers.ts";
 import { ActivityResponse } from "../../../shared/capacity/model/activity.ts";
 import { DemandResponse } from "../../../shared/capacity/model/demand.ts";
 import type { Envelope, Unserved } from "../../../shared/capacity/model/envelope.ts";
-import { MembersResponse } from "../../../shared/capacity/model/members.ts";
+import { MembersResponse, NodeListResponse } from "../../../shared/capacity/model/members.ts";
 import { OverviewResponse } from "../../../shared/capacity/model/overview.ts";
 import { PoolListResponse, PoolResponse } from "../../../shared/capacity/model/pools.ts";
 import {
   ActivityQuery,
   DemandQuery,
   MembersQuery,
+  NodesQuery,
   namespacesOf,
   PoolsQuery,
   ScopeQuery,
@@ -97,6 +98,20 @@ capacityRoutes.openapi(
     const { cluster, pool } = c.req.valid("param");
     const { collector } = await collectorFor(c.env, cluster);
     return c.json(dated(c, await collector.capacity.members(pool, c.req.valid("query"))));
+  },
+);
+
+capacityRoutes.openapi(
+  {
+    ...read,
+    path: "/api/clusters/{cluster}/capacity/nodes",
+    summary: "List the nodes, or those of one group",
+    request: { params: ClusterParams, query: NodesQuery },
+    responses: { 200: json(NodeListResponse, "By name, each with its requests, allocatable and usage.") },
+  },
+  async (c) => {
+    const { collector } = await collectorFor(c.env, c.req.valid("param").cluster);
+    return c.json(dated(c, await collector.capacity.nodes(c.req.valid("query"))));
   },
 );
 

@@ -28,7 +28,7 @@ export function listMembers(survey: Survey, { nodes, claims, nodeNames }: PoolMe
 
 const perNode = (observation: Observation): Observation => ({ ...observation, granularity: "per_node" });
 
-function nodeMember(survey: Survey, member: Node): Member {
+export function nodeMember(survey: Survey, member: Node): Member {
   const ready = findCondition(member.conditions, "Ready")?.status;
   const pods = podsOn(survey, [member.name]);
   const allocatable = allocatableOf(survey, [member]);

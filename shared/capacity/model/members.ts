@@ -56,3 +56,6 @@ export const MembersResponse = Envelope.extend({ pool: Identity, type: MemberTyp
   id: "CapacityMemberListResponse",
 });
 export type MembersResponse = z.infer<typeof MembersResponse>;
+
+export const NodeListResponse = Envelope.extend(listOf(Member).shape).meta({ id: "CapacityNodeListResponse" });
+export type NodeListResponse = z.infer<typeof NodeListResponse>;

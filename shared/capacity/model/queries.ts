@@ -44,6 +44,11 @@ export type PoolsQuery = z.infer<typeof PoolsQuery>;
 export const MembersQuery = PoolsQuery.extend({ type: MemberType });
 export type MembersQuery = z.infer<typeof MembersQuery>;
 
+export const NodesQuery = PoolsQuery.extend({
+  group: filter(once).describe("The id of one of the overview's groups."),
+});
+export type NodesQuery = z.infer<typeof NodesQuery>;
+
 export const DemandQuery = ScopeQuery.extend({
   ...page(25, 25),
   state: filter(DemandState),
