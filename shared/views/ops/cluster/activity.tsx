@@ -39,11 +39,10 @@ const TYPES: ActivityType[] = [
 const TYPE_OPTIONS = [{ value: "", label: "Any type" }, ...TYPES.map((value) => ({ value, label: humanize(value) }))];
 
 function inWords({ items, observation, page }: ActivityResponse): string {
-  const since = `since ${formatTime(observation.startedAt)}`;
-  if (items.length === 0) return `No activity is on record ${since}.`;
+  const since = `The record has been kept since ${formatTime(observation.startedAt)}.`;
+  if (items.length === 0) return `No episode matches. ${since}`;
   const failed = sumBy(items, ({ state }) => Number(state === "failed"));
-  const episodes = plural(items.length, "episode");
-  return `${page.hasMore ? `Of the latest ${episodes}` : `Of ${episodes} ${since}`}, ${failed || "none"} failed.`;
+  return `Of ${page.hasMore ? "the latest " : ""}${plural(items.length, "episode")}, ${failed || "none"} failed. ${since}`;
 }
 
 function Row({ cluster, episode }: { cluster: string; episode: Episode }) {

@@ -6,7 +6,7 @@ import { byteScale, formatAmount, isBytes, resourceName } from "../parts/amounts
 import { Key } from "./ledger.tsx";
 import type { Point } from "./series.ts";
 
-export const LINES = [
+const LINES = [
   { field: "requests", label: "Requested", colour: "--accent", width: 2, filled: true },
   { field: "usage", label: "In use", colour: "--good", width: 1.5 },
   { field: "allocatable", label: "Allocatable", colour: "--ink-soft", width: 1.5 },
@@ -62,6 +62,7 @@ function draw(box: HTMLElement, { resource, points, hourly }: ChartProps, onPoin
       {
         ...axis,
         size: 62,
+        space: 26,
         grid: { stroke: () => token("--line"), width: 1 },
         values: (_, ticks) => ticks.map((tick) => (tick ? formatAmount(resource, tick * unit) : "0")),
       },

@@ -1,4 +1,4 @@
-import type { DemandGroup, DemandResponse, DemandState, PoolEvaluation } from "../../../capacity/model/demand.ts";
+import type { DemandGroup, DemandResponse, DemandState } from "../../../capacity/model/demand.ts";
 import { sortBy } from "../../../collections.ts";
 import { Badge } from "../../badge.tsx";
 import { humanize, plural } from "../../format.ts";
@@ -10,11 +10,12 @@ import { Ago } from "../kit/time.tsx";
 import { usePagedList } from "../kit/use-data.ts";
 import type { InCluster } from "../parts/cluster-page.tsx";
 import { CutShort, Facts, tags } from "../parts/facts.tsx";
-import { capacityLink, ResourceLink, resourceLink } from "../parts/links.tsx";
+import { ResourceLink, resourceLink } from "../parts/links.tsx";
 import { Narrowed } from "../parts/narrowed.tsx";
 import { Answer } from "../parts/views.tsx";
-import { listed, spaced, taintInWords } from "../parts/words.ts";
+import { spaced, taintInWords } from "../parts/words.ts";
 import { reasonFor } from "./coverage.tsx";
+import { Evaluations } from "./evaluations.tsx";
 import { Issues } from "./issues.tsx";
 import { Amounts } from "./members.tsx";
 import { DEMAND_STATES, DEMAND_WORDS, demandInWords } from "./words.ts";
@@ -35,43 +36,8 @@ const STATES: Record<DemandState, { tone: Tone; label: string; meaning: string }
   },
 };
 
-const RESULTS: Record<PoolEvaluation["result"], { tone: Tone; label: string }> = {
-  declared_compatible: { tone: "good", label: "Compatible" },
-  unknown: { tone: "muted", label: "Not known" },
-  incompatible: { tone: "bad", label: "Ruled out" },
-};
-
-function Evaluation({ cluster, evaluation }: { cluster: string; evaluation: PoolEvaluation }) {
-  const { pool, result, evidence, evidenceMeta, unknownPredicates } = evaluation;
-  return (
-    <li>
-      <a class="name" href={capacityLink(cluster, { pool: pool.name })}>
-        {pool.name}
-      </a>
-      <Badge tone={RESULTS[result].tone}>{RESULTS[result].label}</Badge>
-      <div>
-        {evidence.map(({ explanation, sourcePath, observedValues, expectedValues }) => (
-          <p key={sourcePath + explanation}>
-            {explanation}
-            {observedValues[0] !== "not_ready" && (
-              <small>
-                {observedValues.join(", ")}
-                {expectedValues.length > 0 && `, against ${expectedValues.join(", ")}`}
-              </small>
-            )}
-          </p>
-        ))}
-        <CutShort shown={evidence.length} total={evidenceMeta.total} />
-        {result === "declared_compatible" && <p>Its settings allow a node for these pods.</p>}
-        {result === "unknown" && <p>Could not be checked: {listed(unknownPredicates)}.</p>}
-      </div>
-    </li>
-  );
-}
-
 function Group({ cluster, group }: { cluster: string; group: DemandGroup }) {
-  const { owner, state, podCount, pods, schedulerReasons, poolEvaluations, schedulingSignature, nominatedPodCount } =
-    group;
+  const { owner, state, podCount, pods, schedulerReasons, schedulingSignature, nominatedPodCount } = group;
   const { constraints, tolerations } = schedulingSignature;
   const { tone, label, meaning } = STATES[state];
   const facts = {
@@ -99,7 +65,8 @@ function Group({ cluster, group }: { cluster: string; group: DemandGroup }) {
         <p>{meaning}</p>
       </header>
       <div class="padded stack">
-        <Issues issues={group.issues} />
+        {/* An issue of the scheduler's own only repeats the reasons below. */}
+        <Issues issues={group.issues.filter(({ reason }) => reason !== "Unschedulable")} />
         {schedulerReasons.length > 0 && (
           <div class="lines">
             <h3>What the scheduler says of today's nodes</h3>
@@ -111,18 +78,7 @@ function Group({ cluster, group }: { cluster: string; group: DemandGroup }) {
             <CutShort shown={schedulerReasons.length} total={group.schedulerReasonsMeta.total} />
           </div>
         )}
-        {poolEvaluations.length > 0 && (
-          <div class="lines">
-            <h3>Whether a pool could add a node</h3>
-            <ul class="evaluations">
-              {/* The pool that comes nearest is the one to mend. */}
-              {sortBy(poolEvaluations, ({ evidence }) => evidence.length).map((evaluation) => (
-                <Evaluation key={evaluation.pool.name} cluster={cluster} evaluation={evaluation} />
-              ))}
-            </ul>
-            <CutShort shown={poolEvaluations.length} total={group.poolEvaluationsMeta.total} />
-          </div>
-        )}
+        <Evaluations cluster={cluster} group={group} />
         <Facts of={facts} />
       </div>
       <details class="fold">

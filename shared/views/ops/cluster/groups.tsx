@@ -1,20 +1,22 @@
-import type { AutoscalerGroup, GroupSummary, OverviewResponse } from "../../../capacity/model/overview.ts";
+import type { GroupSummary, OverviewResponse } from "../../../capacity/model/overview.ts";
 import type { PoolSummary } from "../../../capacity/model/pools.ts";
 import { sumBy } from "../../../collections.ts";
 import { Badge } from "../../badge.tsx";
 import { plural } from "../../format.ts";
+import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
-import { url } from "../kit/request.ts";
-import { Empty, Loaded, Unobserved } from "../kit/states.tsx";
+import { url, withQuery } from "../kit/request.ts";
+import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
 import type { InCluster } from "../parts/cluster-page.tsx";
-import { CutShort } from "../parts/facts.tsx";
-import { capacityLink, resourcesLink } from "../parts/links.tsx";
+import { capacityLink } from "../parts/links.tsx";
 import { Answer } from "../parts/views.tsx";
 import { dotted } from "../parts/words.ts";
 import { reasonFor } from "./coverage.tsx";
 import { requestColumns } from "./ledger.tsx";
+import { MemberTable } from "./members.tsx";
+import { ScalingGroups } from "./scaling-groups.tsx";
 import { MANAGER_NAMES } from "./words.ts";
 
 function Trouble({ group, pool }: { group: GroupSummary; pool?: PoolSummary }) {
@@ -30,17 +32,16 @@ const groupColumns = (cluster: string, pools: PoolSummary[]): Column<GroupSummar
     title: "Name",
     sort: ({ name }) => name,
     cell: (group) => {
-      const { name, platform, manager } = group;
+      const { id, name, platform, manager } = group;
       const isPool = platform === "karpenter";
       return (
         <>
-          {isPool ? (
-            <a class="name" href={capacityLink(cluster, { pool: name })}>
-              {name}
-            </a>
-          ) : (
-            <b>{name}</b>
-          )}{" "}
+          <a
+            class="name"
+            href={isPool ? capacityLink(cluster, { pool: name }) : capacityLink(cluster, { view: "groups", group: id })}
+          >
+            {name}
+          </a>{" "}
           <Trouble group={group} pool={pools.find(({ resource }) => isPool && resource.ref.name === name)} />
           <small>
             {isPool ? "Karpenter pool" : dotted(`${platform.toUpperCase()} group`, manager && MANAGER_NAMES[manager])}
@@ -64,35 +65,6 @@ const groupColumns = (cluster: string, pools: PoolSummary[]): Column<GroupSummar
   },
 ];
 
-const SCALED_COLUMNS: Column<AutoscalerGroup & { parent?: string }>[] = [
-  {
-    title: "Scaling group",
-    cell: ({ name, parent, backoff }) => (
-      <>
-        <b>{name}</b>
-        <small>{parent ? `Part of ${parent}` : "No node is known to belong to it"}</small>
-        {backoff && (
-          <p class="toned warn">Backing off: {backoff.errorMessage ?? backoff.errorCode ?? "no reason given"}</p>
-        )}
-      </>
-    ),
-  },
-  { title: "Health", width: "13%", cell: ({ health }) => health ?? <Unobserved /> },
-  {
-    title: "Nodes ready",
-    width: "13%",
-    cell: ({ readyNodes, totalNodes }) =>
-      readyNodes === undefined || totalNodes === undefined ? <Unobserved /> : `${readyNodes} of ${totalNodes}`,
-  },
-  { title: "Wants", width: "13%", cell: ({ target }) => target ?? <Unobserved /> },
-  {
-    title: "Bounds",
-    width: "13%",
-    cell: ({ minSize, maxSize }) =>
-      minSize === undefined || maxSize === undefined ? <Unobserved /> : `${minSize} to ${maxSize}`,
-  },
-];
-
 function inWords({ groups, summary: { nodeCount, unattributedNodeCount }, coverage }: OverviewResponse): string {
   if (nodeCount === undefined) return `Nodes were not observed: ${reasonFor(coverage.nodes)}.`;
   const grouped = plural(
@@ -106,13 +78,22 @@ function inWords({ groups, summary: { nodeCount, unattributedNodeCount }, covera
   return `${grouped} in ${plural(groups.length, "group")}, ${scaled || "none"} with a known autoscaler.${loose}`;
 }
 
+function Nodes({ cluster, groups }: { cluster: string; groups: GroupSummary[] }) {
+  const [group] = useParam("group");
+  const options = [{ value: "", label: "All groups" }, ...groups.map(({ id, name }) => ({ value: id, label: name }))];
+  return (
+    <Section title="Nodes" actions={<SelectFilter label="Group" param="group" options={options} />}>
+      <MemberTable
+        cluster={cluster}
+        path={withQuery(url`/api/clusters/${cluster}/capacity/nodes`, { group })}
+        type="node"
+      />
+    </Section>
+  );
+}
+
 function GroupTables({ cluster, overview }: { cluster: string; overview: OverviewResponse }) {
-  const { groups, pools, orphanAutoscalerGroups, orphanAutoscalerGroupsMeta } = overview;
-  const scaled = [
-    ...groups.flatMap(({ name, children }) => children.map((child) => ({ ...child, parent: name }))),
-    ...orphanAutoscalerGroups,
-  ];
-  const total = sumBy(groups, ({ childrenMeta }) => childrenMeta.total) + orphanAutoscalerGroupsMeta.total;
+  const { groups, pools } = overview;
   return (
     <>
       <Answer>{inWords(overview)}</Answer>
@@ -120,16 +101,11 @@ function GroupTables({ cluster, overview }: { cluster: string; overview: Overvie
         <Table label="Pools and groups" columns={groupColumns(cluster, pools)} rows={groups} rowKey={({ id }) => id} />
       ) : (
         <Empty title="No pools or groups">
-          Nodes are grouped by the labels that Karpenter and managed platforms put on them.{" "}
-          <a href={resourcesLink(cluster, { kind: "Node" })}>See the nodes.</a>
+          Nodes are grouped by the labels that Karpenter and managed platforms put on them.
         </Empty>
       )}
-      {scaled.length > 0 && (
-        <Section title="As the autoscaler reports them" summary="A group that spans zones is often several of these.">
-          <Table label="Scaling groups" columns={SCALED_COLUMNS} rows={scaled} rowKey={({ id }) => id} />
-          <CutShort shown={scaled.length} total={total} />
-        </Section>
-      )}
+      <Nodes cluster={cluster} groups={groups} />
+      <ScalingGroups {...overview} />
     </>
   );
 }

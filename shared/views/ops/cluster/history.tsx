@@ -1,24 +1,18 @@
 import { useState } from "preact/hooks";
 import type { CapacityHistory, TrackedResource } from "../../../capacity/planning/model.ts";
 import { plural } from "../../format.ts";
-import { TabsFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
 import { url } from "../kit/request.ts";
 import { Empty, Loaded, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
 import { formatAmount, resourceName } from "../parts/amounts.ts";
+import { PeriodFilter, useDays } from "../parts/period.tsx";
 import { Chart, periodOf } from "./chart.tsx";
 import { seriesOf } from "./series.ts";
 import { forecastInWords } from "./words.ts";
 
-const RANGES = [
-  { value: "90", label: "90 days" },
-  { value: "30", label: "30 days" },
-  { value: "7", label: "7 days" },
-  { value: "1", label: "24 hours" },
-  { value: "400", label: "All" },
-];
+const PERIODS = { choices: [1, 7, 30, 90, 400], usual: 90 };
 const RESOURCES: TrackedResource[] = ["cpu", "memory", "pods", "gpu"];
 
 type Peak = CapacityHistory["points"][number];
@@ -74,13 +68,13 @@ function Charts({ history }: { history: CapacityHistory }) {
 }
 
 export function History({ cluster }: { cluster: string }) {
-  const [days] = useParam("days", "90");
+  const [days] = useDays(PERIODS);
   const data = useData<CapacityHistory>(url`/api/clusters/${cluster}/capacity/history?days=${days}`);
   return (
     <Section
       title="History and forecast"
       summary={data.value && forecastInWords(data.value)}
-      actions={<TabsFilter label="Period" param="days" options={RANGES} />}
+      actions={<PeriodFilter periods={PERIODS} />}
     >
       <Loaded data={data}>{(history) => <Charts history={history} />}</Loaded>
     </Section>

@@ -1,5 +1,5 @@
 import type { Observation } from "../../../capacity/model/common.ts";
-import type { Member, MembersResponse, MemberType } from "../../../capacity/model/members.ts";
+import type { Member, MemberType, NodeListResponse } from "../../../capacity/model/members.ts";
 import { Badge } from "../../badge.tsx";
 import { humanize } from "../../format.ts";
 import { TabsFilter, useParam } from "../kit/filters.tsx";
@@ -89,17 +89,24 @@ const TYPES = [
   { value: "workload", label: "Workloads", source: "workloads", columns: workloadColumns },
 ] as const satisfies { value: MemberType; [other: string]: unknown }[];
 
-export function Members({ cluster, path }: { cluster: string; path: string }) {
-  const [wanted] = useParam("members");
-  const { value: type, label, source, columns } = TYPES.find(({ value }) => value === wanted) ?? TYPES[0];
-  const data = usePagedList<MembersResponse>(withQuery(path, { type }));
+const typeOf = (wanted: string) => TYPES.find(({ value }) => value === wanted) ?? TYPES[0];
+
+interface MemberTableProps {
+  cluster: string;
+  path: string;
+  type: string;
+}
+
+export function MemberTable({ cluster, path, type }: MemberTableProps) {
+  const { label, source, columns } = typeOf(type);
+  const data = usePagedList<NodeListResponse>(path);
   const keyOf = ({ resource }: Member) => resourceLink(cluster, resource.ref);
   return (
-    <Section title="Members" actions={<TabsFilter label="Members" param="members" options={[...TYPES]} />}>
+    <>
       <Loaded data={data}>
         {({ items, coverage }) =>
           items.length > 0 ? (
-            <Table label={label} columns={columns(cluster)} rows={items} rowKey={keyOf} />
+            <Table label={label} columns={columns(cluster)} rows={items} rowKey={keyOf} sortParam="sort-members" />
           ) : (
             <Empty title={coverage[source].status === "available" ? `No ${label.toLowerCase()}` : "Not observed"}>
               {reasonFor(coverage[source])}
@@ -108,6 +115,16 @@ export function Members({ cluster, path }: { cluster: string; path: string }) {
         }
       </Loaded>
       <ShowMore more={data.more} />
+    </>
+  );
+}
+
+export function PoolMembers({ cluster, path }: Omit<MemberTableProps, "type">) {
+  const [wanted] = useParam("members");
+  const type = typeOf(wanted).value;
+  return (
+    <Section title="Members" actions={<TabsFilter label="Members" param="members" options={[...TYPES]} />}>
+      <MemberTable cluster={cluster} path={withQuery(path, { type })} type={type} />
     </Section>
   );
 }

@@ -15,7 +15,7 @@ import { LedgerBars } from "./ledger.tsx";
 import { capacityInWords, MANAGER_NAMES } from "./words.ts";
 
 const DEMAND_ACTIONS = new Map([
-  ["pending_demand_blocked", { state: "blocked", words: "that more nodes would not help" }],
+  ["pending_demand_blocked", { state: "blocked", words: "that waiting will not help" }],
   ["pending_demand_resource_pressure", { state: "awaiting_capacity", words: "waiting for capacity" }],
   ["pending_demand_unclassified", { state: "unknown", words: "with no clear cause" }],
 ]);
@@ -71,7 +71,7 @@ function Attention({ cluster, summary }: { cluster: string; summary: OverviewSum
 function ledgerInWords({ nodeCount, aggregateDemand }: OverviewSummary): string {
   const waiting = aggregateDemand && formatResources(aggregateDemand.resources);
   const nodes = nodeCount === undefined ? "Nodes were not observed." : `Across ${plural(nodeCount, "node")}.`;
-  return waiting ? `${nodes} Pending pods ask for ${bounded(aggregateDemand.certainty, waiting)} more.` : nodes;
+  return waiting ? `${nodes} Pending pods ask for ${bounded(aggregateDemand.certainty, waiting)}.` : nodes;
 }
 
 export function Overview({ cluster: { name } }: InCluster) {

@@ -1,4 +1,4 @@
-import type { Composition, PoolDetail, PoolResponse } from "../../../capacity/model/pools.ts";
+import type { Composition, Fact, PoolDetail, PoolResponse } from "../../../capacity/model/pools.ts";
 import { humanize, plural } from "../../format.ts";
 import { Section } from "../kit/page.tsx";
 import { url } from "../kit/request.ts";
@@ -12,7 +12,7 @@ import { dotted, taintInWords } from "../parts/words.ts";
 import { reasonFor } from "./coverage.tsx";
 import { Issues } from "./issues.tsx";
 import { LedgerBars } from "./ledger.tsx";
-import { Members } from "./members.tsx";
+import { PoolMembers } from "./members.tsx";
 import { requestsInWords } from "./words.ts";
 
 function inWords({ ready, nodes, ledger }: PoolDetail): string {
@@ -25,7 +25,9 @@ function inWords({ ready, nodes, ledger }: PoolDetail): string {
 
 const counted = (buckets: Composition["zones"] = []) => tags(buckets.map(({ value, count }) => `${value} × ${count}`));
 
-function Settings({ mode, nodeClass, configuration, disruption, composition }: PoolDetail) {
+const isPressure = ({ code }: Fact) => code === "configured_limit_pressure";
+
+function Settings({ facts, mode, nodeClass, configuration, disruption, composition }: PoolDetail) {
   const { requirements, taints, startupTaints, labels, weight, replicas, expireAfter } = configuration;
   const { consolidationPolicy, consolidateAfter, budgets } = disruption;
   const settings = {
@@ -53,7 +55,14 @@ function Settings({ mode, nodeClass, configuration, disruption, composition }: P
   };
   return (
     <Section title="Settings and make-up">
-      <div class="card padded">
+      <div class="card padded section">
+        {facts
+          .filter((fact) => !isPressure(fact))
+          .map(({ summary, detail }) => (
+            <p key={summary}>
+              <b>{summary}.</b> {detail}
+            </p>
+          ))}
         <Facts of={settings} />
       </div>
     </Section>
@@ -85,15 +94,15 @@ export function Pool({ cluster, name }: { cluster: string; name: string }) {
             <>
               <Answer>{inWords(pool)}</Answer>
               <Issues issues={pool.issues} />
-              {pool.facts.map(({ code, summary, detail }) => (
-                <Callout key={summary} tone={code === "configured_limit_pressure" ? "warn" : "info"} title={summary}>
-                  {detail && <p>{detail}</p>}
+              {pool.facts.filter(isPressure).map(({ summary, detail }) => (
+                <Callout key={summary} tone="warn" title={`${summary}.`}>
+                  {detail}
                 </Callout>
               ))}
               <Section title="Ledger">
                 <LedgerBars books={pool.ledger} coverage={coverage} />
               </Section>
-              <Members cluster={cluster} path={`${path}/members`} />
+              <PoolMembers cluster={cluster} path={`${path}/members`} />
               <Settings {...pool} />
               <Conditions conditions={pool.conditions} />
             </>

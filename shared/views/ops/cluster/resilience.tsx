@@ -8,7 +8,7 @@ import { url } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
-import { formatResources } from "../parts/amounts.ts";
+
 import type { InCluster } from "../parts/cluster-page.tsx";
 import { CutShort, Facts } from "../parts/facts.tsx";
 import { ResourceCell, ResourceLink, resourceLink } from "../parts/links.tsx";
@@ -31,7 +31,6 @@ function LossCard({ cluster, loss }: { cluster: string; loss: Loss }) {
     "Pods to move": loss.displacedPods,
     "Left over": loss.unplacedPods || undefined,
     "Never recreated": loss.unmanagedPods || undefined,
-    "Short of": formatResources(loss.shortfall),
   };
   return (
     <article class="card padded section" aria-label={name}>

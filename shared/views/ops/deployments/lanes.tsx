@@ -1,11 +1,12 @@
 import { groupBy, sortBy } from "../../../collections.ts";
 import type { Deployment } from "../../../deployments/model.ts";
 import type { OperatorIncident } from "../../../status/operator-model.ts";
-import { DAY, type Interval } from "../../../time.ts";
+import { DAY, HOUR, type Interval } from "../../../time.ts";
 import { plural } from "../../format.ts";
 import { Mark } from "../../mark.tsx";
 import { IMPACT_TONES } from "../../tone.ts";
 import { formatTime } from "../kit/time.tsx";
+import { clock } from "./rows.tsx";
 import { PHASE_TONES, placeOf } from "./words.ts";
 
 interface LanesProps {
@@ -14,7 +15,22 @@ interface LanesProps {
   span: Interval;
 }
 
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const MOST_TICKS = 8;
+
+/** Midnights in the reader's zone, or whole hours for a short span. */
+function ticksOf({ start, end }: Interval): { at: number; text: string }[] {
+  const hourly = end - start < 3 * DAY;
+  const stride = Math.max(1, Math.ceil((end - start) / (hourly ? HOUR : DAY) / MOST_TICKS));
+  const tick = new Date(start);
+  tick.setHours(hourly ? tick.getHours() + 1 : 24, 0, 0, 0);
+  const ticks = [];
+  while (tick.getTime() < end) {
+    ticks.push({ at: tick.getTime(), text: hourly ? clock.format(tick) : formatTime(tick.getTime(), "date") });
+    if (hourly) tick.setTime(tick.getTime() + stride * HOUR);
+    else tick.setDate(tick.getDate() + stride);
+  }
+  return ticks;
+}
 
 /** A lane for each cluster, with incidents as bands across them all. The list below says the same in words. */
 export function Lanes({ deployments, incidents, span: { start, end } }: LanesProps) {
@@ -27,6 +43,13 @@ export function Lanes({ deployments, incidents, span: { start, end } }: LanesPro
   const label = `${plural(deployments.length, "deployment")} and ${plural(incidents.length, "incident")} over time`;
   return (
     <div class="card padded lanes" role="img" aria-label={label}>
+      <div class="ticks">
+        {ticksOf({ start, end }).map(({ at, text }) => (
+          <small key={at} style={{ left: `${(100 * (at - start)) / (end - start)}%` }}>
+            <span>{text}</span>
+          </small>
+        ))}
+      </div>
       <div class="bands">
         {incidents.map((incident) => (
           <div key={incident.id} class={IMPACT_TONES[incident.impact]} style={bandOf(incident)} title={incident.title}>
@@ -41,7 +64,7 @@ export function Lanes({ deployments, incidents, span: { start, end } }: LanesPro
           {place}
         </small>,
         <div key={place} class="lane">
-          {members.map(({ id, phase, application, startedAt }) => (
+          {members.toReversed().map(({ id, phase, application, startedAt }) => (
             <span
               key={id}
               class={phase}
@@ -53,13 +76,6 @@ export function Lanes({ deployments, incidents, span: { start, end } }: LanesPro
           ))}
         </div>,
       ])}
-      <div class="ticks">
-        {TICKS.map((share) => (
-          <small key={share}>
-            {share === 1 ? "Now" : formatTime(start + share * (end - start), end - start > 3 * DAY ? "date" : "brief")}
-          </small>
-        ))}
-      </div>
     </div>
   );
 }

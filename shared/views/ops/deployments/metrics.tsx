@@ -12,7 +12,7 @@ import { dotted } from "../parts/words.ts";
 import { ScopeFilters, useDeliveryScope } from "./scope.tsx";
 import { formatMeasure, formatSeconds, metricsInWords } from "./words.ts";
 
-const PERIODS: [number, ...number[]] = [30, 7, 90];
+const PERIODS = { choices: [7, 30, 90], usual: 30 };
 
 const MEASURES: { key: keyof DeliveryFigures; title: string; sample: (figures: DeliveryFigures) => string }[] = [
   {

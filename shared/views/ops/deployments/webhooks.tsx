@@ -20,6 +20,22 @@ function inWords(hooks: WebhookReport[]): string {
   return `${heard} of ${plural(hooks.length, "webhook")} ${heard === 1 ? "has" : "have"} received events, and none is refusing them.`;
 }
 
+const LATEST = 3;
+
+const Deliveries = ({ deliveries }: Pick<WebhookReport, "deliveries">) => (
+  <ol class="deliveries">
+    {deliveries.map(({ at, outcome, summary }) => (
+      <li key={at + summary}>
+        <small>
+          <Ago at={at} />
+        </small>
+        <Badge>{humanize(outcome)}</Badge>
+        <span>{summary}</span>
+      </li>
+    ))}
+  </ol>
+);
+
 function Webhook({ hook }: { hook: WebhookReport }) {
   const { name, type, cluster, path, deliveries, lastRefusal } = hook;
   const refusing = isRefusing(hook);
@@ -45,18 +61,12 @@ function Webhook({ hook }: { hook: WebhookReport }) {
           <Ago at={lastRefusal.at} />: {lastRefusal.error}
         </Callout>
       )}
-      {deliveries.length > 0 && (
-        <ol class="deliveries" aria-label="Latest deliveries">
-          {deliveries.map(({ at, outcome, summary }) => (
-            <li key={at + summary}>
-              <small>
-                <Ago at={at} />
-              </small>
-              <Badge>{humanize(outcome)}</Badge>
-              <span>{summary}</span>
-            </li>
-          ))}
-        </ol>
+      {deliveries.length > 0 && <Deliveries deliveries={deliveries.slice(0, LATEST)} />}
+      {deliveries.length > LATEST && (
+        <details class="earlier">
+          <summary class="quiet">Earlier deliveries</summary>
+          <Deliveries deliveries={deliveries.slice(LATEST)} />
+        </details>
       )}
     </article>
   );

@@ -2,7 +2,9 @@ import type { DeliveryFigures, Deployment, Phase, Source } from "../../../deploy
 import { SECOND } from "../../../time.ts";
 import { formatDuration, plural } from "../../format.ts";
 import type { Tone } from "../../tone.ts";
-import { listed } from "../parts/words.ts";
+import { listed, periodInWords } from "../parts/words.ts";
+
+import { entriesOf } from "./entries.ts";
 
 export const PHASE_TONES: Record<Phase, Tone> = {
   running: "info",
@@ -22,8 +24,6 @@ export const SOURCE_NAMES: Record<Source, string> = {
 
 export const placeOf = ({ cluster, destination }: Deployment): string => cluster ?? destination ?? "no known cluster";
 
-export const periodInWords = (days: number): string => (days === 1 ? "24 hours" : `${days} days`);
-
 /** Most deployments take a minute or two, where the seconds matter. */
 export function formatSeconds(seconds: number): string {
   const whole = Math.round(seconds);
@@ -31,8 +31,10 @@ export function formatSeconds(seconds: number): string {
   return formatDuration(whole * SECOND) + rest;
 }
 
-export function timelineInWords(deployments: Deployment[], days: number, hasMore: boolean): string {
-  if (deployments.length === 0) return `No deployment in the last ${periodInWords(days)} matches.`;
+export function timelineInWords(listing: Deployment[], days: number, hasMore: boolean): string {
+  if (listing.length === 0) return `No deployment in the last ${periodInWords(days)} matches.`;
+  // As in the metrics, a Rollout that a sync started is part of that sync.
+  const deployments = entriesOf(listing, []).flatMap((entry) => ("deployment" in entry ? [entry.deployment] : []));
   const counts = Object.keys(PHASE_TONES)
     .map((phase) => ({ phase, count: deployments.filter((each) => each.phase === phase).length }))
     .filter(({ count }) => count > 0)

@@ -96,10 +96,10 @@ function Fit() {
               />
             </Field>
             <div class="field-row">
-              <Field label="Namespace" hint="If the manifest names none.">
+              <Field label="Namespace" hint="If it names none.">
                 <input name="namespace" placeholder="default" autocapitalize="off" />
               </Field>
-              <Field label="Workload" hint="Its name, if there are several.">
+              <Field label="Workload's name" hint="If there are several.">
                 <input name="name" autocapitalize="off" />
               </Field>
             </div>

@@ -27,7 +27,7 @@ function HowToConnect({ cluster: { name, project, source } }: InCluster) {
     <div class="card padded stack">
       <Answer>
         {source === "paralus"
-          ? `${name} is known only to Paralus, which reports its connection and nothing that runs in it.`
+          ? `${name} is known only to Paralus, which does not say what runs in it.`
           : `Fleetlamp has no connection to ${name}.`}
       </Answer>
       <h2>Connect {name}</h2>

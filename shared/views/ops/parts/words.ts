@@ -37,3 +37,5 @@ export const limitInWords = (limit: string): string =>
 
 export const taintInWords = ({ key, value, effect }: { key?: string; value?: string; effect?: string }): string =>
   `${key ?? "any taint"}${value ? `=${value}` : ""}${effect ? `:${effect}` : ""}`;
+
+export const periodInWords = (days: number): string => (days === 1 ? "24 hours" : `${days} days`);

@@ -1,5 +1,6 @@
-import { isDefined, sortBy, unique } from "../../../collections.ts";
+import { groupBy, isDefined, sortBy, unique } from "../../../collections.ts";
 import type { Resource, ResourceList } from "../../../resources/answers/model.ts";
+import { plural } from "../../format.ts";
 import { requestPages, toRequestError, url, withQuery } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
@@ -17,11 +18,13 @@ export const FAMILIES = [
   {
     id: "workloads",
     label: "Workloads",
+    noun: "workload",
     kinds: ["argoproj.io/Rollout", "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet"],
   },
   {
     id: "sync",
     label: "Sync",
+    noun: "application",
     kinds: [
       "argoproj.io/Application",
       "kustomize.toolkit.fluxcd.io/Kustomization",
@@ -31,6 +34,7 @@ export const FAMILIES = [
   {
     id: "autoscalers",
     label: "Autoscalers",
+    noun: "autoscaler",
     kinds: [
       "autoscaling/HorizontalPodAutoscaler",
       "autoscaling.k8s.io/VerticalPodAutoscaler",
@@ -41,6 +45,7 @@ export const FAMILIES = [
   {
     id: "routes",
     label: "Gateways and routes",
+    noun: "resource",
     kinds: ["gateway.networking.k8s.io/Gateway", "gateway.networking.k8s.io/HTTPRoute"],
   },
 ];
@@ -73,6 +78,12 @@ const columnsFor = (cluster: string): Column<Resource>[] => [
     },
   },
 ];
+
+/** What a healthy object may still suffer from. */
+function cautionsOf(resources: Resource[]): string[] {
+  const cautions = resources.map(({ ref, detail }) => viewOf(ref).caution?.(detail)).filter(isDefined);
+  return [...groupBy(cautions, String)].map(([caution, { length }]) => `${plural(length, "is", "are")} ${caution}.`);
+}
 
 /** One list for each kind. A kind that cannot be read is a gap, unless none can be. */
 async function loadKinds(cluster: string, kinds: { group: string; kind: string }[]) {
@@ -116,7 +127,7 @@ export function Family({ cluster: { name, coverage }, family }: InCluster & { fa
       <Loaded data={data}>
         {({ gaps }) => (
           <>
-            <Answer>{healthInWords(items, gaps)}</Answer>
+            <Answer>{[healthInWords(items, gaps, family.noun), ...cautionsOf(items)].join(" ")}</Answer>
             <Gaps gaps={gaps} />
             {rows.length > 0 ? (
               <Table

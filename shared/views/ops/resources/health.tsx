@@ -26,9 +26,9 @@ export const healthRank = ({ health }: ResourceSummary): number => HEALTHS.index
 export const HealthBadge = ({ health }: { health?: Health }) =>
   health ? <Badge tone={HEALTH_TONES[health]}>{health}</Badge> : <Badge>Not read</Badge>;
 
-export function healthInWords(resources: ResourceSummary[], gaps: Missed[]): string {
+export function healthInWords(resources: ResourceSummary[], gaps: Missed[], noun = "resource"): string {
   const unwell = resources.filter(({ health }) => health !== "Healthy");
-  const all = `${plural(resources.length, "resource")}${gaps.length > 0 ? " that could be read" : ""}`;
+  const all = `${plural(resources.length, noun)}${gaps.length > 0 ? " that could be read" : ""}`;
   if (resources.length === 0) return gaps.length > 0 ? "None were found in what could be read." : "There are none.";
   if (unwell.length === 0) return resources.length === 1 ? `${all}, and it is healthy.` : `All ${all} are healthy.`;
   const counts = [...groupBy(sortBy(unwell, healthRank), ({ health }) => health)].map(

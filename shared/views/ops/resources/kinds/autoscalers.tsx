@@ -48,6 +48,7 @@ function Metric({ name = "Metric", target, current, ratio }: HpaDetail["metrics"
 }
 
 export const hpa: KindView<HpaDetail> = {
+  caution: ({ pinnedAtMaximum }) => (pinnedAtMaximum ? "at the maximum" : undefined),
   Glance: (props) => {
     const { currentReplicas, desiredReplicas, minReplicas, maxReplicas, pinnedAtMaximum, metrics } = props.detail;
     return (

@@ -41,6 +41,7 @@ const MANAGED_COLUMNS: Column<ArgoApplicationDetail["resources"][number]>[] = [
 ];
 
 export const argoApplication: KindView<ArgoApplicationDetail> = {
+  caution: ({ sync }) => (sync.status === "OutOfSync" ? "out of sync" : undefined),
   Glance: ({ detail: { sync, destination, operation, syncPolicy } }) => (
     <div class="lines">
       <p>

@@ -10,6 +10,8 @@ export interface Shown<Detail> {
 export interface KindView<Detail> {
   /** Its state, small enough for a table's cell. */
   Glance?: FunctionComponent<Shown<Detail>>;
+  /** Completes "2 are …", for trouble that its health does not show. */
+  caution?: (detail: Detail) => string | undefined;
   /** What its own page adds. */
   More?: FunctionComponent<Shown<Detail>>;
 }
