@@ -74,7 +74,7 @@ test("a fit shows the API's count for each cluster, names its limit, and survive
   expect(await platform.innerText()).toMatch(
     new RegExp(`\\s${json.replicas} replicas\\s.*Limited by CPU on 3 nodes`, "s"),
   );
-  expect(await page.locator("summary", { hasText: "prod-us" }).innerText()).toMatch(/At most \d+ replicas/);
+
   await follow(page, platform);
   expect(await rowsOf(page, "Nodes of platform")).toHaveLength(3);
   expect(await faultsOf(page)).toEqual([]);
@@ -83,6 +83,16 @@ test("a fit shows the API's count for each cluster, names its limit, and survive
   await page.reload();
   await platform.waitFor();
   expect(await page.getByLabel("Manifest").inputValue()).toBe(manifest("500m"));
+});
+
+test("a fit that rests on something unmodelled reads as at most, and says what", async () => {
+  const page = await demo.operator();
+  const scheduled = `${manifest("500m")}      schedulerName: another\n`;
+  await page.goto(`/ops/fit#${new URLSearchParams({ manifest: scheduled })}`);
+  const platform = page.locator("summary", { hasText: "platform" });
+  expect(await platform.innerText()).toMatch(/At most \d+ replicas\s+May fit/);
+  await platform.click();
+  await page.getByText("The default scheduler does not choose this pod's node.").waitFor();
 });
 
 test("a manifest that is refused takes the last answer away, and stays to be mended", async () => {

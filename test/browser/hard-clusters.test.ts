@@ -37,6 +37,7 @@ beforeAll(async () => {
   // The first cluster stands in for a receiver that is broken: it answers no POST with a 2xx.
   const notify = [{ type: "slack", url: `${crowded.url}/slack` }];
   const config = { notify, clusters: NAMES.map((name, index) => ({ name, url: clusters[index].url })) };
+  config.clusters.push({ name: "unread", url: `${blind.url}/nowhere` });
   [lamp, browser] = await Promise.all([startFleetlamp({ config }), launchBrowser()]);
   for (const name of NAMES) await lamp.refresh(name);
 });
@@ -112,6 +113,26 @@ test("5,000 resources are filtered rightly, and only the rows near the screen ar
   await annotate(`Filtering: ${figures(filters)}. Scrolling: ${figures(scrolls)}.`);
 });
 
+test("a cluster of over 10,000 objects loads its pods once a namespace narrows them", async () => {
+  clusters[0].apply(
+    Array.from({ length: 5000 }, (_, index) => pod(numbered(index), { namespace: "batch", node: "a" })),
+    namespace("team-7"),
+    workload("web", { namespace: "team-7", replicas: 0 }),
+  );
+  await eventually(async () => {
+    await lamp.refresh("crowded");
+    const { coverage } = await lamp.get("/api/clusters/crowded");
+    expect(coverage.find(({ kind }) => kind === "Pod").count).toBe(10_000);
+  });
+  const page = await open("/ops/resources?cluster=crowded");
+  await page.getByText("This cluster is large.").waitFor();
+  expect((await rowsOf(page, "Resources")).join()).not.toContain("pod-");
+  await page.getByLabel("Namespace").selectOption("team-7");
+  await page.getByLabel("Health").selectOption("Degraded");
+  await page.getByRole("link", { name: "pod-4007" }).waitFor();
+  expect(await rowsOf(page, "Resources")).toHaveLength(5);
+});
+
 test("pods that may not be read are unobserved, with the reason, and never zero", async () => {
   const page = await open("/ops/cluster?name=blind");
   const cpu = page.locator(".ledger-line").first();
@@ -128,7 +149,7 @@ test("pods that may not be read are unobserved, with the reason, and never zero"
   await page.getByText("The cluster refuses to list pods").waitFor();
   await page.goto("/ops/fit");
   await page.getByRole("button", { name: "Try an example" }).click();
-  expect(await page.locator(".unanswered").innerText()).toMatch(/^blind Not observed: .*pods/);
+  expect(await page.locator(".unanswered", { hasText: "blind" }).innerText()).toMatch(/^blind Not observed: .*pods/);
 });
 
 test("with a pod unread, requests are at least so much and the room left is at most so much", async () => {
@@ -163,6 +184,7 @@ test("a test message shows a receiver to be failing", async () => {
 });
 
 test.each([
+  ["/ops/cluster?name=unread", "unread has not been read yet."],
   ["/ops/paralus", "Paralus is not configured."],
   ["/ops/deployments", "No deployment in the last 7 days matches."],
   ["/ops/deployments?view=metrics", "No deployment finished in the last 30 days."],

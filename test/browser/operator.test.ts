@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { faultsOf, PHONE } from "../support/browser.ts";
 import { startDemoInBrowser } from "../support/browser-demo.ts";
+import { tabTo } from "../support/browser-ops.ts";
 import { eventually } from "../support/fleetlamp.ts";
 
 let demo;
@@ -16,15 +17,6 @@ afterAll(() => demo?.close());
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
 const publicIncident = async (title) => (await demo.visit("/api/incidents")).items.find((each) => each.title === title);
-
-async function tabTo(page, target) {
-  await target.waitFor();
-  for (let count = 0; count < 80; count++) {
-    if (await target.evaluate((node) => node.matches(":focus"))) return;
-    await page.keyboard.press("Tab");
-  }
-  throw new Error(`The Tab key never reached ${target}`);
-}
 
 test("a wrong token is refused in words, the right one opens the page asked for, and signing out closes it", async () => {
   const page = await demo.visitor();

@@ -4,13 +4,17 @@ import { settled } from "./browser.ts";
 /** The page's first line. */
 export const answerOf = (page: Page): Promise<string> => page.locator("h1 + p").innerText();
 
-/** Reaches a control with the Tab key, and presses Enter on it. */
-export async function follow(page: Page, target: Locator) {
+export async function tabTo(page: Page, target: Locator) {
   await target.waitFor();
   for (let count = 0; !(await target.evaluate((node) => node.matches(":focus"))); count++) {
     if (count === 100) throw new Error(`The Tab key never reached ${target}`);
     await page.keyboard.press("Tab");
   }
+}
+
+/** Uses a link or a button with the keyboard alone. */
+export async function follow(page: Page, target: Locator) {
+  await tabTo(page, target);
   await page.keyboard.press("Enter");
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DAY, iso } from "../../../shared/time.ts";
 import { accountOf, accountsOf, inWords } from "../../../shared/views/ops/cluster/accounts.ts";
 import { seriesOf } from "../../../shared/views/ops/cluster/series.ts";
-import { resilienceInWords } from "../../../shared/views/ops/cluster/words.ts";
+import { forecastInWords, resilienceInWords } from "../../../shared/views/ops/cluster/words.ts";
 import { fitsInWords } from "../../../shared/views/ops/fit/words.ts";
 import { formatPercent, formatQuantityOf } from "../../../shared/views/ops/parts/amounts.ts";
 
@@ -71,6 +71,12 @@ test("a forecast ends on the limit, on the day that it fills, and is never shown
   const points = seriesOf(history([0, 1, 2, 3, 4], { fullOn: "1970-01-08" }), "cpu");
   expect(points.map(({ forecast }) => forecast).slice(3)).toEqual([undefined, 17, 18, 19, 20]);
   expect(points.at(-1)).toEqual({ at: 7 * DAY, forecast: 20, allocatable: 20 });
+});
+
+test("a forecast against part of a ceiling is drawn and worded as a lower bound", () => {
+  const partial = history([3, 4], { fullOn: "1970-01-06", daysUntilFull: 1, against: "ceiling", atLeast: true });
+  expect(seriesOf(partial, "cpu").at(-1)).toEqual({ at: 5 * DAY, forecast: 20, ceilingAtLeast: 20 });
+  expect(forecastInWords(partial)).toContain("room for at least 1 day");
 });
 
 test("a distant forecast takes no more of the chart than the history does", () => {

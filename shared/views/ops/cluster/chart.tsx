@@ -11,6 +11,7 @@ const LINES = [
   { field: "usage", label: "In use", colour: "--good", width: 1.5 },
   { field: "allocatable", label: "Allocatable", colour: "--ink-soft", width: 1.5 },
   { field: "ceiling", label: "Ceiling", colour: "--poor", width: 1.5, dash: [2, 4] },
+  { field: "ceilingAtLeast", label: "Ceiling, at least", colour: "--poor", width: 1.5, dash: [2, 4] },
   { field: "forecast", label: "Forecast", colour: "--accent", width: 2, dash: [6, 5] },
 ] satisfies { field: keyof Point; [style: string]: unknown }[];
 
@@ -55,7 +56,7 @@ function draw(box: HTMLElement, { resource, points, hourly }: ChartProps, onPoin
       {
         ...axis,
         size: 26,
-        space: 80,
+        space: hourly ? 80 : 52,
         grid: { show: false },
         values: (_, ticks) => ticks.map((at) => dates.format(at)),
       },

@@ -68,7 +68,7 @@ function Charts({ history }: { history: CapacityHistory }) {
 }
 
 export function History({ cluster }: { cluster: string }) {
-  const [days] = useDays(PERIODS);
+  const days = useDays(PERIODS);
   const data = useData<CapacityHistory>(url`/api/clusters/${cluster}/capacity/history?days=${days}`);
   return (
     <Section

@@ -24,7 +24,7 @@ function projected(points: Point[], { forecast }: CapacityHistory): Point[] {
   const ahead = Array.from({ length: Math.min(daysLeft, points.length) }, (_, index) => ({
     at: last.at + (index + 1) * DAY,
     forecast: on(index + 1),
-    [forecast.against]: forecast.limit,
+    [forecast.atLeast ? "ceilingAtLeast" : forecast.against]: forecast.limit,
   }));
   return [...points.slice(0, -1), { ...last, forecast: on(0) }, ...ahead];
 }

@@ -53,10 +53,16 @@ export function demandInWords({ total, byState }: DemandSummary, exact: boolean)
 
 export function forecastInWords({ forecast, noForecast }: CapacityHistory): string | undefined {
   if (!forecast) return noForecast && NO_FORECAST_WORDS[noForecast];
-  const { resource, daysUntilFull, against, limit, growthPerDay, observedDays } = forecast;
-  const bound = `${against === "ceiling" ? "the autoscalers' ceiling" : "allocatable"} (${formatAmount(resource, limit)})`;
+  const { resource, daysUntilFull, against, atLeast, limit, growthPerDay, observedDays } = forecast;
+  const ceiling = atLeast ? "the known part of the autoscalers' ceiling" : "the autoscalers' ceiling";
+  const bound = `${against === "ceiling" ? ceiling : "allocatable"} (${formatAmount(resource, limit)})`;
+  const days = plural(daysUntilFull, "day");
   const when =
-    daysUntilFull === 0 ? `have reached ${bound}` : `reach ${bound} in about ${plural(daysUntilFull, "day")}`;
+    daysUntilFull === 0
+      ? `have reached ${bound}`
+      : atLeast
+        ? `have room for at least ${days}, up to ${bound}`
+        : `reach ${bound} in about ${days}`;
   const growth = `They grew by ${formatAmount(resource, growthPerDay)} a day over ${observedDays} observed days.`;
   return `${resourceName(resource)}: requests ${when}. ${growth}`;
 }

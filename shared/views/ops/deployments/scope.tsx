@@ -9,7 +9,7 @@ import { PeriodFilter, type Periods, useDays } from "../parts/period.tsx";
 export function useDeliveryScope(periods: Periods) {
   const [cluster] = useParam("cluster");
   const [application] = useParam("application");
-  const [days] = useDays(periods);
+  const days = useDays(periods);
   return { cluster, application, days };
 }
 

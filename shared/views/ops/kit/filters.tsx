@@ -64,8 +64,9 @@ export function SelectFilter({ label, param, options }: ChoiceProps) {
   );
 }
 
-export function TabsFilter({ label, param, options }: ChoiceProps) {
-  const [current, set] = useParam(param, options[0]?.value);
+/** `usual` makes another option than the first the default. */
+export function TabsFilter({ label, param, options, usual }: ChoiceProps & { usual?: string }) {
+  const [current, set] = useParam(param, usual ?? options[0]?.value);
   return (
     <fieldset class="tabs" aria-label={label}>
       {options.map((option) => (

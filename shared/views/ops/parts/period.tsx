@@ -1,4 +1,4 @@
-import { useParam } from "../kit/filters.tsx";
+import { TabsFilter, useParam } from "../kit/filters.tsx";
 import { periodInWords } from "./words.ts";
 
 /** Numbers of days, in order, and the one that a URL without `days` means. */
@@ -7,20 +7,12 @@ export interface Periods {
   usual: number;
 }
 
-export function useDays({ choices, usual }: Periods): [number, (days: number) => void] {
-  const [days, set] = useParam("days", String(usual));
-  return [choices.find((choice) => String(choice) === days) ?? usual, (choice) => set(String(choice))];
+export function useDays({ choices, usual }: Periods): number {
+  const [days] = useParam("days");
+  return choices.find((choice) => String(choice) === days) ?? usual;
 }
 
-export function PeriodFilter({ periods }: { periods: Periods }) {
-  const [days, setDays] = useDays(periods);
-  return (
-    <fieldset class="tabs" aria-label="Period">
-      {periods.choices.map((choice) => (
-        <button key={choice} type="button" aria-pressed={choice === days} onClick={() => setDays(choice)}>
-          {periodInWords(choice)}
-        </button>
-      ))}
-    </fieldset>
-  );
+export function PeriodFilter({ periods: { choices, usual } }: { periods: Periods }) {
+  const options = choices.map((days) => ({ value: String(days), label: periodInWords(days) }));
+  return <TabsFilter label="Period" param="days" options={options} usual={String(usual)} />;
 }
