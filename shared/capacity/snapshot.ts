@@ -1,4 +1,4 @@
-import { sortBy, sumBy } from "../collections.ts";
+import { sortBy } from "../collections.ts";
 import { sumResources } from "../kubernetes/amounts.ts";
 import { nodeClaim, nodePool } from "../resources/karpenter.ts";
 import { type Node, node } from "../resources/node.ts";
@@ -57,6 +57,8 @@ function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups
   const nodes = observed(inventory, node);
   const claims = observed(inventory, nodeClaim);
   const pools = observed(inventory, nodePool) && [...membership.pools.values()];
+  const pooled = pools?.flatMap((pool) => pool.nodes) ?? [];
+  const pooledNames = pools?.flatMap((pool) => pool.nodeNames) ?? [];
   const pending = demand?.flatMap(({ pods }) => pods.filter(isPending));
 
   const inFlightCapacity = inFlightOf(survey, pools ? pools.flatMap((pool) => pool.claims) : (claims ?? []));
@@ -71,15 +73,7 @@ function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups
   return {
     actions: actionsOf(details, demand),
     aggregateDemand: pending && aggregateDemand(survey, pending),
-    scheduling:
-      pools &&
-      scheduling(
-        pools.flatMap((pool) => pool.nodes),
-        podsOn(
-          survey,
-          pools.flatMap((pool) => pool.nodeNames),
-        ),
-      ),
+    scheduling: pools && scheduling(pooled, podsOn(survey, pooledNames)),
     clusterScheduling: nodes?.length ? scheduling(nodes, podsOn(survey, podsByNode?.keys() ?? [])) : undefined,
     claimStages: claims && countStages(claims),
     poolCount: pools?.length,
@@ -87,7 +81,7 @@ function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups
     nodeCount: nodes?.length,
     pendingPodCount: pending?.length,
     orphanedClaimCount: pools && claims && membership.orphanedClaims.length,
-    unpooledNodeCount: pools && nodes && nodes.length - sumBy(pools, (pool) => pool.nodes.length),
+    unpooledNodeCount: pools && nodes && nodes.length - pooled.length,
     unattributedNodeCount: nodes && nodeGroups.unattributed.length,
     managers: managersOf(nodeGroups),
   };

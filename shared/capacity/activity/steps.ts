@@ -1,5 +1,5 @@
 import { isDefined } from "../../collections.ts";
-import { type Condition, findCondition, isTrue } from "../../kubernetes/conditions.ts";
+import { type Condition, findCondition } from "../../kubernetes/conditions.ts";
 import { LONGEST_MESSAGE } from "../../resources/cluster-event.ts";
 import type { Change } from "../../resources/inventory.ts";
 import type { NodeClaim, NodePool } from "../../resources/karpenter.ts";
@@ -42,8 +42,7 @@ function outcomeOf(claim: NodeClaim, now: number): Step | undefined {
 
 function claimDeletion(claim: NodeClaim, now: number): Step[] {
   const gone = deletion(claim, "nodeclaim_deleted", now);
-  const settled = isTrue(claim.conditions, "Initialized") || outcomeOf(claim, now) !== undefined;
-  return settled ? [gone] : [{ ...ABANDONED, at: now }, gone];
+  return outcomeOf(claim, now) ? [gone] : [{ ...ABANDONED, at: now }, gone];
 }
 
 /** An object does not say when it finally went, so that is dated from the refresh that saw it. */

@@ -109,14 +109,9 @@ function compositionOf(nodes: readonly Node[]): Composition {
   function tally(trait: keyof ReturnType<typeof traitsOf>) {
     const groups = groupBy(traits, (member) => member[trait] || "unknown");
     const buckets = [...groups].map(([value, { length }]) => ({ value, count: length }));
-    return bounded(
-      sortBy(
-        buckets,
-        ({ count }) => -count,
-        ({ value }) => value,
-      ),
-      MOST_BUCKETS,
-    );
+    const byValue = sortBy(buckets, ({ value }) => value);
+    const commonestFirst = sortBy(byValue, ({ count }) => -count);
+    return bounded(commonestFirst, MOST_BUCKETS);
   }
   const [capacityTypes, capacityTypesMeta] = tally("capacityType");
   const [instanceTypes, instanceTypesMeta] = tally("instanceType");

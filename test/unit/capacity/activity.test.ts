@@ -81,6 +81,10 @@ describe("a claim's life", () => {
     );
   });
 
+  test.each(["Launched", "Registered", "Initialized"])("does not stay open once it is deleted at %s", (reached) => {
+    expect(list(watch(life(claim({ reached }), undefined)), { type: "provision" }).items[0].state).toBe("ended");
+  });
+
   test("is reconstructed from conditions on the first read", () => {
     expect(list(watch([], [ready], "initial")).items).toMatchObject([
       { state: "completed", durationSeconds: 60, evidence: [{ source: "condition" }, { source: "condition" }] },
