@@ -81,7 +81,11 @@ describe("automatic incidents", () => {
       public: undefined,
       operators: { type: "incident.opened", reasons: ["Web: Deployment default/web in prod: 0 of 4 available"] },
     });
-    const published = announceIncident(withPatch(incident, { draft: false }, fleet.now), incident, fleet.components).public;
+    const published = announceIncident(
+      withPatch(incident, { draft: false }, fleet.now),
+      incident,
+      fleet.components,
+    ).public;
     expect(published.type).toBe("incident.opened");
     expect(JSON.stringify(published)).not.toMatch(/web/i);
   });
