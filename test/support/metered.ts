@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { packageFile } from "../../cli/package.ts";
 import { workerOptions } from "../../cli/runtime.ts";
 import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
 
@@ -12,7 +13,7 @@ const ENTRY = `
 /** Like `startFleetlamp`, but counts what Cloudflare would limit and bill. Local workerd does neither. */
 export async function startMetered(options = {}) {
   const worker = await workerOptions(runtimeOptions(options));
-  const meter = await readFile(new URL("metered-worker.ts", import.meta.url), "utf8");
+  const meter = await readFile(packageFile("test/support/metered-worker.ts"), "utf8");
   const lamp = await startFleetlamp(options, {
     ...worker,
     compatibilityFlags: [...worker.compatibilityFlags, "nodejs_als"],

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sumBy } from "../../shared/collections.ts";
+import { DAY, MINUTE, SECOND } from "../../shared/time.ts";
+import { startMetered } from "../support/metered.ts";
+import { count, report } from "./figures.ts";
+import { startStreamingCluster } from "./streaming-cluster.ts";
+import { using } from "./workerd.ts";
+
+const REFRESH = 4 * SECOND;
+const ROUNDS = 5;
+const MONTH = 30 * DAY;
+const OBJECT_GB = 0.128;
+
+/** Workers Paid, in US dollars: what the subscription includes each month, and the price of a further million. */
+const SUBSCRIPTION = 5;
+const PRICES = {
+  "KV writes": { included: 1e6, million: 5 },
+  "object requests": { included: 1e6, million: 0.15 },
+  "GB-s": { included: 400_000, million: 12.5 },
+  "rows written": { included: 50e6, million: 1 },
+  "rows read": { included: 25e9, million: 0.001 },
+};
+
+/** Counts the operations of a refresh, and prices a month of them at the default interval. */
+export async function cost() {
+  const { kv, objects, subrequests } = await countRounds();
+  const { journal, "collector/bench": collector } = objects;
+  const each = (total) => total / collector.alarms;
+  const both = (figure) => each(journal[figure] + collector[figure]);
+  const kvWrites = (isPublic) => each(kv.writes.filter(({ key }) => (key === "public") === isPublic).length);
+  const seconds = ({ activeMs }) => each(activeMs) / SECOND;
+
+  // All of the Journal's rows and requests are charged to each cluster, though some are the fleet's.
+  const usageOf = (clusters) => ({
+    "KV writes": clusters * kvWrites(false) + kvWrites(true),
+    "object requests": clusters * (both("requests") + both("alarms")),
+    "GB-s": OBJECT_GB * (clusters * seconds(collector) + Math.min(MINUTE / SECOND, clusters * seconds(journal))),
+    "rows written": clusters * both("rowsWritten"),
+    "rows read": clusters * both("rowsRead"),
+  });
+
+  const one = Object.entries({ ...usageOf(1), subrequests: each(subrequests.total) });
+  report("One refresh of one cluster", one.map(([name, amount]) => `${amount.toFixed(2)} ${name}`).join(", "));
+  for (const clusters of [5, 20, 200]) {
+    const bill = Object.entries(usageOf(clusters)).map(([name, amount]) => priced(name, (amount * MONTH) / MINUTE));
+    const items = bill.map(({ name, amount, dollars }) => `${count(amount)} ${name} $${dollars.toFixed(2)}`);
+    const total = SUBSCRIPTION + sumBy(bill, ({ dollars }) => dollars);
+    report(`${clusters} clusters`, `$${total.toFixed(2)} a month (${items.join(", ")})`);
+  }
+}
+
+function priced(name, amount) {
+  const { included, million } = PRICES[name];
+  return { name, amount, dollars: (Math.max(0, amount - included) * million) / 1e6 };
+}
+
+/** 300 nodes with metrics and 9,000 pods, of which 1% change between two refreshes. */
+const countRounds = () =>
+  using(startStreamingCluster({ nodes: 300, pods: 9000 }), (cluster) => {
+    const config = { refresh: `${REFRESH / SECOND}s`, clusters: [{ ...cluster.config, publicName: "Europe" }] };
+    return using(startMetered({ config }), async (lamp) => {
+      // Counting begins and ends in the rest between two refreshes.
+      await sleep(1.8 * REFRESH);
+      await lamp.takeCounts();
+      for (let round = 0; round < ROUNDS; round++) {
+        cluster.restartHundredth();
+        await sleep(REFRESH);
+      }
+      return lamp.takeCounts();
+    });
+  });

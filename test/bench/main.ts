@@ -1,0 +1,25 @@
+import { cpus, loadavg } from "node:os";
+import { cost } from "./cost.ts";
+import { fleet } from "./fleet.ts";
+import { heap, scale } from "./scale.ts";
+import { serving } from "./serving.ts";
+import { sync } from "./sync.ts";
+import { webhooks } from "./webhooks.ts";
+
+const BENCHMARKS = { sync, scale, heap, serving, webhooks, fleet, cost };
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) fail(`There is no benchmark "${unknown}". There are: ${Object.keys(BENCHMARKS).join(", ")}.`);
+if (process.platform !== "linux") fail("The benchmarks read CPU time from /proc, so they need Linux.");
+
+console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
+for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS)) {
+  console.log(`\n${name} (load average ${loadavg()[0].toFixed(1)})`);
+  await BENCHMARKS[name]();
+}
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}

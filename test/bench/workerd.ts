@@ -1,0 +1,60 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Miniflare } from "miniflare";
+import { workerOptions } from "../../cli/runtime.ts";
+import { sumBy } from "../../shared/collections.ts";
+import { clientOf, runtimeOptions } from "../support/fleetlamp.ts";
+
+const ofEachThread = (pid, file) =>
+  readdirSync(`/proc/${pid}/task`).map((thread) => readFileSync(`/proc/${pid}/task/${thread}/${file}`, "utf8"));
+
+const children = () => ofEachThread("self", "children").join(" ").split(" ").filter(Boolean);
+
+/** In milliseconds, the collector's and the compiler's threads included. */
+const cpuOf = (pid) => sumBy(ofEachThread(pid, "schedstat"), (line) => Number.parseInt(line, 10)) / 1e6;
+
+/** The built Worker, or `script` in its place. No cron runs, so it does only what it is asked to. */
+export async function startWorkerd({ script, inspect, dataDir, ...options }) {
+  const worker = { ...(await workerOptions(runtimeOptions(options))), unsafeInspectorProxy: inspect };
+  const others = children();
+  const miniflare = new Miniflare({
+    host: "127.0.0.1",
+    port: 0,
+    cf: false,
+    inspectorPort: inspect ? 0 : undefined,
+    durableObjectsPersist: dataDir && join(dataDir, "objects"),
+    workers: [script ? { ...worker, modules: [{ type: "ESModule", path: "/index.js", contents: script }] } : worker],
+  });
+  const { origin } = await miniflare.ready;
+  const pid = children().find((child) => !others.includes(child));
+
+  async function measure(work) {
+    const [startedAt, cpuBefore] = [performance.now(), cpuOf(pid)];
+    const result = await work();
+    return { wall: performance.now() - startedAt, cpu: cpuOf(pid) - cpuBefore, result };
+  }
+
+  return {
+    ...clientOf(origin),
+    miniflare,
+    source: worker.modules[0].contents,
+    measure,
+    close: () => miniflare.dispose(),
+  };
+}
+
+/** Closes what was started, whatever becomes of the work. */
+export async function using(starting, work) {
+  const started = await starting;
+  try {
+    return await work(started);
+  } finally {
+    await (started.close ?? started.stop)();
+  }
+}
+
+export function inFolder(work) {
+  const folder = mkdtempSync(join(tmpdir(), "fleetlamp-bench-"));
+  return work(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
+}
