@@ -89,10 +89,13 @@ export class KubernetesClient {
   /** Tunnels buffer streams, so the server ends the watch, after one second. */
   watch({ path, fieldSelector }: Endpoint, resourceVersion: string, onEvent: (event: WatchEvent) => void) {
     const query = { watch: "true", timeoutSeconds: "1", allowWatchBookmarks: "true", resourceVersion, fieldSelector };
-    return this.request(path, query, this.briefTimeout + SECOND, async ({ body }) => {
+    return this.request(path, query, this.briefTimeout + SECOND, async ({ body, headers }) => {
       for await (const lines of body ? linesOf(body) : []) {
         for (const line of lines) onEvent(readEvent(line));
       }
+      // An empty answer means "nothing changed" only from the API server, which labels even that as JSON.
+      if (!headers.get("Content-Type")?.includes("json"))
+        throw new KubernetesError("expired", "A watch was not answered by the API server.");
     });
   }
 

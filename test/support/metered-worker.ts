@@ -136,9 +136,11 @@ function activityOf(name) {
 
 function meteredObject(Base, prefix, entries) {
   const activity = new WeakMap();
+  // An object that its alarm wakes after a restart is not told its name.
+  const nameOf = ({ id }) => (prefix ? prefix + (id.name ?? id) : "journal");
   class Metered extends Base {
     constructor(ctx, env) {
-      const name = prefix + ctx.id.name;
+      const name = nameOf(ctx);
       meterStorage(ctx.storage, name);
       activity.set(ctx, activityOf(name));
       after(ctx, "waitUntil", (_, work) => activity.get(ctx)(work));
@@ -147,7 +149,7 @@ function meteredObject(Base, prefix, entries) {
   }
   for (const method of ["alarm", ...entries]) {
     Metered.prototype[method] = function (...args) {
-      if (method === "alarm") objectCounts(prefix + this.ctx.id.name).alarms++;
+      if (method === "alarm") objectCounts(nameOf(this.ctx)).alarms++;
       return activity.get(this.ctx)(invoke(() => Base.prototype[method].apply(this, args)));
     };
   }
