@@ -20,9 +20,7 @@ export async function callParalus(config: ParalusConfig, call: Call, timeoutMs: 
   }
   if (response.ok) return { text, body: parse(text, type) };
 
-  const refusal = explainRefusal(call, status, parse(text, type));
-  for (const secret of Object.values(authHeaders(config))) refusal.message = refusal.message.replaceAll(secret, "…");
-  throw refusal;
+  throw explainRefusal(call, { status, body: parse(text, type) }, Object.values(authHeaders(config)));
 }
 
 function send(config: ParalusConfig, call: Call, timeoutMs: number) {

@@ -1,4 +1,4 @@
-import { ApiError, conflict, notFound } from "../../shared/api/errors.ts";
+import { ApiError, badRequest, conflict, isApiError, notFound } from "../../shared/api/errors.ts";
 import { sortBy, unique } from "../../shared/collections.ts";
 import type { ParalusConfig } from "../../shared/config/config.ts";
 import { type ParalusCluster, readCluster, statusOf } from "../../shared/paralus/cluster.ts";
@@ -51,7 +51,7 @@ export class ParalusProject {
   async create(manifest: ClusterManifest): Promise<ParalusCluster> {
     const { name } = manifest.metadata;
     const body = applyChange(undefined, manifest, { project: this.project, name });
-    await this.write({ method: "POST", body });
+    await this.writeManifest({ method: "POST", body }, manifest);
     return this.stored(name, body);
   }
 
@@ -59,7 +59,7 @@ export class ParalusProject {
     this.checkWritable();
     const { raw, cluster } = await this.read(name);
     const body = applyChange(raw, change, { project: this.project, name: cluster.name });
-    await this.write({ method: "PUT", name, body });
+    await this.writeManifest({ method: "PUT", name, body }, change);
     return this.stored(name, body);
   }
 
@@ -111,6 +111,18 @@ export class ParalusProject {
   private write(call: Omit<Call, "project">) {
     this.checkWritable();
     return this.call(call);
+  }
+
+  /** Paralus reports an unknown location in the words for an unknown project or cluster. A read tells which it was. */
+  private async writeManifest(call: Omit<Call, "project">, { spec }: ClusterChange): Promise<void> {
+    try {
+      await this.write(call);
+    } catch (error) {
+      const metro = spec?.metro?.name;
+      if (!metro || !isApiError(error) || error.status !== 404) throw error;
+      await (call.name === undefined ? this.list() : this.read(call.name));
+      throw badRequest(`spec.metro.name: "${metro}" is not a known metro. Add the location in Paralus first.`);
+    }
   }
 
   private call(call: Omit<Call, "project">) {

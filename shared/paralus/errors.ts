@@ -30,7 +30,11 @@ export const upstreamFault = ({ method }: Attempt, message: string, status: 502 
   );
 
 /** What a refusal from Paralus means. Its own words are passed on only when they say what is wrong with a manifest. */
-export function explainRefusal(attempt: Attempt, status: number, body: unknown): ApiError {
+export function explainRefusal(
+  attempt: Attempt,
+  { status, body }: { status: number; body: unknown },
+  secrets: string[],
+): ApiError {
   const { code, message = "" } = WireError.safeParse(body).data ?? {};
   const sentManifest = attempt.method === "POST" || attempt.method === "PUT";
 
@@ -52,7 +56,8 @@ export function explainRefusal(attempt: Attempt, status: number, body: unknown):
     return conflict("That cluster name is taken. Names are unique across all the projects of a Paralus organization.");
   }
   if (sentManifest && (status === 400 || (code === UNKNOWN && !SERVER_FAULT.test(message)))) {
-    return badRequest(`Paralus refused the cluster: ${message.slice(0, 300) || "it gave no reason."}`);
+    const reason = secrets.reduce((text, secret) => text.replaceAll(secret, "…"), message);
+    return badRequest(`Paralus refused the cluster: ${reason.slice(0, 300) || "it gave no reason."}`);
   }
   return upstreamFault(attempt, `Paralus answered with HTTP ${status}. Its log has the cause.`);
 }

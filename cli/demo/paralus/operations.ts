@@ -74,7 +74,8 @@ function write(
   if (!data) return dialect.invalid("runtime error: nil pointer dereference");
   const { clusterType, metro } = data.spec;
   if (dialect === real && clusterType !== "imported") return dialect.invalid("the cluster type is invalid");
-  if (metro?.name && !metros.has(metro.name)) return dialect.invalid("the location is not a known metro");
+  if (metro?.name && !metros.has(metro.name))
+    return dialect === real ? dialect.missing : dialect.invalid("the location is not a known metro");
   return store(data) ?? [method === "POST" ? dialect.created : 200, body];
 }
 

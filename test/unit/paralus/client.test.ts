@@ -81,3 +81,19 @@ test("a refusal that repeats the key does not pass it on", async () => {
   const project = new ParalusProject({ ...paralus.config, allowWrites: true }, "default", 30_000);
   await expect(project.create({ metadata: { name: "eu" }, spec: {} })).rejects.toThrow(/not for …$/);
 });
+
+test("a short key does not garble our own advice", async () => {
+  const { config } = await start({});
+  await expect(listAllClusters({ ...config, apiKey: "key" }, 30_000)).rejects.toThrow("check the API key");
+});
+
+test("an unknown location is told from an unknown project, which the server reports alike", async () => {
+  const { config } = await start({ clusters: [{ name: "eu" }] });
+  const projectOf = (name) => new ParalusProject({ ...config, projects: [name], allowWrites: true }, name, 30_000);
+  const manifest = { metadata: { name: "new" }, spec: { metro: { name: "atlantis" } } };
+  const refusal = { status: 400, message: expect.stringContaining('spec.metro.name: "atlantis"') };
+
+  await expect(projectOf("default").create(manifest)).rejects.toMatchObject(refusal);
+  await expect(projectOf("default").update("eu", { spec: manifest.spec })).rejects.toMatchObject(refusal);
+  await expect(projectOf("typo").create(manifest)).rejects.toThrow('no project "typo"');
+});
