@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { Condition, Conditions, findCondition } from "../../kubernetes/conditions.ts";
 import { Metadata, ResourceRef } from "../../kubernetes/object.ts";
-import { degraded, Health, healthy } from "../health.ts";
+import { Health, healthy } from "../health.ts";
 import { defineKind, healthOf, refOf } from "../kind.ts";
-import { explain, isOutdated, NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
+import { isOutdated, NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
 import { count, rows, section, text } from "../wire.ts";
 import { GATEWAY_API, isCurrent, objection } from "./acceptance.ts";
 import { httpRoute } from "./http-route.ts";
@@ -23,9 +23,9 @@ export const gatewayClass = defineKind({
   reduce: ({ spec, status }) => ({ ...spec, conditions: status?.conditions ?? [] }),
   health({ conditions, generation }) {
     const accepted = findCondition(conditions, "Accepted");
-    if (accepted && isOutdated(accepted, generation)) return NOT_SEEN;
-    if (accepted?.status === "True") return healthy(accepted.message);
-    return accepted?.status === "False" ? degraded(explain(accepted)) : NOT_REPORTED;
+    if (!accepted) return NOT_REPORTED;
+    if (isOutdated(accepted, generation)) return NOT_SEEN;
+    return objection([accepted]) ?? healthy(accepted.message);
   },
   detail: ({ controllerName, parametersRef, conditions }) => ({ controllerName, parametersRef, conditions }),
 });

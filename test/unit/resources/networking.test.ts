@@ -84,3 +84,11 @@ test("an Ingress is flattened to one row a path", () => {
     addresses: ["lb.example"],
   });
 });
+
+test("a gateway class that is still pending gives its controller's reason", () => {
+  const pending = manifestsOf("gateway.networking.k8s.io/v1", "GatewayClass")(
+    {},
+    conditions("Accepted=Unknown/Pending"),
+  );
+  expect(verdictOf(pending)).toEqual({ health: "Progressing", message: "Pending" });
+});
