@@ -56,6 +56,7 @@ const cautionFor = (namespace: string, { configMap }: Controller): string =>
     `Warning: ${configMap} also holds your other notification settings, and \`kubectl apply\` deletes`,
     "those that an earlier apply put there, stock triggers included. If it has any, pipe this manifest into",
     `\`kubectl -n ${namespace} patch configmap ${configMap} --type merge --patch-file /dev/stdin\` instead.`,
+    'Either way its "subscriptions" are replaced: if it has some, save the manifest and follow the steps at its top.',
     "If you applied it already, apply your own settings again and then patch.",
   ].join("\n");
 
