@@ -21,5 +21,6 @@ async function checkProject(paralus: ParalusConfig, project: string, timeout: nu
   const reply = await replyOf(await send(url, { headers, signal: AbortSignal.timeout(timeout) }));
   if (!isObject(reply.body)) return intercepted(reply, "Paralus");
   if (reply.status === 200) return ok(`Project ${project}`, "The API key may list its clusters.");
-  return fault(`Project ${project}`, explainRefusal({ method: "GET", project }, reply.status, reply.body).message);
+  const refusal = explainRefusal({ method: "GET", project }, reply, Object.values(authHeaders(paralus)));
+  return fault(`Project ${project}`, refusal.message);
 }
