@@ -112,6 +112,8 @@ describe("a hub and its destination, by webhook and by polling", () => {
 
   test("a burst of webhooks prompts a refresh of their cluster, and not one each", async () => {
     const refreshes = (cluster) => cluster.requests.filter(({ path }) => path === "/api/v1/nodes").length;
+    // A refresh that an earlier webhook prompted may be under way, and would see the change without being counted.
+    await refresh();
     const [bystanderBefore, prodBefore] = [bystander, prod].map(refreshes);
     const applied = kustomization("apps", { revision: "two", reconciledAt: now - 10 * MINUTE });
     prod.apply(applied);
