@@ -51,14 +51,20 @@ async function open(path, token = READ_TOKEN) {
   return page;
 }
 
-/** From a change to the frame after the one that shows it. */
-const timed = (page, change) =>
-  page.evaluate(`(async () => {
-    const start = performance.now();
-    ${change};
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    return performance.now() - start;
-  })()`);
+/** Gives the page's own CPU time for a step, in milliseconds. Unlike the clock, it is little swayed by a busy machine. */
+async function stopwatchOn(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const spent = async () =>
+    (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
+  // Rows that scroll into view are drawn a frame later.
+  const frame = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));";
+  return async (step) => {
+    const before = await spent();
+    await page.evaluate(`(async () => { ${step}; ${frame.repeat(3)} })()`);
+    return 1000 * ((await spent()) - before);
+  };
+}
 
 const searchFor = (text) => `const box = document.querySelector("[type=search]");
   box.value = ${JSON.stringify(text)};
@@ -74,9 +80,10 @@ test("5,000 resources are filtered rightly, and only the rows near the screen ar
   expect(await answerOf(page)).toBe("Of 5,001 resources, 5 are degraded.");
   expect(await count()).toBe(5000);
 
+  const timed = await stopwatchOn(page);
   const scrolls = [];
   for (let step = 1; step <= 20; step++) {
-    scrolls.push(await timed(page, `scrollTo(0, document.documentElement.scrollHeight * ${step / 20})`));
+    scrolls.push(await timed(`scrollTo(0, document.documentElement.scrollHeight * ${step / 20})`));
     await eventually(async () => {
       expect(await page.evaluate("document.elementFromPoint(600, 400).closest('tr').ariaRowIndex")).not.toBeNull();
     });
@@ -98,7 +105,7 @@ test("5,000 resources are filtered rightly, and only the rows near the screen ar
     "": 5000,
   };
   for (const [text, matching] of Object.entries(expected)) {
-    filters.push(await timed(page, searchFor(text)));
+    filters.push(await timed(searchFor(text)));
     expect(await count(), text).toBe(matching);
   }
   await page.getByLabel("Health").selectOption("Not healthy");
