@@ -1,5 +1,5 @@
 /** The lines of a stream, in batches as they arrive. Throws if it ends in the middle of one, unless that is allowed. */
-export async function* linesOf(body: ReadableStream<Uint8Array>, options: { lastMayBeOpen?: boolean } = {}) {
+export async function* linesOf(body: AsyncIterable<Uint8Array>, options: { lastMayBeOpen?: boolean } = {}) {
   const decoder = new TextDecoder();
   let rest = "";
   for await (const bytes of body) {

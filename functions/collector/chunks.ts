@@ -3,57 +3,85 @@ import type { ResourceRecord } from "../../shared/resources/kind.ts";
 
 /*
  * Records are stored in chunks, because a row for each would make a relist cost a row write a pod.
- * A chunk holds each distinct sub-object once, and a record refers to it as `[index]`. Sorted by name, replicas
- * are neighbours, so they share their labels, requests and constraints, in storage and again in memory.
+ * A chunk holds each distinct sub-object once, and a row refers to it as `[index]`. Sorted by name, replicas are
+ * neighbours, so in a run of records with the same fields each row holds only what differs from the one before.
+ * What is stored once is also shared again in memory.
  */
 
 const MEAN_RECORDS = 512;
 /** In UTF-16 units, so that even at three bytes each a chunk stays under the 2 MB of a row. */
 const MOST_CHARACTERS = 500_000;
 
+type Fields = Record<string, unknown>;
+type Reference = [index: number];
+
 class ChunkWriter {
   size = 0;
-  private readonly rows: string[] = [];
-  private readonly parts = new Map<string, number>();
-  private readonly known = new Map<object, [number]>();
+  private readonly runs: string[][] = [];
+  private readonly parts = new Map<string, Reference>();
+  private readonly known = new Map<object, Reference>();
+  private previous: Fields = {};
 
   add(record: ResourceRecord): void {
-    const row: Record<string, unknown> = { ...record };
-    for (const field in row) {
-      const value = row[field];
-      if (typeof value === "object" && value !== null) row[field] = this.known.get(value) ?? this.share(value);
+    const fields = record as ResourceRecord & Fields;
+    const continues = haveSameFields(fields, this.previous);
+    const before = continues ? this.previous : {};
+    const row: Fields = {};
+    for (const field in fields) {
+      if (fields[field] === before[field]) continue;
+      const value = this.stored(fields[field]);
+      if (value !== this.stored(before[field])) row[field] = value;
     }
     const text = JSON.stringify(row);
     this.size += text.length;
-    this.rows.push(text);
+    this.previous = fields;
+    if (continues) this.runs.at(-1)?.push(text);
+    else this.runs.push([text]);
   }
 
-  private share(value: object): [number] {
+  private stored(value: unknown): unknown {
+    return typeof value === "object" && value !== null ? (this.known.get(value) ?? this.share(value)) : value;
+  }
+
+  private share(value: object): Reference {
     const text = JSON.stringify(value);
-    const index = this.parts.get(text) ?? this.parts.size;
-    if (index === this.parts.size) {
-      this.parts.set(text, index);
+    let reference = this.parts.get(text);
+    if (!reference) {
+      reference = [this.parts.size];
+      this.parts.set(text, reference);
       this.size += text.length;
     }
-    const reference: [number] = [index];
     this.known.set(value, reference);
     return reference;
   }
 
   toString(): string {
-    return `{"parts":[${[...this.parts.keys()].join()}],"rows":[${this.rows.join()}]}`;
+    return `{"parts":[${[...this.parts.keys()].join()}],"runs":[${this.runs.map((rows) => `[${rows.join()}]`).join()}]}`;
   }
 }
 
+function haveSameFields(a: Fields, b: Fields): boolean {
+  for (const field in a) if (a[field] !== undefined && b[field] === undefined) return false;
+  for (const field in b) if (b[field] !== undefined && a[field] === undefined) return false;
+  return true;
+}
+
 export function decodeChunk(body: string): ResourceRecord[] {
-  const { parts, rows }: { parts: unknown[]; rows: (ResourceRecord & Record<string, unknown>)[] } = JSON.parse(body);
-  for (const row of rows) {
-    for (const field in row) {
-      const value = row[field];
-      if (Array.isArray(value)) row[field] = parts[value[0]];
+  const { parts, runs }: { parts: unknown[]; runs: (ResourceRecord & Fields)[][] } = JSON.parse(body);
+  const records: ResourceRecord[] = [];
+  for (const rows of runs) {
+    let previous: (ResourceRecord & Fields) | undefined;
+    for (const row of rows) {
+      const record = previous ? { ...previous } : row;
+      for (const field in row) {
+        const value = row[field];
+        record[field] = Array.isArray(value) ? parts[value[0]] : value;
+      }
+      records.push(record);
+      previous = record;
     }
   }
-  return rows;
+  return records;
 }
 
 /** The same records as they would come back from storage: small, and sharing their equal parts. */
@@ -63,19 +91,44 @@ export function compact(records: readonly ResourceRecord[]): ResourceRecord[] {
   return decodeChunk(writer.toString());
 }
 
-/** Names decide where chunks begin, so adding or removing a record changes one chunk and moves no other. */
-export function* encodeChunks(sorted: readonly ResourceRecord[]): Generator<{ first: string; body: string }> {
-  let writer = new ChunkWriter();
-  let first = "";
+/**
+ * Names decide where chunks begin, so adding or removing a record changes one chunk and moves no other.
+ * A chunk whose records are the very ones that were `decoded` from it needs no body.
+ */
+export function* encodeChunks(
+  sorted: readonly ResourceRecord[],
+  decoded?: ReadonlyMap<string, readonly ResourceRecord[]>,
+): Generator<{ first: string; body?: string }> {
+  for (const [index, records] of stretchesOf(sorted).entries()) {
+    const first = index > 0 && records[0] ? recordKey(records[0]) : "";
+    const before = decoded?.get(first);
+    if (before?.length === records.length && before.every((record, at) => record === records[at])) yield { first };
+    else yield* encodeStretch(records, first);
+  }
+}
+
+function stretchesOf(sorted: readonly ResourceRecord[]): ResourceRecord[][] {
+  const stretches: ResourceRecord[][] = [];
   for (const record of sorted) {
-    if (writer.size > MOST_CHARACTERS || (writer.size > 0 && isBoundary(record.name))) {
+    if (stretches.length === 0 || isBoundary(record.name)) stretches.push([]);
+    stretches.at(-1)?.push(record);
+  }
+  return stretches;
+}
+
+/** One chunk, unless that would outgrow a row. */
+function* encodeStretch(records: readonly ResourceRecord[], start: string) {
+  let writer = new ChunkWriter();
+  let first = start;
+  for (const record of records) {
+    if (writer.size > MOST_CHARACTERS) {
       yield { first, body: writer.toString() };
       writer = new ChunkWriter();
       first = recordKey(record);
     }
     writer.add(record);
   }
-  if (writer.size > 0) yield { first, body: writer.toString() };
+  yield { first, body: writer.toString() };
 }
 
 /** FNV-1a. */

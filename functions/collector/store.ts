@@ -26,6 +26,8 @@ export interface ClusterState {
 
 /** One cluster's records and cursors. Nothing here is precious: a relist restores it. */
 export class Store {
+  private readonly decoded = new Map<string, Map<string, ResourceRecord[]>>();
+
   constructor(private readonly storage: DurableObjectStorage) {}
 
   state(): ClusterState {
@@ -33,10 +35,12 @@ export class Store {
   }
 
   records(kind: string): ResourceRecord[] {
+    const query = "SELECT first, body FROM chunks WHERE kind = ? ORDER BY first";
+    const rows = this.storage.sql.exec<{ first: string; body: string }>(query, kind);
+    const chunks = new Map(Array.from(rows, ({ first, body }) => [first, decodeChunk(body)]));
+    this.decoded.set(kind, chunks);
     const records: ResourceRecord[] = [];
-    const rows = this.storage.sql.exec<{ body: string }>("SELECT body FROM chunks WHERE kind = ? ORDER BY first", kind);
-    for (const { body } of rows) records.push(...decodeChunk(body));
-    return records;
+    return records.concat(...chunks.values());
   }
 
   /** Call it in a transaction: records and their cursor must never part. */
@@ -48,8 +52,9 @@ export class Store {
   private replace(kind: string, records: readonly ResourceRecord[]): void {
     const { sql } = this.storage;
     const kept: string[] = [];
-    for (const { first, body } of encodeChunks(records)) {
+    for (const { first, body } of encodeChunks(records, this.decoded.get(kind))) {
       kept.push(first);
+      if (body === undefined) continue;
       sql.exec(
         "INSERT INTO chunks VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body",
         kind,

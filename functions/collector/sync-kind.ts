@@ -36,10 +36,13 @@ export interface KindResult {
 export async function syncKind(job: KindJob): Promise<KindResult> {
   const { kind, endpoint, previous } = job;
   if (kind.only) return readOne(job);
+  const relistIsDue = Date.now() - (previous?.listedAt ?? 0) >= RELIST_AFTER;
+  // Watching first would hold the old records beside the new, and 150,000 pods fit in memory only once.
+  if (relistIsDue && !kind.journaled) return relistTwice(job);
   const canResume = previous?.version === endpoint.version && !kind.polled;
   const resumed = canResume ? await resume(job, previous) : undefined;
   if (!resumed) return relistTwice(job);
-  if (Date.now() - (resumed.state.listedAt ?? 0) < RELIST_AFTER) return resumed;
+  if (!relistIsDue) return resumed;
 
   // The routine relist follows the watch, so that no step between two refreshes goes unseen.
   const listed = await relistTwice({ ...job, stored: () => resumed.records ?? job.stored() });

@@ -3,7 +3,7 @@ import type { ClusterConfig, Config } from "../../shared/config/config.ts";
 import { parseJson } from "../../shared/json.ts";
 import { SECOND } from "../../shared/time.ts";
 import { linesOf } from "../lines.ts";
-import { textWithin } from "./body.ts";
+import { piecesOf, textWithin } from "./body.ts";
 import { withDeadline } from "./deadline.ts";
 import { causeOf, fromFailure, fromResponse, fromStatus, KubernetesError } from "./kubernetes-errors.ts";
 
@@ -89,12 +89,12 @@ export class KubernetesClient {
   /** Tunnels buffer streams, so the server ends the watch, after one second. */
   watch({ path, fieldSelector }: Endpoint, resourceVersion: string, onEvent: (event: WatchEvent) => void) {
     const query = { watch: "true", timeoutSeconds: "1", allowWatchBookmarks: "true", resourceVersion, fieldSelector };
-    return this.request(path, query, this.briefTimeout + SECOND, async ({ body, headers }) => {
-      for await (const lines of body ? linesOf(body) : []) {
+    return this.request(path, query, this.briefTimeout + SECOND, async (response) => {
+      for await (const lines of linesOf(piecesOf(response))) {
         for (const line of lines) onEvent(readEvent(line));
       }
       // An empty answer means "nothing changed" only from the API server, which labels even that as JSON.
-      if (!headers.get("Content-Type")?.includes("json"))
+      if (!response.headers.get("Content-Type")?.includes("json"))
         throw new KubernetesError("expired", "A watch was not answered by the API server.");
     });
   }

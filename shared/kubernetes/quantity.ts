@@ -14,7 +14,20 @@ const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const SYNTAX = /^([+-]?)(\d{0,40})(?:\.(\d{0,40}))?(?:([KMGTPE]i)|[eE]([+-]?\d{1,2})|([numkMGTPE]?))$/;
 
+const MOST_REMEMBERED = 2000;
+const remembered = new Map<string | number, Quantity>();
+
+/** A cluster writes the same few amounts over and over, so those are remembered. */
 export function parseQuantity(value: string | number): Quantity | undefined {
+  const known = remembered.get(value);
+  if (known) return known;
+  const quantity = parse(value);
+  if (remembered.size === MOST_REMEMBERED) remembered.clear();
+  if (quantity) remembered.set(value, quantity);
+  return quantity;
+}
+
+function parse(value: string | number): Quantity | undefined {
   const match = SYNTAX.exec(String(value).trim());
   if (!match) return undefined;
   const [, sign, whole = "", fraction = "", binary, exponent, decimal = ""] = match;

@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import assert from "node:assert/strict";
 import { sumBy } from "../../shared/collections.ts";
 import { DAY, MINUTE, SECOND } from "../../shared/time.ts";
+import { eventually } from "../support/fleetlamp.ts";
 import { startMetered } from "../support/metered.ts";
 import { count, report } from "./figures.ts";
 import { startStreamingCluster } from "./streaming-cluster.ts";
@@ -59,12 +60,14 @@ const countRounds = () =>
   using(startStreamingCluster({ nodes: 300, pods: 9000 }), (cluster) => {
     const config = { refresh: `${REFRESH / SECOND}s`, clusters: [{ ...cluster.config, publicName: "Europe" }] };
     return using(startMetered({ config }), async (lamp) => {
-      // Counting begins and ends in the rest between two refreshes.
-      await sleep(1.8 * REFRESH);
+      // A refresh ends with its write to KV.
+      const refreshes = async () => (await lamp.counts()).kv.writes.filter(({ key }) => key !== "public").length;
+      const finish = (round) => eventually(async () => assert((await refreshes()) > round));
+      await finish(1);
       await lamp.takeCounts();
       for (let round = 0; round < ROUNDS; round++) {
         cluster.restartHundredth();
-        await sleep(REFRESH);
+        await finish(round);
       }
       return lamp.takeCounts();
     });

@@ -13,6 +13,9 @@ const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) fail(`There is no benchmark "${unknown}". There are: ${Object.keys(BENCHMARKS).join(", ")}.`);
 if (process.platform !== "linux") fail("The benchmarks read CPU time from /proc, so they need Linux.");
 
+// An ordinary exit, so that the control plane is stopped too.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
 for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS)) {
   console.log(`\n${name} (load average ${loadavg()[0].toFixed(1)})`);

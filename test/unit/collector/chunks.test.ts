@@ -11,9 +11,10 @@ const replicas = (count) =>
 const roundTrip = (records) => [...encodeChunks(records)].flatMap(({ body }) => decodeChunk(body));
 
 test("any record comes back as JSON would give it", () => {
-  const records = fc.array(fc.record({ name: fc.string(), a: fc.jsonValue(), b: fc.jsonValue() }));
+  const value = fc.oneof(fc.jsonValue(), fc.constantFrom(undefined, null, 0, [0], {}));
+  const records = fc.array(fc.record({ name: fc.string(), a: value, b: value }, { requiredKeys: ["name"] }));
   const property = fc.property(records, (given) => {
-    expect(roundTrip(given)).toEqual(JSON.parse(JSON.stringify(given)));
+    expect(JSON.stringify(roundTrip(given))).toBe(JSON.stringify(given));
   });
   fc.assert(property, { seed: 1 });
 });
@@ -28,6 +29,22 @@ test("removing a record rewrites one chunk", () => {
   const before = new Set([...encodeChunks(records)].map(({ body }) => body));
   expect(before.size).toBeGreaterThan(4);
   expect([...encodeChunks(records.slice(1))].filter(({ body }) => !before.has(body))).toHaveLength(1);
+});
+
+test("only the chunks whose records were touched are encoded again", () => {
+  const decoded = new Map([...encodeChunks(replicas(5000))].map(({ first, body }) => [first, decodeChunk(body)]));
+  const stored = [...decoded.values()].flat();
+  const bodies = (records) => [...encodeChunks(records, decoded)].flatMap(({ body }) => body ?? []);
+  expect(bodies(stored)).toEqual([]);
+  for (const changed of [stored.slice(0, -1), stored.with(2500, { ...stored[2500], uid: "new" })]) {
+    expect(bodies(changed)).toHaveLength(1);
+    expect([...encodeChunks(changed)].map(({ body }) => body)).toContain(bodies(changed)[0]);
+  }
+});
+
+test("equal records give the same bytes, whether or not they share their parts", () => {
+  const records = replicas(50);
+  expect([...encodeChunks(roundTrip(records))]).toEqual([...encodeChunks(records)]);
 });
 
 test("no chunk outgrows a row, whatever its records hold", () => {
