@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const suite = (name: string, timeout: number, options = {}) => ({
@@ -9,6 +10,9 @@ export default defineConfig({
   test: {
     // A suite that needs outside data registers no tests without it.
     passWithNoTests: true,
+    // Worker tests mostly wait for the next refresh, so even two cores have room for several.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
+    silent: "passed-only",
     projects: [
       suite("unit", 60_000, { isolate: false }),
       suite("worker", 120_000),
