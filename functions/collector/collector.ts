@@ -7,16 +7,14 @@ import { CacheWriter, capacityKey } from "../cache/kv.ts";
 import { configOf, type Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { migrate } from "../migrate.ts";
-import { CAPACITY_SCHEMA, Capacity } from "./capacity.ts";
+import { Capacity } from "./capacity.ts";
 import type { CollectorContext, Observed } from "./context.ts";
-import { POLLING_SCHEMA } from "./deployments.ts";
+import { MIGRATIONS } from "./migrations.ts";
 import { Planning } from "./planning.ts";
 import { refreshCluster } from "./refresh.ts";
 import { Resources } from "./resources.ts";
-import { STORE_SCHEMA, Store } from "./store.ts";
+import { Store } from "./store.ts";
 import { storedInventory } from "./sync.ts";
-
-const MIGRATIONS = [[STORE_SCHEMA, CAPACITY_SCHEMA, POLLING_SCHEMA].join("").trim()];
 
 /** Long enough for a burst of webhooks to end, and for the controller to write what they announced. */
 const DEBOUNCE = 2 * SECOND;

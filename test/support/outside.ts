@@ -5,7 +5,7 @@ import { describe } from "vitest";
 const folder = process.env.FLEETLAMP_TEST_DATA;
 
 /** A path inside the folder of outside test data, which is not part of the project. */
-export function outsidePath(...parts) {
+function outsidePath(...parts) {
   if (!folder) throw new Error("FLEETLAMP_TEST_DATA is not set. Read outside data inside describeOutside.");
   const path = join(resolve(folder), ...parts);
   if (!existsSync(path)) throw new Error(`${path} does not exist. Check FLEETLAMP_TEST_DATA.`);

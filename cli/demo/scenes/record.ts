@@ -89,7 +89,8 @@ function historyOf(component: string, now: number): BackupRow[] {
 }
 
 /** Three months of uptime with a few incidents in it, and maintenance to come. */
-export const record: Scene = ({ config, startedAt }) => {
+export const record: Scene = ({ config, startedAt, endpoint }) => {
+  config.notify = [{ type: "slack", url: endpoint("chat"), audience: "operators" }];
   config.maintenance.push({
     title: "Order database upgrade",
     body: "Checkout pauses for up to five minutes while the database switches over. Baskets are kept.",

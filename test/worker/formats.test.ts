@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { startFleetlamp } from "../support/fleetlamp.ts";
+
+vi.mock("cloudflare:workers", () => ({ RpcTarget: class {}, DurableObject: class {} }));
+vi.mock("fleetlamp:config", () => ({ default: {} }));
+
+const statements = (sql) => sql.split(";").map((statement) => statement.replace(/\s+/g, " ").trim());
+
+// An instance that has run a step never runs it again, so an edit to one would reach new instances only.
+test.each(["journal", "collector"])("the %s's first migration is as it was released", async (object) => {
+  const { MIGRATIONS } = await import(`../../functions/${object}/migrations.ts`);
+  expect(statements(MIGRATIONS[0])).toEqual(statements(readFileSync(`test/formats/1/${object}.sql`, "utf8")));
+});
+
+test("a backup of format 1 opens whole", async () => {
+  const lamp = await startFleetlamp({ config: { components: [{ name: "Monitoring" }] } });
+  onTestFinished(lamp.close);
+  expect(await lamp.post("/api/import", readFileSync("test/formats/1/backup.ndjson", "utf8"))).toEqual({
+    imported: 16,
+    skipped: 0,
+  });
+
+  const itemsOf = async (path) => (await lamp.get(path)).items;
+  expect(await itemsOf("/api/incidents")).toMatchObject([
+    { title: "Errors in North America", impact: "major", updates: { length: 4 } },
+    { title: "Card payments are failing", impact: "critical", updates: { length: 3 } },
+  ]);
+  expect(await itemsOf("/api/maintenance")).toMatchObject([{ title: "Sign-in service upgrade", duration: "1h" }]);
+  expect((await itemsOf("/api/deployments"))[0]).toMatchObject({ application: "catalog-ap", cluster: "prod-ap" });
+  expect((await itemsOf("/api/audit")).at(-1)).toMatchObject({ path: "/api/import", at: "2026-12-25T09:49:31.985Z" });
+  expect(await lamp.statusOf("monitoring")).toBe("operational");
+});
