@@ -66,7 +66,18 @@ function haveSameFields(a: Fields, b: Fields): boolean {
   return true;
 }
 
-export function decodeChunk(body: string): ResourceRecord[] {
+/** Every pod would otherwise hold its own copy of its node's name. Give one to all the chunks of a kind. */
+export class NodeNames {
+  private readonly known = new Map<unknown, unknown>();
+
+  shared(name: unknown): unknown {
+    const known = this.known.get(name);
+    if (known === undefined) this.known.set(name, name);
+    return known ?? name;
+  }
+}
+
+export function decodeChunk(body: string, nodeNames = new NodeNames()): ResourceRecord[] {
   const { parts, runs }: { parts: unknown[]; runs: (ResourceRecord & Fields)[][] } = JSON.parse(body);
   const records: ResourceRecord[] = [];
   for (const rows of runs) {
@@ -75,7 +86,8 @@ export function decodeChunk(body: string): ResourceRecord[] {
       const record = previous ? { ...previous } : row;
       for (const field in row) {
         const value = row[field];
-        record[field] = Array.isArray(value) ? parts[value[0]] : value;
+        if (Array.isArray(value)) record[field] = parts[value[0]];
+        else record[field] = field === "nodeName" ? nodeNames.shared(value) : value;
       }
       records.push(record);
       previous = record;
@@ -85,10 +97,10 @@ export function decodeChunk(body: string): ResourceRecord[] {
 }
 
 /** The same records as they would come back from storage: small, and sharing their equal parts. */
-export function compact(records: readonly ResourceRecord[]): ResourceRecord[] {
+export function compact(records: readonly ResourceRecord[], nodeNames?: NodeNames): ResourceRecord[] {
   const writer = new ChunkWriter();
   for (const record of records) writer.add(record);
-  return decodeChunk(writer.toString());
+  return decodeChunk(writer.toString(), nodeNames);
 }
 
 /**

@@ -2,7 +2,7 @@ import type { KindCoverage } from "../../shared/resources/inventory.ts";
 import type { ResourceRecord } from "../../shared/resources/kind.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
 import { getLong, putLong } from "../long-values.ts";
-import { decodeChunk, encodeChunks } from "./chunks.ts";
+import { decodeChunk, encodeChunks, NodeNames } from "./chunks.ts";
 
 export const STORE_SCHEMA = `
   CREATE TABLE chunks (kind TEXT NOT NULL, first TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, first));
@@ -37,7 +37,8 @@ export class Store {
   records(kind: string): ResourceRecord[] {
     const query = "SELECT first, body FROM chunks WHERE kind = ? ORDER BY first";
     const rows = this.storage.sql.exec<{ first: string; body: string }>(query, kind);
-    const chunks = new Map(Array.from(rows, ({ first, body }) => [first, decodeChunk(body)]));
+    const nodeNames = new NodeNames();
+    const chunks = new Map(Array.from(rows, ({ first, body }) => [first, decodeChunk(body, nodeNames)]));
     this.decoded.set(kind, chunks);
     const records: ResourceRecord[] = [];
     return records.concat(...chunks.values());

@@ -4,7 +4,7 @@ import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
 import { HOUR, SECOND } from "../../shared/time.ts";
 import type { Endpoint, KubernetesClient } from "../upstream/kubernetes.ts";
 import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
-import { compact } from "./chunks.ts";
+import { compact, NodeNames } from "./chunks.ts";
 import { applySteps, changesBetween, sortRecords } from "./steps.ts";
 import type { KindState } from "./store.ts";
 import { Identity, reaches, watchUntil } from "./watch.ts";
@@ -84,6 +84,7 @@ async function relist(job: KindJob): Promise<KindResult> {
   const listedAt = Date.now();
   const listed: ResourceRecord[] = [];
   const malformed: string[] = [];
+  const nodeNames = new NodeNames();
   const onPage = (items: unknown[], remaining: number) => {
     checkSize(listed.length + malformed.length + items.length + remaining);
     const page = items.flatMap((item) => {
@@ -91,7 +92,7 @@ async function relist(job: KindJob): Promise<KindResult> {
       if (!record) malformed.push(recordKey(Identity.safeParse(item).data?.metadata ?? { name: "" }));
       return record ?? [];
     });
-    for (const record of compact(page)) listed.push(record);
+    for (const record of compact(page, nodeNames)) listed.push(record);
   };
   const cursor = await client.list(endpoint, onPage, { brief: kind.polled });
   sortRecords(listed);

@@ -1,11 +1,9 @@
-import assert from "node:assert/strict";
 import { sumBy } from "../../shared/collections.ts";
 import { DAY, MINUTE, SECOND } from "../../shared/time.ts";
-import { eventually } from "../support/fleetlamp.ts";
 import { startMetered } from "../support/metered.ts";
 import { count, report } from "./figures.ts";
 import { startStreamingCluster } from "./streaming-cluster.ts";
-import { using } from "./workerd.ts";
+import { until, using } from "./workerd.ts";
 
 const REFRESH = 4 * SECOND;
 const ROUNDS = 5;
@@ -62,7 +60,7 @@ const countRounds = () =>
     return using(startMetered({ config }), async (lamp) => {
       // A refresh ends with its write to KV.
       const refreshes = async () => (await lamp.counts()).kv.writes.filter(({ key }) => key !== "public").length;
-      const finish = (round) => eventually(async () => assert((await refreshes()) > round));
+      const finish = (round) => until(async () => (await refreshes()) > round);
       await finish(1);
       await lamp.takeCounts();
       for (let round = 0; round < ROUNDS; round++) {

@@ -23,16 +23,19 @@ function withCluster(shape, options, work) {
   return using(startStreamingCluster(shape), (cluster) => {
     const config = { refresh: "1h", requestTimeout: "5m", clusters: [cluster.config] };
     return using(startWorkerd({ config, ...options }), (workerd) => {
+      // workerd closes an idle connection after 5 s, which a pause in the inspector can make fall on the next request.
+      const ask = (method, path, body) =>
+        workerd.call(method, `/api/clusters/bench/${path}`, body, { headers: { Connection: "close" } });
       async function refresh() {
-        const { coverage } = await workerd.refresh("bench");
+        const { coverage } = await ask("POST", "refresh");
         assert.equal(coverage.find(({ kind }) => kind === "Pod").count, shape.pods);
       }
       function refreshChanged() {
         cluster.restartHundredth();
         return refresh();
       }
-      const fit = async () => assert((await workerd.post("/api/clusters/bench/capacity/fit", MANIFEST)).replicas > 0);
-      const resilience = () => workerd.get("/api/clusters/bench/capacity/resilience");
+      const fit = async () => assert((await ask("POST", "capacity/fit", MANIFEST)).replicas > 0);
+      const resilience = () => ask("GET", "capacity/resilience");
       return work(workerd, { refresh, refreshChanged, fit, resilience });
     });
   });
@@ -70,7 +73,7 @@ const PEAKS = {
   compact: `records.length === 500 && records[499].name.startsWith("service-${LARGEST.pods / 10 - 1}-")`,
   negativePriorityRequestsOf: "",
   sampleLevels: "",
-  listDoubts: "",
+  growthOf: "",
 };
 
 /** Live heap on the largest cluster, Fleetlamp's own code included. */

@@ -4,11 +4,10 @@ import { kubeBridge } from "../../cli/bridge.ts";
 import { namespace } from "../../cli/demo/objects.ts";
 import { loadKubeconfig } from "../../cli/kube/kubeconfig.ts";
 import { startControlPlane } from "../support/control-plane.ts";
-import { eventually } from "../support/fleetlamp.ts";
 import { startMetered } from "../support/metered.ts";
 import { count, medians, percent, repeat, report, size, time } from "./figures.ts";
 import { hundredthOf, NAMESPACES, nodeAt, podAt } from "./objects.ts";
-import { inFolder, startWorkerd, using } from "./workerd.ts";
+import { inFolder, startWorkerd, until, using } from "./workerd.ts";
 
 const NODES = 300;
 const PODS = 9000;
@@ -17,7 +16,9 @@ const RUNS = 5;
 /** A first sync and the refreshes after it, against a real kube-apiserver. */
 export const sync = () =>
   using(startControlPlane(), async (plane) => {
+    const startedAt = performance.now();
     await populate(plane);
+    console.log(`  Filled the API server in ${time(performance.now() - startedAt)}`);
     const { traffic, ...options } = await connect(plane);
     await plainList(plane);
     const run = medians(
@@ -76,7 +77,7 @@ async function once(plane, traffic, options, round) {
 
 const countUnchanged = (traffic, options) =>
   using(startMetered(options), async (lamp) => {
-    await eventually(async () => assert((await lamp.kvKeys()).includes("capacity/bench")));
+    await until(async () => (await lamp.kvKeys()).includes("capacity/bench"));
     await lamp.refresh("bench");
     await lamp.takeCounts();
     traffic.lists = 0;

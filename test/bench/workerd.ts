@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Miniflare } from "miniflare";
 import { workerOptions } from "../../cli/runtime.ts";
 import { sumBy } from "../../shared/collections.ts";
@@ -51,6 +52,12 @@ export async function using(starting, work) {
     return await work(started);
   } finally {
     await (started.close ?? started.stop)();
+  }
+}
+
+export async function until(holds) {
+  for (const deadline = Date.now() + 120_000; !(await holds()); await sleep(200)) {
+    if (Date.now() > deadline) throw new Error(`This never came true: ${holds}`);
   }
 }
 
