@@ -1,5 +1,5 @@
-import { compare } from "../../shared/collections.ts";
-import { type Change, recordKey } from "../../shared/resources/inventory.ts";
+import { compare, sortBy } from "../../shared/collections.ts";
+import { type Change, findRecord, positionOf, recordKey } from "../../shared/resources/inventory.ts";
 import type { ResourceRecord } from "../../shared/resources/kind.ts";
 
 /** One watch event, reduced. No record means that the object is gone, or can no longer be read. */
@@ -15,22 +15,33 @@ export const sortRecords = (records: ResourceRecord[]): ResourceRecord[] =>
 
 /** Most events touch nothing that a record keeps, and those are no change. */
 export function applySteps(stored: readonly ResourceRecord[], steps: readonly Step[]) {
-  const current = new Map<string, ResourceRecord | undefined>(steps.map(({ key }) => [key, undefined]));
-  const names = new Set(steps.map(({ key }) => key.slice(key.indexOf("/") + 1)));
-  const records = stored.filter((record) => {
-    const touched = names.has(record.name) && current.has(recordKey(record));
-    if (touched) current.set(recordKey(record), record);
-    return !touched;
-  });
-
+  const latest = new Map<string, ResourceRecord | undefined>();
   const changes: Change[] = [];
   for (const { key, record } of steps) {
-    const before = current.get(key);
-    if (!same(before, record)) changes.push({ before, after: record });
-    current.set(key, record);
+    const before = latest.has(key) ? latest.get(key) : findRecord(stored, key);
+    if (same(before, record)) continue;
+    changes.push({ before, after: record });
+    latest.set(key, record);
   }
-  for (const record of current.values()) if (record) records.push(record);
-  return { records: sortRecords(records), changes };
+  return { records: merge(stored, latest), changes };
+}
+
+/** Looks only at the records that change, and copies the rest. */
+function merge(sorted: readonly ResourceRecord[], latest: ReadonlyMap<string, ResourceRecord | undefined>) {
+  const records: ResourceRecord[] = [];
+  let next = 0;
+  const copyUntil = (end: number) => {
+    for (const record of sorted.slice(next, end)) records.push(record);
+    next = end;
+  };
+  for (const [key, record] of sortBy(latest, ([key]) => key)) {
+    copyUntil(positionOf(sorted, key));
+    const replaced = sorted[next];
+    if (replaced && recordKey(replaced) === key) next++;
+    if (record) records.push(record);
+  }
+  copyUntil(sorted.length);
+  return records;
 }
 
 /** The net difference between two lists. */

@@ -1,12 +1,23 @@
+declare global {
+  // workerd has it, but the DOM's types hide it.
+  interface ReadableStreamBYOBReader {
+    readAtLeast(bytes: number, into: Uint8Array): Promise<ReadableStreamReadResult<Uint8Array<ArrayBuffer>>>;
+  }
+}
+
 const PIECE = 64 * 1024;
 
-/** Each piece is overwritten by the next. The stream's own iterator reads 4 kB at a time, at the cost of parsing it. */
+/** Each piece is overwritten by the next. The stream's own iterator reads 4 kB at a time, which costs as much as parsing. */
 export async function* piecesOf({ body }: Response): AsyncGenerator<Uint8Array> {
   if (!body) return;
   const reader = body.getReader({ mode: "byob" });
   try {
-    let piece = await reader.read(new Uint8Array(PIECE));
-    for (; !piece.done; piece = await reader.read(new Uint8Array(piece.value.buffer))) yield piece.value;
+    for (let buffer = new ArrayBuffer(PIECE); ; ) {
+      const { value, done } = await reader.readAtLeast(PIECE, new Uint8Array(buffer));
+      if (value) yield value;
+      if (done) return;
+      buffer = value.buffer;
+    }
   } finally {
     await reader.cancel().catch(() => undefined);
   }

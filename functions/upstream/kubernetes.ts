@@ -21,6 +21,7 @@ const PAGE_SIZE = 500;
 const SMALLEST_PAGE = 5;
 const MOST_PAGES = 5000;
 const LARGEST_ANSWER = 24 * 1024 * 1024;
+const SENDING_TIME = 1;
 const RETRIES = 2;
 const LONGEST_RETRY_WAIT = 10 * SECOND;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -63,25 +64,30 @@ export class KubernetesClient {
   /** Hands over each page, so that only one is ever in memory. Returns the list's resourceVersion. */
   async list({ path, fieldSelector }: Endpoint, onPage: OnPage, options: { brief?: boolean } = {}) {
     const timeout = options.brief ? this.briefTimeout : this.config.requestTimeout;
-    let next: string | undefined;
     let limit = PAGE_SIZE;
 
-    const readPage = async (): Promise<z.infer<typeof List>["metadata"]> => {
-      const query = { limit: String(limit), fieldSelector, continue: next };
-      const page = await this.request(path, query, timeout, (response) => readJson(response, List)).catch((error) => {
+    const readPage = (token?: string): Promise<z.infer<typeof List>> => {
+      const query = { limit: String(limit), fieldSelector, continue: token };
+      return this.request(path, query, timeout, (response) => readJson(response, List)).catch((error) => {
         if (causeOf(error) !== "oversized" || limit <= SMALLEST_PAGE) throw error;
         limit /= 10;
+        return readPage(token);
       });
-      if (!page) return readPage();
-      onPage(page.items ?? [], page.metadata.remainingItemCount ?? 0);
-      return page.metadata;
     };
 
+    let reading = readPage();
+    let token: string | undefined;
     for (let pages = 0; pages < MOST_PAGES; pages++) {
-      const metadata = await readPage();
-      if (!metadata.continue) return metadata.resourceVersion;
-      if (metadata.continue === next) throw new KubernetesError("failed", "The list repeats the same page.");
-      next = metadata.continue;
+      const { metadata, items } = await reading;
+      if (token && metadata.continue === token) throw new KubernetesError("failed", "The list repeats the same page.");
+      token = metadata.continue;
+      if (token) {
+        // The server makes the next page while this one is reduced. A request leaves only once this thread waits.
+        reading = readPage(token);
+        await Promise.race([reading.catch(() => undefined), scheduler.wait(SENDING_TIME)]);
+      }
+      onPage(items?.splice(0) ?? [], metadata.remainingItemCount ?? 0);
+      if (!token) return metadata.resourceVersion;
     }
     throw new KubernetesError("oversized", "The list does not end.");
   }

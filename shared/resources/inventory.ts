@@ -59,18 +59,28 @@ export function createInventory(
     return records as readonly R[];
   }
 
-  return { kinds, coverage, list, get: (kind, name, namespace) => search(list(kind), recordKey({ namespace, name })) };
+  return {
+    kinds,
+    coverage,
+    list,
+    get: (kind, name, namespace) => findRecord(list(kind), recordKey({ namespace, name })),
+  };
 }
 
-function search<R extends ResourceRecord>(sorted: readonly R[], key: string): R | undefined {
+export function findRecord<R extends ResourceRecord>(sorted: readonly R[], key: string): R | undefined {
+  const record = sorted[positionOf(sorted, key)];
+  return record && recordKey(record) === key ? record : undefined;
+}
+
+/** Where the record with this key is, or would be. */
+export function positionOf(sorted: readonly ResourceRecord[], key: string): number {
   let low = 0;
   let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     const record = sorted[middle];
-    if (!record || recordKey(record) === key) return record;
-    if (recordKey(record) < key) low = middle + 1;
+    if (record && recordKey(record) < key) low = middle + 1;
     else high = middle;
   }
-  return undefined;
+  return low;
 }

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { fetch } from "miniflare";
 
 /** V8's inspector, for a Worker that was started with `inspect`. */
-export async function inspectorOf({ miniflare }) {
+async function inspectorOf({ miniflare }) {
   const { host } = await miniflare.getInspectorURL();
   const headers = { Upgrade: "websocket", Origin: "http://localhost" };
   const { webSocket } = await fetch(`http://${host}/fleetlamp`, { headers });

@@ -87,7 +87,6 @@ export const heap = () =>
       for (const reading of readings) unreached.delete(reading.name);
       const peak = Math.max(...readings.map(({ bytes }) => bytes));
       report(name, `${size(peak)} of live heap`, { target: "under 64 MB", holds: peak < 64e6 });
-      if (process.env.V) console.log(readings);
     }
     assert.deepEqual([...unreached], []);
   });

@@ -55,12 +55,13 @@ async function once(plane, traffic, options, round) {
     assert.equal(result.coverage.find(({ kind }) => kind === "Pod").count, PODS);
     return { ...spent, bytes: traffic.bytes };
   }
+  const refreshChanged = (workerd, step) => restartHundredth(plane, 4 * round + step).then(() => refresh(workerd));
   const [first, changed, unchanged] = await using(startWorkerd(options), async (workerd) => [
     await refresh(workerd),
-    await restartHundredth(plane, 2 * round).then(() => refresh(workerd)),
+    medians(await repeat(3, (step) => refreshChanged(workerd, step))),
     await refresh(workerd),
   ]);
-  await restartHundredth(plane, 2 * round + 1);
+  await restartHundredth(plane, 4 * round + 3);
   const restarted = await using(startWorkerd(options), refresh);
   return {
     plainWall,

@@ -46,22 +46,19 @@ export function clusterOf(inventory: Inventory): Cluster {
   requireObserved(inventory, nodeKind);
   requireObserved(inventory, podKind);
   const hosts = new Map(inventory.list(nodeKind).map((node) => [node.name, hostOf(node)]));
-  const cohorts = new Map<string, Cohort>();
-  const keyOf = cohortKeys();
+  const cohorts: Cohort[] = [];
+  const cohortOf = cohortFinder(cohorts);
 
   let cohort: Cohort | undefined;
   for (const pod of inventory.list(podKind)) {
     const host = isScheduled(pod) ? hosts.get(pod.nodeName ?? "") : undefined;
     if (!host) continue;
-    const { namespace = "", labels, requests, placement } = pod;
-    if (!cohort || !isTwin(pod, cohort.sample)) {
-      cohort = cached(cohorts, keyOf(pod), () => ({ namespace, labels, requests, placement, sample: pod, hosts: [] }));
-    }
+    if (!cohort || !isTwin(pod, cohort.sample)) cohort = cohortOf(pod);
     cohort.hosts.push(host);
     host.residents.push(cohort);
-    occupy(host.room, unitsOf(requests), placement.hostPorts);
+    occupy(host.room, unitsOf(pod.requests), pod.placement.hostPorts);
   }
-  return { inventory, hosts: [...hosts.values()], cohorts: [...cohorts.values()] };
+  return { inventory, hosts: [...hosts.values()], cohorts };
 }
 
 const hostOf = (node: Node): Host => ({
@@ -82,14 +79,35 @@ const isTwin = (a: Pod, b: Pod) =>
   a.placement === b.placement &&
   a.deletedAt === b.deletedAt;
 
+/** Adds each new cohort to `cohorts`. Most owners have one, and then its parts need never be compared. */
+function cohortFinder(cohorts: Cohort[]): (pod: Pod) => Cohort {
+  const firsts = new Map<string, Cohort>();
+  const others = new Map<string, Cohort>();
+  const keyOf = cohortKeys();
+
+  function begin(sample: Pod): Cohort {
+    const { namespace = "", labels, requests, placement } = sample;
+    const cohort = { namespace, labels, requests, placement, sample, hosts: [] };
+    cohorts.push(cohort);
+    return cohort;
+  }
+
+  return (pod) => {
+    const first = cached(firsts, sourceOf(pod), () => begin(pod));
+    if (first.sample === pod || keyOf(first.sample) === keyOf(pod)) return first;
+    return cached(others, keyOf(pod), () => begin(pod));
+  };
+}
+
+const sourceOf = ({ namespace, name, owner }: Pod) =>
+  `${namespace} ${owner?.controller ? `${owner.kind}/${owner.name}` : name}`;
+
 function cohortKeys(): (pod: Pod) => string {
   const byText = new Map<string, number>();
   const byIdentity = new Map<object | undefined, number>();
   const numberFor = (part: object | undefined) => cached(byText, JSON.stringify(part), () => byText.size);
   const id = (part: object | undefined) => cached(byIdentity, part, numberFor);
 
-  return ({ namespace, name, owner, labels, requests, placement, deletedAt }) => {
-    const source = owner?.controller ? `${owner.kind}/${owner.name}` : name;
-    return `${namespace} ${source} ${id(labels)} ${id(requests)} ${id(placement)} ${deletedAt === undefined}`;
-  };
+  return (pod) =>
+    `${sourceOf(pod)} ${id(pod.labels)} ${id(pod.requests)} ${id(pod.placement)} ${pod.deletedAt === undefined}`;
 }
