@@ -2,8 +2,8 @@ import * as z from "zod";
 import { type Change, type Changes, recordKey } from "../../shared/resources/inventory.ts";
 import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
 import { HOUR, SECOND } from "../../shared/time.ts";
-import type { Endpoint, KubernetesClient } from "../upstream/kubernetes.ts";
-import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
+import { checkSize, type Endpoint, type KubernetesClient } from "../upstream/kubernetes.ts";
+import { causeOf } from "../upstream/kubernetes-errors.ts";
 import { compact, NodeNames } from "./chunks.ts";
 import { applySteps, changesBetween, sortRecords } from "./steps.ts";
 import type { KindState } from "./store.ts";
@@ -13,7 +13,6 @@ import { Identity, reaches, watchUntil } from "./watch.ts";
 const RELIST_AFTER = HOUR;
 /** After a list this slow, its cursor might expire before the next refresh. */
 const SLOW_LIST = 10 * SECOND;
-const MOST_OBJECTS = 200_000;
 const MOST_MALFORMED = 200;
 
 export interface KindJob {
@@ -85,8 +84,7 @@ async function relist(job: KindJob): Promise<KindResult> {
   const listed: ResourceRecord[] = [];
   const malformed: string[] = [];
   const nodeNames = new NodeNames();
-  const onPage = (items: unknown[], remaining: number) => {
-    checkSize(listed.length + malformed.length + items.length + remaining);
+  const onPage = (items: unknown[]) => {
     const page = items.flatMap((item) => {
       const record = kind.read(item, endpoint.version);
       if (!record) malformed.push(recordKey(Identity.safeParse(item).data?.metadata ?? { name: "" }));
@@ -145,11 +143,6 @@ async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"])
     changes: job.kind.journaled ? applied?.changes : undefined,
     continuity: "watched",
   };
-}
-
-function checkSize(count: number): void {
-  if (count <= MOST_OBJECTS) return;
-  throw new KubernetesError("oversized", "There are more than 200,000 of these, which is the most that is read.");
 }
 
 const skipping = (malformed: string[], skipped: number) =>

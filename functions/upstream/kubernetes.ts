@@ -14,11 +14,11 @@ export interface Endpoint {
   fieldSelector?: string;
 }
 
-type OnPage = (items: unknown[], remaining: number) => void;
 type Query = Record<string, string | undefined>;
 
 const PAGE_SIZE = 500;
 const SMALLEST_PAGE = 5;
+const MOST_OBJECTS = 200_000;
 const MOST_PAGES = 5000;
 const LARGEST_ANSWER = 24 * 1024 * 1024;
 const SENDING_TIME = 1;
@@ -62,7 +62,7 @@ export class KubernetesClient {
   }
 
   /** Hands over each page, so that only one is ever in memory. Returns the list's resourceVersion. */
-  async list({ path, fieldSelector }: Endpoint, onPage: OnPage, options: { brief?: boolean } = {}) {
+  async list({ path, fieldSelector }: Endpoint, onPage: (items: unknown[]) => void, options: { brief?: boolean } = {}) {
     const timeout = options.brief ? this.briefTimeout : this.config.requestTimeout;
     let limit = PAGE_SIZE;
 
@@ -77,8 +77,11 @@ export class KubernetesClient {
 
     let reading = readPage();
     let token: string | undefined;
+    let seen = 0;
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const { metadata, items } = await reading;
+      seen += items?.length ?? 0;
+      checkSize(seen + (metadata.remainingItemCount ?? 0));
       if (token && metadata.continue === token) throw new KubernetesError("failed", "The list repeats the same page.");
       token = metadata.continue;
       if (token) {
@@ -86,7 +89,7 @@ export class KubernetesClient {
         reading = readPage(token);
         await Promise.race([reading.catch(() => undefined), scheduler.wait(SENDING_TIME)]);
       }
-      onPage(items?.splice(0) ?? [], metadata.remainingItemCount ?? 0);
+      onPage(items?.splice(0) ?? []);
       if (!token) return metadata.resourceVersion;
     }
     throw new KubernetesError("oversized", "The list does not end.");
@@ -143,6 +146,11 @@ export class KubernetesClient {
     headers.set("X-Fleetlamp-Context", encodeURIComponent(context));
     return this.bridge.fetch(`http://cluster${target}`, init);
   }
+}
+
+export function checkSize(count: number): void {
+  if (count <= MOST_OBJECTS) return;
+  throw new KubernetesError("oversized", "There are more than 200,000 of these, which is the most that is read.");
 }
 
 async function readJson<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
