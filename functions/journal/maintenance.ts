@@ -2,8 +2,21 @@ import { RpcTarget } from "cloudflare:workers";
 import { conflict, notFound } from "../../shared/api/errors.ts";
 import { type Page, type PageQuery, paginate } from "../../shared/api/paging.ts";
 import { announceMaintenance } from "../../shared/status/announcements.ts";
-import { maintenanceAt, occurrencesOf, type StoredWindow, withNext } from "../../shared/status/maintenance.ts";
-import type { MaintenanceInput, MaintenancePatch, MaintenanceWindow } from "../../shared/status/operator-model.ts";
+import {
+  maintenanceAt,
+  nextOf,
+  type Occurrence,
+  occurrencesOf,
+  type StoredWindow,
+  withNews,
+  withNext,
+} from "../../shared/status/maintenance.ts";
+import type {
+  MaintenanceInput,
+  MaintenancePatch,
+  MaintenanceUpdateInput,
+  MaintenanceWindow,
+} from "../../shared/status/operator-model.ts";
 import { iso } from "../../shared/time.ts";
 import { type JournalContext, newId } from "./context.ts";
 import type { Evaluator, Sources } from "./evaluator.ts";
@@ -34,11 +47,8 @@ export class MaintenanceDesk extends RpcTarget {
     const now = Date.now();
     const timeZone = input.timeZone ?? this.context.config.timeZone;
     const components = this.evaluator.componentIds(input.components, now);
-    return this.save(
-      { ...input, components, timeZone, id: newId(), origin: "api", updatedAt: iso(now) },
-      notify ?? true,
-      now,
-    );
+    const window: StoredWindow = { ...input, components, timeZone, id: newId(), origin: "api", updatedAt: iso(now) };
+    return this.save(window, now, notify === false ? undefined : nextOf(window, now));
   }
 
   patch(id: string, { notify, ...patch }: MaintenancePatch): MaintenanceWindow {
@@ -48,7 +58,15 @@ export class MaintenanceDesk extends RpcTarget {
     const repeat = patch.repeat === null ? undefined : (patch.repeat ?? before.repeat);
     const body = patch.body === null ? undefined : (patch.body ?? before.body);
     const isMoved = patch.start !== undefined && patch.start !== before.start;
-    return this.save({ ...before, ...patch, components, repeat, body, updatedAt: iso(now) }, notify ?? isMoved, now);
+    const window = { ...before, ...patch, components, repeat, body, updatedAt: iso(now) };
+    return this.save(window, now, (notify ?? isMoved) ? nextOf(window, now) : undefined);
+  }
+
+  update(id: string, input: MaintenanceUpdateInput): MaintenanceWindow {
+    const now = Date.now();
+    const window = withNews(this.editable(id, now), input, now);
+    const updated = occurrencesOf([window], now).find((each) => each.id === window.updates[0]?.occurrence);
+    return this.save(window, now, input.notify ? updated : undefined, input.body);
   }
 
   delete(id: string): MaintenanceWindow {
@@ -70,14 +88,16 @@ export class MaintenanceDesk extends RpcTarget {
     return window;
   }
 
-  private save(window: StoredWindow, notify: boolean, now: number): MaintenanceWindow {
-    const next = occurrencesOf([window], now).find(({ end }) => Date.parse(end) > now);
+  private save(window: StoredWindow, now: number, toAnnounce?: Occurrence, news?: string): MaintenanceWindow {
+    // First, because it refuses a window whose time cannot be worked out.
+    const answer = withNext(window, now);
     const { components } = this.evaluator.current(now);
     this.context.transaction(() => {
       this.sources.ledger.maintenance.put(window.id, window);
-      if (next && notify) this.sources.outbox.enqueue(announceMaintenance(maintenanceAt(next, now), components), now);
+      if (toAnnounce)
+        this.sources.outbox.enqueue(announceMaintenance(maintenanceAt(toAnnounce, now), components, news), now);
     });
     this.context.changed();
-    return withNext(window, now);
+    return answer;
   }
 }

@@ -36,9 +36,10 @@ function describe(notice: Sendable, page: Page): Message {
     case "incident.resolved":
       return describeIncident(notice, page);
     case "maintenance.scheduled":
+    case "maintenance.updated":
       return {
-        headline: `Maintenance scheduled: ${notice.maintenance.title}`,
-        body: markdownToText(notice.maintenance.body ?? ""),
+        headline: `Maintenance ${notice.news ? inWords(notice.maintenance.status).toLowerCase() : "scheduled"}: ${notice.maintenance.title}`,
+        body: markdownToText(notice.news ?? notice.maintenance.body ?? ""),
         facts: [
           ["Affects", notice.componentNames.join(", ")],
           ["From", formatWallClock(notice.maintenance.start, page.timeZone)],

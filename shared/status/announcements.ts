@@ -2,7 +2,7 @@ import { disclose } from "./disclosure.ts";
 import type { Evaluated } from "./evaluate.ts";
 import { isOpen, publicIncident, type StoredIncident } from "./incidents.ts";
 import { type Incident, isFailing, type Maintenance } from "./model.ts";
-import type { Announcement } from "./notice.ts";
+import type { Announcement, Notice } from "./notice.ts";
 
 const among = (ids: readonly string[], components: readonly Evaluated[]) =>
   components.filter(({ id }) => ids.includes(id));
@@ -54,10 +54,15 @@ export function announceIncident(
   };
 }
 
-export function announceMaintenance(maintenance: Maintenance, components: readonly Evaluated[]): Announcement {
+export function announceMaintenance(
+  maintenance: Maintenance,
+  components: readonly Evaluated[],
+  news?: string,
+): Announcement {
   const affected = among(maintenance.components, components);
-  const notice = (named: Evaluated[]) => ({
-    type: "maintenance.scheduled" as const,
+  const notice = (named: Evaluated[]): Notice => ({
+    type: news === undefined ? "maintenance.scheduled" : "maintenance.updated",
+    news,
     maintenance: { ...maintenance, components: named.map(({ id }) => id) },
     componentNames: namesOf(named),
   });

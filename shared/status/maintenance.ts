@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { badRequest, describeIssues } from "../api/errors.ts";
-import { sortBy } from "../collections.ts";
+import { isDefined, sortBy } from "../collections.ts";
 import { durationBetween, TimeZone } from "../config/values.ts";
 import { DAY, type Interval, iso, RETENTION, SECOND } from "../time.ts";
 import type { Maintenance } from "./model.ts";
-import { type MaintenanceInput, MaintenanceWindow } from "./operator-model.ts";
+import { type MaintenanceInput, type MaintenanceUpdateInput, MaintenanceWindow } from "./operator-model.ts";
 import { isValidStart, nextOccurrence, occurrences, type Schedule } from "./schedule.ts";
 
 export const StoredWindow = MaintenanceWindow.omit({ next: true });
@@ -12,6 +12,7 @@ export type StoredWindow = z.infer<typeof StoredWindow>;
 
 /** How far each way a repeating window is spelled out. */
 const REPEATS_SHOWN = 31 * DAY;
+const MOST_UPDATES = 40;
 
 const Timing = z.object({
   start: z.string().refine(isValidStart, "is not a time. Write it like 2027-01-09T02:00."),
@@ -34,28 +35,51 @@ export function formatDuration(milliseconds: number): string {
     .join("");
 }
 
+export type Occurrence = Omit<Maintenance, "status"> & { window: string };
+
+/** The occurrence that is running, or else the next to come. */
+export const nextOf = (window: StoredWindow, now: number): Occurrence | undefined =>
+  occurrencesOf([window], now).find(({ end }) => Date.parse(end) > now);
+
 export function withNext(window: StoredWindow, now: number): MaintenanceWindow {
-  const next = nextOccurrence(scheduleOf(window), now);
-  return { ...window, next: next && { start: iso(next.start), end: iso(next.end) } };
+  const next = nextOf(window, now);
+  return { ...window, next: next && { start: next.start, end: next.end } };
 }
 
-export type Occurrence = Omit<Maintenance, "status"> & { window: string };
+/** An update belongs to the running or next occurrence. The clock decides when one starts, but a person may end it. */
+export function withNews(window: StoredWindow, { status, body }: Omit<MaintenanceUpdateInput, "notify">, now: number) {
+  const occurrence = nextOf(window, now) ?? occurrencesOf([window], now).at(-1);
+  const present = occurrence && maintenanceAt(occurrence, now).status;
+  if (!occurrence || !(status === present || (status === "completed" && present === "in_progress"))) {
+    throw badRequest(`status: this window is ${present ?? "long over"}. Move it with PATCH, or cancel it with DELETE.`);
+  }
+  const updates = [{ occurrence: occurrence.id, status, body, at: iso(now) }, ...(window.updates ?? [])];
+  // A repeating window lives for ever, so its oldest updates must go.
+  return { ...window, updates: updates.slice(0, MOST_UPDATES) };
+}
+
+function occurrenceAt(window: StoredWindow, span: Interval): Occurrence {
+  const { title, components, updatedAt, repeat } = window;
+  const start = iso(span.start);
+  const id = repeat ? `${window.id}-${start.replace(/\D/g, "").slice(0, 12)}` : window.id;
+  const updates = window.updates?.filter(({ occurrence }) => occurrence === id) ?? [];
+  const completions = updates.filter(({ status, at }) => status === "completed" && at >= start);
+  const texts = [...updates.map(({ body }) => body), window.body].filter(isDefined);
+  return {
+    id,
+    window: window.id,
+    title,
+    body: texts.join("\n\n") || undefined,
+    components,
+    start,
+    end: iso(Math.min(span.end, ...completions.map(({ at }) => Date.parse(at)))),
+    updatedAt: updates[0] && updates[0].at > updatedAt ? updates[0].at : updatedAt,
+  };
+}
 
 /** Every occurrence worth showing, by start. */
 export function occurrencesOf(windows: readonly StoredWindow[], now: number): Occurrence[] {
-  const all = windows.flatMap((window) => {
-    const { id, title, body, components, updatedAt, repeat } = window;
-    return shownOf(window, now).map(({ start, end }) => ({
-      id: repeat ? `${id}-${iso(start).replace(/\D/g, "").slice(0, 12)}` : id,
-      window: id,
-      title,
-      body,
-      components,
-      start: iso(start),
-      end: iso(end),
-      updatedAt,
-    }));
-  });
+  const all = windows.flatMap((window) => shownOf(window, now).map((span) => occurrenceAt(window, span)));
   return sortBy(
     all,
     ({ start }) => start,

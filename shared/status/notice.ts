@@ -13,7 +13,12 @@ export type Notice =
       /** Why each target is failing. Holds internal names, so it is set for operators only. */
       reasons?: string[];
     }
-  | { type: "maintenance.scheduled"; maintenance: Maintenance; componentNames: string[] }
+  | {
+      type: "maintenance.scheduled" | "maintenance.updated";
+      maintenance: Maintenance;
+      componentNames: string[];
+      news?: string;
+    }
   | { type: "cluster.unobserved" | "cluster.observed"; cluster: string; error?: string };
 
 /** What each audience may hear of one change. An audience that is left out hears nothing. */

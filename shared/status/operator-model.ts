@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ResourceRef } from "../kubernetes/object.ts";
 import { Labels } from "../kubernetes/selectors.ts";
 import { KindCoverage } from "../resources/inventory.ts";
-import { Impact, Incident, IncidentStatus, PublicComponent, Repeat, Status, Time } from "./model.ts";
+import { Impact, Incident, IncidentStatus, Maintenance, PublicComponent, Repeat, Status, Time } from "./model.ts";
 
 export const Connection = z.enum(["connected", "syncing", "unreachable", "pending", "removing", "unknown"]);
 export type Connection = z.infer<typeof Connection>;
@@ -142,6 +142,20 @@ export type MaintenanceInput = z.infer<typeof MaintenanceInput>;
 export const MaintenancePatch = MaintenanceInput.extend({ repeat: Repeat.nullable(), body: Body.nullable() }).partial();
 export type MaintenancePatch = z.infer<typeof MaintenancePatch>;
 
+export const MaintenanceUpdateInput = z.strictObject({
+  status: Maintenance.shape.status.describe("`completed` ends the running occurrence now."),
+  body: Body,
+  notify: z.boolean().default(true),
+});
+export type MaintenanceUpdateInput = z.infer<typeof MaintenanceUpdateInput>;
+
+const MaintenanceUpdate = z.object({
+  occurrence: z.string(),
+  status: Maintenance.shape.status,
+  body: z.string(),
+  at: Time,
+});
+
 export const MaintenanceWindow = z
   .object({
     ...MaintenanceInput.omit({ notify: true }).shape,
@@ -149,6 +163,7 @@ export const MaintenanceWindow = z
     timeZone: z.string(),
     origin: z.enum(["config", "api"]),
     updatedAt: Time,
+    updates: z.array(MaintenanceUpdate).optional().describe("Newest first."),
     next: z.object({ start: Time, end: Time }).optional().describe("The running or next occurrence."),
   })
   .meta({ id: "MaintenanceWindow" });

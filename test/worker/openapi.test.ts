@@ -127,6 +127,7 @@ test("writes answer as documented", async () => {
     { title: "T", components: ["search"], start: iso(Date.now()), duration: "1h" },
   );
   await write("PATCH", "/api/maintenance/{id}", window, { repeat: "daily" });
+  await write("POST", "/api/maintenance/{id}/updates", window, { status: "completed", body: "B" });
   await conforms("GET", "/api/maintenance/{id}", window);
   await write("DELETE", "/api/maintenance/{id}", window);
 

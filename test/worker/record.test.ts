@@ -151,6 +151,31 @@ describe("maintenance", () => {
     expect((await lamp.request("DELETE", `/api/maintenance/${coming.id}`)).status).toBe(409);
   });
 
+  test("an update shows on its own occurrence, and completing that one leaves the next", async () => {
+    const start = Date.now() - 10 * MINUTE;
+    const body = {
+      title: "Nightly",
+      body: "As ever.",
+      components: ["mail"],
+      start: iso(start),
+      duration: "1h",
+      repeat: "daily",
+    };
+    const { id } = await lamp.post("/api/maintenance", body);
+    const update = (status, text) => lamp.post(`/api/maintenance/${id}/updates`, { status, body: text });
+    const shown = async () => (await lamp.visit("/api/status")).maintenance.find(({ title }) => title === "Nightly");
+
+    await update("in_progress", "Halfway.");
+    expect(await shown()).toMatchObject({ status: "in_progress", body: "Halfway.\n\nAs ever." });
+    expect((await update("completed", "Done.")).next.start).toBe(iso(start + 24 * HOUR));
+    expect([await lamp.statusOf("mail"), await shown()]).toMatchObject([
+      "unknown",
+      { status: "scheduled", body: "As ever." },
+    ]);
+    await expect(update("completed", "Again.")).rejects.toThrow("this window is scheduled");
+    await lamp.call("DELETE", `/api/maintenance/${id}`);
+  });
+
   test("one from the API takes effect, can be shortened, and can be cancelled", async () => {
     const body = { title: "Move", components: ["Mail"], start: iso(Date.now() - 10 * MINUTE), duration: "1h" };
     expect((await lamp.request("POST", "/api/maintenance", { body, token: READ_TOKEN })).status).toBe(403);

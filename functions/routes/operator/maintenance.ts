@@ -1,6 +1,11 @@
 import * as z from "zod";
 import { listOf, PageQuery } from "../../../shared/api/paging.ts";
-import { MaintenanceInput, MaintenancePatch, MaintenanceWindow } from "../../../shared/status/operator-model.ts";
+import {
+  MaintenanceInput,
+  MaintenancePatch,
+  MaintenanceUpdateInput,
+  MaintenanceWindow,
+} from "../../../shared/status/operator-model.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";
@@ -48,6 +53,19 @@ maintenanceRoutes.openapi(
     responses: { 201: stored },
   },
   async (c) => c.json(await journalOf(c.env).maintenance.create(c.req.valid("json")), 201),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "post",
+    path: "/api/maintenance/{id}/updates",
+    tags,
+    summary: "Report progress, or finish early",
+    request: { params, body: jsonBody(MaintenanceUpdateInput) },
+    responses: { 201: stored },
+  },
+  async (c) => c.json(await journalOf(c.env).maintenance.update(c.req.valid("param").id, c.req.valid("json")), 201),
 );
 
 maintenanceRoutes.openapi(
