@@ -114,5 +114,9 @@ test("with the API server killed it turns unknown once stale, down if the probe 
   await becomes("major_outage");
   await plane.startApiServer();
   await eventually(async () => expect((await lamp.get("/api/clusters/real")).connection).toBe("connected"));
-  expect(await lamp.statusOf("checkout")).not.toBe("major_outage");
+  // Unknown is right too, if the outage has cost the controller manager its Lease.
+  const recovered = expect.stringMatching(/^(operational|unknown)$/);
+  expect((await lamp.get("/api/components/checkout")).status).toEqual(recovered);
+  // The public model is published at most once a second.
+  await eventually(async () => expect(await lamp.statusOf("checkout")).toEqual(recovered));
 });
