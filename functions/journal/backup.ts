@@ -58,6 +58,8 @@ export class Backup extends RpcTarget {
       this.onImported();
       return result;
     } catch (error) {
+      // An upload that is dropped halfway resets the connection, and the sender never learns why.
+      await body.pipeTo(new WritableStream()).catch(() => undefined);
       throw isApiError(error) && error.code === "backup_invalid"
         ? error
         : refused(`The backup could not be stored: ${messageOf(error)}.`);
@@ -99,7 +101,7 @@ export class Backup extends RpcTarget {
   private async stage(body: ReadableStream<Uint8Array>, id: number): Promise<void> {
     let number = 0;
     let rows: number | undefined;
-    for await (const lines of linesOf(body, { lastMayBeOpen: true })) {
+    for await (const lines of linesOf(body.values({ preventCancel: true }), { lastMayBeOpen: true })) {
       for (const line of lines) {
         const value = parseJson(line);
         if (++number === 1) checkHeader(value);

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { backupLines } from "../../shared/backup.ts";
 import { DAY, HOUR, iso } from "../../shared/time.ts";
 import { startFleetlamp } from "../support/fleetlamp.ts";
+import { startUpload } from "../support/upload.ts";
 
 const config = {
   components: [{ name: "Shop" }],
@@ -79,6 +81,14 @@ test.each([
   const { status, json } = await send(target, damaged());
   expect([status, json.error]).toEqual([400, expect.stringContaining(message)]);
   expect(await recordOf(target)).toEqual(before);
+});
+
+test("a file that is refused at its first line is read to its end, so that the sender gets the answer", async () => {
+  const { upload, answer } = startUpload(`${target.url}/api/import`);
+  upload.write(backup.replace('"version":1', '"version":99'));
+  expect(await Promise.race([answer, sleep(1000, "still reading")])).toBe("still reading");
+  upload.end(backup);
+  expect(await answer).toEqual({ status: 400, text: expect.stringContaining("Upgrade") });
 });
 
 test("an export imported into an empty instance gives the same incidents, uptime and deployments", async () => {

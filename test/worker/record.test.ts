@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { listenOnLoopback } from "../../cli/demo/loopback.ts";
 import { HOUR, iso, MINUTE } from "../../shared/time.ts";
 import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
+import { startUpload } from "../support/upload.ts";
 
 let service;
 let serviceIsUp = true;
@@ -107,7 +108,10 @@ describe("incidents", () => {
       (await lamp.request("POST", "/api/incidents", { body, headers: { "Content-Type": type } })).status;
     expect(await send("{", "application/json")).toBe(400);
     expect(await send(JSON.stringify(incident()), "application/x-www-form-urlencoded")).toBe(415);
-    expect(await send(" ".repeat(2 ** 21 + 1), "application/json")).toBe(413);
+
+    const { upload, answer } = startUpload(`${lamp.url}/api/incidents`, { "Content-Length": 2 ** 21 + 1 });
+    upload.write("{");
+    expect((await answer).status).toBe(413);
   });
 
   test("deleting a false automatic incident corrects the uptime", async () => {
