@@ -24,6 +24,8 @@ export interface Synced {
 
 const OVERSIZED_REST = 15 * MINUTE;
 
+const STARTING = "The API server is still starting: it does not list all its API groups yet.";
+
 const Version = z.object({ gitVersion: z.string() });
 const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
 
@@ -35,6 +37,7 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
     identify(client),
     client.get("/version", Version).catch(() => undefined),
   ]);
+  requireStarted(groups, before);
   const stored = storedInventory(kinds, before, store);
 
   const sync = async (kind: Kind): Promise<[string, KindResult]> => {
@@ -108,6 +111,18 @@ function afterFailure(error: unknown, previous: KindState | undefined, known: Ki
     records: kept ? undefined : emptied,
     continuity: "unread",
   };
+}
+
+/**
+ * A starting API server lists only some of its groups, and the objects of the others would look deleted. `apps` never
+ * goes away. Another group may, so just after an outage its loss is believed only on the second refresh.
+ */
+function requireStarted(groups: string[], before: ClusterState): void {
+  const lost = before.groups?.filter((group) => !groups.includes(group)) ?? [];
+  const error = before.report?.error;
+  if (lost.includes("apps") || (lost.length > 0 && error !== undefined && error !== STARTING)) {
+    throw new KubernetesError("failed", STARTING);
+  }
 }
 
 /** An API server without its etcd still answers discovery. */

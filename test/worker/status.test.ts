@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
+import { sendJson } from "../../cli/demo/loopback.ts";
 import { deployment, node, pod } from "../../cli/demo/objects.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
@@ -107,6 +108,27 @@ describe("one cluster, from its API to the public status", () => {
     await after(() => cluster.apply(annotated("search", {})));
     expect(await lamp.visit("/api/status")).toMatchObject({ status: "operational", incidents: [] });
     expect(await lamp.statusOf("site-search")).toBeUndefined();
+  });
+
+  test("an API server that is starting, and lists only some of its groups, makes nothing look deleted", async () => {
+    const { groups } = await (
+      await fetch(`${cluster.url}/apis`, { headers: { Authorization: "Bearer cluster-token" } })
+    ).json();
+    const refreshWithout = (lost) => {
+      const listed = { groups: groups.filter(({ name }) => name !== lost) };
+      cluster.intercept((request, response) => request.url === "/apis" && sendJson(response, 200, listed));
+      return lamp.refresh("prod");
+    };
+    const starting = { connection: "unreachable", error: expect.stringContaining("still starting") };
+    expect(await refreshWithout("apps")).toMatchObject(starting);
+    expect(await lamp.statusOf("checkout")).toBe("operational");
+
+    await cluster.stop();
+    await lamp.refresh("prod");
+    await cluster.start();
+    expect(await refreshWithout("batch")).toMatchObject(starting);
+    expect(await refreshWithout("batch")).toMatchObject({ connection: "connected" });
+    cluster.intercept();
   });
 
   test("a cluster that goes away is unknown itself, while what was seen of it holds until it is stale", async () => {
