@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { sendJson } from "../../../cli/demo/loopback.ts";
 import { componentFor, direct, isAboutDeployments, startClusterWithWeb, when } from "../../support/faults.ts";
+import { eventually } from "../../support/fleetlamp.ts";
 import { REFRESH, startRigged } from "../../support/rig.ts";
 
 const isPodList = ({ url }) => url.startsWith("/api/v1/pods?") && !url.includes("limit=1&") && !url.endsWith("limit=1");
@@ -48,6 +49,12 @@ afterAll(() => Promise.all([lamp?.close(), ...Object.values(clusters).map(({ clo
 const podsIn = async (name) => (await lamp.get(`/api/clusters/${name}`)).coverage.find(({ kind }) => kind === "Pod");
 const podLists = (name) => clusters[name].requests.filter(isPodList).length;
 
+/** The Journal knows at once. The public model is published at most once a second. */
+async function expectOperational(id) {
+  expect((await lamp.get(`/api/components/${id}`)).status).toBe("operational");
+  await eventually(async () => expect(await lamp.statusOf(id)).toBe("operational"));
+}
+
 test.each([
   ["counted", "more than 200,000", 1],
   ["uncounted", "more than 200,000", 41],
@@ -56,11 +63,11 @@ test.each([
   expect(await podsIn(name)).toMatchObject({ state: "error", error: expect.stringContaining(message) });
   expect(podLists(name)).toBe(requests);
   expect(await lamp.get(`/api/clusters/${name}`)).not.toHaveProperty("pendingPods");
-  expect(await lamp.statusOf(name)).toBe("operational");
+  await expectOperational(name);
 });
 
 test("a kind whose objects are large is read in smaller pages", async () => {
-  expect(await lamp.statusOf("heavy")).toBe("operational");
+  await expectOperational("heavy");
 });
 
 test("a kind that was refused is left alone for a while, and then tried again", async () => {
