@@ -6,10 +6,10 @@ import { request as secureRequest } from "node:https";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { ErrorBody } from "../shared/api/errors.ts";
-import { BackupTrailer, ImportResult } from "../shared/backup.ts";
-import { parseJson } from "../shared/json.ts";
-import { codeOf, messageOf, UserError } from "./errors.ts";
+import { BackupTrailer, ImportResult } from "../shared/lib/backup-format.ts";
+import { ErrorBody, messageOf } from "../shared/lib/errors.ts";
+import { parseJson } from "../shared/lib/json.ts";
+import { codeOf, UserError } from "./errors.ts";
 import { PatientAgent } from "./patient-agent.ts";
 
 export interface Instance {

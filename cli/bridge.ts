@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
+import { messageOf } from "../shared/lib/errors.ts";
 import type { CustomResource } from "../shared/resources/custom.ts";
-import { messageOf } from "./errors.ts";
 import { isCollectionPath } from "./kube/allowed-paths.ts";
-import { type Connection, contextConnection } from "./kube/connection.ts";
+import { contextConnection, type KubeConnection } from "./kube/connection.ts";
 
 const REQUEST_HEADERS = ["accept", "accept-encoding"];
 const RESPONSE_HEADERS = ["content-type", "content-encoding", "content-length", "retry-after", "audit-id"];
@@ -14,9 +14,9 @@ const RESPONSE_HEADERS = ["content-type", "content-encoding", "content-length", 
  * are often an administrator's, so only the reads that collection needs get through.
  */
 export function kubeBridge(kubeconfig: KubeConfig, custom: readonly CustomResource[] = []) {
-  const connections = new Map<string, Connection>();
+  const connections = new Map<string, KubeConnection>();
 
-  function connectionTo(context: string): Connection {
+  function connectionTo(context: string): KubeConnection {
     const connection = connections.get(context) ?? contextConnection(kubeconfig, context);
     connections.set(context, connection);
     return connection;

@@ -1,8 +1,6 @@
 /** A fault that the person at the terminal can mend. It is printed as it is, with no stack trace. */
 export class UserError extends Error {}
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 /** The code of a system or TLS error, such as ENOENT. `fetch` keeps it on the cause. */
 export function codeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;

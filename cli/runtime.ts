@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { Miniflare, type WorkerOptions } from "miniflare";
-import { MINUTE } from "../shared/time.ts";
+import { MINUTE } from "../shared/lib/time.ts";
 import { packageFile } from "./package.ts";
 import { configModule, wranglerSettings } from "./worker-files.ts";
 

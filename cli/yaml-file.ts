@@ -10,9 +10,10 @@ import {
   visit,
   type YAMLError,
 } from "yaml";
-import { sortBy } from "../shared/collections.ts";
-import { describeFault, type Fault, type Path } from "../shared/config/faults.ts";
-import { codeOf, messageOf, UserError } from "./errors.ts";
+import { type ConfigPath, describeFault, type Fault } from "../shared/config/faults.ts";
+import { sortBy } from "../shared/lib/collections.ts";
+import { messageOf } from "../shared/lib/errors.ts";
+import { codeOf, UserError } from "./errors.ts";
 
 export interface YamlFile {
   value: unknown;
@@ -127,7 +128,7 @@ function keepAsWritten(document: Document | undefined) {
 }
 
 /** The key at `path`, or else the nearest thing above it that is written in the file. */
-function locate(document: Document | undefined, aliases: Map<unknown, Node>, path: Path): number {
+function locate(document: Document | undefined, aliases: Map<unknown, Node>, path: ConfigPath): number {
   let node: unknown = document?.contents;
   let offset = document?.contents?.range?.[0] ?? 0;
   for (const key of path) {

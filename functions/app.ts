@@ -1,6 +1,6 @@
 import { except } from "hono/combine";
 import { cors } from "hono/cors";
-import { notFound } from "../shared/api/errors.ts";
+import { notFound } from "../shared/lib/errors.ts";
 import { authenticate } from "./access/guard.ts";
 import { onError } from "./routes/errors.ts";
 import { hookRoutes } from "./routes/hooks.ts";

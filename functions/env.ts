@@ -2,7 +2,7 @@ import rawConfig from "fleetlamp:config";
 import * as z from "zod";
 import { version } from "../package.json";
 import { type Config, resolveConfig } from "../shared/config/config.ts";
-import { digest } from "../shared/hash.ts";
+import { digest } from "../shared/lib/hash.ts";
 
 export interface Env {
   ASSETS: Fetcher;

@@ -1,4 +1,4 @@
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+import { messageOf } from "../shared/lib/errors.ts";
 
 /** One JSON line. Pass names and causes only: never a URL, a header or a body. */
 export function logError(event: string, error: unknown, fields: Record<string, string | number> = {}): void {

@@ -1,5 +1,5 @@
 import { open } from "node:fs/promises";
-import { faultsOf, wording } from "../../shared/config/faults.ts";
+import { configFaults, wording } from "../../shared/config/faults.ts";
 import { SecureBaseUrl } from "../../shared/config/values.ts";
 import { download, downloadTo, type Instance, restore } from "../backup.ts";
 import { command, FLAGS, originOf, parsePort, textFlag } from "../command.ts";
@@ -44,7 +44,7 @@ export const importBackup = command({
 function instanceAt(flags: { url?: string; host: string; port: string; token?: string }): Instance {
   const local = originOf(flags.host, parsePort(flags.port));
   const { data: url, error } = SecureBaseUrl.safeParse(flags.url ?? local, { error: wording });
-  if (error) throw new UserError(`--url ${faultsOf(error.issues)[0]?.message}`);
+  if (error) throw new UserError(`--url ${configFaults(error.issues)[0]?.message}`);
   const token = (flags.token ?? environment("FLEETLAMP_ADMIN_TOKEN"))?.trim();
   if (!token) throw new UserError("This needs a token with the admin scope. Set FLEETLAMP_ADMIN_TOKEN.");
   return { url, token };

@@ -2,12 +2,12 @@ import pLimit from "p-limit";
 import { type ClusterConfig, hasDirectAccess } from "../../shared/config/config.ts";
 import { command, FLAGS } from "../command.ts";
 import { checkCluster } from "../doctor/cluster.ts";
-import { type Finding, fault, formatSection, isFault, note, printable } from "../doctor/finding.ts";
+import { type Diagnosis, fault, formatSection, isFault, note, singleLine } from "../doctor/finding.ts";
 import { checkParalus } from "../doctor/paralus.ts";
 import { describePage, previewStatus } from "../doctor/preview.ts";
 import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
 import { UserError } from "../errors.ts";
-import { type Fleet, loadFleet } from "../serve/fleet.ts";
+import { type LoadedFleet, loadFleet } from "../serve/fleet.ts";
 
 export const doctor = command({
   name: "doctor",
@@ -15,7 +15,7 @@ export const doctor = command({
   args: { config: FLAGS.config, kubeconfig: FLAGS.kubeconfig },
   async run(args) {
     let faults = 0;
-    const report = (title: string, findings: Finding[]) => {
+    const report = (title: string, findings: Diagnosis[]) => {
       faults += findings.filter(isFault).length;
       if (findings.length > 0) console.log(formatSection(title, findings));
     };
@@ -33,7 +33,7 @@ export const doctor = command({
   },
 });
 
-async function examine(fleet: Fleet, report: (title: string, findings: Finding[]) => void): Promise<void> {
+async function examine(fleet: LoadedFleet, report: (title: string, findings: Diagnosis[]) => void): Promise<void> {
   const { config } = fleet;
   const limit = pLimit(8);
   const readers = new Map<string, Reader>();
@@ -50,10 +50,10 @@ async function examine(fleet: Fleet, report: (title: string, findings: Finding[]
   report("Targets", (await limit.map(config.components, (component) => checkComponent(component, readers))).flat());
 
   const page = describePage(config, await previewStatus(fleet, [...readers.keys()]));
-  console.log(["An anonymous visitor will see", ...page.map((line) => `  ${printable(line)}`), ""].join("\n"));
+  console.log(["An anonymous visitor will see", ...page.map((line) => `  ${singleLine(line)}`), ""].join("\n"));
 }
 
-async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: Fleet) {
+async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: LoadedFleet) {
   const unread = note("Connection", "It has no url or context, so nothing is read from it.");
   const { findings, reader } = hasDirectAccess(cluster)
     ? await checkCluster(cluster, config, kubeconfig)

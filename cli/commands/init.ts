@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
-import { faultsOf, wording } from "../../shared/config/faults.ts";
+import { configFaults, wording } from "../../shared/config/faults.ts";
 import { command, FLAGS, textFlag } from "../command.ts";
 import { DEFAULT_CONFIG } from "../config-file.ts";
 import { codeOf, UserError } from "../errors.ts";
@@ -44,6 +44,6 @@ const ParalusCliConfig = z.object({ rest_endpoint: z.string().trim().min(1), pro
 async function readParalusConfig(path: string) {
   const file = await readYamlFile(path);
   const { data, error } = ParalusCliConfig.safeParse(file.value, { error: wording });
-  if (error) throw file.error(faultsOf(error.issues));
+  if (error) throw file.error(configFaults(error.issues));
   return { url: data.rest_endpoint.replace(/^(?!https?:\/\/)/, "https://"), project: data.project || "default" };
 }

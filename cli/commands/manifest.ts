@@ -1,8 +1,9 @@
 import { resolveConfig } from "../../shared/config/config.ts";
 import { suggest } from "../../shared/config/suggest.ts";
+import { messageOf } from "../../shared/lib/errors.ts";
 import { command, FLAGS, textFlag } from "../command.ts";
 import { environment, findConfigFile, resolveFile, withStandInSecrets } from "../config-file.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { argocdManifest } from "../manifests/argocd.ts";
 import { fluxManifest } from "../manifests/flux.ts";
 import { rbacManifest } from "../manifests/rbac.ts";

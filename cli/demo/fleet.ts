@@ -1,6 +1,6 @@
-import { SECOND } from "../../shared/time.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { type Address, connect } from "./instance.ts";
-import type { Instance, Moment } from "./scene.ts";
+import type { DemoInstance, Moment } from "./scene.ts";
 import { capacity } from "./scenes/capacity.ts";
 import { gitops } from "./scenes/gitops.ts";
 import { infrastructure } from "./scenes/infrastructure.ts";
@@ -35,7 +35,7 @@ export async function startDemoFleet({
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
 
-  async function tick(instance: Instance): Promise<void> {
+  async function tick(instance: DemoInstance): Promise<void> {
     const moment = momentOf(ticks++);
     for (const script of scripts) {
       try {
@@ -47,7 +47,7 @@ export async function startDemoFleet({
     stepClusters();
   }
 
-  function play(instance: Instance): void {
+  function play(instance: DemoInstance): void {
     if (!closed) timer = setTimeout(() => tick(instance).then(() => play(instance)), TICK);
   }
 

@@ -1,4 +1,4 @@
-import { digest } from "../../shared/hash.ts";
+import { digest } from "../../shared/lib/hash.ts";
 import { timestamp } from "./kubernetes/manifest.ts";
 import { condition, type Meta, ownerMetadata, podSpec } from "./objects.ts";
 
@@ -148,7 +148,7 @@ interface KustomizationOptions extends Meta {
   failure?: { applied: string; message: string };
 }
 
-export function kustomization(name: string, { revision, reconciledAt, failure, ...meta }: KustomizationOptions) {
+export function makeKustomization(name: string, { revision, reconciledAt, failure, ...meta }: KustomizationOptions) {
   const ready = failure
     ? condition("Ready", false, "HealthCheckFailed", failure.message)
     : condition("Ready", true, "ReconciliationSucceeded", `Applied revision: ${revision}`);
@@ -171,7 +171,7 @@ interface HelmReleaseOptions extends Meta {
   releases: { chartVersion: string; deployedAt: number; failed?: boolean }[];
 }
 
-export function helmRelease(name: string, { releases, ...meta }: HelmReleaseOptions) {
+export function makeHelmRelease(name: string, { releases, ...meta }: HelmReleaseOptions) {
   const last = releases.at(-1);
   const metadata = ownerMetadata("HelmRelease", name, { namespace: "flux-system", ...meta });
   const history = releases.map((release, index) => ({
@@ -210,7 +210,7 @@ interface FluxNews {
 }
 
 /** What Flux's notification controller posts about an object. */
-export function fluxEvent(object: ReturnType<typeof kustomization | typeof helmRelease>, news: FluxNews) {
+export function fluxEvent(object: ReturnType<typeof makeKustomization | typeof makeHelmRelease>, news: FluxNews) {
   const { apiVersion, kind, metadata } = object;
   const { reason, revision, message = reason } = news;
   return {

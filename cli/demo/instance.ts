@@ -1,6 +1,6 @@
-import { type BackupRow, backupLines } from "../../shared/backup.ts";
-import { MINUTE } from "../../shared/time.ts";
-import type { Instance } from "./scene.ts";
+import { type BackupRow, backupLines } from "../../shared/lib/backup-format.ts";
+import { MINUTE } from "../../shared/lib/time.ts";
+import type { DemoInstance } from "./scene.ts";
 
 export interface Address {
   url: string;
@@ -17,7 +17,7 @@ export function connect({ url, adminToken }: Address) {
     return text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : text;
   }
 
-  const call: Instance["call"] = (method, path, body, headers) => send(method, path, JSON.stringify(body), headers);
+  const call: DemoInstance["call"] = (method, path, body, headers) => send(method, path, JSON.stringify(body), headers);
   const restore = (rows: BackupRow[]) =>
     send("POST", "/api/import", [...backupLines(rows)].join(""), {
       "Content-Type": "application/x-ndjson",

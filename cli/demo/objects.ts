@@ -1,4 +1,4 @@
-import { digest } from "../../shared/hash.ts";
+import { digest } from "../../shared/lib/hash.ts";
 import { type Manifest, timestamp } from "./kubernetes/manifest.ts";
 
 type Text = Record<string, string>;
@@ -54,7 +54,7 @@ export const condition = (type: string, holds: boolean, reason?: string, message
   message,
 });
 
-export const namespace = (name: string, meta?: Meta) => ({
+export const makeNamespace = (name: string, meta?: Meta) => ({
   apiVersion: "v1",
   kind: "Namespace",
   metadata: metadata(name, meta),
@@ -75,7 +75,7 @@ export interface NodeOptions extends Meta {
   version?: string;
 }
 
-export function node(name: string, options: NodeOptions = {}) {
+export function makeNode(name: string, options: NodeOptions = {}) {
   const { cpu = "4", memory = "16Gi", zone, instanceType, ready = true, cordoned, providerID } = options;
   const allocatable = { cpu, memory, pods: "110", ...options.allocatable };
   const labels = {
@@ -121,7 +121,7 @@ export interface PodOptions extends Meta, PodShape {
   unschedulable?: string;
 }
 
-export function pod(name: string, options: PodOptions = {}) {
+export function makePod(name: string, options: PodOptions = {}) {
   const { node, container = "app", waiting, restarts = 0, unschedulable, createdAt } = options;
   const { phase = node ? "Running" : "Pending", ready = phase === "Running" && !waiting } = options;
   const since = createdAt === undefined ? undefined : timestamp(createdAt);
@@ -159,7 +159,7 @@ function controller(kind: string, name: string, options: WorkloadOptions) {
   };
 }
 
-export function deployment(name: string, options: WorkloadOptions = {}) {
+export function makeDeployment(name: string, options: WorkloadOptions = {}) {
   const { replicas = 3, available = replicas, updated = replicas } = options;
   const { spec, ...head } = controller("Deployment", name, options);
   const enough = available >= replicas - Math.floor(replicas / 4);
@@ -181,7 +181,7 @@ export function deployment(name: string, options: WorkloadOptions = {}) {
   };
 }
 
-export function statefulSet(name: string, options: WorkloadOptions = {}) {
+export function makeStatefulSet(name: string, options: WorkloadOptions = {}) {
   const { replicas = 3, available = replicas, updated = replicas } = options;
   const { spec, ...head } = controller("StatefulSet", name, options);
   const updateRevision = `${name}-${digest(spec.template, 10)}`;
@@ -205,7 +205,7 @@ export function statefulSet(name: string, options: WorkloadOptions = {}) {
   };
 }
 
-export function daemonSet(name: string, options: WorkloadOptions = {}) {
+export function makeDaemonSet(name: string, options: WorkloadOptions = {}) {
   const { replicas = 3, available = replicas, updated = replicas } = options;
   const { spec, ...head } = controller("DaemonSet", name, options);
   return {
@@ -223,7 +223,7 @@ export function daemonSet(name: string, options: WorkloadOptions = {}) {
   };
 }
 
-export function replicaSet(owner: Manifest, options: WorkloadOptions = {}) {
+export function makeReplicaSet(owner: Manifest, options: WorkloadOptions = {}) {
   const { name, namespace } = owner.metadata;
   const { replicas = 3, available = replicas } = options;
   const { spec, ...head } = controller("ReplicaSet", name, options);
@@ -237,15 +237,15 @@ export function replicaSet(owner: Manifest, options: WorkloadOptions = {}) {
 }
 
 /** A Deployment, its ReplicaSet and its pods, which are dealt out over `nodes`. Without nodes they are pending. */
-export function workload(
+export function makeWorkload(
   name: string,
   options: WorkloadOptions & Pick<PodOptions, "unschedulable"> & { nodes?: string[] } = {},
 ): Manifest[] {
   const { nodes = [], replicas = 3, available = nodes.length > 0 ? replicas : 0 } = options;
-  const top = deployment(name, { ...options, available });
-  const owner = replicaSet(top, { ...options, available });
+  const top = makeDeployment(name, { ...options, available });
+  const owner = makeReplicaSet(top, { ...options, available });
   const pods = Array.from({ length: replicas }, (_, index) =>
-    pod(`${owner.metadata.name}-${digest([name, index], 5)}`, {
+    makePod(`${owner.metadata.name}-${digest([name, index], 5)}`, {
       ...options,
       labels: owner.metadata.labels,
       annotations: undefined,

@@ -1,4 +1,4 @@
-import type { BackupRow } from "../../shared/backup.ts";
+import type { BackupRow } from "../../shared/lib/backup-format.ts";
 import type { FakeParalus } from "./paralus/server.ts";
 import type { DemoCluster } from "./world/cluster.ts";
 import type { ClusterName } from "./world/sites.ts";
@@ -9,7 +9,7 @@ type Settings = Record<string, unknown>;
 export type DemoConfig = Settings &
   Record<"clusters" | "components" | "resources" | "maintenance" | "webhooks", Settings[]>;
 
-export interface Fleet {
+export interface DemoFleet {
   startedAt: number;
   config: DemoConfig;
   clusters: Record<ClusterName, DemoCluster>;
@@ -21,7 +21,7 @@ export interface Fleet {
 }
 
 /** The running Fleetlamp. */
-export interface Instance {
+export interface DemoInstance {
   /** Sends `body` as JSON, as the administrator unless `headers` say otherwise. Anything but a 2xx rejects. */
   call(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<unknown>;
 }
@@ -37,10 +37,10 @@ export interface Moment {
 export interface Script {
   /** Rows of a backup, which are imported once, before `start`. */
   past?(now: number): BackupRow[];
-  start?(instance: Instance): void | Promise<void>;
+  start?(instance: DemoInstance): void | Promise<void>;
   /** Called every five seconds, before the clusters' controllers take their step. */
-  tick?(moment: Moment, instance: Instance): void | Promise<void>;
+  tick?(moment: Moment, instance: DemoInstance): void | Promise<void>;
 }
 
 /** One subject of the demo. It adds its objects and config to the fleet, and returns what is to happen later. */
-export type Scene = (fleet: Fleet) => Script;
+export type Scene = (fleet: DemoFleet) => Script;

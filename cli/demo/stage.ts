@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { startFakeCluster } from "./kubernetes/server.ts";
 import { listenOnLoopback } from "./loopback.ts";
 import { startFakeParalus } from "./paralus/server.ts";
-import type { DemoConfig, Fleet } from "./scene.ts";
+import type { DemoConfig, DemoFleet } from "./scene.ts";
 import { DemoCluster } from "./world/cluster.ts";
 import { DIRECT_SITES } from "./world/sites.ts";
 
@@ -29,7 +29,7 @@ export async function buildStage(startedAt: number) {
         new DemoCluster(site, await startFakeCluster({ token: randomUUID(), version: site.version }), startedAt),
     ),
   );
-  const clusters = Object.fromEntries(running.map((cluster) => [cluster.site.name, cluster])) as Fleet["clusters"];
+  const clusters = Object.fromEntries(running.map((cluster) => [cluster.site.name, cluster])) as DemoFleet["clusters"];
   const paralus = await startFakeParalus({ projects: ["online", "stores"] });
 
   const config: DemoConfig = {
@@ -52,7 +52,7 @@ export async function buildStage(startedAt: number) {
     webhooks: [],
   };
 
-  const fleet: Fleet = { startedAt, config, clusters, paralus, secret, endpoint };
+  const fleet: DemoFleet = { startedAt, config, clusters, paralus, secret, endpoint };
   const servers = [web, paralus, ...running.map(({ api }) => api)];
   return { fleet, variables, stop: () => Promise.all(servers.map((server) => server.stop())) };
 }

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
 import { connect, rootCertificates } from "node:tls";
 import type { Config } from "../../shared/config/config.ts";
-import type { Fault, Path } from "../../shared/config/faults.ts";
-import { MINUTE, SECOND } from "../../shared/time.ts";
+import type { ConfigPath, Fault } from "../../shared/config/faults.ts";
+import { MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { codeOf, isUntrustedIssuer } from "../errors.ts";
 
 /** A write to KV can take this long to show in other locations. */
@@ -38,7 +38,7 @@ export function* deployFaults(config: Config): Generator<Fault> {
 }
 
 function addresses({ clusters, paralus, components, notify }: Config) {
-  const at = (path: Path, url: string | undefined, remedy = "Give it a public DNS name.") =>
+  const at = (path: ConfigPath, url: string | undefined, remedy = "Give it a public DNS name.") =>
     url ? [{ path, url, remedy }] : [];
   return [
     ...clusters.flatMap(({ url }, index) => at(["clusters", index, "url"], url, USE_A_TUNNEL)),

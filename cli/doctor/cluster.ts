@@ -1,8 +1,8 @@
 import type { KubeConfig } from "@kubernetes/client-node";
-import { isObject } from "../../shared/collections.ts";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
-import { contextConnection, findContext, send } from "../kube/connection.ts";
-import { type Finding, fault, isFault, ok } from "./finding.ts";
+import { isObject } from "../../shared/lib/collections.ts";
+import { contextConnection, findContext, sendRequest } from "../kube/connection.ts";
+import { type Diagnosis, fault, isFault, ok } from "./finding.ts";
 import { checkPermissions, type Get } from "./permissions.ts";
 import { intercepted, isFromApiServer, type Reply, replyOf, unanswered } from "./reply.ts";
 import { acceptedToken, refusedToken } from "./token.ts";
@@ -24,7 +24,7 @@ function urlRoute({ url = "", token, headers }: ClusterConfig, timeout: number):
     token,
     trust: 'Use a kubeconfig context in place of url, or put a tunnel in front of it ("fleetlamp manifest tunnel").',
     get: async (path, options) =>
-      replyOf(await send(new URL(url + path), { headers: all, signal: AbortSignal.timeout(timeout) }), options),
+      replyOf(await sendRequest(new URL(url + path), { headers: all, signal: AbortSignal.timeout(timeout) }), options),
   };
 }
 
@@ -43,7 +43,7 @@ export async function checkCluster(cluster: ClusterConfig, config: Config, kubec
   const timeout = config.requestTimeout;
   const route =
     kubeconfig && cluster.context ? contextRoute(kubeconfig, cluster.context, timeout) : urlRoute(cluster, timeout);
-  const findings: Finding[] = [];
+  const findings: Diagnosis[] = [];
   try {
     const version = await route.get("/version");
     findings.push(...judgeVersion(version, route));
@@ -58,7 +58,7 @@ export async function checkCluster(cluster: ClusterConfig, config: Config, kubec
   }
 }
 
-function judgeVersion(reply: Reply, { token }: Route): Finding[] {
+function judgeVersion(reply: Reply, { token }: Route): Diagnosis[] {
   if (!isFromApiServer(reply)) return [intercepted(reply, "the Kubernetes API server")];
   if (reply.status === 401) return [refusedToken(token, Date.now())];
   if (reply.status >= 429)
@@ -68,7 +68,7 @@ function judgeVersion(reply: Reply, { token }: Route): Finding[] {
 }
 
 /** A tunnel with no Access application in front works just as well, and leaves the API server open to the internet. */
-async function checkAccess(cluster: ClusterConfig, version: Reply, timeout: number): Promise<Finding[]> {
+async function checkAccess(cluster: ClusterConfig, version: Reply, timeout: number): Promise<Diagnosis[]> {
   const sendsAccess = Object.keys(cluster.headers).some((name) => /^cf-access-/i.test(name));
   if (!sendsAccess && !("cf-ray" in version.headers)) return [];
   const stranger = await urlRoute({ ...cluster, token: undefined, headers: {} }, timeout).get("/version");

@@ -1,13 +1,13 @@
-import { isObject } from "../../shared/collections.ts";
 import type { ParalusConfig } from "../../shared/config/config.ts";
+import { isObject } from "../../shared/lib/collections.ts";
 import { authHeaders } from "../../shared/paralus/auth.ts";
 import { explainRefusal } from "../../shared/paralus/errors.ts";
-import { send } from "../kube/connection.ts";
-import { type Finding, fault, ok } from "./finding.ts";
+import { sendRequest } from "../kube/connection.ts";
+import { type Diagnosis, fault, ok } from "./finding.ts";
 import { intercepted, replyOf, unanswered } from "./reply.ts";
 import { TRUST_IT } from "./targets.ts";
 
-export async function checkParalus(paralus: ParalusConfig, timeout: number): Promise<Finding[]> {
+export async function checkParalus(paralus: ParalusConfig, timeout: number): Promise<Diagnosis[]> {
   try {
     return await Promise.all(paralus.projects.map((project) => checkProject(paralus, project, timeout)));
   } catch (error) {
@@ -15,10 +15,10 @@ export async function checkParalus(paralus: ParalusConfig, timeout: number): Pro
   }
 }
 
-async function checkProject(paralus: ParalusConfig, project: string, timeout: number): Promise<Finding> {
+async function checkProject(paralus: ParalusConfig, project: string, timeout: number): Promise<Diagnosis> {
   const url = new URL(`${paralus.url}/infra/v3/project/${encodeURIComponent(project)}/cluster?limit=1`);
   const headers = { Accept: "application/json", ...authHeaders(paralus) };
-  const reply = await replyOf(await send(url, { headers, signal: AbortSignal.timeout(timeout) }));
+  const reply = await replyOf(await sendRequest(url, { headers, signal: AbortSignal.timeout(timeout) }));
   if (!isObject(reply.body)) return intercepted(reply, "Paralus");
   if (reply.status === 200) return ok(`Project ${project}`, "The API key may list its clusters.");
   const refusal = explainRefusal({ method: "GET", project }, reply, Object.values(authHeaders(paralus)));

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { groupBy, isDefined } from "../../shared/collections.ts";
+import { groupBy, isDefined } from "../../shared/lib/collections.ts";
 import type { CustomResource } from "../../shared/resources/custom.ts";
 import { type Kind, kindKey } from "../../shared/resources/kind.ts";
 import { KINDS, kindsWith } from "../../shared/resources/registry.ts";
 import { IDENTITY, verbsFor } from "../manifests/rbac.ts";
-import { type Finding, fault, note, ok } from "./finding.ts";
+import { type Diagnosis, fault, note, ok } from "./finding.ts";
 import type { Reply } from "./reply.ts";
 
 export type Get = (path: string, options?: { skipBody: boolean }) => Promise<Reply>;
@@ -101,7 +101,7 @@ function requestsFor({ kind, base, plural }: ServedKind): Attempt[] {
   }));
 }
 
-async function attempt(get: Get, { verb, resource, path, hint = "" }: Attempt): Promise<Finding | undefined> {
+async function attempt(get: Get, { verb, resource, path, hint = "" }: Attempt): Promise<Diagnosis | undefined> {
   const { status } = await get(path, { skipBody: true });
   if (status === 200 || (status === 404 && verb === "get")) return undefined;
   if (status === 403) return fault("RBAC", `It may not ${verb} ${resource}. ${REMEDY} ${hint}`.trim());

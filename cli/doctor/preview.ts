@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import * as z from "zod";
-import { isObject } from "../../shared/collections.ts";
 import type { Config } from "../../shared/config/config.ts";
-import { type PublicComponent, STATUS_WORDS, StatusReport } from "../../shared/status/model.ts";
-import { SECOND } from "../../shared/time.ts";
+import { isObject } from "../../shared/lib/collections.ts";
+import { STATUS_WORDS } from "../../shared/lib/status.ts";
+import { SECOND } from "../../shared/lib/time.ts";
+import { StatusReport } from "../../shared/public/report.ts";
+import type { PublicComponent } from "../../shared/status/model.ts";
 import { startRuntime } from "../runtime.ts";
-import type { Fleet } from "../serve/fleet.ts";
+import type { LoadedFleet } from "../serve/fleet.ts";
 import { makeUpToken, packed } from "../serve/run.ts";
 
 /** URLs and Paralus are read on the Worker's own schedule, and cannot be asked to hurry. */
@@ -16,7 +18,7 @@ const Clusters = z.object({ items: z.array(z.object({ project: z.string().option
 
 /** Asks the real Worker, because discovery and Paralus publish names that are not in the config. It notifies nobody. */
 export async function previewStatus(
-  { raw, config, variables, bridge }: Fleet,
+  { raw, config, variables, bridge }: LoadedFleet,
   reachable: string[],
 ): Promise<StatusReport> {
   const token = makeUpToken();

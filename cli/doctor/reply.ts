@@ -1,8 +1,9 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
-import { isObject } from "../../shared/collections.ts";
-import { codeOf, isUntrustedIssuer, messageOf } from "../errors.ts";
-import { type Finding, fault } from "./finding.ts";
+import { isObject } from "../../shared/lib/collections.ts";
+import { messageOf } from "../../shared/lib/errors.ts";
+import { codeOf, isUntrustedIssuer } from "../errors.ts";
+import { type Diagnosis, fault } from "./finding.ts";
 
 export interface Reply {
   status: number;
@@ -30,7 +31,7 @@ const TLS_CAUSES: Record<string, string> = {
 };
 
 /** Names the step at which a request got no answer. `trust` says how to deal with a private CA here. */
-export function unanswered(error: unknown, address: string, trust: string): Finding {
+export function unanswered(error: unknown, address: string, trust: string): Diagnosis {
   const host = URL.canParse(address) ? new URL(address).host : "The server";
   const code = codeOf(error) ?? "";
   if (code === "ENOTFOUND" || code === "EAI_AGAIN") {
@@ -54,7 +55,7 @@ const isAccess = ({ status, headers }: Reply) =>
   ((status === 401 || status === 403) && "cf-ray" in headers);
 
 /** Explains an answer from something that stands in front of the server. */
-export function intercepted(reply: Reply, expected: string): Finding {
+export function intercepted(reply: Reply, expected: string): Diagnosis {
   const { status, headers } = reply;
   if (isAccess(reply)) {
     const remedy =

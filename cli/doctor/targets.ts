@@ -3,8 +3,8 @@ import type { ComponentConfig, ObjectTarget } from "../../shared/config/config.t
 import type { HttpCheck } from "../../shared/config/schema.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindKey } from "../../shared/resources/kind.ts";
-import { send } from "../kube/connection.ts";
-import { type Finding, fault, note, ok } from "./finding.ts";
+import { sendRequest } from "../kube/connection.ts";
+import { type Diagnosis, fault, note, ok } from "./finding.ts";
 import type { Get, ServedKind } from "./permissions.ts";
 import { replyOf, unanswered } from "./reply.ts";
 
@@ -18,7 +18,7 @@ export const TRUST_IT = "Use a certificate from a public CA. On this machine, NO
 export async function checkComponent(
   { name, targets, discover }: ComponentConfig,
   readers: Map<string, Reader>,
-): Promise<Finding[]> {
+): Promise<Diagnosis[]> {
   if (targets.length === 0 && !discover)
     return [note(name, "It has no targets, so it is unknown outside incidents and maintenance.")];
   return Promise.all(
@@ -26,7 +26,7 @@ export async function checkComponent(
   );
 }
 
-export async function checkUrl(step: string, check: HttpCheck): Promise<Finding> {
+export async function checkUrl(step: string, check: HttpCheck): Promise<Diagnosis> {
   const { http, expect, timeout } = check;
   try {
     const status = await finalStatus(new URL(http), check, AbortSignal.timeout(timeout));
@@ -44,7 +44,7 @@ export async function checkUrl(step: string, check: HttpCheck): Promise<Finding>
 
 /** Like the Worker, follows a few redirects within the origin. */
 async function finalStatus(url: URL, check: HttpCheck, signal: AbortSignal, redirects = 5): Promise<number> {
-  const response = await send(url, { headers: { "User-Agent": "fleetlamp", ...check.headers }, signal });
+  const response = await sendRequest(url, { headers: { "User-Agent": "fleetlamp", ...check.headers }, signal });
   const { status, headers } = await replyOf(response, { skipBody: true });
   const isRedirect = status >= 300 && status < 400 && !check.expect?.includes(status);
   const next = isRedirect && headers.location ? new URL(headers.location, url) : undefined;

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { DAY, iso, SECOND } from "../../shared/time.ts";
-import { type Finding, fault, note, ok } from "./finding.ts";
+import { DAY, iso, SECOND } from "../../shared/lib/time.ts";
+import { type Diagnosis, fault, note, ok } from "./finding.ts";
 
 const RENEW = '"fleetlamp manifest rbac" says how to make a new one.';
 
@@ -14,7 +14,7 @@ function expiryOf(token: string | undefined): number | undefined {
   }
 }
 
-export function refusedToken(token: string | undefined, now: number): Finding {
+export function refusedToken(token: string | undefined, now: number): Diagnosis {
   const expiry = expiryOf(token);
   return expiry !== undefined && expiry <= now
     ? fault("Token", `It expired at ${iso(expiry)}. ${RENEW}`)
@@ -24,7 +24,7 @@ export function refusedToken(token: string | undefined, now: number): Finding {
       );
 }
 
-export function acceptedToken(token: string | undefined, now: number): Finding[] {
+export function acceptedToken(token: string | undefined, now: number): Diagnosis[] {
   const expiry = expiryOf(token);
   if (expiry === undefined) return [];
   const text = `It expires at ${iso(expiry)}.`;

@@ -3,10 +3,10 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { type Cluster, KubeConfig, type User } from "@kubernetes/client-node";
 import { isLoopback } from "../../shared/config/values.ts";
-import { MINUTE, SECOND } from "../../shared/time.ts";
+import { MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { ExecPlugin, runExecPlugin } from "./exec-plugin.ts";
 
-export interface Connection {
+export interface KubeConnection {
   server: string;
   /** Redirects are never followed. */
   get(path: string, headers: Record<string, string>, signal: AbortSignal): Promise<IncomingMessage>;
@@ -21,7 +21,7 @@ interface Session {
 const IDLE_SOCKET_LIFE = 80 * SECOND;
 
 /** One context of a kubeconfig. Requests share its credentials and sockets until they expire or are refused. */
-export function contextConnection(kubeconfig: KubeConfig, context: string): Connection {
+export function contextConnection(kubeconfig: KubeConfig, context: string): KubeConnection {
   const { cluster, user } = findContext(kubeconfig, context);
   let current: Session | undefined;
   let opening: Promise<Session> | undefined;
@@ -40,7 +40,7 @@ export function contextConnection(kubeconfig: KubeConfig, context: string): Conn
     async get(path, headers, signal) {
       const used = await session();
       const options = { ...used.options, headers: { ...used.options.headers, ...headers }, signal };
-      const response = await send(new URL(cluster.server + path), options);
+      const response = await sendRequest(new URL(cluster.server + path), options);
       if (response.statusCode === 401) used.renewAt = 0;
       return response;
     },
@@ -81,7 +81,7 @@ async function openSession(cluster: Cluster, user: User): Promise<Session> {
   return { options: { agent, headers, auth }, renewAt };
 }
 
-export function send(url: URL, options: https.RequestOptions): Promise<IncomingMessage> {
+export function sendRequest(url: URL, options: https.RequestOptions): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     let answered = false;
     const request = (url.protocol === "http:" ? http : https).get(url, options, (response) => {
@@ -90,7 +90,7 @@ export function send(url: URL, options: https.RequestOptions): Promise<IncomingM
     });
     request.on("error", (error: NodeJS.ErrnoException) => {
       // The server may close an idle socket just as it is reused.
-      if (!answered && request.reusedSocket && error.code === "ECONNRESET") resolve(send(url, options));
+      if (!answered && request.reusedSocket && error.code === "ECONNRESET") resolve(sendRequest(url, options));
       else reject(error);
     });
   });

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Cluster } from "@kubernetes/client-node";
 import * as z from "zod";
-import { parseTime, SECOND } from "../../shared/time.ts";
+import { parseTime, SECOND } from "../../shared/lib/time.ts";
 import { codeOf } from "../errors.ts";
 
 // https://kubernetes.io/docs/reference/access-authn-authz/authentication/#client-go-credential-plugins

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { type Cluster, type Context, KubeConfig, type User } from "@kubernetes/client-node";
 import * as z from "zod";
-import { faultsOf, wording } from "../../shared/config/faults.ts";
+import { configFaults, wording } from "../../shared/config/faults.ts";
 import { mapValues } from "../../shared/config/placeholders.ts";
 import { Flag } from "../../shared/config/values.ts";
 import { UserError } from "../errors.ts";
@@ -78,7 +78,7 @@ async function readKubeconfig(path: string) {
   const file = await readYamlFile(path);
   const withoutNulls = mapValues(file.value ?? {}, (value) => value ?? undefined);
   const { data, error } = WireKubeconfig.safeParse(withoutNulls, { error: wording });
-  if (error) throw file.error(faultsOf(error.issues));
+  if (error) throw file.error(configFaults(error.issues));
 
   const beside = (name: string | undefined) => name && resolve(dirname(path), name);
   return {

@@ -1,5 +1,5 @@
-import { groupBy, sortBy, unique } from "../../shared/collections.ts";
 import type { Config } from "../../shared/config/config.ts";
+import { groupBy, sortBy, unique } from "../../shared/lib/collections.ts";
 import type { Kind } from "../../shared/resources/kind.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
 import { document } from "./sender.ts";

@@ -1,6 +1,6 @@
 import type { Config } from "../../shared/config/config.ts";
 import { suggest } from "../../shared/config/suggest.ts";
-import { digest } from "../../shared/hash.ts";
+import { digest } from "../../shared/lib/hash.ts";
 import { document, toYaml } from "./sender.ts";
 
 const NAME = "fleetlamp-tunnel";

@@ -3,7 +3,7 @@ import { access, constants, mkdir, realpath, rm } from "node:fs/promises";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { digest } from "../../shared/hash.ts";
+import { digest } from "../../shared/lib/hash.ts";
 import { codeOf, UserError } from "../errors.ts";
 
 /** The runtime's own report of a taken port is a C++ stack trace, so the address is tried first. */

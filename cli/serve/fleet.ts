@@ -1,14 +1,15 @@
 import type { KubeConfig } from "@kubernetes/client-node";
 import { type Config, resolveConfig } from "../../shared/config/config.ts";
 import { suggest } from "../../shared/config/suggest.ts";
+import { messageOf } from "../../shared/lib/errors.ts";
 import { kubeBridge } from "../bridge.ts";
 import { DEFAULT_CONFIG, environment, findConfigFile, resolveFile, variablesFor } from "../config-file.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { findContext } from "../kube/connection.ts";
 import { kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
 import { clusterNameFor } from "../starter-config.ts";
 
-export type Fleet = Awaited<ReturnType<typeof loadFleet>>;
+export type LoadedFleet = Awaited<ReturnType<typeof loadFleet>>;
 
 /** The real fleet that `serve` and `doctor` work on: the config file's, or else the kubeconfig's current context. */
 export async function loadFleet(flags: { config?: string; kubeconfig?: string }) {

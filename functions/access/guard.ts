@@ -1,8 +1,8 @@
 import type { Context } from "hono";
 import { createMiddleware } from "hono/factory";
-import { ApiError } from "../../shared/api/errors.ts";
 import type { Scope } from "../../shared/config/schema.ts";
-import { digest } from "../../shared/hash.ts";
+import { DomainError } from "../../shared/lib/errors.ts";
+import { digest } from "../../shared/lib/hash.ts";
 import { noteWrite } from "../cache/freshness.ts";
 import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
@@ -32,12 +32,12 @@ export async function callerOf(c: Context<AppEnv>): Promise<Token | undefined> {
   return token;
 }
 
-export function unauthorized(c: Context<AppEnv>): ApiError {
+export function unauthorized(c: Context<AppEnv>): DomainError {
   const advice =
     tokensOf(c.env).length > 0
       ? "Send a valid token as `Authorization: Bearer TOKEN`."
       : "No token is configured. Set FLEETLAMP_ADMIN_TOKEN.";
-  return new ApiError(401, "unauthorized", advice);
+  return new DomainError("unauthorized", advice);
 }
 
 /** Stands before every route that is not public, so that a route which forgets its scope is still closed. */
@@ -53,7 +53,7 @@ export const requireScope = (scope: Scope) =>
   createMiddleware<AppEnv>(async (c, next) => {
     const { token } = c.var;
     if (!allows(token, scope))
-      throw new ApiError(403, "forbidden", `The token "${token.name}" lacks the scope "${scope}".`);
+      throw new DomainError("forbidden", `The token "${token.name}" lacks the scope "${scope}".`);
     if (scope === "read" || c.req.path === "/api/audit") return next();
 
     const entry = await journalOf(c.env).audit.begin({ actor: token.name, method: c.req.method, path: c.req.path });

@@ -1,5 +1,5 @@
-import { ApiError } from "../../shared/api/errors.ts";
-import { MINUTE } from "../../shared/time.ts";
+import { DomainError } from "../../shared/lib/errors.ts";
+import { MINUTE } from "../../shared/lib/time.ts";
 
 const MOST_ADDRESSES = 10_000;
 
@@ -17,7 +17,7 @@ export class Guesses {
       this.forgetAt = now + MINUTE;
     }
     if ((this.byAddress.get(address)?.size ?? 0) >= this.most) {
-      throw new ApiError(429, "too_many_attempts", "Too many wrong tokens came from this address. Wait a minute.");
+      throw new DomainError("too_many_attempts", "Too many wrong tokens came from this address. Wait a minute.");
     }
   }
 

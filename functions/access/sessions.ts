@@ -1,8 +1,8 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { ApiError } from "../../shared/api/errors.ts";
-import { digest } from "../../shared/hash.ts";
-import { HOUR, SECOND } from "../../shared/time.ts";
+import { DomainError } from "../../shared/lib/errors.ts";
+import { digest } from "../../shared/lib/hash.ts";
+import { HOUR, SECOND } from "../../shared/lib/time.ts";
 import { journalOf } from "../objects.ts";
 import type { AppEnv } from "../routes/router.ts";
 import { type Token, tokensOf } from "./tokens.ts";
@@ -49,8 +49,7 @@ export function isSameOrigin(c: Context): boolean | undefined {
 }
 
 export const crossSite = () =>
-  new ApiError(
-    403,
+  new DomainError(
     "cross_site",
     "A signed-in browser may write only from Fleetlamp's own pages. Elsewhere, send a bearer token.",
   );

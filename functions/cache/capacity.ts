@@ -1,7 +1,7 @@
 import { version } from "../../package.json";
 import type { CapacitySnapshot } from "../../shared/capacity/snapshot.ts";
-import { isObject } from "../../shared/collections.ts";
-import { parseJson } from "../../shared/json.ts";
+import { isObject } from "../../shared/lib/collections.ts";
+import { parseJson } from "../../shared/lib/json.ts";
 import type { CachedCapacity } from "../collector/capacity.ts";
 import type { Env } from "../env.ts";
 import { capacityKey, readCache } from "./kv.ts";

@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import { SECOND } from "../../shared/time.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { bearerOf, findToken } from "../access/tokens.ts";
 import type { AppEnv } from "../routes/router.ts";
 

@@ -1,4 +1,4 @@
-import { SECOND } from "../../shared/time.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { logError } from "../log.ts";
 
 export const PUBLIC_MODEL_KEY = "public";

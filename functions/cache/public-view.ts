@@ -1,9 +1,9 @@
 import type { Context } from "hono";
-import { parseJson } from "../../shared/json.ts";
-import type { PublicView } from "../../shared/status/model.ts";
-import { blankModel, type PublicModel } from "../../shared/status/public-model.ts";
-import { viewAt } from "../../shared/status/public-view.ts";
-import { SECOND } from "../../shared/time.ts";
+import { parseJson } from "../../shared/lib/json.ts";
+import { SECOND } from "../../shared/lib/time.ts";
+import { blankModel, type PublicModel } from "../../shared/public/model.ts";
+import type { PublicView } from "../../shared/public/report.ts";
+import { viewAt } from "../../shared/public/view.ts";
 import { configOf, type Env, fingerprintOf } from "../env.ts";
 import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";

@@ -1,6 +1,6 @@
-import type { Entry } from "../../shared/capacity/activity/entry.ts";
+import type { ActivityRecord } from "../../shared/capacity/activity/entry.ts";
 import { ACTIVITY_RETENTION, type ActivityLog } from "../../shared/capacity/activity/listing.ts";
-import { digest } from "../../shared/hash.ts";
+import { digest } from "../../shared/lib/hash.ts";
 
 export const ACTIVITY_SCHEMA = `
   CREATE TABLE activity (
@@ -20,7 +20,7 @@ export class ActivityStore {
   constructor(private readonly sql: SqlStorage) {}
 
   /** `interrupted`: steps since the last call may be missing. With nothing to add or expire, it writes no row. */
-  append(entries: readonly Entry[], interrupted: boolean, now: number): void {
+  append(entries: readonly ActivityRecord[], interrupted: boolean, now: number): void {
     const { sql } = this;
     if (!this.epoch()) sql.exec("INSERT INTO activity_epoch VALUES (?, ?)", digest(crypto.randomUUID()), now);
     else if (interrupted) sql.exec("INSERT OR IGNORE INTO activity_gaps VALUES (?)", now);

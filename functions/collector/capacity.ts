@@ -1,10 +1,10 @@
 import { RpcTarget } from "cloudflare:workers";
 import { version } from "../../package.json";
-import { entriesOf } from "../../shared/capacity/activity/entries.ts";
+import { activityRecordsOf } from "../../shared/capacity/activity/entries.ts";
 import { activityList } from "../../shared/capacity/activity/listing.ts";
 import { precursorsIn } from "../../shared/capacity/activity/precursors.ts";
 import { demandList, memberList, nodeList } from "../../shared/capacity/answers.ts";
-import type { Reading } from "../../shared/capacity/envelope.ts";
+import type { ClusterSnapshot } from "../../shared/capacity/envelope.ts";
 import {
   type ActivityQuery,
   type DemandQuery,
@@ -15,9 +15,9 @@ import {
 } from "../../shared/capacity/model/queries.ts";
 import { type CapacitySnapshot, snapshotOf } from "../../shared/capacity/snapshot.ts";
 import { surveyOf } from "../../shared/capacity/survey.ts";
-import { nodeClaim, nodePool } from "../../shared/resources/karpenter.ts";
-import type { Precursor } from "../../shared/status/operator-model.ts";
-import type { Interval } from "../../shared/time.ts";
+import type { Precursor } from "../../shared/incidents/model.ts";
+import type { Interval } from "../../shared/lib/time.ts";
+import { nodeClaim, nodePool } from "../../shared/resources/karpenter/kinds.ts";
 import { ActivityStore } from "./activity-store.ts";
 import type { CollectorContext, Observed, Refresh } from "./context.ts";
 
@@ -29,7 +29,7 @@ export interface CachedCapacity {
   snapshot: CapacitySnapshot;
 }
 
-const readingOf = ({ cluster }: CollectorContext, { inventory, asOf }: Observed): Reading => ({
+const readingOf = ({ cluster }: CollectorContext, { inventory, asOf }: Observed): ClusterSnapshot => ({
   cluster: cluster.name,
   inventory,
   at: asOf,
@@ -42,7 +42,7 @@ export function recordCapacity(context: CollectorContext, refresh: Refresh): Cac
   if (inventory.coverage(nodePool).state === "absent") activity.prune(asOf);
   else {
     const interrupted = ["initial", "relisted"].includes(changes.continuity(nodeClaim));
-    activity.append(entriesOf(inventory, changes, asOf), interrupted, asOf);
+    activity.append(activityRecordsOf(inventory, changes, asOf), interrupted, asOf);
   }
   return { release: version, snapshot: snapshotOf(surveyOf(readingOf(context, refresh))) };
 }

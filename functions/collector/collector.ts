@@ -1,19 +1,19 @@
 import { DurableObject } from "cloudflare:workers";
-import { ApiError } from "../../shared/api/errors.ts";
 import { hasDirectAccess } from "../../shared/config/config.ts";
+import { DomainError } from "../../shared/lib/errors.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
-import { SECOND } from "../../shared/time.ts";
 import { CacheWriter, capacityKey } from "../cache/kv.ts";
 import { configOf, type Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { migrate } from "../migrate.ts";
 import { Capacity } from "./capacity.ts";
 import type { CollectorContext, Observed } from "./context.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { COLLECTOR_MIGRATIONS } from "./migrations.ts";
 import { Planning } from "./planning.ts";
 import { refreshCluster } from "./refresh.ts";
 import { Resources } from "./resources.ts";
-import { Store } from "./store.ts";
+import { RecordStore } from "./store.ts";
 import { storedInventory } from "./sync.ts";
 
 /** Long enough for a burst of webhooks to end, and for the controller to write what they announced. */
@@ -37,7 +37,7 @@ export class Collector extends DurableObject<Env> {
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    migrate(ctx.storage, MIGRATIONS);
+    migrate(ctx.storage, COLLECTOR_MIGRATIONS);
     this.name = nameOf(ctx);
     this.cache = new CacheWriter(env.CACHE, capacityKey(this.name));
   }
@@ -104,15 +104,15 @@ export class Collector extends DurableObject<Env> {
 
   private context(): CollectorContext {
     const cluster = this.cluster();
-    if (!cluster) throw new ApiError(404, "not_found", `No cluster named "${this.name}" is connected.`);
+    if (!cluster) throw new DomainError("not_found", `No cluster named "${this.name}" is connected.`);
     return { sql: this.ctx.storage.sql, config: configOf(this.env), cluster, observed: () => this.observed() };
   }
 
   private observed(): Observed {
-    const store = new Store(this.ctx.storage);
+    const store = new RecordStore(this.ctx.storage);
     const state = store.state();
     const { asOf, version, error = "The first read is under way. Try again shortly." } = state.report ?? {};
-    if (asOf === undefined) throw new ApiError(503, "not_observed", `"${this.name}" has never been read. ${error}`);
+    if (asOf === undefined) throw new DomainError("not_observed", `"${this.name}" has never been read. ${error}`);
     return { asOf, version, inventory: storedInventory(kindsWith(configOf(this.env).resources), state, store) };
   }
 }

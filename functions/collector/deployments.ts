@@ -1,6 +1,6 @@
 import type { Polled } from "../../shared/deployments/event.ts";
 import { pollEvents } from "../../shared/deployments/polled.ts";
-import { digest } from "../../shared/hash.ts";
+import { digest } from "../../shared/lib/hash.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
 
 /** One row: a digest of the names by which destinations were last matched to clusters. */

@@ -3,4 +3,4 @@ import { POLLING_SCHEMA } from "./deployments.ts";
 import { STORE_SCHEMA } from "./store.ts";
 
 /** The schemas named here are format 1, and stay as they are. A change is a further step in this list. */
-export const MIGRATIONS = [[STORE_SCHEMA, CAPACITY_SCHEMA, POLLING_SCHEMA].join("").trim()];
+export const COLLECTOR_MIGRATIONS = [[STORE_SCHEMA, CAPACITY_SCHEMA, POLLING_SCHEMA].join("").trim()];

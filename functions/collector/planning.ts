@@ -1,12 +1,11 @@
 import { RpcTarget } from "cloudflare:workers";
-import { fit } from "../../shared/capacity/planning/fit.ts";
-import { sampleLevels } from "../../shared/capacity/planning/history/sample.ts";
-import type { Template } from "../../shared/capacity/planning/manifest/template.ts";
-import type { FitReport, Levels, ResilienceReport } from "../../shared/capacity/planning/model.ts";
-import { resilience } from "../../shared/capacity/planning/resilience/resilience.ts";
+import { iso, isStale } from "../../shared/lib/time.ts";
+import { fit } from "../../shared/planning/fit.ts";
+import { sampleLevels } from "../../shared/planning/history/sample.ts";
+import type { Template } from "../../shared/planning/manifest/template.ts";
+import type { FitReport, Levels, ResilienceReport } from "../../shared/planning/model.ts";
+import { resilience } from "../../shared/planning/resilience/resilience.ts";
 import type { Inventory } from "../../shared/resources/inventory.ts";
-import { isStale } from "../../shared/status/availability.ts";
-import { iso } from "../../shared/time.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
 
 export interface CapacitySample {

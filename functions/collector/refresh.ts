@@ -1,7 +1,8 @@
+import { messageOf } from "../../shared/lib/errors.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
 import { reportOf, unreachableReport } from "../../shared/status/cluster-report.ts";
 import type { Env } from "../env.ts";
-import { logError, messageOf } from "../log.ts";
+import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import { runCheck } from "../upstream/http-check.ts";
 import { KubernetesClient } from "../upstream/kubernetes.ts";
@@ -10,13 +11,13 @@ import { recordCapacity } from "./capacity.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
 import { polledEvents } from "./deployments.ts";
 import { sampleCapacity } from "./planning.ts";
-import { Store } from "./store.ts";
+import { RecordStore } from "./store.ts";
 import { syncCluster } from "./sync.ts";
 
 /** Reads the cluster, stores what changed and tells the Journal. Returns the new snapshot, if there is one. */
 export async function refreshCluster(context: CollectorContext, storage: DurableObjectStorage, env: Env) {
   const { cluster, config } = context;
-  const store = new Store(storage);
+  const store = new RecordStore(storage);
   const client = new KubernetesClient(cluster, config, env.KUBE_BRIDGE);
   const before = store.state();
   const previous = before.report;

@@ -1,10 +1,10 @@
 import { RpcTarget } from "cloudflare:workers";
-import type { PageQuery } from "../../shared/api/paging.ts";
 import { clusterAt } from "../../shared/config/aliases.ts";
+import type { PageQuery } from "../../shared/lib/paging.ts";
 import { indexResources, listResources } from "../../shared/resources/answers/list.ts";
 import type { ResourceQuery, TopologyQuery } from "../../shared/resources/answers/model.ts";
 import { listNamespaces, showNamespace } from "../../shared/resources/answers/namespaces.ts";
-import type { Reading } from "../../shared/resources/answers/reading.ts";
+import type { InventoryReader } from "../../shared/resources/answers/reading.ts";
 import { topologyOf } from "../../shared/resources/answers/topology.ts";
 import type { CollectorContext } from "./context.ts";
 import { createScan } from "./scan.ts";
@@ -36,7 +36,7 @@ export class Resources extends RpcTarget {
     return topologyOf(query, this.reading(), (to) => clusterAt(to, config.clusters, cluster.name) === cluster.name);
   }
 
-  private reading(): Reading {
+  private reading(): InventoryReader {
     const { sql, config } = this.context;
     const { inventory } = this.context.observed();
     return { inventory, scan: createScan(sql), now: Date.now(), staleAfter: config.staleAfter };

@@ -1,10 +1,10 @@
-import type { Reading } from "../../shared/resources/answers/reading.ts";
+import type { InventoryReader } from "../../shared/resources/answers/reading.ts";
 import { recordKey } from "../../shared/resources/inventory.ts";
 import { type Kind, kindKey, type ResourceRecord } from "../../shared/resources/kind.ts";
 import { decodeChunk } from "./chunks.ts";
 
 /** Reads stored records a chunk at a time, so that a page of 150,000 pods costs one chunk and a search little memory. */
-export function createScan(sql: SqlStorage): Reading["scan"] {
+export function createScan(sql: SqlStorage): InventoryReader["scan"] {
   const starts = new Map<string, string[]>();
   // Neighbouring namespaces and names mostly share a chunk, so each kind's latest is kept.
   const latest = new Map<string, { first: string; records: ResourceRecord[] }>();

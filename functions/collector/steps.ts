@@ -1,9 +1,9 @@
-import { compare, sortBy } from "../../shared/collections.ts";
+import { compare, sortBy } from "../../shared/lib/collections.ts";
 import { type Change, findRecord, positionOf, recordKey } from "../../shared/resources/inventory.ts";
 import type { ResourceRecord } from "../../shared/resources/kind.ts";
 
 /** One watch event, reduced. No record means that the object is gone, or can no longer be read. */
-export interface Step {
+export interface RecordChange {
   key: string;
   record?: ResourceRecord;
 }
@@ -14,7 +14,7 @@ export const sortRecords = (records: ResourceRecord[]): ResourceRecord[] =>
   records.sort((a, b) => (a.namespace === b.namespace ? compare(a.name, b.name) : compare(recordKey(a), recordKey(b))));
 
 /** Most events touch nothing that a record keeps, and those are no change. */
-export function applySteps(stored: readonly ResourceRecord[], steps: readonly Step[]) {
+export function applySteps(stored: readonly ResourceRecord[], steps: readonly RecordChange[]) {
   const latest = new Map<string, ResourceRecord | undefined>();
   const changes: Change[] = [];
   for (const { key, record } of steps) {

@@ -16,7 +16,7 @@ export interface KindState extends KindCoverage {
   retryAt?: number;
 }
 
-export interface ClusterState {
+export interface CollectorState {
   /** The cluster and the release that the cursors belong to. When either changes, everything is listed again. */
   identity?: string;
   groups?: string[];
@@ -25,13 +25,13 @@ export interface ClusterState {
 }
 
 /** One cluster's records and cursors. Nothing here is precious: a relist restores it. */
-export class Store {
+export class RecordStore {
   private readonly decoded = new Map<string, Map<string, ResourceRecord[]>>();
 
   constructor(private readonly storage: DurableObjectStorage) {}
 
-  state(): ClusterState {
-    return getLong<ClusterState>(this.storage.kv, "state") ?? { kinds: {} };
+  state(): CollectorState {
+    return getLong<CollectorState>(this.storage.kv, "state") ?? { kinds: {} };
   }
 
   records(kind: string): ResourceRecord[] {
@@ -45,7 +45,7 @@ export class Store {
   }
 
   /** Call it in a transaction: records and their cursor must never part. */
-  save(state: ClusterState, changed: ReadonlyMap<string, readonly ResourceRecord[]>): void {
+  save(state: CollectorState, changed: ReadonlyMap<string, readonly ResourceRecord[]>): void {
     for (const [kind, records] of changed) this.replace(kind, records);
     putLong(this.storage.kv, "state", state);
   }

@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { HOUR, SECOND } from "../../shared/lib/time.ts";
 import { type Change, type Changes, recordKey } from "../../shared/resources/inventory.ts";
 import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
-import { HOUR, SECOND } from "../../shared/time.ts";
-import { checkSize, type Endpoint, type KubernetesClient } from "../upstream/kubernetes.ts";
+import { checkObjectCount, type Endpoint, type KubernetesClient } from "../upstream/kubernetes.ts";
 import { causeOf } from "../upstream/kubernetes-errors.ts";
 import { compact, NodeNames } from "./chunks.ts";
 import { applySteps, changesBetween, sortRecords } from "./steps.ts";
 import type { KindState } from "./store.ts";
-import { Identity, reaches, watchUntil } from "./watch.ts";
+import { ObjectIdentity, reaches, watchUntil } from "./watch.ts";
 
 /** An etcd restore can rewrite history without any watch noticing. */
 const RELIST_AFTER = HOUR;
@@ -87,7 +87,7 @@ async function relist(job: KindJob): Promise<KindResult> {
   const onPage = (items: unknown[]) => {
     const page = items.flatMap((item) => {
       const record = kind.read(item, endpoint.version);
-      if (!record) malformed.push(recordKey(Identity.safeParse(item).data?.metadata ?? { name: "" }));
+      if (!record) malformed.push(recordKey(ObjectIdentity.safeParse(item).data?.metadata ?? { name: "" }));
       return record ?? [];
     });
     for (const record of compact(page, nodeNames)) listed.push(record);
@@ -127,7 +127,7 @@ async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"])
 
   const { steps, cursor, malformed } = await watchUntil(job, head, from.cursor, from.malformed);
   const applied = steps.length > 0 ? applySteps(stored(), steps) : undefined;
-  checkSize(applied?.records.length ?? 0);
+  checkObjectCount(applied?.records.length ?? 0);
   const skipped = (from.skipped ?? 0) - (from.malformed?.length ?? 0) + malformed.length;
   return {
     state: {

@@ -1,21 +1,21 @@
 import * as z from "zod";
 import { version as release } from "../../package.json";
-import { digest } from "../../shared/hash.ts";
+import { messageOf } from "../../shared/lib/errors.ts";
+import { digest } from "../../shared/lib/hash.ts";
+import { MINUTE } from "../../shared/lib/time.ts";
 import { type Change, type Changes, createInventory, type Inventory } from "../../shared/resources/inventory.ts";
 import { type Kind, kindKey, type ResourceRecord } from "../../shared/resources/kind.ts";
-import { MINUTE } from "../../shared/time.ts";
-import { messageOf } from "../log.ts";
 import { discover } from "../upstream/discovery.ts";
 import type { KubernetesClient } from "../upstream/kubernetes.ts";
 import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
-import type { ClusterState, KindState, Store } from "./store.ts";
+import type { CollectorState, KindState, RecordStore } from "./store.ts";
 import { type KindResult, syncKind } from "./sync-kind.ts";
 
 export interface Synced {
   identity: string;
   groups: string[];
   version: string | undefined;
-  kinds: ClusterState["kinds"];
+  kinds: CollectorState["kinds"];
   /** The kinds whose stored records are out of date. */
   changed: Map<string, readonly ResourceRecord[]>;
   inventory: Inventory;
@@ -30,7 +30,11 @@ const Version = z.object({ gitVersion: z.string() });
 const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
 
 /** Reads every kind side by side, and stores nothing. Throws only when the cluster as a whole cannot be read. */
-export async function syncCluster(client: KubernetesClient, kinds: readonly Kind[], store: Store): Promise<Synced> {
+export async function syncCluster(
+  client: KubernetesClient,
+  kinds: readonly Kind[],
+  store: RecordStore,
+): Promise<Synced> {
   const before = store.state();
   const [{ locate, groups }, identity, version] = await Promise.all([
     discover(client),
@@ -79,12 +83,12 @@ export async function syncCluster(client: KubernetesClient, kinds: readonly Kind
   };
 }
 
-export function storedInventory(kinds: readonly Kind[], state: ClusterState, store: Store): Inventory {
+export function storedInventory(kinds: readonly Kind[], state: CollectorState, store: RecordStore): Inventory {
   const load = (kind: Kind) => (state.kinds[kindKey(kind)]?.count ? store.records(kindKey(kind)) : []);
   return { ...createInventory(kinds, coverageIn(state.kinds), load), servedGroups: state.groups };
 }
 
-const coverageIn = (states: ClusterState["kinds"]) => (kind: Kind) => {
+const coverageIn = (states: CollectorState["kinds"]) => (kind: Kind) => {
   const { cursor, listedAt, retryAt, ...coverage } = states[kindKey(kind)] ?? { state: "syncing" };
   return coverage;
 };
@@ -117,7 +121,7 @@ function afterFailure(error: unknown, previous: KindState | undefined, known: Ki
  * A starting API server lists only some of its groups, and the objects of the others would look deleted. `apps` never
  * goes away. Another group may, so just after an outage its loss is believed only on the second refresh.
  */
-function requireStarted(groups: string[], before: ClusterState): void {
+function requireStarted(groups: string[], before: CollectorState): void {
   const lost = before.groups?.filter((group) => !groups.includes(group)) ?? [];
   const error = before.report?.error;
   if (lost.includes("apps") || (lost.length > 0 && error !== undefined && error !== STARTING)) {

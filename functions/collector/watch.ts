@@ -1,14 +1,14 @@
 import * as z from "zod";
+import { SECOND } from "../../shared/lib/time.ts";
 import { recordKey } from "../../shared/resources/inventory.ts";
-import { SECOND } from "../../shared/time.ts";
 import { KubernetesError } from "../upstream/kubernetes-errors.ts";
 import { compact } from "./chunks.ts";
-import type { Step } from "./steps.ts";
+import type { RecordChange } from "./steps.ts";
 import type { KindJob } from "./sync-kind.ts";
 
 const MOST_WATCHES = 20;
 
-export const Identity = z.compile(
+export const ObjectIdentity = z.compile(
   z.object({
     metadata: z.object({
       name: z.string().default(""),
@@ -25,7 +25,7 @@ export async function watchUntil(
   start: string,
   skipped: string[] = [],
 ) {
-  const steps: Step[] = [];
+  const steps: RecordChange[] = [];
   const malformed = new Set(skipped);
   let cursor = start;
   for (let watches = 0; !reaches(cursor, head); watches++) {
@@ -33,7 +33,7 @@ export async function watchUntil(
     const before = steps.length;
     const startedAt = Date.now();
     await client.watch(endpoint, cursor, ({ type, object }) => {
-      const metadata = Identity.safeParse(object).data?.metadata;
+      const metadata = ObjectIdentity.safeParse(object).data?.metadata;
       if (!metadata?.resourceVersion) throw new KubernetesError("expired", "A watch event names no object.");
       cursor = metadata.resourceVersion;
       if (type === "BOOKMARK") return;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJson } from "../../shared/json.ts";
+import { parseJson } from "../../shared/lib/json.ts";
 import type { JournalContext } from "./context.ts";
 
 export const documentTable = (name: string): string =>

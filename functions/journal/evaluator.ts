@@ -1,34 +1,33 @@
-import { badRequest } from "../../shared/api/errors.ts";
-import { announceIncident } from "../../shared/status/announcements.ts";
-import { reconcileIncidents } from "../../shared/status/auto-incidents.ts";
-import { isStale } from "../../shared/status/availability.ts";
+import { reconcileIncidents } from "../../shared/incidents/automatic.ts";
+import { type EvaluatedComponent, evaluateComponents, nextStatusChange } from "../../shared/incidents/evaluate.ts";
+import { imposedSpans } from "../../shared/incidents/incidents.ts";
+import { type Occurrence, occurrencesOf } from "../../shared/incidents/maintenance.ts";
+import { invalidRequest } from "../../shared/lib/errors.ts";
+import { isStale, SECOND } from "../../shared/lib/time.ts";
+import { announceIncident } from "../../shared/notifications/announcements.ts";
 import { answersTo } from "../../shared/status/components.ts";
-import { type Evaluated, evaluateComponents, nextChange } from "../../shared/status/evaluate.ts";
-import { imposedSpans } from "../../shared/status/incidents.ts";
-import { type Occurrence, occurrencesOf } from "../../shared/status/maintenance.ts";
-import type { Scene } from "../../shared/status/targets.ts";
+import type { FleetSnapshot } from "../../shared/status/targets.ts";
 import { openSpan } from "../../shared/status/track.ts";
 import { flatten, type StatusSpan } from "../../shared/status/uptime.ts";
-import { SECOND } from "../../shared/time.ts";
+import type { Roster } from "./clusters/roster.ts";
 import { type JournalContext, newId } from "./context.ts";
-import type { History } from "./history.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Outbox } from "./outbox.ts";
-import type { Polls } from "./polls.ts";
-import type { Roster } from "./roster.ts";
+import type { IncidentStore } from "./incidents/store.ts";
+import type { Outbox } from "./notifications/outbox.ts";
+import type { StatusHistory } from "./status/history.ts";
+import type { Polls } from "./status/polls.ts";
 
 export interface Evaluation {
   now: number;
   nextChange: number;
-  components: Evaluated[];
+  components: EvaluatedComponent[];
   maintenance: Occurrence[];
 }
 
 export interface Sources {
   roster: Roster;
   polls: Polls;
-  history: History;
-  ledger: Ledger;
+  history: StatusHistory;
+  ledger: IncidentStore;
   outbox: Outbox;
 }
 
@@ -52,7 +51,7 @@ export class Evaluator {
     return this.last;
   }
 
-  scene(now: number): Scene {
+  scene(now: number): FleetSnapshot {
     const { roster, polls, ledger } = this.sources;
     const { config } = this.context;
     const observations = {
@@ -83,7 +82,7 @@ export class Evaluator {
     const ids = wanted.map((text) => {
       const found = components.find(({ id }) => id === text) ?? components.find((each) => answersTo(each, text));
       if (found || known.includes(text)) return found?.id ?? text;
-      throw badRequest(`components: there is no component "${text}". GET /api/components lists them.`);
+      throw invalidRequest(`components: there is no component "${text}". GET /api/components lists them.`);
     });
     return [...new Set(ids)];
   }
@@ -113,11 +112,11 @@ export class Evaluator {
     for (const { id, track } of components) track.reported ||= reported.includes(id);
     history.save(components, tracks, now);
     this.announceUnobserved(scene, components);
-    return { now, components, maintenance, nextChange: nextChange(components, scene, { maintenance }) };
+    return { now, components, maintenance, nextChange: nextStatusChange(components, scene, { maintenance }) };
   }
 
   /** A grey page opens no incident, so operators are told instead. */
-  private announceUnobserved(scene: Scene, components: readonly Evaluated[]): void {
+  private announceUnobserved(scene: FleetSnapshot, components: readonly EvaluatedComponent[]): void {
     const { kv } = this.context;
     const told = new Set(kv.get<string[]>("unobserved"));
     const before = [...told].join();

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
+import { DAY, SECOND } from "../../shared/lib/time.ts";
+import type { PublicModel } from "../../shared/public/model.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
-import type { PublicModel } from "../../shared/status/public-model.ts";
-import { DAY, SECOND } from "../../shared/time.ts";
 import type { polledEvents } from "../collector/deployments.ts";
 import type { CapacitySample } from "../collector/planning.ts";
 import { configOf, type Env, fingerprintOf } from "../env.ts";
@@ -9,7 +9,7 @@ import { logError } from "../log.ts";
 import { migrate } from "../migrate.ts";
 import { collectorOf } from "../objects.ts";
 import type { JournalContext } from "./context.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { JOURNAL_MIGRATIONS } from "./migrations.ts";
 import { assemble } from "./parts.ts";
 
 interface Delivery {
@@ -34,7 +34,7 @@ export class Journal extends DurableObject<Env> {
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    migrate(ctx.storage, MIGRATIONS);
+    migrate(ctx.storage, JOURNAL_MIGRATIONS);
     this.context = {
       env,
       config: configOf(env),

@@ -1,14 +1,14 @@
-import { AUDIT_SCHEMA } from "./audit.ts";
-import { BACKUP_SCHEMA } from "./backup.ts";
-import { CAPACITY_HISTORY_SCHEMA } from "./capacity-history.ts";
-import { DEPLOYMENTS_SCHEMA } from "./deployments.ts";
-import { HISTORY_SCHEMA } from "./history.ts";
-import { LEDGER_SCHEMA } from "./ledger.ts";
-import { OUTBOX_SCHEMA } from "./outbox.ts";
-import { SESSIONS_SCHEMA } from "./sessions.ts";
+import { AUDIT_SCHEMA } from "./access/audit.ts";
+import { SESSIONS_SCHEMA } from "./access/sessions.ts";
+import { BACKUP_SCHEMA } from "./backup/backup.ts";
+import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
+import { LEDGER_SCHEMA } from "./incidents/store.ts";
+import { OUTBOX_SCHEMA } from "./notifications/outbox.ts";
+import { CAPACITY_HISTORY_SCHEMA } from "./planning/capacity-history.ts";
+import { HISTORY_SCHEMA } from "./status/history.ts";
 
 /** The schemas named here are format 1, and stay as they are. A change is a further step in this list. */
-export const MIGRATIONS = [
+export const JOURNAL_MIGRATIONS = [
   [
     HISTORY_SCHEMA,
     LEDGER_SCHEMA,

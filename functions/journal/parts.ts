@@ -1,27 +1,27 @@
-import { Audit } from "./audit.ts";
-import { Backup } from "./backup.ts";
-import { CapacityHistory } from "./capacity-history.ts";
+import { Audit } from "./access/audit.ts";
+import { Sessions } from "./access/sessions.ts";
+import { Backup } from "./backup/backup.ts";
+import { Roster } from "./clusters/roster.ts";
 import type { JournalContext } from "./context.ts";
-import { Deployments } from "./deployments.ts";
+import { Deployments } from "./deployments/deployments.ts";
 import { Evaluator } from "./evaluator.ts";
-import { History } from "./history.ts";
-import { Incidents } from "./incidents.ts";
-import { Ledger } from "./ledger.ts";
-import { MaintenanceDesk } from "./maintenance.ts";
-import { Outbox } from "./outbox.ts";
-import { Polls } from "./polls.ts";
-import { Publisher } from "./publisher.ts";
-import { Roster } from "./roster.ts";
-import { Sessions } from "./sessions.ts";
-import { StatusDesk } from "./status.ts";
+import { IncidentService } from "./incidents/incidents.ts";
+import { MaintenanceService } from "./incidents/maintenance.ts";
+import { IncidentStore } from "./incidents/store.ts";
+import { Outbox } from "./notifications/outbox.ts";
+import { CapacityHistoryStore } from "./planning/capacity-history.ts";
+import { Publisher } from "./public/publisher.ts";
+import { StatusHistory } from "./status/history.ts";
+import { Polls } from "./status/polls.ts";
+import { StatusService } from "./status/status.ts";
 
 /** The Journal's parts, and who may use whom. */
 export function assemble(context: JournalContext, onImported: () => void) {
   const sources = {
     roster: new Roster(context),
     polls: new Polls(context),
-    history: new History(context),
-    ledger: new Ledger(context),
+    history: new StatusHistory(context),
+    ledger: new IncidentStore(context),
     outbox: new Outbox(context),
   };
   const evaluator = new Evaluator(context, sources);
@@ -29,11 +29,11 @@ export function assemble(context: JournalContext, onImported: () => void) {
     ...sources,
     evaluator,
     publisher: new Publisher(context, evaluator, sources),
-    status: new StatusDesk(context, evaluator, sources.ledger),
-    incidents: new Incidents(context, evaluator, sources),
-    maintenance: new MaintenanceDesk(context, evaluator, sources),
+    status: new StatusService(context, evaluator, sources.ledger),
+    incidents: new IncidentService(context, evaluator, sources),
+    maintenance: new MaintenanceService(context, evaluator, sources),
     deployments: new Deployments(context),
-    capacityHistory: new CapacityHistory(context),
+    capacityHistory: new CapacityHistoryStore(context),
     audit: new Audit(context),
     sessions: new Sessions(context),
     backup: new Backup(context, sources.history, onImported),

@@ -1,5 +1,5 @@
-import { badRequest, describeIssues } from "../../shared/api/errors.ts";
 import type { WebhookConfig } from "../../shared/config/config.ts";
+import { describeIssues, invalidRequest } from "../../shared/lib/errors.ts";
 import { AlertmanagerBody, readAlerts } from "../../shared/status/alertmanager.ts";
 import { noteWrite } from "../cache/freshness.ts";
 import type { Env } from "../env.ts";
@@ -8,7 +8,7 @@ import { journalOf } from "../objects.ts";
 /** Stores an authenticated Alertmanager delivery. Returns how many of its alerts name a component. */
 export async function receiveAlerts(env: Env, webhook: WebhookConfig, body: unknown): Promise<number> {
   const parsed = AlertmanagerBody.safeParse(body);
-  if (!parsed.success) throw badRequest(describeIssues(parsed.error));
+  if (!parsed.success) throw invalidRequest(describeIssues(parsed.error));
   const changes = readAlerts(parsed.data, webhook, Date.now());
   await journalOf(env).status.receiveAlerts(changes);
   noteWrite(Date.now());

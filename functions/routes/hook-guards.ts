@@ -1,9 +1,9 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { bodyLimit } from "hono/body-limit";
 import { createMiddleware } from "hono/factory";
-import { ApiError, isApiError, notFound } from "../../shared/api/errors.ts";
 import type { WebhookConfig } from "../../shared/config/config.ts";
-import { iso, SECOND } from "../../shared/time.ts";
+import { DomainError, isDomainError, notFound } from "../../shared/lib/errors.ts";
+import { iso, SECOND } from "../../shared/lib/time.ts";
 import { bearerOf, sameSecret } from "../access/tokens.ts";
 import { configOf, type Env } from "../env.ts";
 import { logError } from "../log.ts";
@@ -16,7 +16,7 @@ export interface HookEnv {
   Variables: { webhook: WebhookConfig };
 }
 
-const unauthorized = (message: string) => new ApiError(401, "unauthorized", message);
+const unauthorized = (message: string) => new DomainError("unauthorized", message);
 
 export const findWebhook = createMiddleware<HookEnv>(async (c, next) => {
   const webhook = configOf(c.env).webhooks.find(({ name }) => name === c.req.param("name"));
@@ -33,7 +33,9 @@ export const noteRefusals = createMiddleware<HookEnv>(async (c, next) => {
   const { name } = c.var.webhook;
   const now = Date.now();
   if (!c.error || !mayNote(`${name} ${c.res.status}`, now)) return;
-  const { code, message } = isApiError(c.error) ? c.error : { code: "unavailable", message: "It could not be stored." };
+  const { code, message } = isDomainError(c.error)
+    ? c.error
+    : { code: "unavailable", message: "It could not be stored." };
   await journalOf(c.env)
     .deployments.noteRefusal(name, { at: iso(now), status: c.res.status, code, error: message.slice(0, 1000) })
     .catch((error) => logError("refusal_not_noted", error, { webhook: name }));
@@ -43,7 +45,7 @@ export const requirePost = createMiddleware<HookEnv>(async (c, next) => {
   if (c.req.method === "POST") return next();
   c.header("Allow", "POST");
   const hint = "Argo sends a GET unless its template has `method: POST`, and so does a redirect such as http to https.";
-  throw new ApiError(405, "method_not_allowed", `A webhook takes only POST. ${hint}`);
+  throw new DomainError("method_not_allowed", `A webhook takes only POST. ${hint}`);
 });
 
 /** Before the body is read, so that a stranger's is not. */
@@ -60,7 +62,7 @@ export const requireBearer = createMiddleware<HookEnv>(async (c, next) => {
   );
 });
 
-export const limitBody = bodyLimit({
+export const limitHookBody = bodyLimit({
   maxSize: LARGEST_BODY,
   onError() {
     throw tooLarge();

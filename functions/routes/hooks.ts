@@ -1,12 +1,12 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
-import { badRequest } from "../../shared/api/errors.ts";
 import { hasDirectAccess } from "../../shared/config/config.ts";
-import { Delivery, type Source } from "../../shared/deployments/model.ts";
+import { Delivery, type DeploymentSource } from "../../shared/deployments/model.ts";
 import { eventIn, homeOf } from "../../shared/deployments/receive.ts";
 import { GenericEvent } from "../../shared/deployments/senders/generic.ts";
-import { parseJson } from "../../shared/json.ts";
-import { iso, SECOND } from "../../shared/time.ts";
+import { invalidRequest } from "../../shared/lib/errors.ts";
+import { parseJson } from "../../shared/lib/json.ts";
+import { iso, SECOND } from "../../shared/lib/time.ts";
 import { configOf } from "../env.ts";
 import { logError } from "../log.ts";
 import { collectorOf, journalOf } from "../objects.ts";
@@ -15,7 +15,7 @@ import { receiveAlerts } from "./alertmanager.ts";
 import {
   findWebhook,
   type HookEnv,
-  limitBody,
+  limitHookBody,
   noteRefusals,
   requireBearer,
   requirePost,
@@ -23,18 +23,18 @@ import {
 } from "./hook-guards.ts";
 import { createRouter, json, jsonBody } from "./router.ts";
 
-const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitBody, requireSignature] as const;
+const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitHookBody, requireSignature] as const;
 
 const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, async (c) => {
   // Whatever the Content-Type says, because Argo sends none.
   const body = parseJson(new TextDecoder().decode(await c.req.arrayBuffer()));
   if (body === undefined)
-    throw badRequest("The body is not valid JSON. In an Argo template, pass each value through toJson.");
+    throw invalidRequest("The body is not valid JSON. In an Argo template, pass each value through toJson.");
   const { type } = c.var.webhook;
   return c.json(await (type === "alertmanager" ? storeAlerts(c, body) : storeEvent(c, type, body)));
 });
 
-async function storeEvent(c: Context<HookEnv>, type: Source, body: unknown): Promise<Delivery> {
+async function storeEvent(c: Context<HookEnv>, type: DeploymentSource, body: unknown): Promise<Delivery> {
   const { name, cluster } = c.var.webhook;
   const { clusters } = configOf(c.env);
   const event = eventIn(body, { type, cluster }, clusters, Date.now());

@@ -1,6 +1,6 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import * as z from "zod";
-import { ApiError, badRequest, describeIssues } from "../../shared/api/errors.ts";
+import { DomainError, describeIssues, invalidRequest } from "../../shared/lib/errors.ts";
 import type { Token } from "../access/tokens.ts";
 import type { Env } from "../env.ts";
 
@@ -15,13 +15,12 @@ export const createRouter = () =>
     defaultHook(result, c) {
       if (result.success) return;
       if (result.target === "json" && !c.req.header("Content-Type")?.includes("json")) {
-        throw new ApiError(
-          415,
+        throw new DomainError(
           "unsupported_media_type",
           "Send the body as JSON, with `Content-Type: application/json`.",
         );
       }
-      throw badRequest(describeIssues(result.error));
+      throw invalidRequest(describeIssues(result.error));
     },
   });
 

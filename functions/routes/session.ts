@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ApiError } from "../../shared/api/errors.ts";
-import { Session } from "../../shared/status/operator-model.ts";
+import { Session } from "../../shared/access/model.ts";
+import { DomainError } from "../../shared/lib/errors.ts";
 import { addressOf, callerOf, unauthorized } from "../access/guard.ts";
 import { Guesses } from "../access/guesses.ts";
 import { closeSession, crossSite, isSameOrigin, openSession } from "../access/sessions.ts";
@@ -26,7 +26,7 @@ sessionRoutes.openapi(
     const token = findToken(c.env, c.req.valid("json").token);
     if (!token) {
       attempts.add(addressOf(c), crypto.randomUUID());
-      throw new ApiError(401, "unauthorized", "That is not a token of this Fleetlamp.");
+      throw new DomainError("unauthorized", "That is not a token of this Fleetlamp.");
     }
     await openSession(c, token);
     return c.json({ name: token.name, scopes: token.scopes });

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { parseJson } from "../../shared/json.ts";
-import { messageOf } from "../log.ts";
+import { messageOf } from "../../shared/lib/errors.ts";
+import { parseJson } from "../../shared/lib/json.ts";
 import { textWithin } from "./body.ts";
 
 /** `denied`, `absent` and `expired` are only ever the API server's own word. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
-import { parseJson } from "../../shared/json.ts";
-import { SECOND } from "../../shared/time.ts";
+import { parseJson } from "../../shared/lib/json.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { linesOf } from "../lines.ts";
 import { piecesOf, textWithin } from "./body.ts";
 import { withDeadline } from "./deadline.ts";
@@ -81,7 +81,7 @@ export class KubernetesClient {
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const { metadata, items } = await reading;
       seen += items?.length ?? 0;
-      checkSize(seen + (metadata.remainingItemCount ?? 0));
+      checkObjectCount(seen + (metadata.remainingItemCount ?? 0));
       if (token && metadata.continue === token) throw new KubernetesError("failed", "The list repeats the same page.");
       token = metadata.continue;
       if (token) {
@@ -148,7 +148,7 @@ export class KubernetesClient {
   }
 }
 
-export function checkSize(count: number): void {
+export function checkObjectCount(count: number): void {
   if (count <= MOST_OBJECTS) return;
   throw new KubernetesError("oversized", "There are more than 200,000 of these, which is the most that is read.");
 }

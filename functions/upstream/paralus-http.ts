@@ -1,8 +1,8 @@
 import { parse as parseYaml } from "yaml";
 import type { ParalusConfig } from "../../shared/config/config.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { authHeaders } from "../../shared/paralus/auth.ts";
 import { type Attempt, explainRefusal, upstreamFault } from "../../shared/paralus/errors.ts";
-import { SECOND } from "../../shared/time.ts";
 import { withDeadline } from "./deadline.ts";
 
 export interface Call extends Attempt {
@@ -39,7 +39,7 @@ function send(config: ParalusConfig, call: Call, timeoutMs: number) {
     return { response, text: await response.text() };
   }).catch((error: Error) => {
     if (error.name === "TimeoutError")
-      throw upstreamFault(call, `Paralus did not answer within ${timeoutMs / SECOND}s.`, 504);
+      throw upstreamFault(call, `Paralus did not answer within ${timeoutMs / SECOND}s.`, "upstream_timeout");
     throw upstreamFault(call, "Paralus could not be reached. Check paralus.url and its certificate.");
   });
 }

@@ -1,8 +1,8 @@
-import { ApiError, badRequest, conflict, isApiError, notFound } from "../../shared/api/errors.ts";
-import { sortBy, unique } from "../../shared/collections.ts";
 import type { ParalusConfig } from "../../shared/config/config.ts";
+import { sortBy, unique } from "../../shared/lib/collections.ts";
+import { conflict, DomainError, invalidRequest, isDomainError, notFound } from "../../shared/lib/errors.ts";
 import { type ParalusCluster, readCluster, statusOf } from "../../shared/paralus/cluster.ts";
-import { missing, upstreamFault } from "../../shared/paralus/errors.ts";
+import { notInParalus, upstreamFault } from "../../shared/paralus/errors.ts";
 import { applyChange, type ClusterChange, type ClusterManifest } from "../../shared/paralus/input.ts";
 import { WireCluster, WireDownload, WireList } from "../../shared/paralus/wire.ts";
 import { type Call, callParalus } from "./paralus-http.ts";
@@ -15,7 +15,7 @@ export async function listAllClusters(config: ParalusConfig, timeoutMs: number):
 
 const MAX_PAGES = 100;
 
-/** The cluster API of one configured project. Every failure is an ApiError. */
+/** The cluster API of one configured project. Every failure is a DomainError. */
 export class ParalusProject {
   constructor(
     private readonly config: ParalusConfig,
@@ -88,24 +88,24 @@ export class ParalusProject {
   /** Precedes every other call by name, because Paralus finds a cluster whichever project the path names. */
   private async read(name: string) {
     const place = { project: this.project, name };
-    if (!/^\w[\w.-]*$/.test(name)) throw missing(place);
+    if (!/^\w[\w.-]*$/.test(name)) throw notInParalus(place);
     const { body } = await this.call({ method: "GET", name });
     if (!WireCluster.safeParse(body).success) throw this.fault("Paralus's answer is not a cluster. Check paralus.url.");
     const cluster = readCluster(body, this.project);
-    if (!cluster) throw missing(place);
+    if (!cluster) throw notInParalus(place);
     return { raw: body, cluster };
   }
 
   /** Paralus echoes a write, even the parts that it ignored. Failing to read it back does not undo it. */
   private async stored(name: string, sent: object): Promise<ParalusCluster> {
     const cluster = await this.get(name).catch(() => readCluster(sent, this.project));
-    if (!cluster) throw missing({ project: this.project, name });
+    if (!cluster) throw notInParalus({ project: this.project, name });
     return cluster;
   }
 
   private checkWritable(): void {
     if (this.config.allowWrites) return;
-    throw new ApiError(403, "writes_disabled", "Changes to Paralus are turned off. Set paralus.allowWrites to true.");
+    throw new DomainError("writes_disabled", "Changes to Paralus are turned off. Set paralus.allowWrites to true.");
   }
 
   private write(call: Omit<Call, "project">) {
@@ -119,9 +119,9 @@ export class ParalusProject {
       await this.write(call);
     } catch (error) {
       const metro = spec?.metro?.name;
-      if (!metro || !isApiError(error) || error.status !== 404) throw error;
+      if (!metro || !isDomainError(error) || error.code !== "not_found") throw error;
       await (call.name === undefined ? this.list() : this.read(call.name));
-      throw badRequest(`spec.metro.name: "${metro}" is not a known metro. Add the location in Paralus first.`);
+      throw invalidRequest(`spec.metro.name: "${metro}" is not a known metro. Add the location in Paralus first.`);
     }
   }
 
@@ -129,7 +129,7 @@ export class ParalusProject {
     return callParalus(this.config, { ...call, project: this.project }, this.timeoutMs);
   }
 
-  private fault(message: string): ApiError {
+  private fault(message: string): DomainError {
     return upstreamFault({ method: "GET", project: this.project }, message);
   }
 }

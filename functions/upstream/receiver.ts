@@ -1,14 +1,18 @@
 import type { Config, NotifyConfig } from "../../shared/config/config.ts";
-import type { Envelope } from "../../shared/notifications/model.ts";
+import { SECOND } from "../../shared/lib/time.ts";
+import type { QueuedMessage } from "../../shared/notifications/model.ts";
 import { toRequest } from "../../shared/notifications/request.ts";
-import { type Failure, failureOf } from "../../shared/notifications/retry.ts";
-import { SECOND } from "../../shared/time.ts";
+import { type DeliveryFailure, failureOf } from "../../shared/notifications/retry.ts";
 import { withDeadline } from "./deadline.ts";
 
 const TIMEOUT = 15 * SECOND;
 
 /** One attempt at one message. Nothing comes back when it was delivered. */
-export async function send(receiver: NotifyConfig, envelope: Envelope, config: Config): Promise<Failure | undefined> {
+export async function sendToReceiver(
+  receiver: NotifyConfig,
+  envelope: QueuedMessage,
+  config: Config,
+): Promise<DeliveryFailure | undefined> {
   const { url, headers, body } = toRequest(receiver, envelope, config, Date.now());
   try {
     return await withDeadline(Math.min(TIMEOUT, config.requestTimeout), async (signal) => {

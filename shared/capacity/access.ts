@@ -1,16 +1,16 @@
-import { ApiError } from "../api/errors.ts";
+import { DomainError } from "../lib/errors.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Kind } from "../resources/kind.ts";
-import type { Envelope, Unserved } from "./model/envelope.ts";
+import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
 
 const denied = (what: string) =>
-  new ApiError(403, "upstream_denied", `Fleetlamp's role may not list ${what}. Apply \`fleetlamp manifest rbac\`.`);
+  new DomainError("upstream_denied", `Fleetlamp's role may not list ${what}. Apply \`fleetlamp manifest rbac\`.`);
 
-export function requireNodes({ coverage }: Unserved<Envelope>): void {
+export function requireNodes({ coverage }: Unserved<CapacityEnvelope>): void {
   if (coverage.nodes.status === "denied") throw denied("nodes");
 }
 
-export function requirePools(envelope: Unserved<Envelope>): void {
+export function requirePools(envelope: Unserved<CapacityEnvelope>): void {
   requireNodes(envelope);
   if (envelope.state === "denied") throw denied("Karpenter's NodePools");
 }
@@ -19,6 +19,6 @@ export function requireObserved(inventory: Inventory, kind: Kind): void {
   const { state } = inventory.coverage(kind);
   if (state === "denied") throw denied(kind.plural);
   if (state !== "available") {
-    throw new ApiError(503, "not_observed", `The cluster's ${kind.plural} have not been read. Try again later.`);
+    throw new DomainError("not_observed", `The cluster's ${kind.plural} have not been read. Try again later.`);
   }
 }

@@ -1,4 +1,4 @@
-import { groupBy, sortBy, unique } from "../collections.ts";
+import { groupBy, sortBy, unique } from "../lib/collections.ts";
 import type { Demand } from "./demand/grouping.ts";
 import { POOL_ISSUES } from "./karpenter/issues.ts";
 import type { Action } from "./model/overview.ts";

@@ -1,6 +1,6 @@
-import { notFound } from "../api/errors.ts";
 import { refKey } from "../kubernetes/object.ts";
-import { nodePool } from "../resources/karpenter.ts";
+import { notFound } from "../lib/errors.ts";
+import { nodePool } from "../resources/karpenter/kinds.ts";
 import { refOf } from "../resources/kind.ts";
 import { node } from "../resources/node.ts";
 import { workloadOf } from "../resources/ownership.ts";
@@ -13,23 +13,23 @@ import { nodeGroupsOf } from "./groups/node-groups.ts";
 import { listMembers, nodeMember } from "./karpenter/members.ts";
 import { summarisePool } from "./karpenter/pools.ts";
 import type { DemandResponse } from "./model/demand.ts";
-import type { Envelope, Unserved } from "./model/envelope.ts";
+import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
 import type { MembersResponse, NodeListResponse } from "./model/members.ts";
 import type { PoolListResponse, PoolResponse } from "./model/pools.ts";
 import type { DemandQuery, MembersQuery, NodesQuery, PoolsQuery } from "./model/queries.ts";
 import { observed } from "./observed.ts";
 import type { CapacitySnapshot } from "./snapshot.ts";
-import type { Survey } from "./survey.ts";
+import type { CapacityIndex } from "./survey.ts";
 import { identityOf } from "./wire.ts";
 
-const scopeOf = ({ clusterContext, coverage }: Unserved<Envelope>, ...filters: unknown[]) => [
+const scopeOf = ({ clusterContext, coverage }: Unserved<CapacityEnvelope>, ...filters: unknown[]) => [
   clusterContext.contextName,
   coverage.pods.namespaces,
   ...filters,
 ];
 
 /** A pool can be called unknown only if the pools were listed. */
-function checkPool({ coverage }: Unserved<Envelope>, name: string, exists: boolean): void {
+function checkPool({ coverage }: Unserved<CapacityEnvelope>, name: string, exists: boolean): void {
   if (!exists && coverage.nodePools.itemCount !== undefined) throw notFound(`There is no NodePool named "${name}".`);
 }
 
@@ -46,7 +46,7 @@ export function poolDetail({ envelope, pools }: CapacitySnapshot, name: string):
   return { ...envelope, pool: pool && { ...pool, coverage: envelope.coverage } };
 }
 
-export function memberList(survey: Survey, name: string, query: MembersQuery): Unserved<MembersResponse> {
+export function memberList(survey: CapacityIndex, name: string, query: MembersQuery): Unserved<MembersResponse> {
   const { envelope, inventory, membership } = survey;
   requirePools(envelope);
   const members = membership.pools.get(name);
@@ -63,7 +63,7 @@ export function memberList(survey: Survey, name: string, query: MembersQuery): U
   };
 }
 
-export function nodeList(survey: Survey, query: NodesQuery): Unserved<NodeListResponse> {
+export function nodeList(survey: CapacityIndex, query: NodesQuery): Unserved<NodeListResponse> {
   const { envelope, inventory, membership } = survey;
   const { group } = query;
   requireNodes(envelope);
@@ -75,7 +75,7 @@ export function nodeList(survey: Survey, query: NodesQuery): Unserved<NodeListRe
   return { ...envelope, items: items.map((member) => nodeMember(survey, member)), page };
 }
 
-export function demandList(survey: Survey, query: DemandQuery): Unserved<DemandResponse> {
+export function demandList(survey: CapacityIndex, query: DemandQuery): Unserved<DemandResponse> {
   const { envelope, membership } = survey;
   const { state, pool, owner, pod: podName } = query;
   requirePools(envelope);
@@ -94,7 +94,7 @@ export function demandList(survey: Survey, query: DemandQuery): Unserved<DemandR
   };
 }
 
-function ownedAsAsked({ inventory }: Survey, query: DemandQuery): (demand: Demand) => boolean {
+function ownedAsAsked({ inventory }: CapacityIndex, query: DemandQuery): (demand: Demand) => boolean {
   if (query.owner) {
     const [namespace, kind, name] = query.owner.split("/");
     return ({ owner }) =>

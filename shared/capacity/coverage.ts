@@ -1,18 +1,18 @@
-import { sumBy, unique } from "../collections.ts";
+import { sumBy, unique } from "../lib/collections.ts";
+import { plural } from "../lib/text.ts";
+import { iso, MINUTE } from "../lib/time.ts";
 import { autoscalerStatus } from "../resources/autoscaler-status.ts";
 import { clusterEvent } from "../resources/cluster-event.ts";
 import type { Inventory, KindCoverage } from "../resources/inventory.ts";
-import { nodeClaim, nodePool } from "../resources/karpenter.ts";
+import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Kind, kindKey } from "../resources/kind.ts";
 import { node } from "../resources/node.ts";
 import { nodeMetrics } from "../resources/node-metrics.ts";
 import { pod } from "../resources/pod.ts";
-import { iso, MINUTE } from "../time.ts";
 import type { AutoscalerReport } from "./groups/autoscaler-report.ts";
 import { findClass } from "./karpenter/classes.ts";
 import type { Coverage, SourceCoverage } from "./model/envelope.ts";
 import { observed } from "./observed.ts";
-import { plural } from "./wire.ts";
 
 const IMPACT: Record<keyof Coverage, string[]> = {
   nodePools: ["summary", "pools"],

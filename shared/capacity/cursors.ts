@@ -1,7 +1,7 @@
-import { ApiError } from "../api/errors.ts";
-import type { Page } from "../api/paging.ts";
-import { sortBy } from "../collections.ts";
-import { digest } from "../hash.ts";
+import { sortBy } from "../lib/collections.ts";
+import { DomainError } from "../lib/errors.ts";
+import { digest } from "../lib/hash.ts";
+import type { Page } from "../lib/paging.ts";
 
 /** A place in a list. `version` names the list's keys, or the epoch of the activity log. */
 interface Position {
@@ -9,7 +9,7 @@ interface Position {
   index: number;
 }
 
-const invalid = (why: string) => new ApiError(400, "capacity_cursor_invalid", `${why} Start again without the cursor.`);
+const invalid = (why: string) => new DomainError("capacity_cursor_invalid", `${why} Start again without the cursor.`);
 
 /** `scope` is whatever tells this list from others: the cluster, the route and the filters. */
 export const writeCursor = (scope: unknown, { version, index }: Position): string =>

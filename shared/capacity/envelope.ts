@@ -1,15 +1,15 @@
-import { isDefined, unique } from "../collections.ts";
+import { isDefined, unique } from "../lib/collections.ts";
+import { iso } from "../lib/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import { nodeClaim, nodePool } from "../resources/karpenter.ts";
+import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { kindKey } from "../resources/kind.ts";
-import { iso } from "../time.ts";
 import { coverageOf } from "./coverage.ts";
-import { findClass, installedClassKinds, isServed } from "./karpenter/classes.ts";
-import type { Coverage, Envelope, Provider, Unserved } from "./model/envelope.ts";
+import { findClass, installedClassKinds, mayBeServed } from "./karpenter/classes.ts";
+import type { CapacityEnvelope, Coverage, Provider, Unserved } from "./model/envelope.ts";
 import { observed } from "./observed.ts";
 
 /** One cluster, as it was read at one time. */
-export interface Reading {
+export interface ClusterSnapshot {
   cluster: string;
   inventory: Inventory;
   at: number;
@@ -24,7 +24,7 @@ const STATES = {
   syncing: "syncing",
 } as const;
 
-export function envelopeOf({ cluster, inventory, at }: Reading): Unserved<Envelope> {
+export function envelopeOf({ cluster, inventory, at }: ClusterSnapshot): Unserved<CapacityEnvelope> {
   const coverage = coverageOf(inventory, at);
   return {
     schemaVersion: "v1alpha1",
@@ -44,7 +44,7 @@ function providerOf(inventory: Inventory, coverage: Coverage): Provider {
   const referenced = pools.map((pool) => findClass(inventory, pool).kind).filter(isDefined);
   const classKinds = unique([...installedClassKinds(inventory), ...referenced]);
   const served = [nodePool, nodeClaim, ...classKinds]
-    .filter((kind) => isServed(inventory, kind))
+    .filter((kind) => mayBeServed(inventory, kind))
     .map((kind) => ({ kind, versions: [inventory.coverage(kind).version].filter(isDefined) }));
 
   return {

@@ -1,17 +1,17 @@
-import { isDefined } from "../collections.ts";
 import { type Amounts, formatAmounts, parseAmounts, subtractAmounts, sumResources } from "../kubernetes/amounts.ts";
 import { formatQuantity, percentOf } from "../kubernetes/quantity.ts";
-import type { NodeClaim } from "../resources/karpenter.ts";
+import { isDefined } from "../lib/collections.ts";
+import { iso } from "../lib/time.ts";
+import { claimStage } from "../resources/karpenter/claim-stage.ts";
+import type { NodeClaim } from "../resources/karpenter/kinds.ts";
 import type { Node } from "../resources/node.ts";
 import type { Pod } from "../resources/pod.ts";
-import { iso } from "../time.ts";
 import { better, certaintyOf, ofDifference, weaker } from "./certainty.ts";
-import { claimStage } from "./karpenter/claims.ts";
 import type { Certainty, Observation, Usage } from "./model/common.ts";
-import type { Survey } from "./survey.ts";
+import type { CapacityIndex } from "./survey.ts";
 
 export const observe = (
-  { envelope }: Survey,
+  { envelope }: CapacityIndex,
   amounts: Amounts,
   certainty: Certainty,
   sources: string[],
@@ -19,7 +19,7 @@ export const observe = (
 ): Observation => ({ resources: formatAmounts(amounts), certainty, sources, asOf: envelope.generatedAt, granularity });
 
 /** Cordoned, tainted and unready nodes count too: this is what exists, not what a new pod could use. */
-export function allocatableOf(survey: Survey, nodes: readonly Node[]): Observation | undefined {
+export function allocatableOf(survey: CapacityIndex, nodes: readonly Node[]): Observation | undefined {
   const certainty = certaintyOf(survey.envelope.coverage.nodes);
   if (certainty === "unknown") return undefined;
   const sum = sumResources(nodes.map(({ allocatable }) => allocatable));
@@ -27,7 +27,7 @@ export function allocatableOf(survey: Survey, nodes: readonly Node[]): Observati
 }
 
 /** The requests of pods that were picked by their node, which is only as sure as the list of nodes or of claims. */
-export function requestsOf(survey: Survey, pods: readonly Pod[] | undefined): Observation | undefined {
+export function requestsOf(survey: CapacityIndex, pods: readonly Pod[] | undefined): Observation | undefined {
   const { coverage } = survey.envelope;
   const placed = better(certaintyOf(coverage.nodes), certaintyOf(coverage.nodeClaims));
   if (!pods || placed === "unknown") return undefined;
@@ -35,13 +35,13 @@ export function requestsOf(survey: Survey, pods: readonly Pod[] | undefined): Ob
   return observe(survey, sum, weaker(certaintyOf(coverage.pods), placed), ["pods.spec.resources"]);
 }
 
-export function negativePriorityRequestsOf(survey: Survey, pods: readonly Pod[] = []): Observation | undefined {
+export function negativePriorityRequestsOf(survey: CapacityIndex, pods: readonly Pod[] = []): Observation | undefined {
   const victims = pods.filter(({ placement }) => (placement.priority ?? 0) < 0);
   const requests = victims.length > 0 ? requestsOf(survey, victims) : undefined;
   return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
 }
 
-export const unallocated = (survey: Survey, allocatable: Observation, requests: Observation): Observation =>
+export const unallocated = (survey: CapacityIndex, allocatable: Observation, requests: Observation): Observation =>
   observe(
     survey,
     subtractAmounts(parseAmounts(allocatable.resources), parseAmounts(requests.resources)),
@@ -51,7 +51,7 @@ export const unallocated = (survey: Survey, allocatable: Observation, requests: 
   );
 
 /** Claims on their way to being nodes. One that has a node is counted there. */
-export function inFlightOf(survey: Survey, claims: readonly NodeClaim[]): Observation | undefined {
+export function inFlightOf(survey: CapacityIndex, claims: readonly NodeClaim[]): Observation | undefined {
   const coming = claims
     .filter((claim) => !["ready", "failed", "terminating"].includes(claimStage(claim)))
     .filter((claim) => claim.nodeName === undefined && !survey.membership.nodeOf(claim));
@@ -64,7 +64,7 @@ export function inFlightOf(survey: Survey, claims: readonly NodeClaim[]): Observ
 }
 
 /** Utilization is over the sampled nodes only, so that a node with no sample does not read as idle. */
-export function usageOf(survey: Survey, nodes: readonly Node[]): Usage | undefined {
+export function usageOf(survey: CapacityIndex, nodes: readonly Node[]): Usage | undefined {
   const covered = nodes.filter(({ name }) => survey.samples.has(name));
   const samples = covered.map(({ name }) => survey.samples.get(name)).filter(isDefined);
   const coveredAllocatable = allocatableOf(survey, covered);

@@ -1,6 +1,7 @@
-import { sortBy } from "../collections.ts";
 import { sumResources } from "../kubernetes/amounts.ts";
-import { nodeClaim, nodePool } from "../resources/karpenter.ts";
+import { sortBy } from "../lib/collections.ts";
+import { countStages } from "../resources/karpenter/claim-stage.ts";
+import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Node, node } from "../resources/node.ts";
 import { isPending, type Pod } from "../resources/pod.ts";
 import { requireNodes } from "./access.ts";
@@ -9,20 +10,19 @@ import { certaintyOf } from "./certainty.ts";
 import { autoscalerCoverage } from "./coverage.ts";
 import { type NodeGroups, nodeGroupsOf } from "./groups/node-groups.ts";
 import { managersOf, summariseGroup } from "./groups/summaries.ts";
-import { countStages } from "./karpenter/claims.ts";
 import { describePool, summarisePool } from "./karpenter/pools.ts";
 import { allocatableOf, inFlightOf, negativePriorityRequestsOf, observe, requestsOf, usageOf } from "./ledger.ts";
-import type { Envelope, SourceCoverage, Unserved } from "./model/envelope.ts";
+import type { CapacityEnvelope, SourceCoverage, Unserved } from "./model/envelope.ts";
 import type { Scheduling } from "./model/ledger.ts";
 import type { AutoscalerGroup, GroupSummary, OverviewResponse, OverviewSummary } from "./model/overview.ts";
 import type { PoolDetail } from "./model/pools.ts";
 import { observed } from "./observed.ts";
-import { podsOn, type Survey } from "./survey.ts";
+import { type CapacityIndex, podsOn } from "./survey.ts";
 import { bounded } from "./wire.ts";
 
 /** What is computed on each refresh. Its size follows the number of pools and groups, not of nodes or pods. */
 export interface CapacitySnapshot {
-  envelope: Unserved<Envelope>;
+  envelope: Unserved<CapacityEnvelope>;
   autoscaler: SourceCoverage;
   summary: OverviewSummary;
   /** By name. */
@@ -31,7 +31,7 @@ export interface CapacitySnapshot {
   orphans: AutoscalerGroup[];
 }
 
-export function snapshotOf(survey: Survey): CapacitySnapshot {
+export function snapshotOf(survey: CapacityIndex): CapacitySnapshot {
   const { envelope, inventory, membership } = survey;
   const nodeGroups = nodeGroupsOf(inventory, membership);
   const autoscaler = autoscalerCoverage(inventory, nodeGroups.report);
@@ -52,7 +52,7 @@ export function snapshotOf(survey: Survey): CapacitySnapshot {
   };
 }
 
-function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups): OverviewSummary {
+function summaryOf(survey: CapacityIndex, details: PoolDetail[], nodeGroups: NodeGroups): OverviewSummary {
   const { inventory, membership, podsByNode, demand } = survey;
   const nodes = observed(inventory, node);
   const claims = observed(inventory, nodeClaim);
@@ -87,7 +87,7 @@ function summaryOf(survey: Survey, details: PoolDetail[], nodeGroups: NodeGroups
   };
 }
 
-function aggregateDemand(survey: Survey, pending: readonly Pod[]) {
+function aggregateDemand(survey: CapacityIndex, pending: readonly Pod[]) {
   const sum = sumResources(pending.map(({ requests }) => requests));
   const certainty = certaintyOf(survey.envelope.coverage.pods);
   return observe(survey, sum, certainty, ["pods.spec.resources"], "aggregate_not_binpacked");

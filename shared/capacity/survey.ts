@@ -1,16 +1,16 @@
-import { nodePool } from "../resources/karpenter.ts";
+import { nodePool } from "../resources/karpenter/kinds.ts";
 import { type NodeSample, nodeMetrics } from "../resources/node-metrics.ts";
 import { isDaemon, isFinished, type Pod, pod } from "../resources/pod.ts";
 import { type Demand, demandOf } from "./demand/grouping.ts";
-import { envelopeOf, type Reading } from "./envelope.ts";
+import { type ClusterSnapshot, envelopeOf } from "./envelope.ts";
 import { type Membership, membershipOf } from "./karpenter/membership.ts";
-import type { Envelope, Unserved } from "./model/envelope.ts";
+import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
 import { observed } from "./observed.ts";
 import { type Workload, workloadGrouper } from "./workloads.ts";
 
 /** A reading, indexed once for every capacity answer. What was not observed is undefined. */
-export interface Survey extends Reading {
-  envelope: Unserved<Envelope>;
+export interface CapacityIndex extends ClusterSnapshot {
+  envelope: Unserved<CapacityEnvelope>;
   membership: Membership;
   samples: ReadonlyMap<string, NodeSample>;
   /** The pods that hold room, by the name of their node. */
@@ -20,7 +20,7 @@ export interface Survey extends Reading {
 }
 
 /** `namespaces` narrows the pods, and never the nodes. */
-export function surveyOf(reading: Reading, namespaces?: readonly string[]): Survey {
+export function surveyOf(reading: ClusterSnapshot, namespaces?: readonly string[]): CapacityIndex {
   const { inventory } = reading;
   const envelope = envelopeOf(reading);
   const samples = new Map(observed(inventory, nodeMetrics)?.map((sample) => [sample.name, sample]));
@@ -64,7 +64,7 @@ function sortPods(pods: readonly Pod[]) {
   return { podsByNode, unbound };
 }
 
-export function podsOn({ podsByNode }: Survey, nodeNames: Iterable<string>): Pod[] | undefined {
+export function podsOn({ podsByNode }: CapacityIndex, nodeNames: Iterable<string>): Pod[] | undefined {
   if (!podsByNode) return undefined;
   const pods: Pod[] = [];
   for (const name of nodeNames) for (const member of podsByNode.get(name) ?? []) pods.push(member);

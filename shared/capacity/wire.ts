@@ -2,19 +2,19 @@ import type { Condition } from "../kubernetes/conditions.ts";
 import type { ResourceRef } from "../kubernetes/object.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { type Kind, type ResourceRecord, refOf } from "../resources/kind.ts";
-import type { Bound, CapacityCondition, Identity, Subject } from "./model/common.ts";
+import type { Bound, CapacityCondition, ResourceIdentity, SubjectRef } from "./model/common.ts";
 
-export const subjectOf = ({ group, kind, namespace, name }: ResourceRef): Subject => ({
+export const subjectRefOf = ({ group, kind, namespace, name }: ResourceRef): SubjectRef => ({
   group: group || undefined,
   kind,
   namespace,
   name,
 });
 
-export function identityOf(inventory: Inventory, kind: Kind, record: ResourceRecord): Identity {
+export function identityOf(inventory: Inventory, kind: Kind, record: ResourceRecord): ResourceIdentity {
   const version = inventory.coverage(kind).version ?? kind.versions[0];
   return {
-    ref: subjectOf(refOf(kind, record)),
+    ref: subjectRefOf(refOf(kind, record)),
     apiVersion: version && kind.group ? `${kind.group}/${version}` : version,
     uid: record.uid,
   };
@@ -31,5 +31,3 @@ export function bounded<T>(items: readonly T[], most: number): [T[], Bound] {
   const kept = items.slice(0, most);
   return [kept, { total: items.length, returned: kept.length, truncated: kept.length < items.length }];
 }
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,5 +1,5 @@
-import { groupBy } from "../collections.ts";
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
+import { groupBy } from "../lib/collections.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { workloadOf } from "../resources/ownership.ts";
 import type { Pod } from "../resources/pod.ts";

@@ -1,9 +1,9 @@
-import { isObject } from "../collections.ts";
+import { isObject } from "../lib/collections.ts";
 import { checkNames } from "./checks/names.ts";
 import { checkSettings } from "./checks/settings.ts";
 import { checkSize } from "./checks/size.ts";
 import { checkTargets } from "./checks/targets.ts";
-import { ConfigError, type Fault, faultsOf, isWithin, type Path, wording } from "./faults.ts";
+import { ConfigError, type ConfigPath, configFaults, type Fault, isWithin, wording } from "./faults.ts";
 import { concealer, fill, placeholderFaults, type Variables } from "./placeholders.ts";
 import { withDefaults } from "./resolve.ts";
 import { ConfigFile } from "./schema.ts";
@@ -25,7 +25,7 @@ export type ParalusConfig = NonNullable<Config["paralus"]>;
 export function resolveConfig(raw: unknown, variables: Variables): Config {
   const filled = fill(raw ?? {}, variables);
   const parsed = ConfigFile.safeParse(filled, { error: wording });
-  const malformed = faultsOf(parsed.error?.issues ?? []);
+  const malformed = configFaults(parsed.error?.issues ?? []);
   const faults = withConsequences(placeholderFaults(raw, variables), malformed);
 
   // Without its faulty settings the file may still be whole enough to check as a whole.
@@ -49,7 +49,7 @@ const withConsequences = (earlier: Fault[], later: Fault[]): Fault[] => [
   ...later.filter(({ path }) => !earlier.some((fault) => isWithin(fault.path, path))),
 ];
 
-function without(value: unknown, faults: Fault[], path: Path = []): unknown {
+function without(value: unknown, faults: Fault[], path: ConfigPath = []): unknown {
   const below = faults.filter((fault) => isWithin(fault.path, path));
   if (below.length === 0) return value;
   if (Array.isArray(value)) return value.map((item, index) => without(item, below, [...path, index]));

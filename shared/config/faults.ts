@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { sortBy, sumBy } from "../collections.ts";
+import { sortBy, sumBy } from "../lib/collections.ts";
 import { suggest } from "./suggest.ts";
 
-export type Path = readonly PropertyKey[];
+export type ConfigPath = readonly PropertyKey[];
 
 /** The message continues a sentence that starts with the path. It never quotes a value that may be a secret. */
 export interface Fault {
-  path: Path;
+  path: ConfigPath;
   message: string;
 }
 
@@ -19,7 +19,8 @@ export class ConfigError extends Error {
   }
 }
 
-export const isWithin = (path: Path, parent: Path): boolean => parent.every((key, index) => path[index] === key);
+export const isWithin = (path: ConfigPath, parent: ConfigPath): boolean =>
+  parent.every((key, index) => path[index] === key);
 
 const TYPES: Record<string, string> = {
   string: "text",
@@ -52,7 +53,7 @@ export const wording: z.core.$ZodErrorMap = (issue) => {
   }
 };
 
-export function faultsOf(issues: readonly z.core.$ZodIssue[], parent: Path = []): Fault[] {
+export function configFaults(issues: readonly z.core.$ZodIssue[], parent: ConfigPath = []): Fault[] {
   return issues.flatMap((issue) => {
     const path = [...parent, ...issue.path];
     switch (issue.code) {
@@ -61,9 +62,9 @@ export function faultsOf(issues: readonly z.core.$ZodIssue[], parent: Path = [])
           .split("\n")
           .map((message, index) => ({ path: [...path, issue.keys[index] ?? ""], message }));
       case "invalid_key":
-        return faultsOf(issue.issues, path);
+        return configFaults(issue.issues, path);
       case "invalid_union":
-        return faultsOf(sortBy(issue.errors, unlikeliness)[0] ?? [], path);
+        return configFaults(sortBy(issue.errors, unlikeliness)[0] ?? [], path);
       default:
         return [{ path, message: issue.message }];
     }

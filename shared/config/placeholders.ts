@@ -1,5 +1,5 @@
-import { isObject } from "../collections.ts";
-import type { Fault, Path } from "./faults.ts";
+import { isObject } from "../lib/collections.ts";
+import type { ConfigPath, Fault } from "./faults.ts";
 
 export type Variables = (name: string) => string | undefined;
 
@@ -7,7 +7,11 @@ export type Variables = (name: string) => string | undefined;
 const PLACEHOLDER = /(\$?)\$\{([^}]*)\}/g;
 
 /** A copy of a parsed config with each value that is no list or mapping replaced. */
-export function mapValues(value: unknown, replace: (value: unknown, path: Path) => unknown, path: Path = []): unknown {
+export function mapValues(
+  value: unknown,
+  replace: (value: unknown, path: ConfigPath) => unknown,
+  path: ConfigPath = [],
+): unknown {
   if (Array.isArray(value)) return value.map((item, index) => mapValues(item, replace, [...path, index]));
   if (!isObject(value)) return replace(value, path);
   return Object.fromEntries(
@@ -15,8 +19,8 @@ export function mapValues(value: unknown, replace: (value: unknown, path: Path) 
   );
 }
 
-export function placeholdersIn(raw: unknown): { name: string; path: Path }[] {
-  const found: { name: string; path: Path }[] = [];
+export function placeholdersIn(raw: unknown): { name: string; path: ConfigPath }[] {
+  const found: { name: string; path: ConfigPath }[] = [];
   mapValues(raw, (value, path) => {
     for (const [, escaped, name = ""] of String(value).matchAll(PLACEHOLDER)) if (!escaped) found.push({ name, path });
   });
@@ -54,7 +58,7 @@ export function concealer(raw: unknown, variables: Variables): (message: string)
 }
 
 /** Where a credential goes. A notification URL is one, and a header often is. */
-export function holdsSecret(path: Path): boolean {
+export function holdsSecret(path: ConfigPath): boolean {
   const [parent, key] = path.slice(-2).map(String);
   if (parent === "labels" || path.includes("clusters", 1)) return false;
   return (

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { Cluster, Paralus } from "./sections/cluster.ts";
-import { Component, CustomResource, Maintenance } from "./sections/component.ts";
-import { Notify, Webhook } from "./sections/integrations.ts";
+import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
+import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
+import { NotifySection, WebhookSection } from "./sections/integrations.ts";
 import {
   BaseUrl,
   durationBetween,
@@ -65,13 +65,13 @@ export const ConfigFile = section({
     .default(false)
     .describe("Makes components of objects annotated fleetlamp/component. Their authors can then publish text."),
   tokens: listOf(Token, 200).describe("Who may use the operator pages and API."),
-  paralus: Paralus.optional().describe("Reads the fleet's inventory from Paralus."),
-  clusters: listOf(Cluster, 500).describe("The clusters to read or publish."),
-  resources: listOf(CustomResource, 100).describe("Custom kinds to collect, besides those that targets name."),
-  components: listOf(Component, 1000).describe("What the status page shows."),
-  maintenance: listOf(Maintenance, 200).describe("Planned maintenance windows."),
-  webhooks: listOf(Webhook, 1000).describe("Receivers for deployment events and alerts."),
-  notify: listOf(Notify, 50).describe("Where incidents are announced."),
+  paralus: ParalusSection.optional().describe("Reads the fleet's inventory from Paralus."),
+  clusters: listOf(ClusterSection, 500).describe("The clusters to read or publish."),
+  resources: listOf(CustomResourceSection, 100).describe("Custom kinds to collect, besides those that targets name."),
+  components: listOf(ComponentSection, 1000).describe("What the status page shows."),
+  maintenance: listOf(MaintenanceSection, 200).describe("Planned maintenance windows."),
+  webhooks: listOf(WebhookSection, 1000).describe("Receivers for deployment events and alerts."),
+  notify: listOf(NotifySection, 50).describe("Where incidents are announced."),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
 

@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { unique } from "../collections.ts";
+import { unique } from "../lib/collections.ts";
 
 const plain = (name: string) => name.toLowerCase().replace(/[-_]/g, "");
 

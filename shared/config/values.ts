@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isObject } from "../collections.ts";
-import { DAY, HOUR, MINUTE, SECOND } from "../time.ts";
+import { isObject } from "../lib/collections.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../lib/time.ts";
 import { suggest } from "./suggest.ts";
 
 /** A mapping of settings. A key left empty is unset. Each unknown key gets a line of the message. */

@@ -1,23 +1,23 @@
 import * as z from "zod";
-import { digest } from "../hash.ts";
 import { ResourceRef } from "../kubernetes/object.ts";
+import { digest } from "../lib/hash.ts";
 import type { Managed } from "../resources/kind.ts";
-import { count, flag, section, text, texts } from "../resources/wire.ts";
-import { Phase, Source } from "./model.ts";
+import { count, flag, optionalObject, optionalText, texts } from "../resources/wire.ts";
+import { DeploymentSource, Phase } from "./model.ts";
 
 /** Milliseconds since the epoch, in a year of four digits. */
 export const Instant = z.number().positive().lt(Date.UTC(9999, 0));
 
 /** What one webhook or one polled object says of one deployment. Nothing else of either is stored. */
 export const DeploymentEvent = z.object({
-  source: Source,
+  source: DeploymentSource,
   ref: ResourceRef,
-  uid: text,
-  cluster: text,
+  uid: optionalText,
+  cluster: optionalText,
   /** The sender's name for a destination that is no configured cluster. */
-  destination: text,
+  destination: optionalText,
   /** Events with equal ones are of one deployment. Without one, a deployment lasts while its revisions do. */
-  operation: text,
+  operation: optionalText,
   phase: Phase.exclude(["superseded"]),
   /** When it was in that phase. */
   at: Instant,
@@ -28,11 +28,11 @@ export const DeploymentEvent = z.object({
   repositories: texts,
   images: texts,
   /** Helm can release one chart version many times, and these tell the releases apart. */
-  helm: section({ action: z.enum(["release", "rollback", "test"]).optional(), version: count }),
+  helm: optionalObject({ action: z.enum(["release", "rollback", "test"]).optional(), version: count }),
   /** What links a sync to its workloads: the two share one of these. */
   ties: texts,
-  actor: text,
-  message: text,
+  actor: optionalText,
+  message: optionalText,
   url: z.url({ protocol: /^https?$/ }).optional(),
 });
 export type DeploymentEvent = z.infer<typeof DeploymentEvent>;

@@ -1,8 +1,8 @@
-import { groupBy, sortBy } from "../collections.ts";
 import { refKey } from "../kubernetes/object.ts";
-import { HOUR, SECOND } from "../time.ts";
+import { groupBy, sortBy } from "../lib/collections.ts";
+import { HOUR, SECOND } from "../lib/time.ts";
 import type { DeploymentRecord } from "./fold.ts";
-import { isFailure, isOpen, type Phase } from "./model.ts";
+import { isFailure, isInProgress, type Phase } from "./model.ts";
 
 /** How long after a sync's start a Rollout's start is still put down to it. */
 const WINDOW = HOUR;
@@ -71,7 +71,7 @@ function decidedBy(sync: DeploymentRecord, children: readonly DeploymentRecord[]
   return {
     ...sync,
     phase,
-    finishedAt: isOpen(phase) ? undefined : Math.max(finishedAt ?? 0, sync.startedAt),
+    finishedAt: isInProgress(phase) ? undefined : Math.max(finishedAt ?? 0, sync.startedAt),
     message: phase === sync.phase ? sync.message : message,
   };
 }

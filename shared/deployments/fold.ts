@@ -1,8 +1,8 @@
-import { groupBy, isDefined, sortBy, unique } from "../collections.ts";
-import { digest } from "../hash.ts";
-import { iso, SECOND } from "../time.ts";
+import { groupBy, isDefined, sortBy, unique } from "../lib/collections.ts";
+import { digest } from "../lib/hash.ts";
+import { iso, SECOND } from "../lib/time.ts";
 import { type DeploymentEvent, subjectOf } from "./event.ts";
-import { type Deployment, isOpen } from "./model.ts";
+import { type Deployment, isInProgress } from "./model.ts";
 import { decisive, type Lane, lanesOf, type Operation, revisionsKey } from "./operations.ts";
 
 /** A deployment as its own events tell it, before its Rollouts have their say. */
@@ -39,7 +39,7 @@ function recordsOf({ key, cluster, operations }: Lane<DeploymentEvent>): Deploym
     const returns = delivered.has(revisions) && previous && revisionsKey(previous) !== revisions;
     records.push({ ...record, rollback: returns || operation.some(isHelmRollback) || undefined });
 
-    if (previous && isOpen(previous.phase)) {
+    if (previous && isInProgress(previous.phase)) {
       previous.phase = "superseded";
       previous.finishedAt = Math.max(previous.startedAt, record.startedAt);
     }
@@ -61,8 +61,8 @@ function timingOf(operation: Operation, lastNews: number) {
   return {
     phase,
     startedAt: stated.reduce((a, b) => Math.min(a, b), first.at),
-    finishedAt: isOpen(phase) ? undefined : at,
-    timed: stated.length > 0 || isOpen(first.phase),
+    finishedAt: isInProgress(phase) ? undefined : at,
+    timed: stated.length > 0 || isInProgress(first.phase),
   };
 }
 

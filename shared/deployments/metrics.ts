@@ -1,5 +1,5 @@
-import { groupBy, isDefined, sortBy } from "../collections.ts";
-import { DAY, type Interval, iso, SECOND } from "../time.ts";
+import { groupBy, isDefined, sortBy } from "../lib/collections.ts";
+import { DAY, type Interval, iso, SECOND } from "../lib/time.ts";
 import { durationOf, type Timing } from "./fold.ts";
 import { type DeliveryFigures, type DeliveryMetrics, isFailure } from "./model.ts";
 

@@ -1,21 +1,21 @@
 import * as z from "zod";
-import { PageQuery } from "../api/paging.ts";
 import { ResourceRef } from "../kubernetes/object.ts";
-import { Time } from "../status/model.ts";
+import { PageQuery } from "../lib/paging.ts";
+import { Time } from "../lib/time.ts";
 
-export const Source = z.enum(["argocd", "rollouts", "flux", "generic"]);
-export type Source = z.infer<typeof Source>;
+export const DeploymentSource = z.enum(["argocd", "rollouts", "flux", "generic"]);
+export type DeploymentSource = z.infer<typeof DeploymentSource>;
 
 export const Phase = z.enum(["running", "paused", "succeeded", "failed", "aborted", "superseded"]);
 export type Phase = z.infer<typeof Phase>;
 
-export const isOpen = (phase: Phase): boolean => phase === "running" || phase === "paused";
+export const isInProgress = (phase: Phase): boolean => phase === "running" || phase === "paused";
 export const isFailure = (phase: Phase): boolean => phase === "failed" || phase === "aborted";
 
 export const Deployment = z
   .object({
     id: z.string(),
-    source: Source,
+    source: DeploymentSource,
     cluster: z.string().optional().describe("Absent when no configured cluster matches the destination."),
     destination: z.string().optional().describe("What the sender calls the cluster, when `cluster` is absent."),
     application: z.string(),
@@ -40,7 +40,7 @@ const Filter = z.object({ application: z.string().optional(), cluster: z.string(
 
 export const DeploymentQuery = PageQuery.extend({
   ...Filter.shape,
-  source: Source.optional(),
+  source: DeploymentSource.optional(),
   phase: Phase.optional(),
   since: Time.optional().describe("Started at or after this time."),
   until: Time.optional().describe("Started before this time."),
@@ -85,8 +85,8 @@ export const Delivery = z.object({
 });
 export type Delivery = z.infer<typeof Delivery>;
 
-export const Refusal = z.object({ at: Time, status: z.number(), code: z.string(), error: z.string() });
-export type Refusal = z.infer<typeof Refusal>;
+export const WebhookRefusal = z.object({ at: Time, status: z.number(), code: z.string(), error: z.string() });
+export type WebhookRefusal = z.infer<typeof WebhookRefusal>;
 
 export const WebhookReport = z
   .object({
@@ -95,7 +95,7 @@ export const WebhookReport = z
     cluster: z.string().optional(),
     path: z.string(),
     deliveries: z.array(Delivery).describe("The last few, newest first."),
-    lastRefusal: Refusal.optional(),
+    lastRefusal: WebhookRefusal.optional(),
   })
   .meta({ id: "Webhook" });
 export type WebhookReport = z.infer<typeof WebhookReport>;

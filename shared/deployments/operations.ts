@@ -1,6 +1,6 @@
-import { groupBy, isDefined, sortBy, unique } from "../collections.ts";
+import { groupBy, isDefined, sortBy, unique } from "../lib/collections.ts";
 import type { DeploymentEvent } from "./event.ts";
-import { isFailure, isOpen } from "./model.ts";
+import { isFailure, isInProgress } from "./model.ts";
 
 /** The events of one deployment, oldest first. */
 export type Operation<E extends DeploymentEvent = DeploymentEvent> = [E, ...E[]];
@@ -67,7 +67,7 @@ function operationsOf<E extends DeploymentEvent>(events: readonly E[]): Operatio
   const parts = sortBy([...named(events), ...nameless], beginning, ([first]) => Number(first.operation === undefined));
   for (const instant of groupBy(parts, beginning).values()) {
     // What carries on the current deployment goes first, then what ends one, then what is still going on.
-    const ending = new Set(instant.filter(([{ phase }]) => !isOpen(phase)).map(([first]) => revisionsKey(first)));
+    const ending = new Set(instant.filter(([{ phase }]) => !isInProgress(phase)).map(([first]) => revisionsKey(first)));
     const waiting = sortBy(instant, ([first]) => Number(!ending.has(revisionsKey(first))));
     while (waiting.length > 0) {
       const current = operations.at(-1);
@@ -119,11 +119,11 @@ export const decisive = <E extends DeploymentEvent>(operation: Operation<E>): E 
   operation.reduce((state, event) => (replaces(state, event) ? event : state));
 
 function replaces(state: DeploymentEvent, event: DeploymentEvent): boolean {
-  if (event.phase === state.phase && !isOpen(event.phase)) return false;
+  if (event.phase === state.phase && !isInProgress(event.phase)) return false;
   // Trouble after a success is the service's, and not the deployment's. Helm alone runs its tests afterwards.
   if (state.phase === "succeeded") return event.helm?.action === "test" && event.phase === "failed";
   if (state.helm?.action === "test" && isFailure(state.phase)) return false;
   // A retry reopens a failed operation. Flux tries again all the time, and an undated event may just be late.
-  if (isFailure(state.phase) && isOpen(event.phase)) return event.operation !== undefined && !event.undated;
+  if (isFailure(state.phase) && isInProgress(event.phase)) return event.operation !== undefined && !event.undated;
   return true;
 }

@@ -1,6 +1,6 @@
-import { groupBy, sortBy } from "../collections.ts";
 import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig } from "../config/config.ts";
+import { groupBy, sortBy } from "../lib/collections.ts";
 import { argoApplication } from "../resources/argo/application.ts";
 import { rollout } from "../resources/argo/rollout.ts";
 import { helmRelease } from "../resources/flux/helm-release.ts";

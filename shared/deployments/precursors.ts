@@ -1,6 +1,7 @@
+import type { Precursor } from "../incidents/model.ts";
 import { refKey } from "../kubernetes/object.ts";
-import type { Precursor, TargetReport } from "../status/operator-model.ts";
-import { iso } from "../time.ts";
+import { iso } from "../lib/time.ts";
+import type { TargetReport } from "../status/model.ts";
 import { workloadTie } from "./event.ts";
 import type { DeploymentRecord } from "./fold.ts";
 

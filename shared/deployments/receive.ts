@@ -1,8 +1,8 @@
-import { ApiError, badRequest } from "../api/errors.ts";
 import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig, WebhookConfig } from "../config/config.ts";
+import { DomainError, invalidRequest } from "../lib/errors.ts";
 import { type DeploymentEvent, isOversized, type Report, toEvent } from "./event.ts";
-import type { Source } from "./model.ts";
+import type { DeploymentSource } from "./model.ts";
 import { argocdWebhook } from "./senders/argocd.ts";
 import { fluxWebhook } from "./senders/flux.ts";
 import { genericWebhook } from "./senders/generic.ts";
@@ -10,7 +10,7 @@ import { rolloutsWebhook } from "./senders/rollouts.ts";
 
 const READERS = { argocd: argocdWebhook, rollouts: rolloutsWebhook, flux: fluxWebhook, generic: genericWebhook };
 
-type Receiver = Pick<WebhookConfig, "cluster"> & { type: Source };
+type Receiver = Pick<WebhookConfig, "cluster"> & { type: DeploymentSource };
 
 /** The event in a webhook's body. None is no fault: senders also tell of much that is not a deployment. */
 export function eventIn(
@@ -21,7 +21,7 @@ export function eventIn(
 ): DeploymentEvent | undefined {
   const [report] = READERS[webhook.type](body);
   if (report && isOversized(report))
-    throw badRequest("The event's names, revisions and addresses exceed 64 KiB together.");
+    throw invalidRequest("The event's names, revisions and addresses exceed 64 KiB together.");
   return report && toEvent(report, clusterOf(report, webhook, clusters), now);
 }
 
@@ -37,7 +37,7 @@ function clusterOf({ source, destination }: Report, webhook: Receiver, clusters:
   if (source === "flux" && bound !== undefined) return bound;
   if (bound !== undefined && named !== undefined && named !== bound) {
     const error = `This webhook writes only to the cluster "${bound}", and the event is about another one.`;
-    throw new ApiError(403, "wrong_cluster", `${error} Send it to a webhook that has no cluster setting.`);
+    throw new DomainError("wrong_cluster", `${error} Send it to a webhook that has no cluster setting.`);
   }
   return destination ? (named ?? bound) : home;
 }

@@ -1,4 +1,4 @@
-import { HOUR, RETENTION } from "../time.ts";
+import { HOUR, RETENTION } from "../lib/time.ts";
 import type { DeploymentEvent } from "./event.ts";
 import { decisive, lanesOf, type Operation } from "./operations.ts";
 

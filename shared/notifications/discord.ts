@@ -1,5 +1,5 @@
-import { iso } from "../time.ts";
-import { fit, type Message } from "./message.ts";
+import { iso } from "../lib/time.ts";
+import { type Message, truncate } from "./message.ts";
 
 const COLOURS: Record<Message["tone"], number> = {
   good: 0x2f9e44,
@@ -18,11 +18,15 @@ export const discordPayload = ({ headline, body, facts, tone, link }: Message, a
   allowed_mentions: { parse: [] },
   embeds: [
     {
-      title: fit(headline, 256, escaped),
+      title: truncate(headline, 256, escaped),
       url: link,
-      description: fit(body, 3400, escaped) || undefined,
+      description: truncate(body, 3400, escaped) || undefined,
       color: COLOURS[tone],
-      fields: facts.map(([name, value]) => ({ name, value: fit(value, 1024, escaped), inline: value.length <= 50 })),
+      fields: facts.map(([name, value]) => ({
+        name,
+        value: truncate(value, 1024, escaped),
+        inline: value.length <= 50,
+      })),
       timestamp: iso(at),
     },
   ],

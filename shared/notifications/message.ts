@@ -1,11 +1,13 @@
-import { incidentUrl, inWords } from "../feeds/text.ts";
-import { markdownToText } from "../status/markdown.ts";
-import type { Branding, Impact } from "../status/model.ts";
-import type { Notice } from "../status/notice.ts";
-import { formatWallClock } from "../status/wall-clock.ts";
+import type { Impact } from "../incidents/model.ts";
+import { markdownToText } from "../lib/markdown.ts";
+import { inWords } from "../lib/text.ts";
+import { formatWallClock } from "../lib/wall-clock.ts";
+import type { Branding } from "../public/report.ts";
+import { incidentUrl } from "../public/report.ts";
 import type { Sendable } from "./model.ts";
+import type { Notice } from "./notice.ts";
 
-export type Page = Pick<Branding, "title" | "url" | "timeZone">;
+export type PageDetails = Pick<Branding, "title" | "url" | "timeZone">;
 
 /** A notice in plain words, which each chat format escapes and lays out in its own way. */
 export interface Message {
@@ -16,12 +18,12 @@ export interface Message {
   link?: string;
 }
 
-export function toMessage(notice: Sendable, page: Page): Message {
+export function toMessage(notice: Sendable, page: PageDetails): Message {
   const message = describe(notice, page);
   return { ...message, facts: message.facts.filter(([, value]) => value !== ""), link: linkTo(notice, page) };
 }
 
-export function linkTo(notice: Sendable, { url }: Page): string | undefined {
+export function linkTo(notice: Sendable, { url }: PageDetails): string | undefined {
   if (url === undefined) return undefined;
   if ("cluster" in notice) return `${url}/ops/cluster?name=${encodeURIComponent(notice.cluster)}`;
   if (!("incident" in notice)) return `${url}/`;
@@ -29,7 +31,7 @@ export function linkTo(notice: Sendable, { url }: Page): string | undefined {
   return notice.draft ? `${url}/ops/incidents?id=${notice.incident.id}` : incidentUrl(url, notice.incident.id);
 }
 
-function describe(notice: Sendable, page: Page): Message {
+function describe(notice: Sendable, page: PageDetails): Message {
   switch (notice.type) {
     case "incident.opened":
     case "incident.updated":
@@ -66,7 +68,7 @@ function describe(notice: Sendable, page: Page): Message {
   }
 }
 
-function describeIncident(notice: Extract<Notice, { incident: object }>, { timeZone }: Page): Message {
+function describeIncident(notice: Extract<Notice, { incident: object }>, { timeZone }: PageDetails): Message {
   const { title, status, impact, startedAt, resolvedAt } = notice.incident;
   return {
     headline: `${notice.draft ? "[Draft] " : ""}${inWords(status)}: ${title}`,
@@ -84,7 +86,7 @@ function describeIncident(notice: Extract<Notice, { incident: object }>, { timeZ
 }
 
 /** Escaped text of at most `limit` code units. It is cut before it is escaped, so never inside an escape. */
-export function fit(text: string, limit: number, escaped: (text: string) => string): string {
+export function truncate(text: string, limit: number, escaped: (text: string) => string): string {
   let result = escaped(text);
   const kept = [...text];
   while (result.length > limit) {

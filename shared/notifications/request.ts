@@ -1,18 +1,23 @@
 import type { NotifyConfig } from "../config/config.ts";
 import { discordPayload } from "./discord.ts";
-import { type Page, toMessage } from "./message.ts";
-import type { Envelope } from "./model.ts";
+import { type PageDetails, toMessage } from "./message.ts";
+import type { QueuedMessage } from "./model.ts";
 import { slackPayload } from "./slack.ts";
 import { webhookHeaders, webhookPayload } from "./webhook.ts";
 
-const PAYLOADS: Record<NotifyConfig["type"], (envelope: Envelope, page: Page) => object> = {
+const PAYLOADS: Record<NotifyConfig["type"], (envelope: QueuedMessage, page: PageDetails) => object> = {
   slack: ({ notice }, page) => slackPayload(toMessage(notice, page)),
   discord: ({ notice, at }, page) => discordPayload(toMessage(notice, page), at),
   webhook: webhookPayload,
 };
 
 /** The POST for one attempt at one message. */
-export function toRequest({ type, url: address, secret }: NotifyConfig, envelope: Envelope, page: Page, now: number) {
+export function toRequest(
+  { type, url: address, secret }: NotifyConfig,
+  envelope: QueuedMessage,
+  page: PageDetails,
+  now: number,
+) {
   const url = new URL(address);
   // Otherwise Discord answers before it has saved the message.
   if (type === "discord") url.searchParams.set("wait", "true");

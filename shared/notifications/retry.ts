@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { NotifyConfig } from "../config/config.ts";
-import { parseJson } from "../json.ts";
-import { DAY, HOUR, MINUTE, parseTime, SECOND } from "../time.ts";
+import { parseJson } from "../lib/json.ts";
+import { DAY, HOUR, MINUTE, parseTime, SECOND } from "../lib/time.ts";
 
 /** An undelivered message is dropped at this age. */
 export const MESSAGE_LIFETIME = 3 * DAY;
@@ -12,7 +12,7 @@ export const MOST_REJECTIONS = 5;
 const FIRST_DELAY = 2 * SECOND;
 const LONGEST_DELAY = 2 * MINUTE;
 
-export interface Failure {
+export interface DeliveryFailure {
   /** For operators. Never holds the receiver's URL, nor a reply that might repeat it. */
   message: string;
   /** The receiver found fault with this message, and may well take the next. */
@@ -28,13 +28,13 @@ interface Reply {
 }
 
 /** `jitter`, from 0 to 1, adds up to a quarter. */
-export function retryDelay(failures: number, { wait = 0 }: Failure, jitter: number): number {
+export function retryDelay(failures: number, { wait = 0 }: DeliveryFailure, jitter: number): number {
   const backOff = Math.min(FIRST_DELAY * 2 ** (failures - 1), LONGEST_DELAY);
   return Math.ceil(Math.max(wait, backOff * (1 + jitter / 4)));
 }
 
 /** Why a reply is not a delivery. Only a 2xx is one. */
-export function failureOf(type: NotifyConfig["type"], reply: Reply, now: number): Failure | undefined {
+export function failureOf(type: NotifyConfig["type"], reply: Reply, now: number): DeliveryFailure | undefined {
   const { status, body } = reply;
   if (status >= 200 && status < 300) return undefined;
 

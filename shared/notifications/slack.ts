@@ -1,9 +1,13 @@
-import { fit, type Message } from "./message.ts";
+import { type Message, truncate } from "./message.ts";
 
 /** These three are all that Slack reads as markup for mentions and links. */
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-const plain = (text: string, limit: number) => ({ type: "plain_text", text: fit(text, limit, escaped), emoji: false });
+const plain = (text: string, limit: number) => ({
+  type: "plain_text",
+  text: truncate(text, limit, escaped),
+  emoji: false,
+});
 
 /** Block Kit. Slack rejects the whole message if one text is empty or too long. */
 export function slackPayload({ headline, body, facts, link }: Message) {
@@ -12,7 +16,7 @@ export function slackPayload({ headline, body, facts, link }: Message) {
     ...(link ? [{ type: "mrkdwn", text: `<${escaped(link)}|Details>`, verbatim: true }] : []),
   ];
   return {
-    text: fit(headline, 3000, escaped),
+    text: truncate(headline, 3000, escaped),
     mrkdwn: false,
     unfurl_links: false,
     blocks: [

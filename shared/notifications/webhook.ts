@@ -1,9 +1,9 @@
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
-import { iso, SECOND } from "../time.ts";
-import { linkTo, type Page } from "./message.ts";
-import type { Envelope, Sendable } from "./model.ts";
+import { iso, SECOND } from "../lib/time.ts";
+import { linkTo, type PageDetails } from "./message.ts";
+import type { QueuedMessage, Sendable } from "./model.ts";
 
 // https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
 
@@ -20,7 +20,7 @@ export function abridge(notice: Sendable): Sendable {
   return { ...notice, incident: { ...notice.incident, updates } };
 }
 
-export function webhookPayload({ at, notice }: Envelope, page: Page) {
+export function webhookPayload({ at, notice }: QueuedMessage, page: PageDetails) {
   const { type, ...data } = notice;
   return { type, timestamp: iso(at), data: { ...data, url: linkTo(notice, page) } };
 }

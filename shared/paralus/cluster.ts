@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { isDefined } from "../collections.ts";
 import { Labels } from "../kubernetes/selectors.ts";
-import { Time } from "../status/model.ts";
-import { Connection } from "../status/operator-model.ts";
+import { isDefined } from "../lib/collections.ts";
+import { Connection } from "../lib/status.ts";
+import { Time } from "../lib/time.ts";
 import { WireCluster, type WireNode } from "./wire.ts";
 
 const text = z.string().optional();

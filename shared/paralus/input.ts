@@ -1,8 +1,8 @@
 import { isScalar, parseAllDocuments, visit } from "yaml";
 import * as z from "zod";
-import { badRequest, describeIssues } from "../api/errors.ts";
-import { isObject } from "../collections.ts";
 import { TextMap } from "../config/values.ts";
+import { isObject } from "../lib/collections.ts";
+import { describeIssues, invalidRequest } from "../lib/errors.ts";
 import { isReserved } from "./cluster.ts";
 
 const Name = z
@@ -83,12 +83,12 @@ export const ClusterChange = ClusterManifest.extend({
 export type ClusterChange = z.infer<typeof ClusterChange>;
 
 /** One manifest, in YAML or in JSON, which is YAML too. A key without a value counts as left out. */
-export function readManifest<T>(body: string, schema: z.ZodType<T>): T {
+export function readParalusManifest<T>(body: string, schema: z.ZodType<T>): T {
   const documents = parseDocuments(body).filter((document) => document !== null);
   if (documents.length !== 1)
-    throw badRequest(`Send one Cluster manifest, in JSON or YAML. The body holds ${documents.length}.`);
+    throw invalidRequest(`Send one Cluster manifest, in JSON or YAML. The body holds ${documents.length}.`);
   const { success, data, error } = schema.safeParse(documents[0]);
-  if (!success) throw badRequest(describeIssues(error));
+  if (!success) throw invalidRequest(describeIssues(error));
   return data;
 }
 
@@ -107,7 +107,7 @@ function parseDocuments(body: string): unknown[] {
     });
   } catch (error) {
     const [cause] = (error instanceof Error ? error.message : "").split(/:?\n/);
-    throw badRequest(`The body is neither JSON nor YAML: ${cause}`);
+    throw invalidRequest(`The body is neither JSON nor YAML: ${cause}`);
   }
 }
 
@@ -155,7 +155,9 @@ function checkPlace({ metadata = {} }: ClusterChange, place: { project: string; 
   for (const field of ["project", "name"] as const) {
     const wanted = metadata[field];
     if (wanted && wanted !== place[field]) {
-      throw badRequest(`metadata.${field} is "${wanted}", but the path says "${place[field]}". Make them the same.`);
+      throw invalidRequest(
+        `metadata.${field} is "${wanted}", but the path says "${place[field]}". Make them the same.`,
+      );
     }
   }
 }
@@ -163,7 +165,7 @@ function checkPlace({ metadata = {} }: ClusterChange, place: { project: string; 
 function checkReserved(field: string, wanted: Record<string, string> | undefined, held: Record<string, unknown>) {
   for (const [key, value] of Object.entries(wanted ?? {})) {
     if (isReserved(key) && value !== fieldsOf(held[field])[key]) {
-      throw badRequest(`metadata.${field}: "${key}" is reserved for Paralus. Leave it out.`);
+      throw invalidRequest(`metadata.${field}: "${key}" is reserved for Paralus. Leave it out.`);
     }
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isDefined } from "../collections.ts";
-import { iso, parseTime, SECOND } from "../time.ts";
+import { isDefined } from "../lib/collections.ts";
+import { iso, parseTime, SECOND } from "../lib/time.ts";
 
 // Paralus's swagger and its server disagree on keys, times, numbers and enums. These schemas read both, and name
 // every field that may be passed on: what they leave out (tokens, proxies, annotations, addresses) goes no further.

@@ -1,9 +1,9 @@
 import { autoscalerStatus } from "./autoscaler-status.ts";
 import { clusterEvent } from "./cluster-event.ts";
-import { nodeClaim, nodePool } from "./karpenter.ts";
+import { nodeClaim, nodePool } from "./karpenter/kinds.ts";
+import { NODE_CLASSES } from "./karpenter/node-class.ts";
 import type { Kind } from "./kind.ts";
 import { node } from "./node.ts";
-import { NODE_CLASSES } from "./node-class.ts";
 import { nodeMetrics } from "./node-metrics.ts";
 
 /** What the capacity answers read, besides pods and their owners. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { groupOf, Metadata } from "../kubernetes/object.ts";
-import { parseTime } from "../time.ts";
+import { parseTime } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
 

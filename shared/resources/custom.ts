@@ -5,7 +5,7 @@ import { degraded, healthy, progressing, unknown, type Verdict } from "./health.
 import { defineKind, type Kind } from "./kind.ts";
 import { safeMessage } from "./redact.ts";
 import { explain, isOutdated, NOT_SEEN } from "./verdicts.ts";
-import { count, lenient, rows, section, text } from "./wire.ts";
+import { count, lenient, optionalObject, optionalText, rows } from "./wire.ts";
 
 export interface CustomResource {
   group: string;
@@ -14,16 +14,16 @@ export interface CustomResource {
 }
 
 /** The fields that most controllers agree on. Any of them may have another type, and is then ignored. */
-const ConventionalStatus = section({
+const ConventionalStatus = optionalObject({
   observedGeneration: lenient(count),
-  phase: lenient(text),
+  phase: lenient(optionalText),
   conditions: lenient(
     rows({
       type: z.string(),
-      status: lenient(text),
-      reason: lenient(text),
+      status: lenient(optionalText),
+      reason: lenient(optionalText),
       message: lenient(safeMessage),
-      lastTransitionTime: lenient(text),
+      lastTransitionTime: lenient(optionalText),
       observedGeneration: lenient(count),
     }),
   ),

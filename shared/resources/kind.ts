@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { isObject } from "../collections.ts";
 import { groupOf, type Metadata, type ResourceRef } from "../kubernetes/object.ts";
 import type { Labels } from "../kubernetes/selectors.ts";
-import { parseTime } from "../time.ts";
+import { isObject } from "../lib/collections.ts";
+import { parseTime } from "../lib/time.ts";
 import { progressing, type Verdict } from "./health.ts";
 import type { Inventory } from "./inventory.ts";
 

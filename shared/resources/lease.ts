@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Metadata } from "../kubernetes/object.ts";
-import { parseTime, SECOND } from "../time.ts";
+import { parseTime, SECOND } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind } from "./kind.ts";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { canonicalResources } from "../kubernetes/amounts.ts";
 import { Metadata } from "../kubernetes/object.ts";
 import { WireResourceList } from "../kubernetes/wire-resource-list.ts";
-import { parseTime } from "../time.ts";
+import { parseTime } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
 

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import { sumBy } from "../collections.ts";
 import { findCondition, isTrue } from "../kubernetes/conditions.ts";
 import { Metadata } from "../kubernetes/object.ts";
 import { placementOf } from "../kubernetes/placement.ts";
 import { Container, type ContainerStatus, isSidecar, PodSpec, PodStatus } from "../kubernetes/pod-spec.ts";
 import { podRequests } from "../kubernetes/requests.ts";
-import { iso, parseTime } from "../time.ts";
+import { sumBy } from "../lib/collections.ts";
+import { iso, parseTime } from "../lib/time.ts";
 import { degraded, healthy, progressing, unknown } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
-import { rows, text } from "./wire.ts";
+import { optionalText, rows } from "./wire.ts";
 
-const Spec = PodSpec.extend({ ephemeralContainers: rows({ ...Container.shape, targetContainerName: text }) });
+const Spec = PodSpec.extend({ ephemeralContainers: rows({ ...Container.shape, targetContainerName: optionalText }) });
 type Spec = z.infer<typeof Spec>;
 
 /** There may be 150,000 of these: what differs between replicas is flat, and the rest is shared. */

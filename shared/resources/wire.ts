@@ -1,11 +1,11 @@
 import * as z from "zod";
 
 // Real objects leave out almost anything, so every field of a wire schema is optional unless it names the thing.
-export const text = z.string().optional();
+export const optionalText = z.string().optional();
 export const count = z.number().optional();
 export const flag = z.boolean().optional();
 export const texts = z.array(z.string()).optional();
-export const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional();
+export const optionalObject = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional();
 export const rows = <Shape extends z.ZodRawShape>(shape: Shape) => z.array(z.object(shape)).optional();
 
 /** For a field that no schema governs: a value of another type is dropped, and the object kept. */

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { WebhookConfig } from "../config/config.ts";
-import { digest } from "../hash.ts";
 import { Labels, labelOf } from "../kubernetes/selectors.ts";
-import { HOUR } from "../time.ts";
-import { Status } from "./model.ts";
+import { digest } from "../lib/hash.ts";
+import { Status } from "../lib/status.ts";
+import { HOUR } from "../lib/time.ts";
 import type { Alert } from "./observations.ts";
 
 export const AlertmanagerBody = z.object({

@@ -1,7 +1,8 @@
+import { type Clock, isStale } from "../lib/time.ts";
 import type { Health } from "../resources/health.ts";
 import type { Replicas } from "../resources/kind.ts";
-import type { CheckResult, ClusterReport, Sighting } from "./observations.ts";
-import type { TargetState } from "./operator-model.ts";
+import type { TargetState } from "./model.ts";
+import type { CheckResult, ClusterReport, LastSeenTarget } from "./observations.ts";
 import { SCALE_UP_GRACE } from "./sightings.ts";
 
 export interface Thresholds {
@@ -11,7 +12,7 @@ export interface Thresholds {
 
 export const DEFAULT_THRESHOLDS: Thresholds = { degradedBelow: 0.75, downBelow: 0.1 };
 
-export interface Judgement {
+export interface TargetVerdict {
   state: TargetState;
   reason: string;
   /** When what it rests on was observed. Absent if it rests on nothing, and so cannot go stale. */
@@ -19,15 +20,7 @@ export interface Judgement {
   idle?: boolean;
 }
 
-export interface Clock {
-  now: number;
-  staleAfter: number;
-}
-
-export const isStale = (asOf: number | undefined, { now, staleAfter }: Clock): boolean =>
-  asOf === undefined || now - asOf > staleAfter;
-
-export const unknownBecause = (reason: string): Judgement => ({ state: "unknown", reason });
+export const unknownBecause = (reason: string): TargetVerdict => ({ state: "unknown", reason });
 
 const STATE_BY_HEALTH: Partial<Record<Health, TargetState>> = {
   Degraded: "degraded",
@@ -35,7 +28,7 @@ const STATE_BY_HEALTH: Partial<Record<Health, TargetState>> = {
   Unknown: "unknown",
 };
 
-export function judgeCheck(result: CheckResult | undefined, clock: Clock): Judgement {
+export function judgeCheck(result: CheckResult | undefined, clock: Clock): TargetVerdict {
   if (!result) return unknownBecause("Not checked yet");
   if (isStale(result.at, clock)) return unknownBecause("The last check is stale");
   return { state: result.up ? "up" : "down", reason: result.reason, asOf: result.at };
@@ -43,16 +36,16 @@ export function judgeCheck(result: CheckResult | undefined, clock: Clock): Judge
 
 /** One object in one cluster. The first rule that matches decides. */
 export function judgeObject(
-  sighting: Sighting | undefined,
+  sighting: LastSeenTarget | undefined,
   report: ClusterReport | undefined,
   thresholds: Thresholds,
   clock: Clock,
-): Judgement {
+): TargetVerdict {
   if (!report) return unknownBecause("The cluster has not been read");
   const lastSeen = sighting && asSeen(sighting, thresholds, clock.now);
 
   if (report.error !== undefined && !isStale(report.at, clock)) {
-    const down = (reason: string): Judgement => ({ state: "down", reason, asOf: report.at });
+    const down = (reason: string): TargetVerdict => ({ state: "down", reason, asOf: report.at });
     if (report.probe?.up === false) return down("The cluster is unreachable, and its probe fails");
     if (lastSeen?.state === "down") return down("The cluster is unreachable, and this was last seen down");
   }
@@ -63,7 +56,7 @@ export function judgeObject(
   return { ...lastSeen, asOf: sighting.asOf };
 }
 
-function asSeen(sighting: Sighting, thresholds: Thresholds, now: number): Judgement {
+function asSeen(sighting: LastSeenTarget, thresholds: Thresholds, now: number): TargetVerdict {
   const { presence, replicas, scaleUp, verdict } = sighting;
   if (presence === "unseen") return unknownBecause("It has never been seen");
   if (presence === "deleted") return { state: "down", reason: "It was deleted" };

@@ -1,22 +1,22 @@
 import { type Amounts, sumResources } from "../kubernetes/amounts.ts";
 import { findCondition } from "../kubernetes/conditions.ts";
 import { formatQuantity, toNumber, ZERO } from "../kubernetes/quantity.ts";
+import { iso, MINUTE, parseTime, SECOND } from "../lib/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Kind, Replicas, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
 import { isReady, type Node, node } from "../resources/node.ts";
 import { isPending, isScheduled, pod } from "../resources/pod.ts";
-import { iso, MINUTE, parseTime, SECOND } from "../time.ts";
+import type { ClusterFigures } from "./model.ts";
 import type { CheckResult, ClusterReport } from "./observations.ts";
-import type { ClusterFigures } from "./operator-model.ts";
-import { type Survey, sightTargets } from "./sightings.ts";
+import { sightTargets, type TargetLookup } from "./sightings.ts";
 
 const JOINING_GRACE = 10 * MINUTE;
 /** Between our clock and a cluster's, or a node's and its API server's. */
 const CLOCK_SKEW = 5 * SECOND;
 const DRAIN_TAINTS = ["karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"];
 
-export function reportOf(survey: Survey & Pick<ClusterReport, "version" | "probe">, now: number): ClusterReport {
+export function reportOf(survey: TargetLookup & Pick<ClusterReport, "version" | "probe">, now: number): ClusterReport {
   const { inventory, version, probe } = survey;
   const nodes = current(inventory, node);
   return {
@@ -45,7 +45,7 @@ export const unreachableReport = (
 const current = <R extends ResourceRecord>(inventory: Inventory, kind: Kind<R>) =>
   inventory.coverage(kind).state === "available" ? inventory.list(kind) : undefined;
 
-function controllersStopped({ inventory, previous }: Survey): boolean {
+function controllersStopped({ inventory, previous }: TargetLookup): boolean {
   // A failed read is no sign that they have started again.
   if (inventory.coverage(controllerLease).state === "error") return previous?.controllersStopped ?? false;
   const expiresAt = current(inventory, controllerLease)?.[0]?.expiresAt;

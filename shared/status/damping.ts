@@ -1,11 +1,11 @@
-import { isFailing, type Status } from "./model.ts";
+import { isFailing, type Status } from "../lib/status.ts";
 
 export interface Damping {
   fail: number;
   recover: number;
 }
 
-export interface Sample {
+export interface StatusSample {
   observed: Status;
   freshUntil: number;
 }
@@ -21,7 +21,7 @@ export interface Failure {
   recovery?: { since: number; goodMs: number };
 }
 
-export interface Damper extends Sample {
+export interface DampingState extends StatusSample {
   at: number;
   shown: Status;
   failure?: Failure;
@@ -31,11 +31,11 @@ export interface Damper extends Sample {
 
 /** A failure is published once bad time adds up to `fail` without an unbroken `recover` of good. */
 export function damp(
-  previous: Damper | undefined,
-  { observed, freshUntil }: Sample,
+  previous: DampingState | undefined,
+  { observed, freshUntil }: StatusSample,
   now: number,
   damping: Damping,
-): Damper {
+): DampingState {
   const base = { observed, freshUntil, at: now, recoveredAt: previous?.recoveredAt };
   const before = previous?.failure && withTimePassed(previous, previous.failure, now);
   if (observed === "unknown") return { ...base, shown: "unknown", failure: before };
@@ -56,7 +56,7 @@ export function damp(
 }
 
 /** Time counts for the last observation until it goes stale. Unknown time counts for neither clock. */
-function withTimePassed({ observed, at, freshUntil }: Damper, failure: Failure, now: number): Failure {
+function withTimePassed({ observed, at, freshUntil }: DampingState, failure: Failure, now: number): Failure {
   const passed = Math.max(0, Math.min(now, freshUntil) - at);
   if (isFailing(observed)) return { ...failure, badMs: failure.badMs + passed };
   if (observed === "unknown" || !failure.recovery) return failure;

@@ -1,20 +1,20 @@
-import { isDefined } from "../collections.ts";
 import { hasDirectAccess } from "../config/config.ts";
-import { iso } from "../time.ts";
-import { isStale } from "./availability.ts";
+import { isDefined } from "../lib/collections.ts";
+import type { Connection } from "../lib/status.ts";
+import { iso, isStale } from "../lib/time.ts";
+import type { ClusterSummary } from "./model.ts";
 import { type ClusterReport, checkKey } from "./observations.ts";
-import type { ClusterSummary, Connection } from "./operator-model.ts";
-import type { Scene } from "./targets.ts";
+import type { FleetSnapshot } from "./targets.ts";
 
 const NEARLY_FULL_PERCENT = 90;
 
 /** Configured clusters joined with Paralus's by name. Direct observation overrules Paralus. */
-export function summariseFleet(scene: Scene): ClusterSummary[] {
+export function summariseFleet(scene: FleetSnapshot): ClusterSummary[] {
   const names = [...scene.config.clusters, ...scene.paralus.clusters].map(({ name }) => name);
   return [...new Set(names)].map((name) => summariseCluster(name, scene));
 }
 
-function summariseCluster(name: string, scene: Scene): ClusterSummary {
+function summariseCluster(name: string, scene: FleetSnapshot): ClusterSummary {
   const cluster = scene.config.clusters.find((each) => each.name === name);
   const listed = scene.paralus.clusters.find((each) => each.name === name);
   const report = scene.reports.get(name);
@@ -33,7 +33,7 @@ function summariseCluster(name: string, scene: Scene): ClusterSummary {
 
 type Connected = Omit<ClusterSummary, "name" | "labels" | "attention">;
 
-function asObserved(report: ClusterReport | undefined, scene: Scene): Connected {
+function asObserved(report: ClusterReport | undefined, scene: FleetSnapshot): Connected {
   if (!report) return { source: "direct", connection: "syncing", stale: false, coverage: [] };
   const { at, asOf, error, version, figures, coverage } = report;
   const connection = isStale(at, scene) ? "unknown" : error === undefined ? "connected" : "unreachable";
@@ -49,7 +49,7 @@ function asObserved(report: ClusterReport | undefined, scene: Scene): Connected 
   };
 }
 
-function asListed(connection: Connection | undefined, scene: Scene): Connected {
+function asListed(connection: Connection | undefined, scene: FleetSnapshot): Connected {
   const { asOf, error } = scene.paralus;
   if (!connection) {
     const advice = "It has no url or context, and Paralus does not list it.";

@@ -1,71 +1,9 @@
 import * as z from "zod";
-
-/** From best to worst, as the page ranks them. */
-export const Status = z
-  .enum(["operational", "under_maintenance", "unknown", "degraded_performance", "partial_outage", "major_outage"])
-  .meta({ id: "Status" });
-export type Status = z.infer<typeof Status>;
-
-export const STATUS_WORDS: Record<Status, string> = {
-  operational: "Operational",
-  under_maintenance: "Under maintenance",
-  unknown: "Unknown",
-  degraded_performance: "Degraded performance",
-  partial_outage: "Partial outage",
-  major_outage: "Major outage",
-};
-
-const rank = (status: Status) => Status.options.indexOf(status);
-
-export const worse = (a: Status, b: Status): Status => (rank(b) > rank(a) ? b : a);
-
-/** Nothing to go by is unknown, not operational. */
-export const worst = (statuses: readonly Status[]): Status =>
-  statuses.length > 0 ? statuses.reduce(worse) : "unknown";
-
-export const isFailing = (status: Status): boolean => rank(status) > rank("unknown");
-
-export const Time = z.iso.datetime({ offset: true });
-
-export const IncidentStatus = z.enum(["investigating", "identified", "monitoring", "resolved", "postmortem"]);
-export type IncidentStatus = z.infer<typeof IncidentStatus>;
-
-export const Impact = z.enum(["none", "minor", "major", "critical"]);
-export type Impact = z.infer<typeof Impact>;
-
-export const Incident = z
-  .object({
-    id: z.string(),
-    title: z.string(),
-    status: IncidentStatus,
-    impact: Impact,
-    components: z.array(z.string()).describe("Component ids."),
-    startedAt: Time,
-    resolvedAt: Time.optional(),
-    updatedAt: Time,
-    updates: z
-      .array(z.object({ id: z.string(), status: IncidentStatus, body: z.string().describe("Markdown."), at: Time }))
-      .describe("Newest first."),
-  })
-  .meta({ id: "Incident" });
-export type Incident = z.infer<typeof Incident>;
-
-export const Repeat = z.enum(["daily", "weekly"]);
-
-/** One occurrence of a maintenance window. */
-export const Maintenance = z
-  .object({
-    id: z.string().describe("Stable for this occurrence."),
-    title: z.string(),
-    body: z.string().optional().describe("Markdown."),
-    status: z.enum(["scheduled", "in_progress", "completed"]),
-    components: z.array(z.string()),
-    start: Time,
-    end: Time,
-    updatedAt: Time,
-  })
-  .meta({ id: "Maintenance" });
-export type Maintenance = z.infer<typeof Maintenance>;
+import { ResourceRef } from "../kubernetes/object.ts";
+import { Labels } from "../kubernetes/selectors.ts";
+import { Connection, Status } from "../lib/status.ts";
+import { Time } from "../lib/time.ts";
+import { KindCoverage } from "../resources/inventory.ts";
 
 export const PublicComponent = z
   .object({
@@ -83,17 +21,6 @@ export const PublicComponent = z
   .meta({ id: "Component" });
 export type PublicComponent = z.infer<typeof PublicComponent>;
 
-export const StatusReport = z
-  .object({
-    status: Status,
-    updatedAt: Time,
-    components: z.array(PublicComponent),
-    incidents: z.array(Incident).describe("Unresolved, newest first."),
-    maintenance: z.array(Maintenance).describe("Running, and the next occurrence of each window."),
-  })
-  .meta({ id: "StatusReport" });
-export type StatusReport = z.infer<typeof StatusReport>;
-
 const Uptime = z.object({
   uptime: z.number().optional().describe("From 0 to 1, rounded down. Absent when nothing was observed."),
   coverage: z.number().describe("The observed share of the time."),
@@ -108,28 +35,61 @@ export const UptimeReport = z
   .meta({ id: "UptimeReport" });
 export type UptimeReport = z.infer<typeof UptimeReport>;
 
-/** The page's own text and look, all of it from the config. */
-export interface Branding {
-  title: string;
-  description?: string;
-  notice?: string;
-  url?: string;
-  logo?: string;
-  accent?: string;
-  links: { title: string; url: string }[];
-  timeZone: string;
-}
-
-/** Everything that an anonymous visitor may learn, as it stands at one moment. */
-export interface PublicView {
-  page: Branding;
-  /** Milliseconds between refreshes, and until data is too old to trust. */
-  refresh: number;
-  staleAfter: number;
-  report: StatusReport;
-  /** Resolved ones too, newest first. */
-  incidents: Incident[];
-  /** Past, running and coming occurrences, by start. */
-  maintenance: Maintenance[];
-  uptime(days: number): UptimeReport;
-}
+const Share = z.object({ requested: z.string(), allocatable: z.string(), percent: z.number() });
+/** A cluster's headline figures. What was not observed is absent. */
+export const ClusterFigures = z.object({
+  nodes: z
+    .object({
+      total: z.number(),
+      ready: z.number(),
+      inTransition: z.number().describe("Joining or being drained."),
+    })
+    .optional(),
+  cpu: Share.optional(),
+  memory: Share.optional(),
+  pendingPods: z.number().optional(),
+});
+export type ClusterFigures = z.infer<typeof ClusterFigures>;
+export const ClusterSummary = ClusterFigures.extend({
+  name: z.string(),
+  publicName: z.string().optional(),
+  labels: Labels,
+  connection: Connection,
+  source: z.enum(["direct", "paralus", "none"]).describe("What `connection` rests on."),
+  asOf: Time.optional(),
+  stale: z.boolean(),
+  error: z.string().optional(),
+  version: z.string().optional(),
+  project: z.string().optional(),
+  location: z.string().optional(),
+  probe: z.object({ up: z.boolean(), reason: z.string() }).optional(),
+  attention: z.array(z.string()).describe("What an operator should look at, worst first."),
+  coverage: z
+    .array(KindCoverage.extend({ group: z.string(), kind: z.string(), asOf: Time.optional() }))
+    .describe("Each kind that the cluster serves."),
+}).meta({ id: "Cluster" });
+export type ClusterSummary = z.infer<typeof ClusterSummary>;
+export const TargetState = z.enum(["up", "degraded", "down", "unknown"]);
+export type TargetState = z.infer<typeof TargetState>;
+export const TargetReport = z.object({
+  name: z.string(),
+  cluster: z.string().optional(),
+  ref: ResourceRef.optional(),
+  state: TargetState,
+  reason: z.string(),
+  decisive: z.boolean().optional(),
+  idle: z.boolean().optional().describe("Scaled to zero, and so ignored unless every target is."),
+});
+export type TargetReport = z.infer<typeof TargetReport>;
+export const OverrideInput = z.strictObject({ status: Status, until: Time, reason: z.string().trim().min(1).max(500) });
+export const Override = z.object({ ...OverrideInput.shape, by: z.string() });
+export type Override = z.infer<typeof Override>;
+export const ComponentReport = PublicComponent.extend({
+  public: z.boolean(),
+  origin: z.enum(["config", "discovery", "cluster"]),
+  observed: Status.describe("Before damping, maintenance, incidents and an override."),
+  reason: z.string(),
+  targets: z.array(TargetReport),
+  override: Override.optional(),
+}).meta({ id: "ComponentReport" });
+export type ComponentReport = z.infer<typeof ComponentReport>;

@@ -1,11 +1,11 @@
 import type { HttpCheck } from "../config/schema.ts";
-import { digest } from "../hash.ts";
 import type { ResourceRef } from "../kubernetes/object.ts";
+import { digest } from "../lib/hash.ts";
+import type { Status } from "../lib/status.ts";
 import type { ParalusCluster } from "../paralus/cluster.ts";
 import type { Verdict } from "../resources/health.ts";
 import type { Managed, Replicas, ResourceRecord } from "../resources/kind.ts";
-import type { Status } from "./model.ts";
-import type { ClusterFigures, ClusterSummary } from "./operator-model.ts";
+import type { ClusterFigures, ClusterSummary } from "./model.ts";
 
 export interface CheckResult {
   up: boolean;
@@ -15,7 +15,7 @@ export interface CheckResult {
 }
 
 /** What a Collector knows of one target. It remembers the last, which is how it tells "deleted" from "never seen". */
-export interface Sighting {
+export interface LastSeenTarget {
   ref: ResourceRef;
   presence: "present" | "deleted" | "unseen";
   /** Why the latest refresh could not tell. The other fields are then as they last were. */
@@ -45,7 +45,7 @@ export interface ClusterReport {
   nodeShare?: Replicas;
   coverage: ClusterSummary["coverage"];
   /** By `refKey`. */
-  sightings: Record<string, Sighting>;
+  sightings: Record<string, LastSeenTarget>;
 }
 
 export interface ParalusInventory {

@@ -1,19 +1,13 @@
 import { type ClusterConfig, hasDirectAccess } from "../config/config.ts";
 import { slug } from "../config/values.ts";
-import {
-  DEFAULT_THRESHOLDS,
-  isStale,
-  type Judgement,
-  judgeCheck,
-  stateOfShare,
-  unknownBecause,
-} from "./availability.ts";
-import type { Subject } from "./components.ts";
+import { isStale } from "../lib/time.ts";
+import { DEFAULT_THRESHOLDS, judgeCheck, stateOfShare, type TargetVerdict, unknownBecause } from "./availability.ts";
+import type { ComponentTargets } from "./components.ts";
 import { type ClusterReport, checkKey } from "./observations.ts";
-import type { Scene } from "./targets.ts";
+import type { FleetSnapshot } from "./targets.ts";
 
 /** The clusters that are components themselves. */
-export function publishedClusters(scene: Scene): Subject[] {
+export function publishedClusters(scene: FleetSnapshot): ComponentTargets[] {
   const { config, paralus } = scene;
   const names = [
     ...config.clusters.flatMap(({ name, publicName }) => (publicName === undefined ? [] : [name])),
@@ -46,8 +40,8 @@ const capacityOf = ({ figures: { cpu, memory } }: ClusterReport) =>
 function judgeCluster(
   name: string,
   cluster: ClusterConfig | undefined,
-  scene: Scene,
-): Judgement & { asReported?: true } {
+  scene: FleetSnapshot,
+): TargetVerdict & { asReported?: true } {
   if (cluster && hasDirectAccess(cluster)) return judgeDirectly(scene.reports.get(name), scene);
   if (cluster?.probe) return judgeCheck(scene.checks[checkKey(cluster.probe)], scene);
 
@@ -59,7 +53,7 @@ function judgeCluster(
   return { state, reason: `Paralus reports it as ${connection}`, asOf, asReported: true };
 }
 
-function judgeDirectly(report: ClusterReport | undefined, scene: Scene): Judgement {
+function judgeDirectly(report: ClusterReport | undefined, scene: FleetSnapshot): TargetVerdict {
   if (!report) return unknownBecause("It has not been read yet");
   if (isStale(report.at, scene)) return unknownBecause("The data is stale");
   if (report.error !== undefined) {

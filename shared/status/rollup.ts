@@ -1,9 +1,9 @@
-import type { Status } from "./model.ts";
-import type { TargetState } from "./operator-model.ts";
-import { active, type Finding } from "./targets.ts";
+import type { Status } from "../lib/status.ts";
+import type { TargetState } from "./model.ts";
+import { active, type TargetResult } from "./targets.ts";
 
 /** A component's status from its targets. The first rule that matches decides. */
-export function rollUp(findings: readonly Finding[]): { status: Status; reason: string } {
+export function rollUp(findings: readonly TargetResult[]): { status: Status; reason: string } {
   const targets = active(findings);
   if (targets.length === 0) return { status: "unknown", reason: "It has no targets" };
 
@@ -19,7 +19,7 @@ export function rollUp(findings: readonly Finding[]): { status: Status; reason: 
   };
 }
 
-function because(status: Status, culprits: Finding[]) {
+function because(status: Status, culprits: TargetResult[]) {
   const told = culprits
     .slice(0, 3)
     .map(({ name, cluster, reason }) => `${name}${cluster ? ` in ${cluster}` : ""}: ${reason}`);

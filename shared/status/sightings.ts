@@ -2,10 +2,10 @@ import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig, Config } from "../config/config.ts";
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
 import { hasLabels } from "../kubernetes/selectors.ts";
+import { HOUR, MINUTE } from "../lib/time.ts";
 import { type Inventory, recordKey } from "../resources/inventory.ts";
 import { healthOf, type Kind, kindKey, type Replicas, type ResourceRecord, refOf } from "../resources/kind.ts";
-import { HOUR, MINUTE } from "../time.ts";
-import type { ClusterReport, Sighting } from "./observations.ts";
+import type { ClusterReport, LastSeenTarget } from "./observations.ts";
 
 export const SCALE_UP_GRACE = 10 * MINUTE;
 const DISCOVERED_RETIRES_AFTER = HOUR;
@@ -14,7 +14,7 @@ const MOST_DISCOVERED = 1000;
 /** Controllers copy annotations down to these, and each would count as a target beside its owner. */
 const INHERITORS = ["/Pod", "apps/ReplicaSet", "batch/Job"];
 
-export interface Survey {
+export interface TargetLookup {
   config: Config;
   cluster: ClusterConfig;
   inventory: Inventory;
@@ -24,14 +24,14 @@ export interface Survey {
 }
 
 /** Looks for every object that some component depends on. */
-export function sightTargets(survey: Survey, now: number): Record<string, Sighting> {
+export function sightTargets(survey: TargetLookup, now: number): Record<string, LastSeenTarget> {
   const { config, cluster, inventory, managed, previous } = survey;
-  const sightings: Record<string, Sighting> = {};
+  const sightings: Record<string, LastSeenTarget> = {};
   const look = (ref: ResourceRef) => {
     const found = sight(ref, inventory, previous?.sightings[refKey(ref)], now);
     return { ...found, joins: mayJoin(ref, survey) ? found.joins : undefined };
   };
-  const keep = (sighting: Sighting) => {
+  const keep = (sighting: LastSeenTarget) => {
     sightings[refKey(sighting.ref)] = sighting;
   };
 
@@ -54,13 +54,16 @@ export function sightTargets(survey: Survey, now: number): Record<string, Sighti
   return sightings;
 }
 
-export function mayJoin({ namespace = "" }: ResourceRef, { config, cluster }: Pick<Survey, "config" | "cluster">) {
+export function mayJoin(
+  { namespace = "" }: ResourceRef,
+  { config, cluster }: Pick<TargetLookup, "config" | "cluster">,
+) {
   if (!config.discovery) return false;
   const { clusters, namespaces } = config.discovery;
   return hasLabels(cluster.labels, clusters) && (namespaces?.includes(namespace) ?? true);
 }
 
-function annotated(survey: Survey): ResourceRef[] {
+function annotated(survey: TargetLookup): ResourceRef[] {
   const { config, inventory } = survey;
   if (!config.discovery) return [];
   return inventory.kinds
@@ -69,7 +72,7 @@ function annotated(survey: Survey): ResourceRef[] {
     .filter((ref) => mayJoin(ref, survey));
 }
 
-function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): Sighting["joins"] {
+function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): LastSeenTarget["joins"] {
   if (!joins || (owner?.controller && INHERITORS.includes(kindKey(kind)))) return undefined;
   return {
     component: tidy(joins.component, 80) ?? "",
@@ -82,8 +85,13 @@ function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): Sighting["joins"
 const tidy = (text: string | undefined, most: number) =>
   [...(text ?? "").replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim()].slice(0, most).join("") || undefined;
 
-function sight(ref: ResourceRef, inventory: Inventory, previous: Sighting | undefined, now: number): Sighting {
-  const last: Sighting = previous ?? { ref, presence: "unseen" };
+function sight(
+  ref: ResourceRef,
+  inventory: Inventory,
+  previous: LastSeenTarget | undefined,
+  now: number,
+): LastSeenTarget {
+  const last: LastSeenTarget = previous ?? { ref, presence: "unseen" };
   const kind = inventory.kinds.find((candidate) => kindKey(candidate) === kindKey(ref));
   if (!kind) return { ...last, unreadable: `${ref.kind} is not a kind that is read` };
 
@@ -111,7 +119,11 @@ function sight(ref: ResourceRef, inventory: Inventory, previous: Sighting | unde
   };
 }
 
-function scaleUpOf(replicas: Replicas, { replicas: before, scaleUp }: Sighting, now: number): Sighting["scaleUp"] {
+function scaleUpOf(
+  replicas: Replicas,
+  { replicas: before, scaleUp }: LastSeenTarget,
+  now: number,
+): LastSeenTarget["scaleUp"] {
   if (!before || replicas.available >= replicas.desired) return undefined;
   const running = scaleUp && now - scaleUp.since < SCALE_UP_GRACE ? scaleUp : undefined;
   if (replicas.desired <= before.desired) return running;

@@ -1,28 +1,21 @@
 import { clusterAt } from "../config/aliases.ts";
 import { type Config, hasDirectAccess, type ObjectTarget, type Target } from "../config/config.ts";
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
+import { type Clock, isStale } from "../lib/time.ts";
 import type { Managed } from "../resources/kind.ts";
-import {
-  type Clock,
-  isStale,
-  type Judgement,
-  judgeCheck,
-  judgeObject,
-  type Thresholds,
-  unknownBecause,
-} from "./availability.ts";
+import { judgeCheck, judgeObject, type TargetVerdict, type Thresholds, unknownBecause } from "./availability.ts";
+import type { TargetReport, TargetState } from "./model.ts";
 import { checkKey, type Observations } from "./observations.ts";
-import type { TargetReport, TargetState } from "./operator-model.ts";
 
 /** The fleet at one moment. */
-export interface Scene extends Observations, Clock {
+export interface FleetSnapshot extends Observations, Clock {
   config: Config;
 }
 
-export type Finding = TargetReport & Judgement;
+export type TargetResult = TargetReport & TargetVerdict;
 
 /** A configured target, as the targets that it counts for. */
-export function findingsOf(target: Target, thresholds: Thresholds, scene: Scene): Finding[] {
+export function targetResults(target: Target, thresholds: Thresholds, scene: FleetSnapshot): TargetResult[] {
   const { decisive } = target;
   if ("http" in target) {
     // The path and query may hold a secret.
@@ -48,7 +41,7 @@ const named = (ref: ResourceRef) => ({
 });
 
 /** A selector may match clusters that never ran the object. One that has not been read yet might. */
-function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: Scene): string[] {
+function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: FleetSnapshot): string[] {
   if (clusters.length === 1) return clusters;
   return clusters.filter((name) => {
     const sighting = reports.get(name)?.sightings[refKey(ref)];
@@ -58,8 +51,8 @@ function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: S
 }
 
 /** The object itself, or the workloads that stand for it. */
-function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, scene: Scene): Finding[] {
-  const judge = (each: ResourceRef, where: string): Finding => {
+function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, scene: FleetSnapshot): TargetResult[] {
+  const judge = (each: ResourceRef, where: string): TargetResult => {
     const report = scene.reports.get(where);
     return {
       ...named(each),
@@ -82,10 +75,10 @@ function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, scen
   return [{ ...judgement, ...named(ref), cluster }];
 }
 
-const seenWorkloads = ({ workloads }: Managed, cluster: string, { reports }: Scene) =>
+const seenWorkloads = ({ workloads }: Managed, cluster: string, { reports }: FleetSnapshot) =>
   workloads.filter((ref) => (reports.get(cluster)?.sightings[refKey(ref)]?.presence ?? "unseen") !== "unseen");
 
-function isCutOff(cluster: string, scene: Scene): boolean {
+function isCutOff(cluster: string, scene: FleetSnapshot): boolean {
   const report = scene.reports.get(cluster);
   if (report) return report.error !== undefined || isStale(report.at, scene);
   const isDirect = scene.config.clusters.some((each) => each.name === cluster && hasDirectAccess(each));
@@ -95,16 +88,16 @@ function isCutOff(cluster: string, scene: Scene): boolean {
 }
 
 /** What is scaled to zero is ignored, unless everything is. */
-export function active<T extends Judgement>(all: readonly T[]): readonly T[] {
+export function active<T extends TargetVerdict>(all: readonly T[]): readonly T[] {
   return all.every(({ idle }) => idle) ? all : all.filter(({ idle }) => !idle);
 }
 
-export function oldest(all: readonly Judgement[]): number | undefined {
+export function oldest(all: readonly TargetVerdict[]): number | undefined {
   const times = all.flatMap(({ asOf }) => asOf ?? []);
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
-function together(all: readonly Finding[]): Judgement {
+function together(all: readonly TargetResult[]): TargetVerdict {
   const parts = active(all);
   const some = (wanted: TargetState) => parts.some(({ state }) => state === wanted);
   const allDown = parts.every(({ state }) => state === "down");
@@ -116,7 +109,7 @@ function together(all: readonly Finding[]): Judgement {
   };
 }
 
-function quorum(all: readonly Finding[], minUp: number): Judgement {
+function quorum(all: readonly TargetResult[], minUp: number): TargetVerdict {
   if (all.every(({ idle }) => idle)) return { state: "up", reason: "Scaled to zero", idle: true, asOf: oldest(all) };
   const members = active(all);
   const count = (...states: TargetState[]) => members.filter(({ state }) => states.includes(state)).length;

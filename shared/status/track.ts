@@ -1,18 +1,18 @@
-import { duration } from "../time.ts";
-import { type Damper, type Damping, damp, type Sample } from "./damping.ts";
-import { isFailing, type Status } from "./model.ts";
+import { isFailing, type Status } from "../lib/status.ts";
+import { duration } from "../lib/time.ts";
+import { type Damping, type DampingState, damp, type StatusSample } from "./damping.ts";
 import type { StatusSpan } from "./uptime.ts";
 
 /** A maintenance window or an override, which stands in for what is observed. */
-export interface Mask {
+export interface ForcedStatus {
   by: "maintenance" | "override";
   status: Status;
   until: number;
 }
 
 /** One component's memory from one evaluation to the next. */
-export interface Track extends Damper {
-  mask?: Mask;
+export interface ComponentState extends DampingState {
+  mask?: ForcedStatus;
   unmaskedAt?: number;
   /** The span of history that is still growing. */
   open?: StatusSpan;
@@ -23,7 +23,12 @@ export interface Track extends Damper {
 }
 
 /** Takes in one evaluation. Returns the spans of history that it completes. */
-export function advance(previous: Track | undefined, sample: Sample & { mask?: Mask }, time: number, damping: Damping) {
+export function advanceComponent(
+  previous: ComponentState | undefined,
+  sample: StatusSample & { mask?: ForcedStatus },
+  time: number,
+  damping: Damping,
+) {
   const now = Math.max(time, previous?.at ?? time);
   const { mask } = sample;
   const damper = damp(previous, sample, now, damping);
@@ -34,7 +39,7 @@ export function advance(previous: Track | undefined, sample: Sample & { mask?: M
   const status = mask?.status ?? (published ? damper.observed : damper.shown);
   const continues = grown?.status === status && grown.end === now;
 
-  const track: Track = {
+  const track: ComponentState = {
     ...damper,
     mask,
     unmaskedAt: previous?.mask && !mask ? Math.min(now, previous.mask.until) : previous?.unmaskedAt,
@@ -47,12 +52,12 @@ export function advance(previous: Track | undefined, sample: Sample & { mask?: M
 }
 
 /** What was last seen holds until it goes stale, and no longer: time in which Fleetlamp itself was down is a gap. */
-export const holdsUntil = ({ mask, freshUntil }: Track): number => mask?.until ?? freshUntil;
+export const holdsUntil = ({ mask, freshUntil }: ComponentState): number => mask?.until ?? freshUntil;
 
-export const openSpan = (track: Track, now: number): StatusSpan | undefined =>
+export const openSpan = (track: ComponentState, now: number): StatusSpan | undefined =>
   track.open && { ...track.open, end: Math.max(track.open.end, Math.min(now, holdsUntil(track))) };
 
-function heldUntil({ held, mask, failure, observed, at, freshUntil }: Track, now: number): StatusSpan[] {
+function heldUntil({ held, mask, failure, observed, at, freshUntil }: ComponentState, now: number): StatusSpan[] {
   if (mask || failure?.published || !isFailing(observed)) return held;
   const last = held.at(-1);
   const extendsLast = last?.end === at && last.status === observed;

@@ -1,7 +1,8 @@
-import { sumBy } from "../collections.ts";
-import { clip, duration, type Interval } from "../time.ts";
-import type { Day } from "./days.ts";
-import { Status, type Uptime, type UptimeDay, worst } from "./model.ts";
+import { sumBy } from "../lib/collections.ts";
+import type { Day } from "../lib/days.ts";
+import { Status, worst } from "../lib/status.ts";
+import { clip, duration, type Interval } from "../lib/time.ts";
+import type { Uptime, UptimeDay } from "./model.ts";
 
 export interface StatusSpan extends Interval {
   status: Status;

@@ -1,5 +1,5 @@
-import { DAY } from "../../shared/time.ts";
-import { dateFormat } from "../../shared/views/format.ts";
+import { DAY } from "../../shared/lib/time.ts";
+import { dateFormat } from "../../shared/public/views/parts/format.ts";
 import { locale } from "./times.ts";
 
 const popup = Object.assign(document.createElement("div"), { className: "popup", hidden: true, ariaHidden: "true" });

@@ -1,4 +1,4 @@
-import { favicon } from "../../shared/views/tone.ts";
+import { favicon } from "../../shared/public/views/parts/tone.ts";
 import { prepareDays, watchDays } from "./days.ts";
 import { morph } from "./morph.ts";
 import { localizeTimes } from "./times.ts";

@@ -1,4 +1,4 @@
-import { dateFormat, englishLocale, formatAge } from "../../shared/views/format.ts";
+import { dateFormat, englishLocale, formatAge } from "../../shared/public/views/parts/format.ts";
 
 export const locale = englishLocale(navigator.languages);
 

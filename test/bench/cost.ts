@@ -1,5 +1,5 @@
-import { sumBy } from "../../shared/collections.ts";
-import { DAY, MINUTE, SECOND } from "../../shared/time.ts";
+import { sumBy } from "../../shared/lib/collections.ts";
+import { DAY, MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { startMetered } from "../support/metered.ts";
 import { count, report } from "./figures.ts";
 import { startStreamingCluster } from "./streaming-cluster.ts";

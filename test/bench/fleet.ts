@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { node, workload } from "../../cli/demo/objects.ts";
-import { SECOND } from "../../shared/time.ts";
+import { makeNode, makeWorkload } from "../../cli/demo/objects.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { repeat, report, time } from "./figures.ts";
 import { startWorkerd, using } from "./workerd.ts";
 
@@ -28,8 +28,8 @@ async function observe(hanging) {
   const nodes = ["a", "b", "c"];
   for (const server of servers)
     server.apply(
-      nodes.map((name) => node(name)),
-      workload("web", { nodes, replicas: 30 }),
+      nodes.map((name) => makeNode(name)),
+      makeWorkload("web", { nodes, replicas: 30 }),
     );
   const clusters = servers.map(({ url }, n) => ({
     name: `cluster-${n}`,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { Agent, request } from "node:http";
-import { SECOND } from "../../shared/time.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { count, medians, percent, repeat, report, time } from "./figures.ts";
 
 const ROUNDS = 5;

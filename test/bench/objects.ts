@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { condition, node } from "../../cli/demo/objects.ts";
-import { isObject } from "../../shared/collections.ts";
+import { condition, makeNode } from "../../cli/demo/objects.ts";
+import { isObject } from "../../shared/lib/collections.ts";
 
 export const REPLICAS = 10;
 export const NAMESPACES = 50;
@@ -17,7 +17,7 @@ export function nodeAt(index) {
   const labels = { "eks.amazonaws.com/nodegroup": `general-${index % 6}` };
   const zone = `eu-west-1${"abc"[index % 3]}`;
   const shape = { cpu: "31850m", memory: "126Gi", instanceType: "m7i.8xlarge" };
-  const base = node(nodeName(index), { ...shape, zone, labels, providerID: `aws:///${zone}/i-${hex(index, 17)}` });
+  const base = makeNode(nodeName(index), { ...shape, zone, labels, providerID: `aws:///${zone}/i-${hex(index, 17)}` });
   const pressures = ["Memory", "Disk", "PID"].map((what) =>
     condition(`${what}Pressure`, false, `KubeletHasNo${what}Pressure`, `kubelet has no ${what} pressure`),
   );

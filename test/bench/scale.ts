@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { deployment } from "../../cli/demo/objects.ts";
+import { makeDeployment } from "../../cli/demo/objects.ts";
 import { count, median, repeat, report, size, time } from "./figures.ts";
 import { weighHeapIn } from "./inspector.ts";
 import { startStreamingCluster } from "./streaming-cluster.ts";
@@ -9,7 +9,7 @@ const LARGEST = { nodes: 5000, pods: 150_000 };
 const TENTH = { nodes: 500, pods: 15_000 };
 
 const labelSelector = { matchLabels: { "app.kubernetes.io/name": "web" } };
-const MANIFEST = deployment("web", {
+const MANIFEST = makeDeployment("web", {
   namespace: "team-1",
   requests: { cpu: "500m", memory: "1Gi" },
   podSpec: {

@@ -1,5 +1,5 @@
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { deployment, node } from "../../cli/demo/objects.ts";
+import { makeDeployment, makeNode } from "../../cli/demo/objects.ts";
 import { report, size } from "./figures.ts";
 import { compareRates } from "./load.ts";
 import { startWorkerd, using } from "./workerd.ts";
@@ -20,7 +20,7 @@ function bareHandler({ text, headers }) {
 /** The public status and its page, for twenty components and an open incident. */
 export const serving = () =>
   using(startFakeCluster(), (cluster) => {
-    cluster.apply(node("a"), ...NAMES.map((name) => deployment(name)));
+    cluster.apply(makeNode("a"), ...NAMES.map((name) => makeDeployment(name)));
     const components = NAMES.map((name) => ({ name, targets: [{ kind: "Deployment", namespace: "default", name }] }));
     const config = { refresh: "1h", clusters: [{ name: "bench", url: cluster.url, token: "bench" }], components };
 

@@ -1,6 +1,6 @@
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { namespace } from "../../cli/demo/objects.ts";
-import { SECOND } from "../../shared/time.ts";
+import { makeNamespace } from "../../cli/demo/objects.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { hundredthOf, managedFieldsOf, nodeAt, nodeMetricsAt, podAt, REPLICAS } from "./objects.ts";
 
 const METRICS = { group: "metrics.k8s.io", version: "v1beta1", kind: "NodeMetrics", plural: "nodes" };
@@ -11,7 +11,7 @@ const FIRST_VERSION = 1_000_000;
 export async function startStreamingCluster({ nodes, pods }) {
   const server = await startFakeCluster({ token: "bench" });
   server.serve({ ...METRICS, namespaced: false });
-  server.apply(namespace("default"));
+  server.apply(makeNamespace("default"));
   const restarts = new Map();
   const events = [];
   let round = 0;

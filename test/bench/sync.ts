@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import pLimit from "p-limit";
 import { kubeBridge } from "../../cli/bridge.ts";
-import { namespace } from "../../cli/demo/objects.ts";
+import { makeNamespace } from "../../cli/demo/objects.ts";
 import { loadKubeconfig } from "../../cli/kube/kubeconfig.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { startMetered } from "../support/metered.ts";
@@ -130,7 +130,7 @@ const reportStatus = (plane, pod) =>
   plane.request("PATCH", `${podsOf(pod)}/${pod.metadata.name}/status?fieldManager=kubelet`, { status: pod.status });
 
 async function populate(plane) {
-  await inParallel(indexes(NAMESPACES), (n) => plane.request("POST", "/api/v1/namespaces", namespace(`team-${n}`)));
+  await inParallel(indexes(NAMESPACES), (n) => plane.request("POST", "/api/v1/namespaces", makeNamespace(`team-${n}`)));
   await inParallel(indexes(NODES), (n) => plane.request("POST", "/api/v1/nodes", nodeAt(n)));
   await inParallel(indexes(PODS), async (n) => {
     const pod = podAt(n, NODES);

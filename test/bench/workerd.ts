@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Miniflare } from "miniflare";
 import { workerOptions } from "../../cli/runtime.ts";
-import { sumBy } from "../../shared/collections.ts";
+import { sumBy } from "../../shared/lib/collections.ts";
 import { clientOf, runtimeOptions } from "../support/fleetlamp.ts";
 
 const ofEachThread = (pid, file) =>

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { namespace, node, pod, workload } from "../../cli/demo/objects.ts";
+import { makeNamespace, makeNode, makePod, makeWorkload } from "../../cli/demo/objects.ts";
 import { faultsOf, launchBrowser, openTab, signIn } from "../support/browser.ts";
 import { answerOf, rowsOf } from "../support/browser-ops.ts";
 import { ADMIN_TOKEN, eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
@@ -17,7 +17,7 @@ beforeAll(async () => {
   const [crowded, blind, blurred] = clusters;
   crowded.apply(
     Array.from({ length: 5000 }, (_, index) =>
-      pod(numbered(index), {
+      makePod(numbered(index), {
         namespace: `team-${index % 10}`,
         node: "a",
         waiting: index % 1000 === 7 ? "CrashLoopBackOff" : undefined,
@@ -26,13 +26,13 @@ beforeAll(async () => {
   );
   for (const cluster of clusters.slice(1)) {
     cluster.apply(
-      node("a"),
-      namespace("default"),
-      workload("web", { nodes: ["a"], replicas: 2, requests: { cpu: "1", memory: "2Gi" } }),
+      makeNode("a"),
+      makeNamespace("default"),
+      makeWorkload("web", { nodes: ["a"], replicas: 2, requests: { cpu: "1", memory: "2Gi" } }),
     );
   }
   blind.deny("pods");
-  blurred.apply({ ...pod("malformed", { node: "a" }), spec: { containers: "none" } });
+  blurred.apply({ ...makePod("malformed", { node: "a" }), spec: { containers: "none" } });
 
   // The first cluster stands in for a receiver that is broken: it answers no POST with a 2xx.
   const notify = [{ type: "slack", url: `${crowded.url}/slack` }];
@@ -122,9 +122,9 @@ test("5,000 resources are filtered rightly, and only the rows near the screen ar
 
 test("a cluster of over 10,000 objects loads its pods once a namespace narrows them", async () => {
   clusters[0].apply(
-    Array.from({ length: 5000 }, (_, index) => pod(numbered(index), { namespace: "batch", node: "a" })),
-    namespace("team-7"),
-    workload("web", { namespace: "team-7", replicas: 0 }),
+    Array.from({ length: 5000 }, (_, index) => makePod(numbered(index), { namespace: "batch", node: "a" })),
+    makeNamespace("team-7"),
+    makeWorkload("web", { namespace: "team-7", replicas: 0 }),
   );
   await eventually(async () => {
     await lamp.refresh("crowded");

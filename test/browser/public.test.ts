@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { DAY, HOUR, iso } from "../../shared/time.ts";
+import { DAY, HOUR, iso } from "../../shared/lib/time.ts";
 import { faultsOf } from "../support/browser.ts";
 import { startDemoInBrowser } from "../support/browser-demo.ts";
 import { eventually } from "../support/fleetlamp.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { application, canary } from "../../cli/demo/gitops-objects.ts";
-import { iso } from "../../shared/time.ts";
+import { iso } from "../../shared/lib/time.ts";
 import { startArgoNotifications } from "../support/argocd.ts";
 import { allDeployments, t } from "../support/deployments.ts";
 import { startWithJournalSql } from "../support/journal-sql.ts";

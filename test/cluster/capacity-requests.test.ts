@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { node, pod } from "../../cli/demo/objects.ts";
+import { makeNode, makePod } from "../../cli/demo/objects.ts";
 import {
   canonicalResources,
   formatAmounts,
@@ -23,7 +23,7 @@ afterAll(async () => {
 });
 
 const GROUP = "kops.k8s.io/instancegroup";
-const alone = (name, options = {}) => node(name, { ...options, labels: { [GROUP]: name } });
+const alone = (name, options = {}) => makeNode(name, { ...options, labels: { [GROUP]: name } });
 const container = (name, cpu, memory, more = {}) => ({
   name,
   image: "app",
@@ -61,9 +61,11 @@ test("requests equal those of kubectl describe, on each node and in all", async 
       overhead: { podFixed: overhead },
     },
     names.map((name) => alone(name)),
-    Object.entries(specs).map(([name, podSpec]) => pod(name, { node: name, podSpec })),
-    ["Succeeded", "Failed", "Pending", "Running"].map((phase) => pod(phase.toLowerCase(), { node: "finished", phase })),
-    pod("unplaced", { requests: { cpu: "64" } }),
+    Object.entries(specs).map(([name, podSpec]) => makePod(name, { node: name, podSpec })),
+    ["Succeeded", "Failed", "Pending", "Running"].map((phase) =>
+      makePod(phase.toLowerCase(), { node: "finished", phase }),
+    ),
+    makePod("unplaced", { requests: { cpu: "64" } }),
   );
   // With no kubelet to confirm it, the pod stays terminating.
   await plane.request("DELETE", "/api/v1/namespaces/default/pods/running");
@@ -84,14 +86,17 @@ test("requests equal those of kubectl describe, on each node and in all", async 
 
 test("pod-level requests count, exactly as the scheduler counts them", async () => {
   const resources = { requests: { cpu: "3", memory: "1Gi" } };
-  await plane.apply(alone("pod-level", { cpu: "4" }), pod("pod-level", { node: "pod-level", podSpec: { resources } }));
+  await plane.apply(
+    alone("pod-level", { cpu: "4" }),
+    makePod("pod-level", { node: "pod-level", podSpec: { resources } }),
+  );
   const requested = await requestsOn("pod-level");
   expect(requested).toMatchObject(resources.requests);
 
   const { cpu: left } = formatAmounts(subtractAmounts(parseAmounts({ cpu: "4" }), parseAmounts(requested)));
   async function verdictOn(name, cpu) {
     await plane.apply({
-      ...pod(name, { requests: { cpu }, podSpec: { nodeSelector: { [GROUP]: "pod-level" } } }),
+      ...makePod(name, { requests: { cpu }, podSpec: { nodeSelector: { [GROUP]: "pod-level" } } }),
       status: undefined,
     });
     return eventually(
@@ -119,7 +124,7 @@ test("quantities are written as the API server writes them", async () => {
 });
 
 test("with a role that cannot list pods, requests are absent and nothing reads zero", async () => {
-  await plane.apply(alone("busy"), pod("busy", { node: "busy" }));
+  await plane.apply(alone("busy"), makePod("busy", { node: "busy" }));
   await plane.kubectl(["create", "serviceaccount", "no-pods"]);
   await plane.kubectl(["create", "clusterrole", "no-pods", "--verb=list,watch", "--resource=nodes"]);
   await plane.kubectl([

@@ -5,7 +5,7 @@ import { connect } from "node:net";
 import { pipeline } from "node:stream";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { deployment, namespace } from "../../cli/demo/objects.ts";
+import { makeDeployment, makeNamespace } from "../../cli/demo/objects.ts";
 import { trustFaults } from "../../cli/deploy/limits.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { clientOf, eventually } from "../support/fleetlamp.ts";
@@ -19,7 +19,7 @@ const cwd = scratch.path;
 const plane = await startControlPlane({ controllers: ["serviceaccount-token"] });
 afterAll(plane.stop);
 await plane.addNode("a");
-await plane.apply(namespace("shop"), deployment("web", { namespace: "shop" }));
+await plane.apply(makeNamespace("shop"), makeDeployment("web", { namespace: "shop" }));
 
 const components = [{ name: "Shop", targets: [{ kind: "Deployment", namespace: "shop", name: "web" }] }];
 const config = scratch.write("shop.yaml", { clusters: [{ name: "eu", context: plane.context }], components });
@@ -160,7 +160,7 @@ test("the API server accepts the tunnel under the restricted Pod Security level"
     ["manifest", "tunnel", "--hostname", "k8s.example.com", "--namespace", "tunnel"],
     { cwd },
   );
-  await plane.apply(namespace("tunnel", { labels: { "pod-security.kubernetes.io/warn": "restricted" } }));
+  await plane.apply(makeNamespace("tunnel", { labels: { "pod-security.kubernetes.io/warn": "restricted" } }));
   const applied = await plane.kubectl(
     ["apply", "--server-side", "--validate=strict", "--warnings-as-errors", "-f", "-"],
     stdout,

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { kubeBridge } from "../../cli/bridge.ts";
-import { application, canary, helmRelease, kustomization } from "../../cli/demo/gitops-objects.ts";
-import { condition, deployment, namespace } from "../../cli/demo/objects.ts";
+import { application, canary, makeHelmRelease, makeKustomization } from "../../cli/demo/gitops-objects.ts";
+import { condition, makeDeployment, makeNamespace } from "../../cli/demo/objects.ts";
 import { loadKubeconfig } from "../../cli/kube/kubeconfig.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
@@ -65,12 +65,12 @@ const CASES = [
     { generators: [{ type: "list", elements: 1 }] },
   ],
   [
-    kustomization("web", { ...inShop, revision: "main@sha1:abc", reconciledAt: NOW }),
+    makeKustomization("web", { ...inShop, revision: "main@sha1:abc", reconciledAt: NOW }),
     "Healthy",
     { appliedRevision: "main@sha1:abc" },
   ],
   [
-    helmRelease("web", { ...inShop, releases: [{ chartVersion: "2.0.0", deployedAt: NOW, failed: true }] }),
+    makeHelmRelease("web", { ...inShop, releases: [{ chartVersion: "2.0.0", deployedAt: NOW, failed: true }] }),
     "Degraded",
     { attemptedRevision: "2.0.0" },
   ],
@@ -145,8 +145,8 @@ describeOutside("custom resources on a real API server", (path) => {
     ];
     await plane.installCrds(files.map((name) => path("crds", `${name}.yaml`)));
     await plane.apply(
-      namespace("shop"),
-      deployment("web", inShop),
+      makeNamespace("shop"),
+      makeDeployment("web", inShop),
       CASES.map(([object]) => object),
     );
     lamp = await startFleetlamp({

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { kubeBridge } from "../../cli/bridge.ts";
-import { deployment, node, pod } from "../../cli/demo/objects.ts";
+import { makeDeployment, makeNode, makePod } from "../../cli/demo/objects.ts";
 import { loadKubeconfig } from "../../cli/kube/kubeconfig.ts";
 import { decodeChunk } from "../../functions/collector/chunks.ts";
 import { startControlPlane } from "../support/control-plane.ts";
@@ -35,7 +35,7 @@ function notingBridge(request, response) {
 
 beforeAll(async () => {
   await build();
-  await plane.apply(web(), node("of-the-first"));
+  await plane.apply(web(), makeNode("of-the-first"));
   lamp = await start(notingBridge);
 });
 afterAll(() => Promise.all([lamp?.close(), plane?.stop()]));
@@ -105,16 +105,16 @@ const setStatus = (name, status) => plane.request("PATCH", `${PODS}/${name}/stat
 /** Each takes a number that picks the object, and one that picks its values. */
 const CHANGES = [
   (n, v) =>
-    plane.request("POST", PODS, pod(`p${n}`, { node: v ? `n${v}` : undefined, requests: { cpu: `${v + 1}00m` } })),
-  (n, v) => plane.request("POST", PODS, pod(`p${n}`, { node: `n${v}`, labels: { tier: `t${v}` } })),
+    plane.request("POST", PODS, makePod(`p${n}`, { node: v ? `n${v}` : undefined, requests: { cpu: `${v + 1}00m` } })),
+  (n, v) => plane.request("POST", PODS, makePod(`p${n}`, { node: `n${v}`, labels: { tier: `t${v}` } })),
   (n, v) => setStatus(`p${n}`, { phase: "Running", conditions: [{ type: "Ready", status: v % 2 ? "True" : "False" }] }),
   // It leaves the field selector, and is reported as deleted with its old body.
   (n, v) => setStatus(`p${n}`, { phase: v % 2 ? "Succeeded" : "Failed" }),
   (n, v) => plane.request("PATCH", `${PODS}/p${n}`, { metadata: { labels: { tier: v ? `t${v}` : null } } }),
   (n) => remove(`${PODS}/p${n}`),
-  (n, v) => plane.apply(node(`n${n % 6}`, { ready: v > 0, cordoned: v === 1, cpu: `${v + 2}` })),
+  (n, v) => plane.apply(makeNode(`n${n % 6}`, { ready: v > 0, cordoned: v === 1, cpu: `${v + 2}` })),
   (n) => remove(`/api/v1/nodes/n${n % 6}`),
-  (n, v) => plane.apply(deployment(`d${n % 10}`, { replicas: 4, available: v })),
+  (n, v) => plane.apply(makeDeployment(`d${n % 10}`, { replicas: 4, available: v })),
   (n) => remove(`/apis/apps/v1/namespaces/default/deployments/d${n % 10}`),
 ];
 

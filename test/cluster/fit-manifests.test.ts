@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { node, pod } from "../../cli/demo/objects.ts";
+import { makeNode, makePod } from "../../cli/demo/objects.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { eventually } from "../support/fleetlamp.ts";
 import { watchControlPlane } from "../support/real-fleetlamp.ts";
@@ -16,16 +16,16 @@ beforeAll(async () => {
   plane = await startControlPlane({ scheduler: true, controllers: true });
   const evicting = [{ key: "node.kubernetes.io/not-ready", effect: "NoExecute" }];
   await plane.apply(
-    node("a1", { zone: "a", cpu: "2", allocatable: { ...SLOTS, "nvidia.com/gpu": "3" } }),
-    node("a2", { zone: "a", cpu: "2", allocatable: SLOTS }),
-    node("b1", { zone: "b", cpu: "1", allocatable: SLOTS, taints: evicting }),
-    node("c1", { zone: "c", cpu: "2", allocatable: SLOTS, cordoned: true }),
+    makeNode("a1", { zone: "a", cpu: "2", allocatable: { ...SLOTS, "nvidia.com/gpu": "3" } }),
+    makeNode("a2", { zone: "a", cpu: "2", allocatable: SLOTS }),
+    makeNode("b1", { zone: "b", cpu: "1", allocatable: SLOTS, taints: evicting }),
+    makeNode("c1", { zone: "c", cpu: "2", allocatable: SLOTS, cordoned: true }),
   );
   const ports = [{ containerPort: 80, hostPort: 80, hostIP: "10.0.0.1" }];
   const containers = [{ name: "proxy", image: "proxy", ports, resources: { requests: { cpu: "2500m" } } }];
   const resident = { namespace: "kube-system", node: "a2", container: "proxy", podSpec: { containers } };
-  await plane.apply(pod("overcommitting", resident));
-  const { status: _, ...huge } = pod("huge", { namespace: "kube-system", requests: { cpu: "64" } });
+  await plane.apply(makePod("overcommitting", resident));
+  const { status: _, ...huge } = makePod("huge", { namespace: "kube-system", requests: { cpu: "64" } });
   await plane.apply(huge);
   await eventually(async () => {
     expect(isRefused(await plane.request("GET", "/api/v1/namespaces/kube-system/pods/huge"))).toBe(true);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { namespace, node, pod } from "../../cli/demo/objects.ts";
-import { fit } from "../../shared/capacity/planning/fit.ts";
-import { resilience } from "../../shared/capacity/planning/resilience/resilience.ts";
+import { makeNamespace, makeNode, makePod } from "../../cli/demo/objects.ts";
+import { fit } from "../../shared/planning/fit.ts";
+import { resilience } from "../../shared/planning/resilience/resilience.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { inventoryOf } from "../support/inventory.ts";
 import { NAMESPACES, randomCluster } from "../support/random-cluster.ts";
@@ -16,7 +16,7 @@ const answers = [];
 
 beforeAll(async () => {
   plane = await startControlPlane({ scheduler: true });
-  await plane.apply(Object.entries(NAMESPACES).map(([name, labels]) => namespace(name, { labels })));
+  await plane.apply(Object.entries(NAMESPACES).map(([name, labels]) => makeNamespace(name, { labels })));
 });
 afterAll(() => plane?.stop());
 
@@ -42,8 +42,8 @@ async function build({ nodes, residents }) {
 
 /** The scheduler sees nodes in order, and pods too. Once it has bound the last pod to the last node, it has seen all. */
 async function waitForScheduler(name) {
-  await plane.request("POST", "/api/v1/nodes", node(name, { allocatable: { pods: "1" } }));
-  await create(pod(name, { podSpec: { nodeSelector: { "kubernetes.io/hostname": name } } }));
+  await plane.request("POST", "/api/v1/nodes", makeNode(name, { allocatable: { pods: "1" } }));
+  await create(makePod(name, { podSpec: { nodeSelector: { "kubernetes.io/hostname": name } } }));
   const latest = () => plane.request("GET", `${podsIn("default")}/${name}`);
   await vi.waitUntil(async () => (await latest()).spec.nodeName, PATIENCE);
 }
@@ -100,7 +100,7 @@ test("the random clusters give both kinds of answer, and every limit", () => {
 });
 
 test("a LimitRange's default request is the one that the API server applies", async () => {
-  await build({ nodes: [node("ranged", { cpu: "4" })], residents: [] });
+  await build({ nodes: [makeNode("ranged", { cpu: "4" })], residents: [] });
   const limits = [{ type: "Container", default: { cpu: "750m" } }];
   await plane.apply({
     apiVersion: "v1",
@@ -121,8 +121,8 @@ test.each([
 ])("with nodeTaintsPolicy %s, a zone's loss is judged as the scheduler then acts", async (policy, verdict, bound) => {
   const zones = ["a", "b", "c"];
   const podSpec = spreadBy([ZONE], { app: "web" }, { nodeTaintsPolicy: policy });
-  const replica = (name, on?) => pod(name, { namespace: "shop", labels: { app: "web" }, node: on, podSpec });
-  const nodes = zones.map((zone) => node(`${zone}-${verdict}`, { zone, allocatable: { pods: "2" } }));
+  const replica = (name, on?) => makePod(name, { namespace: "shop", labels: { app: "web" }, node: on, podSpec });
+  const nodes = zones.map((zone) => makeNode(`${zone}-${verdict}`, { zone, allocatable: { pods: "2" } }));
   const residents = zones.map((zone) => ({ pod: replica(`web-${zone}`, `${zone}-${verdict}`) }));
   await build({ nodes, residents });
   expect(resilience(await readInventory()).zones[0]).toMatchObject({ name: "a", verdict });

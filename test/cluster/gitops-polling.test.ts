@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { application, canary, helmRelease, kustomization } from "../../cli/demo/gitops-objects.ts";
+import { application, canary, makeHelmRelease, makeKustomization } from "../../cli/demo/gitops-objects.ts";
 import { argocdManifest } from "../../cli/manifests/argocd.ts";
 import { rolloutsManifest } from "../../cli/manifests/rollouts.ts";
 import { resolveConfig } from "../../shared/config/config.ts";
@@ -128,8 +128,8 @@ describeOutside("objects that the real CustomResourceDefinitions accept", (path)
     });
     const shop = (...syncs) => application("shop", { namespace, syncs: [sync("a", 0, "Succeeded"), ...syncs] });
     await put(shop());
-    await put(kustomization("apps", { namespace, revision: "main@sha1:k", reconciledAt: t(10) }));
-    await put(helmRelease("cache", { namespace, releases: [{ chartVersion: "1.0.0", deployedAt: t(20) }] }));
+    await put(makeKustomization("apps", { namespace, revision: "main@sha1:k", reconciledAt: t(10) }));
+    await put(makeHelmRelease("cache", { namespace, releases: [{ chartVersion: "1.0.0", deployedAt: t(20) }] }));
 
     const cwd = await mkdtemp(join(tmpdir(), "fleetlamp-"));
     const server = await startCommand(["serve", "--kubeconfig", plane.kubeconfig], { cwd });

@@ -1,6 +1,12 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventOn, nodeClaim, nodeClass, nodePool, step } from "../../cli/demo/capacity/karpenter-objects.ts";
-import { node, pod } from "../../cli/demo/objects.ts";
+import {
+  eventOn,
+  makeNodeClaim,
+  makeNodeClass,
+  makeNodePool,
+  step,
+} from "../../cli/demo/capacity/karpenter-objects.ts";
+import { makeNode, makePod } from "../../cli/demo/objects.ts";
 import { rbacManifest } from "../../cli/manifests/rbac.ts";
 import { resolveConfig } from "../../shared/config/config.ts";
 import { poolNode } from "../support/capacity.ts";
@@ -52,18 +58,18 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
   });
 
   test("a pool's ledger, with a node, a claim in flight and the definition's defaults", async () => {
-    const manifest = nodePool("general", {
+    const manifest = makeNodePool("general", {
       limits: { cpu: 10, memory: "64Gi" },
       provisioned: { cpu: "8", memory: "32Gi" },
       requirements: [{ key: "karpenter.k8s.aws/instance-cpu", operator: "Gte", values: ["4"] }],
     });
     manifest.spec.disruption = undefined;
-    [general] = await plane.apply(manifest, nodeClass("default"));
+    [general] = await plane.apply(manifest, makeNodeClass("default"));
     await plane.apply(
-      nodeClaim("general-a", general, { createdAt, reached: "Ready", node: "a", capacity: MACHINE }),
-      nodeClaim("general-b", general, { createdAt, reached: "Launched", capacity: MACHINE }),
+      makeNodeClaim("general-a", general, { createdAt, reached: "Ready", node: "a", capacity: MACHINE }),
+      makeNodeClaim("general-b", general, { createdAt, reached: "Launched", capacity: MACHINE }),
       poolNode("a", "general"),
-      pod("web", { node: "a", requests: { cpu: "3500m" } }),
+      makePod("web", { node: "a", requests: { cpu: "3500m" } }),
     );
     expect((await lamp.capacity("/pools/general")).pool).toMatchObject({
       ready: true,
@@ -87,8 +93,10 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
       "small-machine": { podSpec: { nodeSelector: { "karpenter.k8s.aws/instance-cpu": "2" } } },
       gated: { podSpec: { schedulingGates: [{ name: "example.com/quota" }] } },
     };
-    await plane.apply(node("tainted", { taints: [{ key: "dedicated", value: "db", effect: "NoSchedule" }] }));
-    await plane.apply(Object.entries(wanting).map(([name, options]) => ({ ...pod(name, options), status: undefined })));
+    await plane.apply(makeNode("tainted", { taints: [{ key: "dedicated", value: "db", effect: "NoSchedule" }] }));
+    await plane.apply(
+      Object.entries(wanting).map(([name, options]) => ({ ...makePod(name, options), status: undefined })),
+    );
     await eventually(async () => {
       const { items } = await lamp.capacity("/demand");
       expect(Object.fromEntries(items.map((item) => [item.owner.name, item]))).toMatchObject({
@@ -108,7 +116,7 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
   });
 
   test("a claim that lives between two refreshes is seen, with the event that explains it", async () => {
-    const [brief] = await plane.apply(nodeClaim("brief", general, { createdAt }));
+    const [brief] = await plane.apply(makeNodeClaim("brief", general, { createdAt }));
     await plane.apply(
       eventOn(brief, "InsufficientCapacityError", { at: Date.now(), type: "Warning", message: "None left" }),
     );
@@ -120,14 +128,14 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
 
   test("a claim that fails to register and then recovers is one episode", async () => {
     const failure = { reason: "MultipleNodesFound", message: "Two nodes have its provider id" };
-    await plane.apply(nodeClaim("general-b", general, { createdAt, reached: "Launched", failure }));
+    await plane.apply(makeNodeClaim("general-b", general, { createdAt, reached: "Launched", failure }));
     const failed = await episodes("claim=general-b");
     expect(outline(failed)).toEqual(["registration_failure/failed"]);
     expect((await lamp.capacity("/pools/general")).pool.issues).toMatchObject([
       { reason: "NodeClaimProvisioningFailed" },
     ]);
 
-    await plane.apply(nodeClaim("general-b", general, { createdAt, reached: "Ready", at: Date.now() }));
+    await plane.apply(makeNodeClaim("general-b", general, { createdAt, reached: "Ready", at: Date.now() }));
     expect(await episodes("claim=general-b")).toMatchObject([
       { id: failed[0].id, type: "provision", state: "completed" },
     ]);
@@ -142,7 +150,7 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
   });
 
   test("a static pool whose class does not exist", async () => {
-    await plane.apply(nodePool("fixed", { replicas: 0, nodeClass: "missing" }));
+    await plane.apply(makeNodePool("fixed", { replicas: 0, nodeClass: "missing" }));
     expect((await lamp.capacity("/pools/fixed")).pool).toMatchObject({
       mode: "static",
       issues: [{ reason: "NodeClassNotFound" }],
@@ -151,7 +159,7 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
 
   test("a pool that is recreated under its name adopts none of the old claims", async () => {
     await plane.request("DELETE", `${API}/nodepools/general`);
-    await plane.apply(nodePool("general"));
+    await plane.apply(makeNodePool("general"));
     const { summary, pools } = await lamp.capacity();
     expect(summary).toMatchObject({ claimCount: 2, orphanedClaimCount: 2, unpooledNodeCount: 2 });
     expect(pools.find(({ resource }) => resource.ref.name === "general")).toMatchObject({

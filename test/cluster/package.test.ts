@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { deployment, namespace } from "../../cli/demo/objects.ts";
+import { makeDeployment, makeNamespace } from "../../cli/demo/objects.ts";
 import { version } from "../../package.json";
 import { startControlPlane } from "../support/control-plane.ts";
 import { clientOf, eventually } from "../support/fleetlamp.ts";
@@ -45,7 +45,7 @@ describe("installed from a tarball", () => {
   test("it serves a real cluster", async () => {
     const plane = await startControlPlane();
     onTestFinished(plane.stop);
-    await plane.apply(namespace("shop"), deployment("checkout", { namespace: "shop" }));
+    await plane.apply(makeNamespace("shop"), makeDeployment("checkout", { namespace: "shop" }));
     await plane.kubectl(["-n", "shop", "annotate", "deployment", "checkout", "fleetlamp/component=Checkout"]);
     const fleetlamp = await start(["serve", "--kubeconfig", plane.kubeconfig], installed);
     await eventually(async () => expect(await fleetlamp.statusOf("checkout")).toBe("operational"));

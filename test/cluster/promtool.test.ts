@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { fleetMetrics } from "../../shared/feeds/metrics.ts";
+import { fleetMetrics } from "../../shared/metrics/metrics.ts";
 import { AWKWARD, cluster, componentReport, incident, publicView } from "../support/outputs.ts";
 
 function promtool(input) {

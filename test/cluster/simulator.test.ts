@@ -1,6 +1,13 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { daemonSet, deployment, namespace, node, pod, statefulSet } from "../../cli/demo/objects.ts";
+import {
+  makeDaemonSet,
+  makeDeployment,
+  makeNamespace,
+  makeNode,
+  makePod,
+  makeStatefulSet,
+} from "../../cli/demo/objects.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { run } from "../support/programs.ts";
 
@@ -9,9 +16,9 @@ let fake;
 beforeAll(async () => {
   [real, fake] = await Promise.all([startControlPlane({ scheduler: true, controllers: true }), startFakeCluster()]);
   const objects = [
-    namespace("shop"),
-    node("n"),
-    ...["b", "a", "c"].map((name) => pod(name, { namespace: "shop", node: "n" })),
+    makeNamespace("shop"),
+    makeNode("n"),
+    ...["b", "a", "c"].map((name) => makePod(name, { namespace: "shop", node: "n" })),
   ];
   await real.apply(objects);
   fake.apply(objects);
@@ -50,7 +57,9 @@ test.each([
 });
 
 test("real controllers accept the built workloads and bring them up", async () => {
-  await real.apply([deployment("web"), statefulSet("db"), daemonSet("agent")].map(({ status, ...rest }) => rest));
+  await real.apply(
+    [makeDeployment("web"), makeStatefulSet("db"), makeDaemonSet("agent")].map(({ status, ...rest }) => rest),
+  );
   const readyPods = async () => {
     await real.markPodsReady({ namespace: "default" });
     const { items } = JSON.parse(await real.kubectl(["get", "deployments,statefulsets,daemonsets", "-o", "json"]));

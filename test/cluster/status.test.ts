@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { listenOnLoopback } from "../../cli/demo/loopback.ts";
-import { deployment } from "../../cli/demo/objects.ts";
+import { makeDeployment } from "../../cli/demo/objects.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { clientOf, eventually } from "../support/fleetlamp.ts";
 import { startCommand } from "../support/process.ts";
@@ -61,7 +61,7 @@ const settle = (replicas) =>
 const incidentCount = async () => (await lamp.visit("/api/incidents")).items.length;
 
 test("an annotated Deployment appears on the page, and with none available is an outage", async () => {
-  const { status, ...manifest } = deployment("checkout", {
+  const { status, ...manifest } = makeDeployment("checkout", {
     replicas: 4,
     annotations: { "fleetlamp/component": "Checkout" },
   });

@@ -1,4 +1,4 @@
-import { node } from "../../cli/demo/objects.ts";
+import { makeNode } from "../../cli/demo/objects.ts";
 import { demandList, memberList, poolDetail } from "../../shared/capacity/answers.ts";
 import { DemandResponse } from "../../shared/capacity/model/demand.ts";
 import { MembersResponse } from "../../shared/capacity/model/members.ts";
@@ -35,6 +35,6 @@ export function capacityOf(
 }
 
 export const poolNode = (name, pool, options = {}) =>
-  node(name, { ...options, labels: { "karpenter.sh/nodepool": pool, ...options.labels } });
+  makeNode(name, { ...options, labels: { "karpenter.sh/nodepool": pool, ...options.labels } });
 
 export const NO_CPU = "0/3 nodes are available: 3 Insufficient cpu.";

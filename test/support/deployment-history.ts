@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { application, canary, fluxEvent, kustomization } from "../../cli/demo/gitops-objects.ts";
-import { iso } from "../../shared/time.ts";
+import { application, canary, fluxEvent, makeKustomization } from "../../cli/demo/gitops-objects.ts";
+import { iso } from "../../shared/lib/time.ts";
 import { t } from "./deployments.ts";
 
 const step = fc.record({
@@ -35,7 +35,7 @@ const BODIES = {
     const reasons = isHelm
       ? ["UpgradeSucceeded", "UpgradeFailed", "RollbackSucceeded", "TestFailed"]
       : ["Progressing", "ReconciliationSucceeded", "HealthCheckFailed", "ReconciliationSucceeded"];
-    const object = { ...kustomization(name, {}), kind: isHelm ? "HelmRelease" : "Kustomization" };
+    const object = { ...makeKustomization(name, {}), kind: isHelm ? "HelmRelease" : "Kustomization" };
     const message = number > 0 ? `release ${name}.v${number} with chart ${name}` : "no release";
     const event = fluxEvent(object, { reason: reasons[outcome], revision, at: t(start + took), message });
     return { ...event, metadata: { revision, cluster: placed ? "prod-eu" : undefined } };

@@ -4,11 +4,11 @@ import { KubeConfig } from "@kubernetes/client-node";
 import { kubeBridge } from "../../cli/bridge.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { sendJson } from "../../cli/demo/loopback.ts";
-import { deployment } from "../../cli/demo/objects.ts";
+import { makeDeployment } from "../../cli/demo/objects.ts";
 
 export const CLUSTER_TOKEN = "secret-of-a-cluster";
 
-export const web = (available = 4) => deployment("web", { replicas: 4, available });
+export const web = (available = 4) => makeDeployment("web", { replicas: 4, available });
 
 /** A component that stands for the Deployment "web" in one cluster, and has that cluster's name. */
 export const componentFor = (cluster, settings = {}) => ({

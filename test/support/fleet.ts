@@ -1,14 +1,14 @@
 import { resolveConfig } from "../../shared/config/config.ts";
-import { reconcileIncidents } from "../../shared/status/auto-incidents.ts";
+import { reconcileIncidents } from "../../shared/incidents/automatic.ts";
+import { evaluateComponents, nextStatusChange } from "../../shared/incidents/evaluate.ts";
+import { imposedSpans, isOpen } from "../../shared/incidents/incidents.ts";
+import { occurrencesOf } from "../../shared/incidents/maintenance.ts";
+import { MINUTE } from "../../shared/lib/time.ts";
+import { publicModel } from "../../shared/public/model.ts";
+import { viewAt } from "../../shared/public/view.ts";
 import { reportOf, unreachableReport } from "../../shared/status/cluster-report.ts";
-import { evaluateComponents, nextChange } from "../../shared/status/evaluate.ts";
-import { imposedSpans, isOpen } from "../../shared/status/incidents.ts";
-import { occurrencesOf } from "../../shared/status/maintenance.ts";
-import { publicModel } from "../../shared/status/public-model.ts";
-import { viewAt } from "../../shared/status/public-view.ts";
 import { openSpan } from "../../shared/status/track.ts";
 import { flatten } from "../../shared/status/uptime.ts";
-import { MINUTE } from "../../shared/time.ts";
 import { inventoryOf } from "./inventory.ts";
 
 export const at = (time, date = "2027-03-01") => Date.parse(`${date}T${time}Z`);
@@ -128,7 +128,7 @@ export class Fleet {
       fingerprint: "",
       publishedAt: evaluatedAt,
       observedAt: evaluatedAt,
-      expiresAt: nextChange(components, { ...this.scene, now: evaluatedAt }, { maintenance }),
+      expiresAt: nextStatusChange(components, { ...this.scene, now: evaluatedAt }, { maintenance }),
       collectingUntil: 0,
       incidents: this.incidentList,
       components,

@@ -1,5 +1,5 @@
-import { sortBy } from "../../shared/collections.ts";
 import { groupOf } from "../../shared/kubernetes/object.ts";
+import { sortBy } from "../../shared/lib/collections.ts";
 import { createInventory, recordKey } from "../../shared/resources/inventory.ts";
 import { KINDS } from "../../shared/resources/registry.ts";
 

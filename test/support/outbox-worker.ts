@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import { OUTBOX_SCHEMA, Outbox } from "../../functions/journal/outbox.ts";
+import { OUTBOX_SCHEMA, Outbox } from "../../functions/journal/notifications/outbox.ts";
 import { migrate } from "../../functions/migrate.ts";
 
 /** The real outbox on real storage, with no alarm: each request names a method, and passes the time in. */

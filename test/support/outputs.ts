@@ -1,5 +1,6 @@
-import type { Incident, Maintenance, PublicComponent, Status } from "../../shared/status/model.ts";
-import type { ClusterSummary, ComponentReport } from "../../shared/status/operator-model.ts";
+import type { Incident, Maintenance } from "../../shared/incidents/model.ts";
+import type { Status } from "../../shared/lib/status.ts";
+import type { ClusterSummary, ComponentReport, PublicComponent } from "../../shared/status/model.ts";
 import { publicView as viewOf } from "./public-view.ts";
 
 export const PAGE = { title: "Acme status", url: "https://status.example.com", timeZone: "Europe/Berlin", links: [] };

@@ -1,12 +1,9 @@
-import { lastDays } from "../../shared/status/days.ts";
-import {
-  type Incident,
-  type PublicComponent,
-  type PublicView,
-  type UptimeDay,
-  worst,
-} from "../../shared/status/model.ts";
-import { HOUR, iso, MINUTE } from "../../shared/time.ts";
+import type { Incident } from "../../shared/incidents/model.ts";
+import { lastDays } from "../../shared/lib/days.ts";
+import { worst } from "../../shared/lib/status.ts";
+import { HOUR, iso, MINUTE } from "../../shared/lib/time.ts";
+import type { PublicView } from "../../shared/public/report.ts";
+import type { PublicComponent, UptimeDay } from "../../shared/status/model.ts";
 
 export const NOW = Date.parse("2027-03-10T12:00:00Z");
 

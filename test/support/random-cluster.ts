@@ -1,5 +1,5 @@
-import { node } from "../../cli/demo/objects.ts";
-import { digest } from "../../shared/hash.ts";
+import { makeNode } from "../../cli/demo/objects.ts";
+import { digest } from "../../shared/lib/hash.ts";
 
 const ZONE = "topology.kubernetes.io/zone";
 const HOSTNAME = "kubernetes.io/hostname";
@@ -33,7 +33,7 @@ function randomNode(name, { pick, maybe, between }) {
   const ready = !maybe(0.05, true);
   const effect = pick("NoSchedule", "NoExecute", "PreferNoSchedule");
   const notReady = { key: "node.kubernetes.io/not-ready", effect: "NoSchedule" };
-  return node(name, {
+  return makeNode(name, {
     cpu: pick("1930m", "3", "3920m", "8"),
     memory: pick("3Gi", "7500Mi", "16G", "8123456Ki"),
     allocatable: {

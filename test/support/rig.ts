@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "vitest";
 import { workerOptions } from "../../cli/runtime.ts";
-import { HOUR } from "../../shared/time.ts";
+import { HOUR } from "../../shared/lib/time.ts";
 import { eventually, runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
 
 /** So long that nothing happens, and nothing goes stale, until a test moves the clock. */

@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { wranglerSettings } from "../../cli/worker-files.ts";
-import { DAY } from "../../shared/time.ts";
+import { DAY } from "../../shared/lib/time.ts";
 
 let runtime;
 beforeAll(async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { backupLines } from "../../shared/backup.ts";
-import { DAY, HOUR, iso } from "../../shared/time.ts";
+import { backupLines } from "../../shared/lib/backup-format.ts";
+import { DAY, HOUR, iso } from "../../shared/lib/time.ts";
 import { startFleetlamp } from "../support/fleetlamp.ts";
 import { startUpload } from "../support/upload.ts";
 

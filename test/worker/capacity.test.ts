@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventOn, nodeClaim, nodeClass, nodePool } from "../../cli/demo/capacity/karpenter-objects.ts";
-import { autoscalerStatus, nodeMetrics } from "../../cli/demo/capacity/reports.ts";
+import { eventOn, makeNodeClaim, makeNodeClass, makeNodePool } from "../../cli/demo/capacity/karpenter-objects.ts";
+import { makeAutoscalerStatus, makeNodeMetrics } from "../../cli/demo/capacity/reports.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { node, workload } from "../../cli/demo/objects.ts";
+import { makeNode, makeWorkload } from "../../cli/demo/objects.ts";
 import { ActivityResponse } from "../../shared/capacity/model/activity.ts";
 import { DemandResponse } from "../../shared/capacity/model/demand.ts";
 import { MembersResponse, NodeListResponse } from "../../shared/capacity/model/members.ts";
@@ -13,7 +13,7 @@ import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
 const PROD = "/api/clusters/prod/capacity";
 const PLAIN = "/api/clusters/plain/capacity";
-const pool = nodePool("general", { limits: { cpu: "8" }, provisioned: { cpu: "8" } });
+const pool = makeNodePool("general", { limits: { cpu: "8" }, provisioned: { cpu: "8" } });
 
 let prod;
 let plain;
@@ -22,21 +22,21 @@ let lamp;
 beforeAll(async () => {
   [prod, plain] = await Promise.all([startFakeCluster(), startFakeCluster()]);
   const now = Date.now();
-  prod.apply(nodeClass("default"), pool, nodePool("spare", { replicas: 0 }));
+  prod.apply(makeNodeClass("default"), pool, makeNodePool("spare", { replicas: 0 }));
   for (const name of ["a", "b"]) {
-    const claim = nodeClaim(`general-${name}`, pool, { reached: "Ready", node: name, createdAt: now });
-    prod.apply(claim, poolNode(name, "general"), nodeMetrics(name, { cpu: "1", memory: "4Gi" }, now));
+    const claim = makeNodeClaim(`general-${name}`, pool, { reached: "Ready", node: name, createdAt: now });
+    prod.apply(claim, poolNode(name, "general"), makeNodeMetrics(name, { cpu: "1", memory: "4Gi" }, now));
   }
   prod.apply(
-    workload("web", { nodes: ["a", "b"] }),
-    workload("cart", { namespace: "shop", nodes: ["a"], replicas: 1 }),
+    makeWorkload("web", { nodes: ["a", "b"] }),
+    makeWorkload("cart", { namespace: "shop", nodes: ["a"], replicas: 1 }),
   );
-  prod.apply(workload("report", { unschedulable: NO_CPU }));
+  prod.apply(makeWorkload("report", { unschedulable: NO_CPU }));
   plain.apply(
-    node("web-1", { labels: { "kops.k8s.io/instancegroup": "web" } }),
-    workload("report", { unschedulable: NO_CPU }),
+    makeNode("web-1", { labels: { "kops.k8s.io/instancegroup": "web" } }),
+    makeWorkload("report", { unschedulable: NO_CPU }),
   );
-  plain.apply(autoscalerStatus([{ name: "web", nodes: 1, min: 1, max: 3 }], now));
+  plain.apply(makeAutoscalerStatus([{ name: "web", nodes: 1, min: 1, max: 3 }], now));
 
   const clusters = [
     { name: "prod", url: prod.url },
@@ -117,7 +117,7 @@ test("the overview comes from KV, unless it is missing, broken or stale there, o
 });
 
 test("a class of a group that the cluster does not serve is not installed", async () => {
-  const foreign = nodePool("spare", { replicas: 0 });
+  const foreign = makeNodePool("spare", { replicas: 0 });
   foreign.spec.template.spec.nodeClassRef = {
     group: "karpenter.example.com",
     kind: "ExampleNodeClass",
@@ -129,7 +129,7 @@ test("a class of a group that the cluster does not serve is not installed", asyn
 });
 
 test("a claim that lives between two refreshes is seen, and later refreshes add nothing", async () => {
-  const brief = nodeClaim("brief", pool, { createdAt: Date.now() });
+  const brief = makeNodeClaim("brief", pool, { createdAt: Date.now() });
   prod.apply(brief, eventOn(brief, "InsufficientCapacityError", { at: Date.now(), message: "None left" }));
   prod.remove(brief);
   await lamp.refresh("prod");
@@ -144,7 +144,7 @@ test("a claim that lives between two refreshes is seen, and later refreshes add 
 });
 
 test("when the watch has expired, the net change is logged and the gap is admitted", async () => {
-  prod.apply(nodeClaim("unwatched", pool, { createdAt: Date.now() }));
+  prod.apply(makeNodeClaim("unwatched", pool, { createdAt: Date.now() }));
   prod.compact();
   await lamp.refresh("prod");
   expect(await lamp.get(`${PROD}/activity?claim=unwatched`)).toMatchObject({

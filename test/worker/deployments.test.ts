@@ -3,11 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { application, canary, fluxEvent, kustomization } from "../../cli/demo/gitops-objects.ts";
+import { application, canary, fluxEvent, makeKustomization } from "../../cli/demo/gitops-objects.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { deployment } from "../../cli/demo/objects.ts";
-import { sortBy } from "../../shared/collections.ts";
-import { HOUR, iso, MINUTE } from "../../shared/time.ts";
+import { makeDeployment } from "../../cli/demo/objects.ts";
+import { sortBy } from "../../shared/lib/collections.ts";
+import { HOUR, iso, MINUTE } from "../../shared/lib/time.ts";
 import { redelivered, webhookBodies } from "../support/deployment-history.ts";
 import { allDeployments, clusters, deliver, deploymentsOf, sent } from "../support/deployments.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
@@ -35,8 +35,8 @@ describe("a hub and its destination, by webhook and by polling", () => {
     [hub, prod, bystander] = await Promise.all([startFakeCluster(), startFakeCluster(), startFakeCluster()]);
     hub.apply(remote("shop", [sync("a", 5 * HOUR), sync("b", 4 * HOUR)]));
     prod.apply(
-      deployment("checkout", { namespace: "shop", labels: { "kustomize.toolkit.fluxcd.io/name": "apps" } }),
-      kustomization("apps", { revision: "one", reconciledAt: now - 3 * HOUR }),
+      makeDeployment("checkout", { namespace: "shop", labels: { "kustomize.toolkit.fluxcd.io/name": "apps" } }),
+      makeKustomization("apps", { revision: "one", reconciledAt: now - 3 * HOUR }),
       canary("idle", { revision: 1, state: "healthy", startedAt: now - 9 * HOUR }),
     );
     lamp = await startWithJournalSql({
@@ -83,7 +83,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
     );
     await outline("");
     await lamp.sql(["CREATE TABLE written (one INTEGER)", ...triggers].join(";"));
-    prod.apply(kustomization("apps", { revision: "one", reconciledAt: now - 2 * HOUR }));
+    prod.apply(makeKustomization("apps", { revision: "one", reconciledAt: now - 2 * HOUR }));
     await refresh();
     await outline("");
     expect(await lamp.sql("SELECT * FROM written")).toEqual([]);
@@ -115,7 +115,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
     // A refresh that an earlier webhook prompted may be under way, and would see the change without being counted.
     await refresh();
     const [bystanderBefore, prodBefore] = [bystander, prod].map(refreshes);
-    const applied = kustomization("apps", { revision: "two", reconciledAt: now - 10 * MINUTE });
+    const applied = makeKustomization("apps", { revision: "two", reconciledAt: now - 10 * MINUTE });
     prod.apply(applied);
     const event = fluxEvent(applied, { reason: "Progressing", revision: "two", at: now - 11 * MINUTE });
     await Promise.all(Array.from({ length: 30 }, () => send(flux, event)));

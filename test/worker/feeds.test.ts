@@ -2,9 +2,9 @@ import ICAL from "ical.js";
 import Parser from "rss-parser";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { deployment, node } from "../../cli/demo/objects.ts";
-import { STATUSPAGE_DOCUMENTS } from "../../shared/feeds/statuspage.ts";
-import { DAY, HOUR, iso } from "../../shared/time.ts";
+import { makeDeployment, makeNode } from "../../cli/demo/objects.ts";
+import { DAY, HOUR, iso } from "../../shared/lib/time.ts";
+import { STATUSPAGE_DOCUMENTS } from "../../shared/public/feeds/statuspage.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
 const TITLE = "Slow <b>search</b> & more";
@@ -15,7 +15,7 @@ let lamp;
 
 beforeAll(async () => {
   cluster = await startFakeCluster({ token: "cluster-token" });
-  cluster.apply(node("a"), deployment("web", { namespace: "shop", replicas: 2 }));
+  cluster.apply(makeNode("a"), makeDeployment("web", { namespace: "shop", replicas: 2 }));
   const targets = [{ kind: "Deployment", namespace: "shop", name: "web" }];
   lamp = await startFleetlamp({
     config: {

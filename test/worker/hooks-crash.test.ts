@@ -4,9 +4,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
-import { application, canary, fluxEvent, kustomization } from "../../cli/demo/gitops-objects.ts";
-import { groupBy } from "../../shared/collections.ts";
-import { iso } from "../../shared/time.ts";
+import { application, canary, fluxEvent, makeKustomization } from "../../cli/demo/gitops-objects.ts";
+import { groupBy } from "../../shared/lib/collections.ts";
+import { iso } from "../../shared/lib/time.ts";
 import { allDeployments, deliver, t } from "../support/deployments.ts";
 import { clientOf } from "../support/fleetlamp.ts";
 import { startCommand } from "../support/process.ts";
@@ -20,7 +20,7 @@ const BODIES = {
   rollouts: (name, n, start, end) =>
     canary(name, { revision: n, state: end ? "healthy" : "progressing", startedAt: start, changedAt: end }),
   flux: (name, n, start, end) =>
-    fluxEvent(kustomization(name, {}), {
+    fluxEvent(makeKustomization(name, {}), {
       reason: end ? "ReconciliationSucceeded" : "Progressing",
       revision: `r${n}`,
       at: end ?? start,

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { application, fluxEvent, kustomization } from "../../cli/demo/gitops-objects.ts";
+import { application, fluxEvent, makeKustomization } from "../../cli/demo/gitops-objects.ts";
 import { deliver, t } from "../support/deployments.ts";
 import { eventually } from "../support/fleetlamp.ts";
 import { startWithJournalSql } from "../support/journal-sql.ts";
@@ -51,7 +51,7 @@ test("a delivery without a Content-Type is stored, and its duplicate is acknowle
 });
 
 test("Flux's signature is checked over the bytes as they came", async () => {
-  const event = fluxEvent(kustomization("apps", {}), {
+  const event = fluxEvent(makeKustomization("apps", {}), {
     reason: "BuildFailed",
     revision: "a",
     at: t(0),

@@ -2,8 +2,8 @@ import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startDemoFleet } from "../../cli/demo/fleet.ts";
-import { workload } from "../../cli/demo/objects.ts";
-import { HOUR, iso } from "../../shared/time.ts";
+import { makeWorkload } from "../../cli/demo/objects.ts";
+import { HOUR, iso } from "../../shared/lib/time.ts";
 import { ADMIN_TOKEN, eventually, startFleetlamp } from "../support/fleetlamp.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { workerRoutes } from "../support/routes.ts";
@@ -84,7 +84,7 @@ test("each cluster's answers match the document", async () => {
   const clusters = (await conforms("GET", "/api/clusters")).items.filter(
     ({ source, connection }) => source === "direct" && connection === "connected",
   );
-  const manifest = workload("probe")[0];
+  const manifest = makeWorkload("probe")[0];
   for (const { name: cluster } of clusters) {
     const under = (path, values, ...rest) =>
       conforms("GET", `/api/clusters/{cluster}${path}`, { cluster, ...values }, ...rest);

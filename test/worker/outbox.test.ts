@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { wranglerSettings } from "../../cli/worker-files.ts";
-import { DAY, HOUR, MINUTE, SECOND } from "../../shared/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { SIGNING_SECRET, startReceiver } from "../support/receiver.ts";
 import { scratchFolder } from "../support/scratch.ts";
 

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { backupLines } from "../../shared/backup.ts";
-import { sumBy } from "../../shared/collections.ts";
-import { DAY, iso, MINUTE, SECOND } from "../../shared/time.ts";
+import { backupLines } from "../../shared/lib/backup-format.ts";
+import { sumBy } from "../../shared/lib/collections.ts";
+import { DAY, iso, MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
 const AREAS = [

@@ -1,19 +1,19 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { nodeMetrics } from "../../cli/demo/capacity/reports.ts";
+import { makeNodeMetrics } from "../../cli/demo/capacity/reports.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { deployment, node, workload } from "../../cli/demo/objects.ts";
-import { backupLines } from "../../shared/backup.ts";
-import { startOfDay } from "../../shared/capacity/planning/history/peaks.ts";
-import { historyRow } from "../../shared/capacity/planning/history/rows.ts";
-import { CapacityHistory, FitReport, ResilienceReport } from "../../shared/capacity/planning/model.ts";
-import { DAY } from "../../shared/time.ts";
+import { makeDeployment, makeNode, makeWorkload } from "../../cli/demo/objects.ts";
+import { backupLines } from "../../shared/lib/backup-format.ts";
+import { DAY } from "../../shared/lib/time.ts";
+import { startOfDay } from "../../shared/planning/history/peaks.ts";
+import { historyRow } from "../../shared/planning/history/rows.ts";
+import { CapacityHistory, FitReport, ResilienceReport } from "../../shared/planning/model.ts";
 import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 import { startWithJournalSql } from "../support/journal-sql.ts";
 import { autoscalerStatus, inGkePool } from "../unit/planning/fixtures.ts";
 
 const NAMES = ["blind", "large", "small"];
-const MANIFEST = deployment("api", { requests: { cpu: "1" } });
+const MANIFEST = makeDeployment("api", { requests: { cpu: "1" } });
 const capacityOf = (name) => `/api/clusters/${name}/capacity`;
 
 let clusters;
@@ -22,13 +22,13 @@ let lamp;
 beforeAll(async () => {
   clusters = await Promise.all(NAMES.map(() => startFakeCluster({ token: "token" })));
   const [blind, large, small] = clusters;
-  blind.apply(node("a", { cpu: "64" }));
+  blind.apply(makeNode("a", { cpu: "64" }));
   blind.deny("pods");
-  large.apply(node("gke-main-1", { cpu: "16", ...inGkePool("main") }), autoscalerStatus({ main: 3 }));
+  large.apply(makeNode("gke-main-1", { cpu: "16", ...inGkePool("main") }), autoscalerStatus({ main: 3 }));
   small.apply(
-    ["a", "b"].map((zone) => node(zone, { zone })),
-    ["a", "b"].map((name) => nodeMetrics(name, { cpu: "500m", memory: "1Gi" }, Date.now())),
-    workload("web", { replicas: 5, nodes: ["a", "b"], requests: { cpu: "1" } }),
+    ["a", "b"].map((zone) => makeNode(zone, { zone })),
+    ["a", "b"].map((name) => makeNodeMetrics(name, { cpu: "500m", memory: "1Gi" }, Date.now())),
+    makeWorkload("web", { replicas: 5, nodes: ["a", "b"], requests: { cpu: "1" } }),
   );
   const configured = NAMES.map((name, index) => ({ name, url: clusters[index].url, token: "token" }));
   lamp = await startWithJournalSql({ config: { refresh: "1h", staleAfter: "5h", clusters: configured } });
@@ -90,7 +90,7 @@ test("resilience names the workload that would not fit", async () => {
 });
 
 test("the history keeps a peak that has passed", async () => {
-  const burst = workload("burst", { replicas: 1, nodes: ["b"], requests: { cpu: "2" } });
+  const burst = makeWorkload("burst", { replicas: 1, nodes: ["b"], requests: { cpu: "2" } });
   for (const change of [clusters[2].apply, clusters[2].remove]) {
     change(burst);
     await lamp.refresh("small");
@@ -134,7 +134,7 @@ test("an imported day that could not be read back is refused", async () => {
 
 test("a cluster that has gone away gives a stale answer, after those that are current", async () => {
   const gone = await startFakeCluster({ token: "token" });
-  gone.apply(node("a", { cpu: "64" }));
+  gone.apply(makeNode("a", { cpu: "64" }));
   const both = Object.entries({ gone, small: clusters[2] }).map(([name, { url }]) => ({ name, url, token: "token" }));
   const other = await startFleetlamp({ config: { refresh: "1s", clusters: both } });
   try {

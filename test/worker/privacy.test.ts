@@ -2,9 +2,9 @@ import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { sendJson } from "../../cli/demo/loopback.ts";
-import { deployment, node, workload } from "../../cli/demo/objects.ts";
+import { makeDeployment, makeNode, makeWorkload } from "../../cli/demo/objects.ts";
 import { startFakeParalus } from "../../cli/demo/paralus/server.ts";
-import { HOUR, iso } from "../../shared/time.ts";
+import { HOUR, iso } from "../../shared/lib/time.ts";
 import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 import { fillPath, workerRoutes } from "../support/routes.ts";
 
@@ -33,9 +33,9 @@ beforeAll(async () => {
   upstreams = [healthy, broken, paralus];
   const meta = { namespace: "marker-namespace", image: "marker-image:marker-tag", labels: { marker: "marker" } };
   healthy.apply(
-    node("marker-node", { zone: "marker-zone" }),
-    workload("marker-app", { ...meta, available: 0 }),
-    deployment("marker-found", { ...meta, annotations: { "fleetlamp/component": "Found" } }),
+    makeNode("marker-node", { zone: "marker-zone" }),
+    makeWorkload("marker-app", { ...meta, available: 0 }),
+    makeDeployment("marker-found", { ...meta, annotations: { "fleetlamp/component": "Found" } }),
   );
   broken.intercept((_, response) => sendJson(response, 500, { kind: "Status", code: 500, message: "marker-error" }));
   const app = { kind: "Deployment", namespace: "marker-namespace", name: "marker-app" };

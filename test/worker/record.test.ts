@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { listenOnLoopback } from "../../cli/demo/loopback.ts";
-import { HOUR, iso, MINUTE } from "../../shared/time.ts";
+import { HOUR, iso, MINUTE } from "../../shared/lib/time.ts";
 import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 import { startUpload } from "../support/upload.ts";
 

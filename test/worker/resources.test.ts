@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { deployment, namespace, pod, workload } from "../../cli/demo/objects.ts";
-import { NamespaceList, ResourceIndex, ResourceList, Topology } from "../../shared/resources/answers/model.ts";
+import { makeDeployment, makeNamespace, makePod, makeWorkload } from "../../cli/demo/objects.ts";
+import { NamespaceList, ResourceIndex, ResourcePage, Topology } from "../../shared/resources/answers/model.ts";
 import { READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 import { conditions, manifestsOf } from "../support/resources.ts";
 
@@ -9,7 +9,7 @@ const C = "/api/clusters/prod";
 const TEAMS = ["a", "a-b", "b"];
 // Enough for several chunks of storage, whose edges fall inside namespaces.
 const crowd = TEAMS.flatMap((team) =>
-  Array.from({ length: 1200 }, (_, index) => pod(`${team}-${index}`, { namespace: team, node: "n" })),
+  Array.from({ length: 1200 }, (_, index) => makePod(`${team}-${index}`, { namespace: team, node: "n" })),
 );
 
 const rollout = manifestsOf("argoproj.io/v1alpha1", "Rollout", { replicas: 4, strategy: { canary: {} } });
@@ -22,9 +22,9 @@ let lamp;
 beforeAll(async () => {
   cluster = await startFakeCluster();
   cluster.apply(
-    [...TEAMS, "shop"].map((name) => namespace(name)),
+    [...TEAMS, "shop"].map((name) => makeNamespace(name)),
     crowd,
-    workload("web", { namespace: "shop", nodes: ["n"], replicas: 2 }),
+    makeWorkload("web", { namespace: "shop", nodes: ["n"], replicas: 2 }),
     rollout({}, { phase: "Degraded", abort: true, availableReplicas: 4, observedGeneration: "2" }),
     widget({}, conditions("Ready=False/Jammed")),
     application({}, { resources: [{ group: "apps", kind: "Deployment", namespace: "shop", name: "web" }] }),
@@ -43,7 +43,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([lamp?.close(), cluster.close()]));
 
 test("an aborted canary whose stable pods serve is Degraded, and operational in public", async () => {
-  const { items } = ResourceList.parse(await lamp.get(`${C}/resources?kind=rollouts`));
+  const { items } = ResourcePage.parse(await lamp.get(`${C}/resources?kind=rollouts`));
   expect(items).toMatchObject([{ health: "Degraded", detail: { aborted: true, setWeight: 0 } }]);
   expect(await lamp.statusOf("canary")).toBe("operational");
 });
@@ -117,7 +117,7 @@ test.each(["resources", "resources/index", "namespaces", "namespaces/shop", "top
 );
 
 test("a malformed object is counted, and its neighbours are served", async () => {
-  cluster.apply({ ...deployment("odd"), spec: { replicas: "many" } });
+  cluster.apply({ ...makeDeployment("odd"), spec: { replicas: "many" } });
   await lamp.refresh("prod");
   expect(await lamp.get(`${C}/resources?kind=Deployment`)).toMatchObject({
     items: [{ ref: { name: "web" } }],

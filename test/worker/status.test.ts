@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { sendJson } from "../../cli/demo/loopback.ts";
-import { deployment, node, pod } from "../../cli/demo/objects.ts";
+import { makeDeployment, makeNode, makePod } from "../../cli/demo/objects.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
-const checkout = (options) => deployment("checkout", { namespace: "shop", replicas: 4, ...options });
-const annotated = (name, annotations) => deployment(name, { namespace: "shop", annotations });
+const checkout = (options) => makeDeployment("checkout", { namespace: "shop", replicas: 4, ...options });
+const annotated = (name, annotations) => makeDeployment(name, { namespace: "shop", annotations });
 
 describe("one cluster, from its API to the public status", () => {
   let cluster;
@@ -13,7 +13,12 @@ describe("one cluster, from its API to the public status", () => {
 
   beforeAll(async () => {
     cluster = await startFakeCluster({ token: "cluster-token" });
-    cluster.apply(node("a"), node("b"), checkout(), pod("web", { node: "a", requests: { cpu: "2", memory: "8Gi" } }));
+    cluster.apply(
+      makeNode("a"),
+      makeNode("b"),
+      checkout(),
+      makePod("web", { node: "a", requests: { cpu: "2", memory: "8Gi" } }),
+    );
     lamp = await startFleetlamp({
       config: {
         discovery: true,

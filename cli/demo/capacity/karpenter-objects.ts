@@ -13,12 +13,12 @@ export const step = (type: string, status: string, at: number, reason = type, me
   message,
   lastTransitionTime: timestamp(at),
 });
-export type Step = ReturnType<typeof step>;
+export type ClaimCondition = ReturnType<typeof step>;
 
 const classRef = (name: string) => ({ group: "karpenter.k8s.aws", kind: "EC2NodeClass", name });
 
 /** With a `fault`, it is not ready. */
-export function nodeClass(name: string, { createdAt = 0, fault }: { createdAt?: number; fault?: string } = {}) {
+export function makeNodeClass(name: string, { createdAt = 0, fault }: { createdAt?: number; fault?: string } = {}) {
   const selector = [{ tags: { "karpenter.sh/discovery": name } }];
   const ready = fault
     ? step("Ready", "False", createdAt, "UnhealthyDependents", fault)
@@ -48,10 +48,10 @@ export interface PoolOptions {
   requirements?: Requirement[];
   taints?: Taint[];
   startupTaints?: Taint[];
-  conditions?: Step[];
+  conditions?: ClaimCondition[];
 }
 
-export function nodePool(name: string, options: PoolOptions = {}) {
+export function makeNodePool(name: string, options: PoolOptions = {}) {
   const { createdAt = 0, limits, provisioned, replicas, labels, requirements = [], taints, startupTaints } = options;
   const nodeClassRef = classRef(options.nodeClass ?? "default");
   return {
@@ -90,7 +90,7 @@ export interface ClaimOptions extends Meta {
   allocatable?: Text;
 }
 
-export function nodeClaim(name: string, pool: Manifest, options: ClaimOptions = {}) {
+export function makeNodeClaim(name: string, pool: Manifest, options: ClaimOptions = {}) {
   const { createdAt = 0, at = createdAt, reached, failure, node, providerID, capacity, allocatable } = options;
   const passed = reached ? STEPS.indexOf(reached) + 1 : 0;
   const conditions = STEPS.map((type, index) => {

@@ -1,9 +1,9 @@
-import { DAY, HOUR, MINUTE, SECOND } from "../../../shared/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../shared/lib/time.ts";
 import type { Manifest } from "../kubernetes/manifest.ts";
-import { namespace, workload } from "../objects.ts";
+import { makeNamespace, makeWorkload } from "../objects.ts";
 import type { Moment } from "../scene.ts";
 import type { DemoCluster } from "../world/cluster.ts";
-import { nodeClass, step } from "./karpenter-objects.ts";
+import { makeNodeClass, step } from "./karpenter-objects.ts";
 import { DemoPool, type Machine } from "./pool.ts";
 
 const GPU = "nvidia.com/gpu";
@@ -34,12 +34,12 @@ const noRoom = ({ nodes: { size } }: DemoCluster, full: number, resource: string
 /** Three pools: one that grows and shrinks, one of GPUs that is at its limit, and one whose class is broken. */
 export function runKarpenter(cluster: DemoCluster, startedAt: number): (moment: Moment) => void {
   const createdAt = startedAt - 90 * DAY;
-  cluster.api.apply([namespace("media"), namespace("ml"), nodeClass("default", { createdAt })]);
+  cluster.api.apply([makeNamespace("media"), makeNamespace("ml"), makeNodeClass("default", { createdAt })]);
   const play = batchPool(cluster, startedAt);
   gpuPool(cluster, startedAt);
 
   const brokeAt = startedAt - 3 * HOUR;
-  cluster.api.apply(nodeClass("graviton", { createdAt: brokeAt, fault: "No subnet matches its selector" }));
+  cluster.api.apply(makeNodeClass("graviton", { createdAt: brokeAt, fault: "No subnet matches its selector" }));
   new DemoPool(cluster, "arm", {
     createdAt: brokeAt,
     nodeClass: "graviton",
@@ -61,8 +61,8 @@ function gpuPool(cluster: DemoCluster, startedAt: number): void {
   const shape = { namespace: "ml", requests: { cpu: "2", memory: "8Gi", [GPU]: "1" }, podSpec: onPool("gpu", GPU) };
   const unschedulable = noRoom(cluster, nodes.length, GPU);
   cluster.api.apply([
-    ...workload("image-search", { ...shape, replicas: 2, nodes, createdAt: startedAt - 2 * DAY }),
-    ...workload("ranker-training", { ...shape, replicas: 3, unschedulable, createdAt: startedAt - 47 * MINUTE }),
+    ...makeWorkload("image-search", { ...shape, replicas: 2, nodes, createdAt: startedAt - 2 * DAY }),
+    ...makeWorkload("ranker-training", { ...shape, replicas: 3, unschedulable, createdAt: startedAt - 47 * MINUTE }),
   ]);
 }
 
@@ -82,11 +82,13 @@ function batchPool(cluster: DemoCluster, startedAt: number): (moment: Moment) =>
     podSpec: onPool("batch", "example.com/batch"),
   };
   const steady = [30, 5].map((hours) => pool.add(COMPUTE, startedAt - hours * HOUR));
-  cluster.api.apply(workload("thumbnails", { ...shape, replicas: 4, nodes: steady, createdAt: startedAt - 5 * HOUR }));
+  cluster.api.apply(
+    makeWorkload("thumbnails", { ...shape, replicas: 4, nodes: steady, createdAt: startedAt - 5 * HOUR }),
+  );
 
   let burst: Manifest[] = [];
   function transcode(createdAt: number, nodes: string[]) {
-    burst = workload("transcoder", {
+    burst = makeWorkload("transcoder", {
       ...shape,
       replicas: 2,
       nodes,

@@ -1,14 +1,14 @@
-import { isDefined } from "../../../shared/collections.ts";
-import { digest } from "../../../shared/hash.ts";
 import { formatAmounts, sumResources } from "../../../shared/kubernetes/amounts.ts";
-import { SECOND } from "../../../shared/time.ts";
+import { isDefined } from "../../../shared/lib/collections.ts";
+import { digest } from "../../../shared/lib/hash.ts";
+import { SECOND } from "../../../shared/lib/time.ts";
 import type { DemoCluster } from "../world/cluster.ts";
 import {
   type ClaimOptions,
   type EventOptions,
   eventOn,
-  nodeClaim,
-  nodePool,
+  makeNodeClaim,
+  makeNodePool,
   type PoolOptions,
 } from "./karpenter-objects.ts";
 
@@ -80,7 +80,7 @@ export class DemoPool {
   }
 
   tell(claim: Claim, reason: string, options: EventOptions): void {
-    const event = eventOn(nodeClaim(claim.name, nodePool(this.name)), reason, options);
+    const event = eventOn(makeNodeClaim(claim.name, makeNodePool(this.name)), reason, options);
     this.events.set(claim, [...(this.events.get(claim) ?? []), event]);
     this.cluster.api.apply(event);
   }
@@ -88,7 +88,7 @@ export class DemoPool {
   remove(claim: Claim): void {
     this.claims.splice(this.claims.indexOf(claim), 1);
     if (claim.node) this.cluster.removeNode(claim.node);
-    this.cluster.api.remove([nodeClaim(claim.name, nodePool(this.name)), ...(this.events.get(claim) ?? [])]);
+    this.cluster.api.remove([makeNodeClaim(claim.name, makeNodePool(this.name)), ...(this.events.get(claim) ?? [])]);
     this.events.delete(claim);
     this.publish();
   }
@@ -96,7 +96,7 @@ export class DemoPool {
   private publish(): void {
     const sized = this.claims.map(({ capacity }) => capacity).filter(isDefined);
     const provisioned = { ...formatAmounts(sumResources(sized)), nodes: String(sized.length) };
-    const pool = nodePool(this.name, { ...this.options, provisioned });
-    this.cluster.api.apply([pool, ...this.claims.map((claim) => nodeClaim(claim.name, pool, claim))]);
+    const pool = makeNodePool(this.name, { ...this.options, provisioned });
+    this.cluster.api.apply([pool, ...this.claims.map((claim) => makeNodeClaim(claim.name, pool, claim))]);
   }
 }

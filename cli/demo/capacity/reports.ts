@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { timestamp } from "../kubernetes/manifest.ts";
 import { metadata } from "../objects.ts";
 
-export const nodeMetrics = (name: string, usage: { cpu: string; memory: string }, at: number) => ({
+export const makeNodeMetrics = (name: string, usage: { cpu: string; memory: string }, at: number) => ({
   apiVersion: "metrics.k8s.io/v1beta1",
   kind: "NodeMetrics",
   metadata: metadata(name),
@@ -27,7 +27,7 @@ export const autoscalerConfigMap = (status: string) => ({
   data: { status },
 });
 
-export function autoscalerStatus(groups: ScalingGroup[], at: number) {
+export function makeAutoscalerStatus(groups: ScalingGroup[], at: number) {
   const time = timestamp(at);
   const nodeGroups = groups.map(({ name, nodes, min, max, backoff }) => ({
     name,

@@ -1,5 +1,5 @@
-import { groupBy, unique } from "../../../shared/collections.ts";
 import { groupOf } from "../../../shared/kubernetes/object.ts";
+import { groupBy, unique } from "../../../shared/lib/collections.ts";
 import { KINDS } from "../../../shared/resources/registry.ts";
 import type { Manifest } from "./manifest.ts";
 

@@ -1,10 +1,10 @@
 import { kindKey } from "../../../shared/resources/kind.ts";
 import { apiVersionOf, isAggregated, isCustom } from "./catalog.ts";
-import { Failure, filterOf, present, type Query } from "./query.ts";
-import type { Store } from "./store.ts";
+import { filterOf, present, type Query, StatusError } from "./query.ts";
+import type { ObjectStore } from "./store.ts";
 
 /** One page. Every page of a list shows the revision of the first. */
-export function list(store: Store, query: Query) {
+export function list(store: ObjectStore, query: Query) {
   const { type, parameters, metadataOnly } = query;
   const { revision, start } = positionOf(store, parameters.get("continue"));
   const all = store.snapshot(kindKey(type), revision).filter(filterOf(query));
@@ -23,11 +23,11 @@ export function list(store: Store, query: Query) {
   };
 }
 
-function positionOf(store: Store, token: string | null) {
+function positionOf(store: ObjectStore, token: string | null) {
   if (!token) return { revision: store.revision, start: 0 };
   const match = /^(\d+):(\d+)$/.exec(Buffer.from(token, "base64").toString());
-  if (!match) throw new Failure(400, "invalid continue token");
+  if (!match) throw new StatusError(400, "invalid continue token");
   const revision = Number(match[1]);
-  if (revision < store.oldest || revision > store.revision) throw new Failure(410, "The continue token is too old");
+  if (revision < store.oldest || revision > store.revision) throw new StatusError(410, "The continue token is too old");
   return { revision, start: Number(match[2]) };
 }

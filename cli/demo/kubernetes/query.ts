@@ -1,4 +1,4 @@
-import { isObject } from "../../../shared/collections.ts";
+import { isObject } from "../../../shared/lib/collections.ts";
 import { apiVersionOf, type ResourceType } from "./catalog.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -45,7 +45,7 @@ const REASONS = {
 };
 
 /** Thrown to answer with a Status. */
-export class Failure extends Error {
+export class StatusError extends Error {
   constructor(
     readonly code: keyof typeof REASONS,
     message: string,

@@ -2,24 +2,24 @@ import { randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { kindKey } from "../../../shared/resources/kind.ts";
 import { type Interceptor, listenOnLoopback, remember } from "../loopback.ts";
-import { namespace } from "../objects.ts";
+import { makeNamespace } from "../objects.ts";
 import { Catalog, type ResourceType } from "./catalog.ts";
 import type { Manifest } from "./manifest.ts";
-import { answer, type ClusterState } from "./routes.ts";
-import { Store } from "./store.ts";
+import { answer, type FakeClusterState } from "./routes.ts";
+import { ObjectStore } from "./store.ts";
 
 export type FakeCluster = Awaited<ReturnType<typeof startFakeCluster>>;
 
 function emptyCluster(revision: number) {
-  const store = new Store(revision);
-  store.put(namespace("kube-system"));
+  const store = new ObjectStore(revision);
+  store.put(makeNamespace("kube-system"));
   return { store, catalog: new Catalog() };
 }
 
 /** A read-only Kubernetes API server on loopback. Without a `token`, it lets anyone in. */
 export async function startFakeCluster(options: { token?: string; port?: number; version?: string } = {}) {
   const { token, port, version = "v1.34.3" } = options;
-  const state: ClusterState = { token, version, denied: new Set(), ...emptyCluster(1000) };
+  const state: FakeClusterState = { token, version, denied: new Set(), ...emptyCluster(1000) };
   const requests: { method?: string; url: string; path: string; query: object; headers: IncomingHttpHeaders }[] = [];
   const open = new Set<ServerResponse>();
   let interceptor: Interceptor | undefined;

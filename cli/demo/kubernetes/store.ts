@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { sortBy } from "../../../shared/collections.ts";
 import { groupOf } from "../../../shared/kubernetes/object.ts";
+import { sortBy } from "../../../shared/lib/collections.ts";
 import { kindKey } from "../../../shared/resources/kind.ts";
 import { type Manifest, timestamp } from "./manifest.ts";
 
-export interface Change {
+export interface StoredChange {
   revision: number;
   kind: string;
   before?: Manifest;
@@ -20,11 +20,11 @@ export const keyOf = ({ metadata }: Pick<Manifest, "metadata">): string =>
 const kindOf = ({ apiVersion, kind }: Manifest) => kindKey({ group: groupOf(apiVersion), kind });
 
 /** What etcd is to a real API server: objects, one revision counter for all kinds, and a bounded history. */
-export class Store {
-  readonly listeners = new Set<(change: Change) => void>();
+export class ObjectStore {
+  readonly listeners = new Set<(change: StoredChange) => void>();
   /** The oldest revision that can still be read or watched from. */
   oldest: number;
-  private history: Change[] = [];
+  private history: StoredChange[] = [];
   private readonly objects = new Map<string, Map<string, Manifest>>();
   private readonly snapshots = new Map<string, { revision: number; items: Manifest[] }>();
 
@@ -64,7 +64,7 @@ export class Store {
     this.oldest = ++this.revision;
   }
 
-  changesSince(kind: string, revision: number): Change[] {
+  changesSince(kind: string, revision: number): StoredChange[] {
     const start = this.history.findLastIndex((change) => change.revision <= revision) + 1;
     return this.history.slice(start).filter((change) => change.kind === kind);
   }
@@ -84,7 +84,7 @@ export class Store {
     return items;
   }
 
-  private record(difference: Omit<Change, "revision">): void {
+  private record(difference: Omit<StoredChange, "revision">): void {
     const change = { ...difference, revision: ++this.revision };
     if (this.history.length >= HISTORY) this.oldest = this.history.splice(0, HISTORY / 2).at(-1)?.revision ?? 0;
     this.history.push(change);

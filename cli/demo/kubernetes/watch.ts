@@ -1,17 +1,17 @@
 import type { ServerResponse } from "node:http";
+import { SECOND } from "../../../shared/lib/time.ts";
 import { kindKey } from "../../../shared/resources/kind.ts";
-import { SECOND } from "../../../shared/time.ts";
-import { Failure, filterOf, present, type Query } from "./query.ts";
-import type { Change, Store } from "./store.ts";
+import { filterOf, present, type Query, StatusError } from "./query.ts";
+import type { ObjectStore, StoredChange } from "./store.ts";
 
 /** Like a real server on a quiet kind, it sends no bookmarks, and meets a cursor from the future with silence. */
-export function watch(store: Store, query: Query, response: ServerResponse): void {
+export function watch(store: ObjectStore, query: Query, response: ServerResponse): void {
   const kind = kindKey(query.type);
   const cursor = Number(query.parameters.get("resourceVersion"));
   const matches = filterOf(query);
   const send = (type: string, object: unknown) => response.write(`${JSON.stringify({ type, object })}\n`);
 
-  function report({ kind: changed, revision, before, after }: Change) {
+  function report({ kind: changed, revision, before, after }: StoredChange) {
     if (changed !== kind || revision <= cursor || response.writableEnded) return;
     const was = before !== undefined && matches(before);
     if (after && matches(after)) send(was ? "MODIFIED" : "ADDED", present(query, after));
@@ -25,7 +25,7 @@ export function watch(store: Store, query: Query, response: ServerResponse): voi
 
   response.writeHead(200, { "Content-Type": "application/json" }).flushHeaders();
   if (cursor > 0 && cursor < store.oldest) {
-    send("ERROR", new Failure(410, `too old resource version: ${cursor} (${store.oldest})`));
+    send("ERROR", new StatusError(410, `too old resource version: ${cursor} (${store.oldest})`));
     response.end();
     return;
   }

@@ -1,7 +1,7 @@
-import { iso } from "../../../shared/time.ts";
-import { type ClusterRecord, conditionsOf, SENSITIVE } from "./record.ts";
+import { iso } from "../../../shared/lib/time.ts";
+import { type ClusterRecord, paralusConditions, SENSITIVE } from "./record.ts";
 
-export type Reply = [status: number, body?: unknown];
+export type ParalusReply = [status: number, body?: unknown];
 
 /** How a server words its answers. */
 export interface Dialect {
@@ -9,11 +9,11 @@ export interface Dialect {
   list(records: ClusterRecord[], offset: number): object;
   download(manifest: string, accept?: string): unknown;
   created: number;
-  deleted: Reply;
-  badKey: Reply;
-  missing: Reply;
-  taken: Reply;
-  invalid(message: string): Reply;
+  deleted: ParalusReply;
+  badKey: ParalusReply;
+  missing: ParalusReply;
+  taken: ParalusReply;
+  invalid(message: string): ParalusReply;
 }
 
 const HEAD = { apiVersion: "infra.k8smgmt.io/v3", kind: "Cluster" };
@@ -22,7 +22,7 @@ const goTime = (time: number) => ({ seconds: Math.floor(time / 1000), nanos: (ti
 
 function realItem(record: ClusterRecord) {
   const { name, description, project, id, metro, params = {}, proxyConfig } = record;
-  const conditions = conditionsOf(record).map((condition) => ({
+  const conditions = paralusConditions(record).map((condition) => ({
     ...condition,
     lastUpdated: goTime(record.modifiedAt),
   }));
@@ -90,7 +90,7 @@ const swaggerNode = (name: string) => ({
 
 function swaggerCluster(record: ClusterRecord) {
   const { name, description, project, id, labels, annotations, metro, params, proxyConfig, phase } = record;
-  const conditions = conditionsOf(record)
+  const conditions = paralusConditions(record)
     .filter(({ type }) => type !== "ClusterHealth")
     .map((condition) => ({ status: "NotSet", ...condition, lastUpdated: iso(record.modifiedAt) }));
   return {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isReserved } from "../../../shared/paralus/cluster.ts";
-import { type Dialect, type Reply, real } from "./dialects.ts";
+import { type Dialect, type ParalusReply, real } from "./dialects.ts";
 import { bootstrapManifest, type ClusterRecord, createRecord, type Metro } from "./record.ts";
 
 export interface ParalusState {
@@ -10,7 +10,7 @@ export interface ParalusState {
   clusters: Map<string, ClusterRecord>;
 }
 
-export interface Operation {
+export interface ParalusOperation {
   method?: string;
   project: string;
   name?: string;
@@ -39,7 +39,7 @@ const Written = z.object({
 });
 type Written = z.infer<typeof Written>;
 
-export function perform(state: ParalusState, operation: Operation): Reply {
+export function perform(state: ParalusState, operation: ParalusOperation): ParalusReply {
   const { dialect, projects, clusters } = state;
   const { method, project, name } = operation;
   if (method === "GET" && name === undefined) {
@@ -67,9 +67,9 @@ export function perform(state: ParalusState, operation: Operation): Reply {
 
 function write(
   { dialect, metros }: ParalusState,
-  { method, body }: Operation,
-  store: (written: Written) => Reply | undefined,
-): Reply {
+  { method, body }: ParalusOperation,
+  store: (written: Written) => ParalusReply | undefined,
+): ParalusReply {
   const { data } = Written.safeParse(body);
   if (!data) return dialect.invalid("runtime error: nil pointer dereference");
   const { clusterType, metro } = data.spec;

@@ -9,12 +9,12 @@ export interface Metro {
 }
 
 /** `registered` is a cluster whose agent is too old to report on its tunnel. */
-export type Phase = "created" | "pending" | "registered" | "connected" | "unreachable" | "removing";
+export type ClusterPhase = "created" | "pending" | "registered" | "connected" | "unreachable" | "removing";
 
 export interface Registration {
   name: string;
   project?: string;
-  phase?: Phase;
+  phase?: ClusterPhase;
   description?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
@@ -54,7 +54,7 @@ export function createRecord({
 }
 export type ClusterRecord = ReturnType<typeof createRecord>;
 
-export function conditionsOf({ phase }: ClusterRecord): { type: string; status?: string; reason: string }[] {
+export function paralusConditions({ phase }: ClusterRecord): { type: string; status?: string; reason: string }[] {
   const condition = (type: string, status?: string | false, reason = "pending") =>
     status ? { type, status, reason } : { type, reason: "pending" };
   const registered = phase !== "created" && phase !== "pending" && "Success";

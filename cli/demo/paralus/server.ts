@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { type Interceptor, listenOnLoopback, remember, sendJson } from "../loopback.ts";
-import { type Reply, real, swagger } from "./dialects.ts";
+import { type ParalusReply, real, swagger } from "./dialects.ts";
 import { type ParalusState, perform } from "./operations.ts";
 import { createRecord, type Registration } from "./record.ts";
 
@@ -38,7 +38,7 @@ export async function startFakeParalus(options: FakeParalusOptions = {}) {
     if (record.metro) state.metros.set(record.metro.name, record.metro);
   }
 
-  function answer({ method, url, headers }: IncomingMessage, sent: string): Reply {
+  function answer({ method, url, headers }: IncomingMessage, sent: string): ParalusReply {
     if (!headers["x-api-keyid"]) return [401, { code: 16, message: "no or invalid credentials" }];
     if (headers["x-api-keyid"] !== apiKey || headers["x-api-token"] !== token) return dialect.badKey;
     if (readOnly && method !== "GET") return [403, { code: 7, message: "not authorized to perform action" }];

@@ -1,8 +1,8 @@
-import { digest } from "../../../shared/hash.ts";
-import { MINUTE, SECOND } from "../../../shared/time.ts";
+import { digest } from "../../../shared/lib/hash.ts";
+import { MINUTE, SECOND } from "../../../shared/lib/time.ts";
 import { runKarpenter } from "../capacity/karpenter.ts";
-import { autoscalerStatus, nodeMetrics, type ScalingGroup } from "../capacity/reports.ts";
-import { workload } from "../objects.ts";
+import { makeAutoscalerStatus, makeNodeMetrics, type ScalingGroup } from "../capacity/reports.ts";
+import { makeWorkload } from "../objects.ts";
 import type { Scene } from "../scene.ts";
 import type { DemoCluster } from "../world/cluster.ts";
 
@@ -27,7 +27,7 @@ export const capacity: Scene = ({ clusters, startedAt }) => {
 
   const nodes = analytics.nodes.size;
   analytics.api.apply(
-    workload("year-end-report", {
+    makeWorkload("year-end-report", {
       namespace: "default",
       replicas: 2,
       requests: { cpu: "7600m", memory: "48Gi" },
@@ -40,7 +40,7 @@ export const capacity: Scene = ({ clusters, startedAt }) => {
     .filter((cluster) => cluster !== clusters.staging)
     .map(metricsServer);
   function report(now: number) {
-    for (const [cluster, groups] of scaled) cluster.api.apply(autoscalerStatus(groups, now));
+    for (const [cluster, groups] of scaled) cluster.api.apply(makeAutoscalerStatus(groups, now));
     for (const sample of samplers) sample(now);
   }
 
@@ -55,7 +55,7 @@ export const capacity: Scene = ({ clusters, startedAt }) => {
 
 /** A node uses a share of what its apps request, which swells and ebbs at a phase of its own. */
 function metricsServer(cluster: DemoCluster): (now: number) => void {
-  let shown: ReturnType<typeof nodeMetrics>[] = [];
+  let shown: ReturnType<typeof makeNodeMetrics>[] = [];
   return (now) => {
     cluster.api.remove(shown.filter(({ metadata }) => !cluster.nodes.has(metadata.name)));
     shown = [...cluster.nodes].map(([name, { taints }]) => {
@@ -64,7 +64,7 @@ function metricsServer(cluster: DemoCluster): (now: number) => void {
       const [ownCpu, ownMemory] = taints?.length ? [3000, 8000] : [0, 0];
       const cpu = 120 + (ownCpu + cluster.requested(name, "cpu")) * (0.55 + 0.15 * swell);
       const memory = 700 + (ownMemory + cluster.requested(name, "memory")) * (0.75 + 0.03 * swell);
-      return nodeMetrics(name, { cpu: `${Math.round(cpu)}m`, memory: `${Math.round(memory)}Mi` }, now);
+      return makeNodeMetrics(name, { cpu: `${Math.round(cpu)}m`, memory: `${Math.round(memory)}Mi` }, now);
     });
     cluster.api.apply(shown);
   };

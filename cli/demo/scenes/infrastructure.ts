@@ -1,5 +1,5 @@
-import { DAY, MINUTE } from "../../../shared/time.ts";
-import type { Phase } from "../paralus/record.ts";
+import { DAY, MINUTE } from "../../../shared/lib/time.ts";
+import type { ClusterPhase } from "../paralus/record.ts";
 import type { Scene } from "../scene.ts";
 import type { AppSpec } from "../world/app.ts";
 import { generalNode } from "../world/nodes.ts";
@@ -65,7 +65,7 @@ export const infrastructure: Scene = ({ clusters, config, paralus, startedAt, se
   }
 
   // A visitor may have deleted any cluster through the proxy.
-  function report(name: string, phase: Phase): void {
+  function report(name: string, phase: ClusterPhase): void {
     const known = paralus.clusters.get(name);
     if (known && known.phase !== "removing") paralus.put({ name, phase });
   }

@@ -1,18 +1,13 @@
-import {
-  type DayOfPeaks,
-  HOURLY_DAYS,
-  startOfDay,
-  withSample,
-} from "../../../shared/capacity/planning/history/peaks.ts";
-import { historyRow } from "../../../shared/capacity/planning/history/rows.ts";
-import { sampleLevels } from "../../../shared/capacity/planning/history/sample.ts";
-import { type Levels, TrackedResource } from "../../../shared/capacity/planning/model.ts";
-import { sortBy } from "../../../shared/collections.ts";
-import { digest } from "../../../shared/hash.ts";
+import { sortBy } from "../../../shared/lib/collections.ts";
+import { digest } from "../../../shared/lib/hash.ts";
+import { DAY, HOUR } from "../../../shared/lib/time.ts";
+import { type DayOfPeaks, HOURLY_DAYS, startOfDay, withSample } from "../../../shared/planning/history/peaks.ts";
+import { historyRow } from "../../../shared/planning/history/rows.ts";
+import { sampleLevels } from "../../../shared/planning/history/sample.ts";
+import { type Levels, TrackedResource } from "../../../shared/planning/model.ts";
 import { createInventory, recordKey } from "../../../shared/resources/inventory.ts";
 import type { Kind } from "../../../shared/resources/kind.ts";
 import { KINDS } from "../../../shared/resources/registry.ts";
-import { DAY, HOUR } from "../../../shared/time.ts";
 import type { Scene } from "../scene.ts";
 import type { DemoCluster } from "../world/cluster.ts";
 

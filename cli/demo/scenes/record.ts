@@ -1,7 +1,8 @@
-import type { BackupRow } from "../../../shared/backup.ts";
-import type { Impact, IncidentStatus, Status } from "../../../shared/status/model.ts";
-import { DAY, HOUR, iso, MINUTE } from "../../../shared/time.ts";
-import type { Instance, Scene } from "../scene.ts";
+import type { Impact, IncidentStatus } from "../../../shared/incidents/model.ts";
+import type { BackupRow } from "../../../shared/lib/backup-format.ts";
+import type { Status } from "../../../shared/lib/status.ts";
+import { DAY, HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
+import type { DemoInstance, Scene } from "../scene.ts";
 
 const COMPONENTS = [
   ...["storefront", "search", "checkout", "payments", "accounts", "public-api", "order-events", "recommendations"],
@@ -64,7 +65,7 @@ const STORIES: Story[] = [
   },
 ];
 
-async function tell({ daysAgo, updates, ...incident }: Story, instance: Instance, now: number): Promise<void> {
+async function tell({ daysAgo, updates, ...incident }: Story, instance: DemoInstance, now: number): Promise<void> {
   const startedAt = now - daysAgo * DAY - ((daysAgo * 137) % 1440) * MINUTE;
   let path = "/api/incidents";
   for (const [minutes, status, body] of updates) {

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from "../../../shared/time.ts";
+import { MINUTE, SECOND } from "../../../shared/lib/time.ts";
 import type { Scene } from "../scene.ts";
 import { autoscalers } from "./resources/autoscalers.ts";
 import { Canary } from "./resources/canary.ts";

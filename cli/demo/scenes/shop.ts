@@ -1,5 +1,5 @@
-import { MINUTE, SECOND } from "../../../shared/time.ts";
-import type { DemoConfig, Fleet, Scene } from "../scene.ts";
+import { MINUTE, SECOND } from "../../../shared/lib/time.ts";
+import type { DemoConfig, DemoFleet, Scene } from "../scene.ts";
 import type { App, AppSpec } from "../world/app.ts";
 
 const app = (
@@ -51,7 +51,7 @@ const PLATFORM = [
   app("argocd-repo-server", "3.1.0", 2, 500, 1024, { namespace: "argocd" }),
 ];
 
-function components({ endpoint }: Fleet): DemoConfig["components"] {
+function components({ endpoint }: DemoFleet): DemoConfig["components"] {
   const inProd = (name: string, rest = {}) => ({
     clusters: { env: "prod" },
     kind: "Deployment",

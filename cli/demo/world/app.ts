@@ -1,7 +1,7 @@
-import { sortBy, unique } from "../../../shared/collections.ts";
-import { digest } from "../../../shared/hash.ts";
+import { sortBy, unique } from "../../../shared/lib/collections.ts";
+import { digest } from "../../../shared/lib/hash.ts";
 import type { Manifest } from "../kubernetes/manifest.ts";
-import { daemonSet, deployment, pod, replicaSet, statefulSet } from "../objects.ts";
+import { makeDaemonSet, makeDeployment, makePod, makeReplicaSet, makeStatefulSet } from "../objects.ts";
 
 export interface AppSpec {
   name: string;
@@ -111,7 +111,7 @@ export class App {
     const below = images.flatMap((image) => {
       const pods = this.pods.filter((pod) => pod.image === image);
       const available = pods.filter(({ ready }) => ready).length;
-      const owner = replicaSet(top, { ...this.shape(image), replicas: pods.length, available });
+      const owner = makeReplicaSet(top, { ...this.shape(image), replicas: pods.length, available });
       const nameOf = ({ name }: Replica) => name.replace(this.spec.name, owner.metadata.name);
       return [owner, ...pods.map((replica) => this.pod(replica, owner, nameOf(replica)))];
     });
@@ -126,7 +126,7 @@ export class App {
   private controller(): Manifest {
     const { name, kind = "Deployment", image, replicas } = this.spec;
     const revision = kind === "Deployment" && { "deployment.kubernetes.io/revision": String(this.revision) };
-    const build = { Deployment: deployment, StatefulSet: statefulSet, DaemonSet: daemonSet }[kind];
+    const build = { Deployment: makeDeployment, StatefulSet: makeStatefulSet, DaemonSet: makeDaemonSet }[kind];
     const built = build(name, {
       ...this.shape(image),
       annotations: { ...revision, ...this.spec.annotations },
@@ -143,7 +143,7 @@ export class App {
   }
 
   private pod(replica: Replica, owner: Manifest, name: string): Manifest {
-    return pod(name, {
+    return makePod(name, {
       ...this.shape(replica.image),
       ...replica,
       labels: owner.metadata.labels,

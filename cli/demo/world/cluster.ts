@@ -1,10 +1,10 @@
-import { sortBy, sumBy } from "../../../shared/collections.ts";
 import { parseQuantity, toNumber } from "../../../shared/kubernetes/quantity.ts";
 import { hasLabels } from "../../../shared/kubernetes/selectors.ts";
-import { DAY, iso } from "../../../shared/time.ts";
+import { sortBy, sumBy } from "../../../shared/lib/collections.ts";
+import { DAY, iso } from "../../../shared/lib/time.ts";
 import type { Manifest } from "../kubernetes/manifest.ts";
 import type { FakeCluster } from "../kubernetes/server.ts";
-import { type NodeOptions, namespace, node } from "../objects.ts";
+import { makeNamespace, makeNode, type NodeOptions } from "../objects.ts";
 import { App, type AppSpec } from "./app.ts";
 import type { DirectSite } from "./sites.ts";
 
@@ -32,19 +32,19 @@ export class DemoCluster {
     const known = this.nodes.get(name);
     const options = { ...known, ...change, labels: { ...known?.labels, ...change.labels } };
     this.nodes.set(name, options);
-    this.api.apply(node(name, options));
+    this.api.apply(makeNode(name, options));
   }
 
   removeNode(name: string): void {
     this.nodes.delete(name);
-    this.api.remove(node(name));
+    this.api.remove(makeNode(name));
   }
 
   /** Adds a workload that has been running for a while. */
   run(spec: AppSpec): App {
     const app = new App(spec, this.startedAt - 60 * DAY);
     this.apps.set(app, { shown: [] });
-    this.api.apply(namespace(spec.namespace));
+    this.api.apply(makeNamespace(spec.namespace));
     app.step(this, this.startedAt - 2 * DAY);
     this.advance(app, this.startedAt);
     return app;

@@ -1,4 +1,4 @@
-import { digest } from "../../../shared/hash.ts";
+import { digest } from "../../../shared/lib/hash.ts";
 import type { NodeOptions } from "../objects.ts";
 import type { DirectSite } from "./sites.ts";
 

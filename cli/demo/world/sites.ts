@@ -1,4 +1,4 @@
-import type { Metro, Phase } from "../paralus/record.ts";
+import type { ClusterPhase, Metro } from "../paralus/record.ts";
 
 export interface Site {
   name: string;
@@ -6,7 +6,7 @@ export interface Site {
   description: string;
   metro: Metro;
   labels: Record<string, string>;
-  phase?: Phase;
+  phase?: ClusterPhase;
   publicName?: string;
 }
 

@@ -1,7 +1,7 @@
-import { badRequest } from "../../../shared/api/errors.ts";
-import { listOf, PageQuery } from "../../../shared/api/paging.ts";
-import { ImportResult } from "../../../shared/backup.ts";
-import { AuditEntry } from "../../../shared/status/operator-model.ts";
+import { AuditEntry } from "../../../shared/access/model.ts";
+import { ImportResult } from "../../../shared/lib/backup-format.ts";
+import { invalidRequest } from "../../../shared/lib/errors.ts";
+import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, raw, textOf } from "../router.ts";
 import { needs } from "./scope.ts";
@@ -49,7 +49,7 @@ adminRoutes.openapi(
   },
   async (c) => {
     const { body } = c.req.raw;
-    if (!body) throw badRequest("Send a file from `fleetlamp export` as the body.");
+    if (!body) throw invalidRequest("Send a file from `fleetlamp export` as the body.");
     return c.json(await journalOf(c.env).backup.import(body));
   },
 );

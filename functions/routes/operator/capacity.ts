@@ -3,7 +3,7 @@ import * as z from "zod";
 import { poolDetail, poolList } from "../../../shared/capacity/answers.ts";
 import { ActivityResponse } from "../../../shared/capacity/model/activity.ts";
 import { DemandResponse } from "../../../shared/capacity/model/demand.ts";
-import type { Envelope, Unserved } from "../../../shared/capacity/model/envelope.ts";
+import type { CapacityEnvelope, Unserved } from "../../../shared/capacity/model/envelope.ts";
 import { MembersResponse, NodeListResponse } from "../../../shared/capacity/model/members.ts";
 import { OverviewResponse } from "../../../shared/capacity/model/overview.ts";
 import { PoolListResponse, PoolResponse } from "../../../shared/capacity/model/pools.ts";
@@ -17,7 +17,7 @@ import {
   ScopeQuery,
 } from "../../../shared/capacity/model/queries.ts";
 import { overviewOf } from "../../../shared/capacity/snapshot.ts";
-import { isStale } from "../../../shared/status/availability.ts";
+import { isStale } from "../../../shared/lib/time.ts";
 import { cachedCapacity } from "../../cache/capacity.ts";
 import { asksForFresh } from "../../cache/freshness.ts";
 import { configOf, type Env } from "../../env.ts";
@@ -28,7 +28,7 @@ import { needs } from "./scope.ts";
 const read = { ...needs("read"), method: "get" as const, tags: ["Capacity"] };
 const PoolParams = ClusterParams.extend({ pool: z.string() });
 
-const isOld = (env: Env, { generatedAt }: Unserved<Envelope>) =>
+const isOld = (env: Env, { generatedAt }: Unserved<CapacityEnvelope>) =>
   isStale(Date.parse(generatedAt), { now: Date.now(), staleAfter: configOf(env).staleAfter });
 
 async function snapshotFor(c: Context<AppEnv>, cluster: string, scope: ScopeQuery) {
@@ -40,7 +40,7 @@ async function snapshotFor(c: Context<AppEnv>, cluster: string, scope: ScopeQuer
   return collector.capacity.snapshot(scope);
 }
 
-const dated = <Answer extends Unserved<Envelope>>(c: Context<AppEnv>, answer: Answer) => ({
+const dated = <Answer extends Unserved<CapacityEnvelope>>(c: Context<AppEnv>, answer: Answer) => ({
   ...answer,
   stale: isOld(c.env, answer),
 });

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ApiError } from "../../../shared/api/errors.ts";
 import { hasDirectAccess } from "../../../shared/config/config.ts";
+import { DomainError } from "../../../shared/lib/errors.ts";
 import { configOf, type Env } from "../../env.ts";
 import { collectorOf, journalOf } from "../../objects.ts";
 
@@ -12,7 +12,7 @@ export async function collectorFor(env: Env, name: string) {
     await journalOf(env).status.cluster(name);
     const advice =
       "To read it, give it a url and a token, or a kubeconfig context, under `clusters` in fleetlamp.yaml.";
-    throw new ApiError(503, "no_direct_access", `Fleetlamp has no connection of its own to "${name}". ${advice}`);
+    throw new DomainError("no_direct_access", `Fleetlamp has no connection of its own to "${name}". ${advice}`);
   }
   // Wrapped, because awaiting a stub would ask it for a method called "then".
   return { collector: collectorOf(env, name) };

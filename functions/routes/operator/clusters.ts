@@ -1,5 +1,5 @@
-import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
-import { ClusterSummary } from "../../../shared/status/operator-model.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { ClusterSummary } from "../../../shared/status/model.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json } from "../router.ts";
 import { ClusterParams, collectorFor } from "./cluster-access.ts";

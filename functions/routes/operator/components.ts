@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
-import { ComponentReport, Override, OverrideInput } from "../../../shared/status/operator-model.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { ComponentReport, Override, OverrideInput } from "../../../shared/status/model.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";

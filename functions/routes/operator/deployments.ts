@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
 import {
   DeliveryMetrics,
   Deployment,
@@ -7,6 +6,7 @@ import {
   MetricsQuery,
   WebhookReport,
 } from "../../../shared/deployments/model.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json } from "../router.ts";
 import { needs } from "./scope.ts";

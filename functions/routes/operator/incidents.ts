@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { listOf, PageQuery } from "../../../shared/api/paging.ts";
 import {
   IncidentInput,
   IncidentPatch,
   OperatorIncident,
   Precursor,
   UpdateInput,
-} from "../../../shared/status/operator-model.ts";
+} from "../../../shared/incidents/model.ts";
+import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { precursorsOf } from "./precursors.ts";

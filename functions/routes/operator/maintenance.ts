@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { listOf, PageQuery } from "../../../shared/api/paging.ts";
 import {
   MaintenanceInput,
   MaintenancePatch,
   MaintenanceUpdateInput,
   MaintenanceWindow,
-} from "../../../shared/status/operator-model.ts";
+} from "../../../shared/incidents/model.ts";
+import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";

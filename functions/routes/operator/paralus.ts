@@ -1,9 +1,9 @@
 import type { Context } from "hono";
 import * as z from "zod";
-import { notFound } from "../../../shared/api/errors.ts";
-import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
+import { notFound } from "../../../shared/lib/errors.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { ParalusCluster, ParalusProjects } from "../../../shared/paralus/cluster.ts";
-import { ClusterChange, ClusterManifest, readManifest } from "../../../shared/paralus/input.ts";
+import { ClusterChange, ClusterManifest, readParalusManifest } from "../../../shared/paralus/input.ts";
 import { configOf } from "../../env.ts";
 import { ParalusProject } from "../../upstream/paralus.ts";
 import { type AppEnv, createRouter, json } from "../router.ts";
@@ -65,7 +65,7 @@ paralusRoutes.openapi(
     requestBody: manifestBody("ParalusClusterManifest", ClusterManifest),
     responses: { 201: json(ParalusCluster, "The cluster, which is pending until its agent is installed.") },
   },
-  async (c) => c.json(await projectOf(c).create(readManifest(await c.req.text(), ClusterManifest)), 201),
+  async (c) => c.json(await projectOf(c).create(readParalusManifest(await c.req.text(), ClusterManifest)), 201),
 );
 
 paralusRoutes.openapi(
@@ -89,7 +89,7 @@ paralusRoutes.openapi(
     responses: { 200: json(ParalusCluster, "The cluster as Paralus stored it.") },
   },
   async (c) => {
-    const change = readManifest(await c.req.text(), ClusterChange);
+    const change = readParalusManifest(await c.req.text(), ClusterChange);
     return c.json(await projectOf(c).update(c.req.valid("param").name, change));
   },
 );

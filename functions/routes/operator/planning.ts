@@ -1,17 +1,17 @@
 import type { HonoRequest } from "hono";
 import pLimit from "p-limit";
-import { isApiError } from "../../../shared/api/errors.ts";
-import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
-import { roomiestFirst } from "../../../shared/capacity/planning/fit.ts";
-import { ManifestQuery, readManifest, type Template } from "../../../shared/capacity/planning/manifest/template.ts";
+import { hasDirectAccess } from "../../../shared/config/config.ts";
+import { isDomainError } from "../../../shared/lib/errors.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { roomiestFirst } from "../../../shared/planning/fit.ts";
+import { ManifestQuery, readManifest, type Template } from "../../../shared/planning/manifest/template.ts";
 import {
   CapacityHistory,
+  CapacityHistoryQuery,
   ClusterFit,
   FitReport,
-  HistoryQuery,
   ResilienceReport,
-} from "../../../shared/capacity/planning/model.ts";
-import { hasDirectAccess } from "../../../shared/config/config.ts";
+} from "../../../shared/planning/model.ts";
 import { configOf, type Env } from "../../env.ts";
 import { logError } from "../../log.ts";
 import { collectorOf, journalOf } from "../../objects.ts";
@@ -95,7 +95,7 @@ planningRoutes.openapi(
     path: "/api/clusters/{cluster}/capacity/history",
     tags,
     summary: "Get the history of requests, usage and allocatable",
-    request: { params: ClusterParams, query: HistoryQuery },
+    request: { params: ClusterParams, query: CapacityHistoryQuery },
     responses: { 200: json(CapacityHistory, "Peaks and gaps, and a forecast where there is a trend.") },
   },
   async (c) => {
@@ -110,7 +110,7 @@ function fitEverywhere(template: Template, env: Env): Promise<ClusterFit[]> {
     try {
       return { cluster, ...(await collectorOf(env, cluster).planning.fit(template)) };
     } catch (error) {
-      if (isApiError(error)) return { cluster, error: error.message, error_code: error.code };
+      if (isDomainError(error)) return { cluster, error: error.message, error_code: error.code };
       logError("fit_failed", error, { cluster });
       return { cluster, error: "It could not be asked. The cause is in Fleetlamp's log.", error_code: "unavailable" };
     }

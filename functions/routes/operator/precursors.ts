@@ -1,8 +1,7 @@
-import { sortBy, unique } from "../../../shared/collections.ts";
 import { hasDirectAccess } from "../../../shared/config/config.ts";
-import type { Incident } from "../../../shared/status/model.ts";
-import type { Precursor } from "../../../shared/status/operator-model.ts";
-import { HOUR, MINUTE } from "../../../shared/time.ts";
+import type { Incident, Precursor } from "../../../shared/incidents/model.ts";
+import { sortBy, unique } from "../../../shared/lib/collections.ts";
+import { HOUR, MINUTE } from "../../../shared/lib/time.ts";
 import { configOf, type Env } from "../../env.ts";
 import { collectorOf, journalOf } from "../../objects.ts";
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { badRequest } from "../../../shared/api/errors.ts";
-import { listOf } from "../../../shared/api/paging.ts";
-import { fleetMetrics, METRICS_UPTIME_DAYS } from "../../../shared/feeds/metrics.ts";
-import { uptimeCsv } from "../../../shared/feeds/uptime-csv.ts";
+import { daysOfMonth, lastDays, monthOf } from "../../../shared/lib/days.ts";
+import { invalidRequest } from "../../../shared/lib/errors.ts";
+import { listOf } from "../../../shared/lib/paging.ts";
+import { fleetMetrics, METRICS_UPTIME_DAYS } from "../../../shared/metrics/metrics.ts";
 import { ReceiverReport } from "../../../shared/notifications/model.ts";
-import { daysOfMonth, lastDays, monthOf } from "../../../shared/status/days.ts";
+import { uptimeCsv } from "../../../shared/status/uptime-csv.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
@@ -62,7 +62,7 @@ reportRoutes.openapi(
     const { timeZone } = configOf(c.env);
     const { month = monthOf(Date.now(), timeZone), by } = c.req.valid("query");
     const days = daysOfMonth(month, timeZone).filter(({ start }) => start <= Date.now());
-    if (days.length === 0) throw badRequest(`month: ${month} has not begun.`);
+    if (days.length === 0) throw invalidRequest(`month: ${month} has not begun.`);
     const journal = journalOf(c.env);
     const [uptime, components] = await Promise.all([journal.status.uptime(days), journal.status.components()]);
     return c.body(uptimeCsv(uptime, components, { month, by }), 200, {

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { PageQuery } from "../../../shared/api/paging.ts";
+import { PageQuery } from "../../../shared/lib/paging.ts";
 import {
   IndexQuery,
   NamespaceList,
   OneNamespace,
   ResourceIndex,
-  ResourceList,
+  ResourcePage,
   ResourceQuery,
   Topology,
   TopologyQuery,
@@ -24,7 +24,7 @@ resourceRoutes.openapi(
     path: "/api/clusters/{cluster}/resources",
     summary: "List resources, with their health and details",
     request: { params: ClusterParams, query: ResourceQuery },
-    responses: { 200: json(ResourceList, "By kind, namespace and name. `gaps` says what could not be read.") },
+    responses: { 200: json(ResourcePage, "By kind, namespace and name. `gaps` says what could not be read.") },
   },
   async (c) => {
     const { collector } = await collectorFor(c.env, c.req.valid("param").cluster);

@@ -1,11 +1,11 @@
 import type { Context } from "hono";
 import * as z from "zod";
-import { notFound } from "../../../shared/api/errors.ts";
-import { atomFeed } from "../../../shared/feeds/atom.ts";
-import { Badge, badgeSvg, componentBadge, pageBadge } from "../../../shared/feeds/badge.ts";
-import { maintenanceCalendar } from "../../../shared/feeds/calendar.ts";
-import { STATUSPAGE_DOCUMENTS } from "../../../shared/feeds/statuspage.ts";
-import type { PublicView } from "../../../shared/status/model.ts";
+import { notFound } from "../../../shared/lib/errors.ts";
+import { atomFeed } from "../../../shared/public/feeds/atom.ts";
+import { badgeSvg, componentBadge, pageBadge, ShieldsBadge } from "../../../shared/public/feeds/badge.ts";
+import { maintenanceCalendar } from "../../../shared/public/feeds/calendar.ts";
+import { STATUSPAGE_DOCUMENTS } from "../../../shared/public/feeds/statuspage.ts";
+import type { PublicView } from "../../../shared/public/report.ts";
 import { createRouter, json, textOf } from "../router.ts";
 import { asJson, type Rendering, servePublic } from "./serve.ts";
 
@@ -44,7 +44,7 @@ for (const { path, summary, type, render } of FEEDS) {
   );
 }
 
-const asSvg = (badge: Badge): Rendering => ({
+const asSvg = (badge: ShieldsBadge): Rendering => ({
   type: "image/svg+xml; charset=utf-8",
   body: badgeSvg(badge),
   // GitHub's image proxy keeps an image unless it is told this.
@@ -53,7 +53,7 @@ const asSvg = (badge: Badge): Rendering => ({
 
 const BADGES = [
   { extension: "svg", render: asSvg, response: textOf("image/svg+xml", "The image.") },
-  { extension: "json", render: asJson, response: json(Badge, "For a shields.io endpoint badge.") },
+  { extension: "json", render: asJson, response: json(ShieldsBadge, "For a shields.io endpoint badge.") },
 ];
 
 for (const { extension, render, response } of BADGES) {

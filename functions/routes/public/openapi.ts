@@ -1,7 +1,7 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import * as z from "zod";
 import { description, version } from "../../../package.json";
-import { ErrorBody } from "../../../shared/api/errors.ts";
+import { ErrorBody } from "../../../shared/lib/errors.ts";
 import { SESSION_COOKIE } from "../../access/sessions.ts";
 import { type AppEnv, createRouter, json } from "../router.ts";
 import { asJson, type Rendering, servePublic } from "./serve.ts";

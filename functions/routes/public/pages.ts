@@ -1,13 +1,13 @@
 import type { Context } from "hono";
-import type { PublicView } from "../../../shared/status/model.ts";
+import type { PublicView } from "../../../shared/public/report.ts";
 import {
   type PageContent,
   renderHistory,
   renderHome,
   renderIncident,
   renderNotFound,
-} from "../../../shared/views/public/documents.tsx";
-import { historyPages } from "../../../shared/views/public/history.tsx";
+} from "../../../shared/public/views/documents.tsx";
+import { historyPages } from "../../../shared/public/views/history.tsx";
 import { type AppEnv, createRouter } from "../router.ts";
 import { servePublic } from "./serve.ts";
 import { operatorPage, publicPage } from "./shells.ts";

@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import type { PublicView } from "../../../shared/status/model.ts";
+import type { PublicView } from "../../../shared/public/report.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { type AppEnv, raw } from "../router.ts";
 

@@ -1,5 +1,5 @@
-import type { Branding } from "../../../shared/status/model.ts";
-import type { PageContent } from "../../../shared/views/public/documents.tsx";
+import type { Branding } from "../../../shared/public/report.ts";
+import type { PageContent } from "../../../shared/public/views/documents.tsx";
 import { pageHeaders } from "./page-headers.ts";
 import type { Rendering } from "./serve.ts";
 

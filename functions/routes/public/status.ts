@@ -1,8 +1,10 @@
 import * as z from "zod";
-import { ApiError, notFound } from "../../../shared/api/errors.ts";
-import { listOf, PageQuery, paginate } from "../../../shared/api/paging.ts";
-import { incidentKey } from "../../../shared/status/incidents.ts";
-import { Incident, StatusReport, UptimeReport } from "../../../shared/status/model.ts";
+import { incidentKey } from "../../../shared/incidents/incidents.ts";
+import { Incident } from "../../../shared/incidents/model.ts";
+import { DomainError, notFound } from "../../../shared/lib/errors.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { StatusReport } from "../../../shared/public/report.ts";
+import { UptimeReport } from "../../../shared/status/model.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { createRouter, json } from "../router.ts";
 import { asJson, servePublic } from "./serve.ts";
@@ -75,7 +77,7 @@ statusRoutes.openapi(
   async (c) => {
     const { model } = await currentPublic(c);
     if (Date.now() > model.collectingUntil)
-      throw new ApiError(503, "not_collecting", "Collection has stopped. The cause is in Fleetlamp's log.");
+      throw new DomainError("not_collecting", "Collection has stopped. The cause is in Fleetlamp's log.");
     return c.json({ collecting: true as const }, 200, {
       "Cache-Control": "no-store",
       "Access-Control-Allow-Origin": "*",

@@ -1,17 +1,17 @@
-import { isDefined, sortBy } from "../../collections.ts";
+import { isDefined, sortBy } from "../../lib/collections.ts";
 import { type ClusterEvent, clusterEvent } from "../../resources/cluster-event.ts";
 import type { Change, Changes, Inventory } from "../../resources/inventory.ts";
-import { type NodeClaim, nodeClaim, nodePool } from "../../resources/karpenter.ts";
+import { type NodeClaim, nodeClaim, nodePool } from "../../resources/karpenter/kinds.ts";
 import type { Kind, ResourceRecord } from "../../resources/kind.ts";
 import { type Node, node } from "../../resources/node.ts";
 import { declaredPool } from "../karpenter/membership.ts";
 import { identityOf } from "../wire.ts";
-import { type Entry, isProvisioning } from "./entry.ts";
+import { type ActivityRecord, isProvisioning } from "./entry.ts";
 import { meaningOf } from "./events.ts";
-import { claimSteps, deletion, poolSteps, type Step } from "./steps.ts";
+import { claimSteps, deletion, type LifecycleStep, poolSteps } from "./steps.ts";
 
 /** What one refresh adds to the activity log, oldest first. A first read is reconstructed from what is there. */
-export function entriesOf(inventory: Inventory, changes: Changes, now: number): Entry[] {
+export function activityRecordsOf(inventory: Inventory, changes: Changes, now: number): ActivityRecord[] {
   const stepsOf = <R extends ResourceRecord>(kind: Kind<R>): Change<R>[] =>
     changes.continuity(kind) === "initial"
       ? inventory.list(kind).map((after) => ({ after }))
@@ -45,9 +45,13 @@ const latest = <R extends ResourceRecord>({ before, after }: Change<R>) => after
 const splitReplacement = <R extends ResourceRecord>({ before, after }: Change<R>): Change<R>[] =>
   before && after && before.uid !== after.uid ? [{ before }, { after }] : [{ before, after }];
 
-type About = Pick<Entry, "subject" | "pool" | "claim" | "node"> & { createdAt?: number };
+type About = Pick<ActivityRecord, "subject" | "pool" | "claim" | "node"> & { createdAt?: number };
 
-function toEntry({ tag = "", ...step }: Step, source: Entry["source"], { createdAt, ...about }: About): Entry {
+function toEntry(
+  { tag = "", ...step }: LifecycleStep,
+  source: ActivityRecord["source"],
+  { createdAt, ...about }: About,
+): ActivityRecord {
   const { uid, ref } = about.subject;
   const since = isProvisioning(step) && about.claim ? createdAt : step.since;
   return { ...step, ...about, since, source, key: [uid ?? ref.name, ref.kind, step.code, tag].join("/") };
@@ -86,7 +90,11 @@ function contextOf(inventory: Inventory, claimChanges: Change<NodeClaim>[], node
 }
 type Context = ReturnType<typeof contextOf>;
 
-function eventEntry({ before, after: event }: Change<ClusterEvent>, context: Context, now: number): Entry | undefined {
+function eventEntry(
+  { before, after: event }: Change<ClusterEvent>,
+  context: Context,
+  now: number,
+): ActivityRecord | undefined {
   if (!event || (before?.count === event.count && before.at === event.at)) return undefined;
   const meaning = meaningOf(event);
   const about = meaning && aboutEvent(event, context);

@@ -1,5 +1,5 @@
 import type { ActivityState, ActivityType, Evidence } from "../model/activity.ts";
-import type { Identity } from "../model/common.ts";
+import type { ResourceIdentity } from "../model/common.ts";
 
 /** What a piece of evidence means. */
 export interface Meaning {
@@ -11,7 +11,7 @@ export interface Meaning {
 }
 
 /** One line of the activity log. It belongs to exactly one episode, so no two episodes share a sequence number. */
-export interface Entry extends Meaning {
+export interface ActivityRecord extends Meaning {
   /** Equal for the same occurrence, however often it is seen. */
   key: string;
   at: number;
@@ -20,13 +20,13 @@ export interface Entry extends Meaning {
   source: Evidence["source"];
   reason?: string;
   message?: string;
-  subject: Identity;
-  pool?: Identity;
-  claim?: Identity;
-  node?: Identity;
+  subject: ResourceIdentity;
+  pool?: ResourceIdentity;
+  claim?: ResourceIdentity;
+  node?: ResourceIdentity;
 }
 
-export type LoggedEntry = Entry & { sequence: number };
+export type LoggedEntry = ActivityRecord & { sequence: number };
 
 export const isProvisioning = ({ type, state }: Meaning): boolean =>
   (type === "provision" && state !== "blocked") || type.endsWith("_failure");

@@ -1,8 +1,8 @@
-import { groupBy, sortBy } from "../../collections.ts";
-import { digest } from "../../hash.ts";
-import { iso, SECOND } from "../../time.ts";
+import { groupBy, sortBy } from "../../lib/collections.ts";
+import { digest } from "../../lib/hash.ts";
+import { iso, SECOND } from "../../lib/time.ts";
 import type { ActivityState, ActivityType, Episode, Evidence } from "../model/activity.ts";
-import type { Identity } from "../model/common.ts";
+import type { ResourceIdentity } from "../model/common.ts";
 import { isProvisioning, type LoggedEntry } from "./entry.ts";
 
 const MOST_EVIDENCE = 20;
@@ -22,7 +22,7 @@ export interface Thread extends Pick<Episode, "type" | "state" | "pool" | "claim
 const PRECEDENCE: ActivityState[] = ["completed", "failed", "ended", "open"];
 const TERMINAL: ActivityState[] = ["completed", "failed", "ended"];
 
-const idOf = ({ uid, ref }: Identity) => uid ?? `${ref.kind}/${ref.name}`;
+const idOf = ({ uid, ref }: ResourceIdentity) => uid ?? `${ref.kind}/${ref.name}`;
 
 /** Newest first. All that is known of one claim's provisioning is one episode; anything else is one on its own. */
 export function threadsOf(log: readonly LoggedEntry[]): Thread[] {

@@ -1,9 +1,9 @@
-import { DAY, iso, parseTime, SECOND } from "../../time.ts";
+import { DAY, iso, parseTime, SECOND } from "../../lib/time.ts";
 import { requirePools } from "../access.ts";
 import { describeSource, eventCoverage } from "../coverage.ts";
 import { readCursor, writeCursor } from "../cursors.ts";
-import { envelopeOf, type Reading } from "../envelope.ts";
-import { type ActivityAggregate, type ActivityResponse, EvidenceSource, type Gap } from "../model/activity.ts";
+import { type ClusterSnapshot, envelopeOf } from "../envelope.ts";
+import { type ActivityAggregate, type ActivityGap, type ActivityResponse, EvidenceSource } from "../model/activity.ts";
 import type { Unserved } from "../model/envelope.ts";
 import type { ActivityQuery } from "../model/queries.ts";
 import type { LoggedEntry } from "./entry.ts";
@@ -22,7 +22,11 @@ export interface ActivityLog {
   gaps: readonly number[];
 }
 
-export function activityList(reading: Reading, log: ActivityLog, query: ActivityQuery): Unserved<ActivityResponse> {
+export function activityList(
+  reading: ClusterSnapshot,
+  log: ActivityLog,
+  query: ActivityQuery,
+): Unserved<ActivityResponse> {
   const envelope = envelopeOf(reading);
   requirePools(envelope);
   const { pool, claim, node, type, since, cursor, limit } = query;
@@ -90,7 +94,7 @@ function gapOf(
   log: ActivityLog,
   previousCursor: string | undefined,
   now: number,
-): Gap | undefined {
+): ActivityGap | undefined {
   if (status === "valid") return undefined;
   const gap = { detectedAt: iso(now), previousCursor };
   if (status === "evicted") return { ...gap, reason: "timeline_cursor_evicted" };

@@ -1,5 +1,5 @@
-import type { Precursor } from "../../status/operator-model.ts";
-import { type Interval, iso } from "../../time.ts";
+import type { Precursor } from "../../incidents/model.ts";
+import { type Interval, iso } from "../../lib/time.ts";
 import type { LoggedEntry } from "./entry.ts";
 import { describeThread, type Thread, threadsOf } from "./episodes.ts";
 

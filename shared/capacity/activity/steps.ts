@@ -1,30 +1,30 @@
-import { isDefined } from "../../collections.ts";
 import { type Condition, findCondition } from "../../kubernetes/conditions.ts";
+import { isDefined } from "../../lib/collections.ts";
+import { parseTime } from "../../lib/time.ts";
 import { LONGEST_MESSAGE } from "../../resources/cluster-event.ts";
 import type { Change } from "../../resources/inventory.ts";
-import type { NodeClaim, NodePool } from "../../resources/karpenter.ts";
+import { failedCondition, hasFailureReason } from "../../resources/karpenter/claim-stage.ts";
+import type { NodeClaim, NodePool } from "../../resources/karpenter/kinds.ts";
 import type { ResourceRecord } from "../../resources/kind.ts";
-import { parseTime } from "../../time.ts";
-import { failedCondition, hasFailureReason } from "../karpenter/claims.ts";
-import type { Entry, Meaning } from "./entry.ts";
+import type { ActivityRecord, Meaning } from "./entry.ts";
 import { READY, STEP_FAILURES } from "./events.ts";
 
 /** Something that happened to one object. `tag` tells it from the object's other steps. */
-export type Step = Meaning & Pick<Entry, "at" | "since" | "reason" | "message"> & { tag?: string };
+export type LifecycleStep = Meaning & Pick<ActivityRecord, "at" | "since" | "reason" | "message"> & { tag?: string };
 
 const CREATED: Meaning = { type: "provision", state: "open", code: "nodeclaim_created" };
 const NOT_READY: Meaning = { type: "provision", state: "failed", code: "nodeclaim_not_ready" };
 const ABANDONED: Meaning = { type: "provision", state: "ended", code: "nodeclaim_deleted_cause_unknown" };
 
-export function claimSteps({ before, after }: Change<NodeClaim>, now: number): Step[] {
+export function claimSteps({ before, after }: Change<NodeClaim>, now: number): LifecycleStep[] {
   if (!after) return before ? claimDeletion(before, now) : [];
   const [was, is] = [before && outcomeOf(before, now), outcomeOf(after, now)];
   const isNews = was?.code !== is?.code || was?.tag !== is?.tag;
   return [before ? undefined : { ...CREATED, at: after.createdAt ?? now }, isNews ? is : undefined].filter(isDefined);
 }
 
-function outcomeOf(claim: NodeClaim, now: number): Step | undefined {
-  const step = (meaning: Meaning, { reason, message, lastTransitionTime }: Condition, tag?: string): Step => ({
+function outcomeOf(claim: NodeClaim, now: number): LifecycleStep | undefined {
+  const step = (meaning: Meaning, { reason, message, lastTransitionTime }: Condition, tag?: string): LifecycleStep => ({
     ...meaning,
     tag,
     at: parseTime(lastTransitionTime) ?? now,
@@ -40,13 +40,13 @@ function outcomeOf(claim: NodeClaim, now: number): Step | undefined {
   return meaning || hasFailureReason(failed) ? step(meaning ?? NOT_READY, failed, failed.reason) : undefined;
 }
 
-function claimDeletion(claim: NodeClaim, now: number): Step[] {
+function claimDeletion(claim: NodeClaim, now: number): LifecycleStep[] {
   const gone = deletion(claim, "nodeclaim_deleted", now);
   return outcomeOf(claim, now) ? [gone] : [{ ...ABANDONED, at: now }, gone];
 }
 
 /** An object does not say when it finally went, so that is dated from the refresh that saw it. */
-export const deletion = ({ deletedAt }: ResourceRecord, code: string, now: number): Step => ({
+export const deletion = ({ deletedAt }: ResourceRecord, code: string, now: number): LifecycleStep => ({
   type: "termination",
   state: "completed",
   code,
@@ -54,7 +54,7 @@ export const deletion = ({ deletedAt }: ResourceRecord, code: string, now: numbe
   since: deletedAt,
 });
 
-export function poolSteps({ before, after }: Change<NodePool>, now: number): Step[] {
+export function poolSteps({ before, after }: Change<NodePool>, now: number): LifecycleStep[] {
   if (!before || !after) return [];
   const [old, current] = [settingsOf(before), settingsOf(after)];
   const changed = [...current].filter(([name, value]) => old.get(name) !== value).map(([name]) => name);

@@ -1,15 +1,15 @@
-import { groupBy, sortBy, sumBy } from "../../collections.ts";
-import { digest } from "../../hash.ts";
 import { parseAmounts, sumResources } from "../../kubernetes/amounts.ts";
+import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
+import { digest } from "../../lib/hash.ts";
+import { iso } from "../../lib/time.ts";
 import { type Pod, pod } from "../../resources/pod.ts";
-import { iso } from "../../time.ts";
 import { issueMembers } from "../karpenter/issues.ts";
 import { POOL_LABEL } from "../labels.ts";
 import { observe } from "../ledger.ts";
 import type { Issue } from "../model/common.ts";
 import type { DemandGroup, DemandState, DemandSummary, PoolEvaluation, SchedulerReason } from "../model/demand.ts";
-import type { Survey } from "../survey.ts";
-import { bounded, identityOf, subjectOf } from "../wire.ts";
+import type { CapacityIndex } from "../survey.ts";
+import { bounded, identityOf, subjectRefOf } from "../wire.ts";
 import type { Demand } from "./grouping.ts";
 import { causesOf } from "./scheduler-reasons.ts";
 import { affinityTerms, selectorConstraints, signatureOf, tolerationsOf } from "./signature.ts";
@@ -40,7 +40,7 @@ export function summariseDemand(demand: readonly Demand[]): DemandSummary {
 }
 
 /** `onlyPool` narrows the evaluations, and leaves the state as it is. */
-export function describeDemand(survey: Survey, demand: Demand, onlyPool?: string): DemandGroup {
+export function describeDemand(survey: CapacityIndex, demand: Demand, onlyPool?: string): DemandGroup {
   const { owner, pods, sample, state } = demand;
   const [shown, podsMeta] = bounded(
     sortBy(pods, ({ name }) => name),
@@ -53,7 +53,7 @@ export function describeDemand(survey: Survey, demand: Demand, onlyPool?: string
   return {
     id: demandId(demand),
     fingerprint: fingerprint(demand.key),
-    owner: subjectOf(owner),
+    owner: subjectRefOf(owner),
     pods: shown.map((member) => identityOf(survey.inventory, pod, member)),
     podsMeta,
     namespace: sample.namespace ?? "",
@@ -114,7 +114,7 @@ function reasonsOf(pods: readonly Pod[], now: number): SchedulerReason[] {
   );
 }
 
-function issuesOf(survey: Survey, { owner, pods }: Demand): Issue[] {
+function issuesOf(survey: CapacityIndex, { owner, pods }: Demand): Issue[] {
   const refused = pods.filter(({ unscheduled }) => unscheduled?.reason === "Unschedulable");
   if (refused.length === 0) return [];
   const members = refused.map((member) => identityOf(survey.inventory, pod, member).ref);
@@ -125,7 +125,7 @@ function issuesOf(survey: Survey, { owner, pods }: Demand): Issue[] {
     category: "unschedulable",
     category_group: "scheduling",
     grouping_scope: "workload",
-    ...subjectOf(owner),
+    ...subjectRefOf(owner),
     reason: "Unschedulable",
     message: refused[0]?.unscheduled?.message,
     first_seen: earliest(refused, waitingSince, survey.at),

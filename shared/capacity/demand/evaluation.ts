@@ -1,16 +1,16 @@
-import { sortBy, unique } from "../../collections.ts";
 import { type Amounts, parseAmounts } from "../../kubernetes/amounts.ts";
 import { formatQuantity, ZERO } from "../../kubernetes/quantity.ts";
 import { blockingTaints, formatTaint, type Toleration, tolerates } from "../../kubernetes/taints.ts";
+import { sortBy, unique } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import { type NodePool, nodePool, readiness } from "../../resources/karpenter.ts";
+import { type NodePool, nodePool, readiness } from "../../resources/karpenter/kinds.ts";
 import { refOf } from "../../resources/kind.ts";
 import type { Pod } from "../../resources/pod.ts";
 import { findClass } from "../karpenter/classes.ts";
 import { type Membership, membershipOf, type PoolMembers } from "../karpenter/membership.ts";
 import { PoolEvaluation } from "../model/demand.ts";
-import { bounded, subjectOf } from "../wire.ts";
-import { type Finding, isMismatch, mismatch, resultOf } from "./findings.ts";
+import { bounded, subjectRefOf } from "../wire.ts";
+import { isMismatch, mismatch, type PoolCheck, resultOf } from "./findings.ts";
 import { checkSelectors, rulesOf } from "./requirements.ts";
 import { isFamiliar, opaquePredicates } from "./signature.ts";
 
@@ -41,7 +41,7 @@ function judgeFor(members: PoolMembers, inventory: Inventory, membership: Member
   const rules = rulesOf(pool);
   const checkLimits = limitChecker(pool);
   const shapes = shapesOf(members, membership);
-  const subject = subjectOf(refOf(nodePool, pool));
+  const subject = subjectRefOf(refOf(nodePool, pool));
 
   return ({ placement }: Request, wanted: Amounts, opaque: string[]): PoolEvaluation => {
     const findings = [
@@ -61,20 +61,20 @@ function judgeFor(members: PoolMembers, inventory: Inventory, membership: Member
   };
 }
 
-function checkReady(subject: "nodePool" | "nodeClass", ready: boolean | undefined, path: string): Finding[] {
+function checkReady(subject: "nodePool" | "nodeClass", ready: boolean | undefined, path: string): PoolCheck[] {
   if (ready === undefined) return [`${subject}.readiness`];
   const explanation = `The ${subject === "nodePool" ? "pool" : "pool's node class"} is not ready.`;
   return ready ? [] : [mismatch(`${subject}Ready`, path, ["not_ready"], ["ready"], explanation)];
 }
 
-function checkStatic({ configuration: { replicas } }: NodePool): Finding[] {
+function checkStatic({ configuration: { replicas } }: NodePool): PoolCheck[] {
   if (replicas !== 0) return replicas === undefined ? [] : ["staticCapacity"];
   const explanation = "The pool is fixed at zero nodes, and does not grow on demand.";
   return [mismatch("staticCapacity", "spec.replicas", ["replicas=0"], ["replicas>0"], explanation)];
 }
 
 /** Startup taints are left out, since they are lifted once the node is up. */
-function checkTaints({ configuration }: NodePool, tolerations: Toleration[]): Finding[] {
+function checkTaints({ configuration }: NodePool, tolerations: Toleration[]): PoolCheck[] {
   const unfamiliar = tolerations.filter((toleration) => !isFamiliar(toleration));
   return blockingTaints(configuration.taints, tolerations).map((taint) => {
     if (unfamiliar.some((toleration) => tolerates({ ...toleration, operator: "Exists" }, taint))) {
@@ -86,13 +86,13 @@ function checkTaints({ configuration }: NodePool, tolerations: Toleration[]): Fi
   });
 }
 
-function limitChecker(pool: NodePool): (wanted: Amounts) => Finding[] {
+function limitChecker(pool: NodePool): (wanted: Amounts) => PoolCheck[] {
   const limits = [...parseAmounts(pool.limits)];
   if (limits.length > 0 && !pool.provisioned) return () => ["nodePool.limits"];
   const provisioned = parseAmounts(pool.provisioned);
 
   return (wanted) =>
-    limits.flatMap(([resource, limit]): Finding[] => {
+    limits.flatMap(([resource, limit]): PoolCheck[] => {
       const [taken = ZERO, request] = [provisioned.get(resource), wanted.get(resource)];
       // The pod does not ask for it, but the node that would be launched for it may bring some.
       if (!request) return taken.nanos >= limit.nanos ? [`nodePool.limits.${resource}.capacityShape`] : [];
@@ -113,7 +113,7 @@ function shapesOf({ nodes, claims }: PoolMembers, { nodeOf }: Membership): Amoun
 }
 
 /** Whole shapes are compared: one node's CPU and another's memory make no machine. */
-function checkShapes(shapes: Amounts[], wanted: Amounts): Finding[] {
+function checkShapes(shapes: Amounts[], wanted: Amounts): PoolCheck[] {
   const needs = [...wanted].filter(([resource]) => resource !== "pods");
   const holds = (shape: Amounts) =>
     needs.every(([resource, { nanos }]) => (shape.get(resource) ?? ZERO).nanos >= nanos);

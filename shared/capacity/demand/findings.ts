@@ -1,7 +1,7 @@
 import type { Mismatch, PoolEvaluation } from "../model/demand.ts";
 
 /** A reason that a pool cannot take a pod, or the name of a predicate that could not be decided. */
-export type Finding = Mismatch | string;
+export type PoolCheck = Mismatch | string;
 
 export const mismatch = (
   predicate: string,
@@ -11,9 +11,9 @@ export const mismatch = (
   explanation: string,
 ): Mismatch => ({ predicate, sourcePath, observedValues, expectedValues, confidence: "high", explanation });
 
-export const isMismatch = (finding: Finding): finding is Mismatch => typeof finding !== "string";
+export const isMismatch = (finding: PoolCheck): finding is Mismatch => typeof finding !== "string";
 
-export function resultOf(findings: readonly Finding[]): PoolEvaluation["result"] {
+export function resultOf(findings: readonly PoolCheck[]): PoolEvaluation["result"] {
   if (findings.some(isMismatch)) return "incompatible";
   return findings.length > 0 ? "unknown" : "declared_compatible";
 }

@@ -1,10 +1,10 @@
-import { groupBy, sortBy } from "../../collections.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import { meetsRequirement, type Requirement } from "../../kubernetes/selectors.ts";
-import type { NodePool } from "../../resources/karpenter.ts";
+import { groupBy, sortBy } from "../../lib/collections.ts";
+import type { NodePool } from "../../resources/karpenter/kinds.ts";
 import { ARCHITECTURE_LABEL, HOSTNAME_LABEL, INSTANCE_TYPE_LABEL, POOL_LABEL, ZONE_LABEL } from "../labels.ts";
 import { PoolEvaluation } from "../model/demand.ts";
-import { type Finding, mismatch, resultOf } from "./findings.ts";
+import { mismatch, type PoolCheck, resultOf } from "./findings.ts";
 import { AFFINITY_PATH, affinityTerms, type NodeConstraint, selectorConstraints } from "./signature.ts";
 
 type PoolRule = Requirement & { minValues?: number };
@@ -43,7 +43,7 @@ export function rulesOf({ name, configuration: { requirements, labels } }: NodeP
 }
 
 /** The selector must hold together with any one affinity term, so the term that fares best speaks for the pod. */
-export function checkSelectors(placement: Placement, pool: PoolRules): Finding[] {
+export function checkSelectors(placement: Placement, pool: PoolRules): PoolCheck[] {
   const selector = selectorConstraints(placement);
   const terms = affinityTerms(placement);
   if (!terms) return checkLabels(selector, pool);
@@ -65,7 +65,7 @@ const MATCHES_NOTHING = mismatch(
   "An affinity with no terms, or an empty term, matches no node.",
 );
 
-function checkLabels(constraints: NodeConstraint[], pool: PoolRules): Finding[] {
+function checkLabels(constraints: NodeConstraint[], pool: PoolRules): PoolCheck[] {
   const wanted = byLabel(constraints);
   const unsure = [...pool].filter(([key, rules]) => !meetsMinValues(rules, wanted.has(key)));
   return [
@@ -80,7 +80,7 @@ function meetsMinValues(rules: PoolRule[], narrowed: boolean): boolean {
   return !narrowed && rules.length === 1 && operator === "In" && new Set(values).size >= minValues;
 }
 
-function checkLabel(key: string, wanted: NodeConstraint[], offered: PoolRule[]): Finding[] {
+function checkLabel(key: string, wanted: NodeConstraint[], offered: PoolRule[]): PoolCheck[] {
   const rules = [...wanted, ...offered];
   if (rules.some(({ operator }) => !OPERATORS.includes(operator))) return [`nodeSelector.operator.${key}`];
   const refuse = (explanation: string) => [

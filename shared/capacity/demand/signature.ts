@@ -1,6 +1,6 @@
-import { isObject } from "../../collections.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import type { Toleration } from "../../kubernetes/taints.ts";
+import { isObject } from "../../lib/collections.ts";
 import type { Pod } from "../../resources/pod.ts";
 import type { Constraint } from "../model/demand.ts";
 

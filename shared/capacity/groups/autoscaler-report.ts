@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import * as z from "zod";
-import { sortBy } from "../../collections.ts";
-import { iso, parseTime } from "../../time.ts";
+import { sortBy } from "../../lib/collections.ts";
+import { iso, parseTime } from "../../lib/time.ts";
 import type { AutoscalerGroup } from "../model/overview.ts";
 
 export interface AutoscalerReport {

@@ -1,7 +1,7 @@
 import { type Amounts, parseAmounts, subtractAmounts } from "../../kubernetes/amounts.ts";
 import { larger, toNumber, ZERO } from "../../kubernetes/quantity.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import type { NodePool } from "../../resources/karpenter.ts";
+import type { NodePool } from "../../resources/karpenter/kinds.ts";
 import type { Node } from "../../resources/node.ts";
 import { childTotal, managerOf, type NodeGroup, nodeGroupsOf } from "./node-groups.ts";
 

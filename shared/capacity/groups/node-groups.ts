@@ -1,7 +1,7 @@
-import { isDefined, sortBy, sumBy, unique } from "../../collections.ts";
+import { isDefined, sortBy, sumBy, unique } from "../../lib/collections.ts";
 import { autoscalerStatus } from "../../resources/autoscaler-status.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import type { NodePool } from "../../resources/karpenter.ts";
+import type { NodePool } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
 import { membershipOf } from "../karpenter/membership.ts";
 import { POOL_LABEL } from "../labels.ts";

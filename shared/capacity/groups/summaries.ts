@@ -1,17 +1,18 @@
-import { sortBy } from "../../collections.ts";
-import { readiness } from "../../resources/karpenter.ts";
+import { sortBy } from "../../lib/collections.ts";
+import { plural } from "../../lib/text.ts";
+import { readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady } from "../../resources/node.ts";
 import { allocatableOf, requestsOf } from "../ledger.ts";
 import type { SourceCoverage } from "../model/envelope.ts";
 import type { AutoscalerGroup, GroupSummary, ManagerSummary } from "../model/overview.ts";
-import { podsOn, type Survey } from "../survey.ts";
-import { bounded, plural } from "../wire.ts";
+import { type CapacityIndex, podsOn } from "../survey.ts";
+import { bounded } from "../wire.ts";
 import type { AutoscalerReport } from "./autoscaler-report.ts";
 import { childTotal, KARPENTER, managerOf, type NodeGroup, type NodeGroups } from "./node-groups.ts";
 
 const MOST_CHILDREN = 32;
 
-export function summariseGroup(survey: Survey, group: NodeGroup, autoscaler: SourceCoverage): GroupSummary {
+export function summariseGroup(survey: CapacityIndex, group: NodeGroup, autoscaler: SourceCoverage): GroupSummary {
   const { id, name, platform, nodes } = group;
   const manager = managerOf(group);
   const allocatable = allocatableOf(survey, nodes);

@@ -1,8 +1,8 @@
 import { type Condition, Conditions } from "../../kubernetes/conditions.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import type { NodePool } from "../../resources/karpenter.ts";
+import type { NodePool } from "../../resources/karpenter/kinds.ts";
+import { NODE_CLASSES } from "../../resources/karpenter/node-class.ts";
 import type { Kind, ResourceRecord } from "../../resources/kind.ts";
-import { NODE_CLASSES } from "../../resources/node-class.ts";
 
 export interface ClassLookup {
   /** `unread`: its kind is denied, failed to list, or is not one that Fleetlamp collects. */
@@ -41,9 +41,9 @@ function classKind(inventory: Inventory, { group, kind }: { group: string; kind:
 }
 
 export const installedClassKinds = (inventory: Inventory): Kind[] =>
-  NODE_CLASSES.filter((kind) => isServed(inventory, kind));
+  NODE_CLASSES.filter((kind) => mayBeServed(inventory, kind));
 
-export function isServed(inventory: Inventory, kind: Kind): boolean {
+export function mayBeServed(inventory: Inventory, kind: Kind): boolean {
   const { state, version } = inventory.coverage(kind);
   return state === "available" || state === "denied" || (state !== "absent" && version !== undefined);
 }

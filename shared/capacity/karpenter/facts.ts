@@ -1,9 +1,9 @@
 import { parseAmounts } from "../../kubernetes/amounts.ts";
 import { formatQuantity, percentOf, ZERO } from "../../kubernetes/quantity.ts";
 import type { Requirement } from "../../kubernetes/selectors.ts";
-import type { NodePool } from "../../resources/karpenter.ts";
+import type { NodePool } from "../../resources/karpenter/kinds.ts";
 import type { LimitPressure } from "../model/ledger.ts";
-import type { Fact } from "../model/pools.ts";
+import type { PoolFact } from "../model/pools.ts";
 
 const PRESSING_PERCENT = 80;
 
@@ -22,8 +22,8 @@ export function limitPressureOf({ limits, provisioned }: NodePool): LimitPressur
   });
 }
 
-export function factsOf(pool: NodePool): Fact[] {
-  const facts: Fact[] = limitPressureOf(pool)
+export function factsOf(pool: NodePool): PoolFact[] {
+  const facts: PoolFact[] = limitPressureOf(pool)
     .filter(({ percent = 0, overLimit }) => overLimit || percent >= PRESSING_PERCENT)
     .map(({ resource, provisioned, limit, percent = 0, overLimit }) => ({
       code: "configured_limit_pressure",

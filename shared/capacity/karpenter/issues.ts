@@ -1,12 +1,19 @@
-import { isDefined, sortBy } from "../../collections.ts";
-import { digest } from "../../hash.ts";
 import type { Condition } from "../../kubernetes/conditions.ts";
-import { currentCondition, type NodeClaim, type NodePool, nodeClaim, nodePool } from "../../resources/karpenter.ts";
+import { isDefined, sortBy } from "../../lib/collections.ts";
+import { digest } from "../../lib/hash.ts";
+import { plural } from "../../lib/text.ts";
+import { iso, parseTime } from "../../lib/time.ts";
+import { claimStage, failedCondition } from "../../resources/karpenter/claim-stage.ts";
+import {
+  currentCondition,
+  type NodeClaim,
+  type NodePool,
+  nodeClaim,
+  nodePool,
+} from "../../resources/karpenter/kinds.ts";
 import { refOf } from "../../resources/kind.ts";
-import { iso, parseTime } from "../../time.ts";
-import type { Issue, Subject } from "../model/common.ts";
-import { bounded, plural, subjectOf } from "../wire.ts";
-import { claimStage, failedCondition } from "./claims.ts";
+import type { Issue, SubjectRef } from "../model/common.ts";
+import { bounded, subjectRefOf } from "../wire.ts";
 import { type ClassLookup, classReference } from "./classes.ts";
 import type { PoolMembers } from "./membership.ts";
 
@@ -39,7 +46,7 @@ interface Finding {
   reason: Reason;
   message: string;
   since?: string;
-  members?: Subject[];
+  members?: SubjectRef[];
 }
 
 const IN_PROGRESS = /^(Progressing|Reconciling|AwaitingReconciliation|Pending|Creating|Updating|Initializing)$/;
@@ -83,7 +90,7 @@ function claimFinding(claims: readonly NodeClaim[]): Finding | undefined {
       reason: "NodeClaimProvisioningFailed",
       message: `${plural(failed.length, "claim")} failed: ${explain(first)}`,
       since: first.lastTransitionTime,
-      members: failed.map((claim) => subjectOf(refOf(nodeClaim, claim))),
+      members: failed.map((claim) => subjectRefOf(refOf(nodeClaim, claim))),
     }
   );
 }
@@ -97,7 +104,7 @@ function toIssue(pool: NodePool, { reason, message, since, members }: Finding, n
     category: "node_provisioning_failed",
     category_group: "control_plane",
     grouping_scope: "unknown",
-    ...subjectOf(refOf(nodePool, pool)),
+    ...subjectRefOf(refOf(nodePool, pool)),
     reason,
     message,
     action: POOL_ISSUES[reason].advice,
@@ -108,7 +115,7 @@ function toIssue(pool: NodePool, { reason, message, since, members }: Finding, n
   };
 }
 
-export function issueMembers(all: readonly Subject[]): Pick<Issue, "count" | "members" | "members_truncated"> {
+export function issueMembers(all: readonly SubjectRef[]): Pick<Issue, "count" | "members" | "members_truncated"> {
   const [members, { total, truncated }] = bounded(all, MOST_ISSUE_MEMBERS);
   return { count: total, members, members_truncated: truncated || undefined };
 }

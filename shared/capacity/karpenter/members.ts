@@ -1,22 +1,22 @@
-import { isDefined, unique } from "../../collections.ts";
 import { parseAmounts } from "../../kubernetes/amounts.ts";
 import { findCondition } from "../../kubernetes/conditions.ts";
-import { type NodeClaim, nodeClaim } from "../../resources/karpenter.ts";
+import { isDefined, unique } from "../../lib/collections.ts";
+import { claimStage } from "../../resources/karpenter/claim-stage.ts";
+import { type NodeClaim, nodeClaim } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
 import { allocatableOf, observe, requestsOf, usageOf } from "../ledger.ts";
 import type { Observation } from "../model/common.ts";
-import type { Member, MemberType } from "../model/members.ts";
-import { podsOn, type Survey } from "../survey.ts";
-import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
+import type { MemberType, PoolMember } from "../model/members.ts";
+import { type CapacityIndex, podsOn } from "../survey.ts";
+import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
 import type { Workload } from "../workloads.ts";
-import { claimStage } from "./claims.ts";
 import type { PoolMembers } from "./membership.ts";
 import { attribute, traitsOf } from "./pools.ts";
 
 const MOST_WORKLOAD_NODES = 50;
 
 /** A pool may have thousands of members, so only those on the page asked for are described. */
-export function listMembers(survey: Survey, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
+export function listMembers(survey: CapacityIndex, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
   if (type === "node") return nodes.map((each) => ({ key: each.name, describe: () => nodeMember(survey, each) }));
   if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(survey, each) }));
   return survey.byWorkload(podsOn(survey, nodeNames) ?? []).map((workload) => ({
@@ -28,7 +28,7 @@ export function listMembers(survey: Survey, { nodes, claims, nodeNames }: PoolMe
 
 const perNode = (observation: Observation): Observation => ({ ...observation, granularity: "per_node" });
 
-export function nodeMember(survey: Survey, member: Node): Member {
+export function nodeMember(survey: CapacityIndex, member: Node): PoolMember {
   const ready = findCondition(member.conditions, "Ready")?.status;
   const pods = podsOn(survey, [member.name]);
   const allocatable = allocatableOf(survey, [member]);
@@ -54,7 +54,7 @@ export function nodeMember(survey: Survey, member: Node): Member {
   };
 }
 
-function claimMember(survey: Survey, claim: NodeClaim): Member {
+function claimMember(survey: CapacityIndex, claim: NodeClaim): PoolMember {
   const machine = survey.membership.nodeOf(claim);
   const capacity = parseAmounts(claim.capacity);
   return {
@@ -70,14 +70,14 @@ function claimMember(survey: Survey, claim: NodeClaim): Member {
   };
 }
 
-function workloadMember(survey: Survey, workload: Workload): Member {
+function workloadMember(survey: CapacityIndex, workload: Workload): PoolMember {
   const { inventory } = survey;
   const names = unique(workload.pods.map(({ nodeName }) => nodeName).filter(isDefined)).sort();
   const [shown, nodesMeta] = bounded(names, MOST_WORKLOAD_NODES);
   const nodes = shown.map((name) => identityOf(inventory, node, inventory.get(node, name) ?? { name }));
   return {
     type: "workload",
-    resource: { ref: subjectOf(workload.owner) },
+    resource: { ref: subjectRefOf(workload.owner) },
     workload: { ...attribute(survey, workload), nodes, nodesMeta },
   };
 }

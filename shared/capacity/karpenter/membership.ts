@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections.ts";
+import { groupBy } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import { type NodeClaim, type NodePool, nodeClaim, nodePool } from "../../resources/karpenter.ts";
+import { type NodeClaim, type NodePool, nodeClaim, nodePool } from "../../resources/karpenter/kinds.ts";
 import type { ResourceRecord } from "../../resources/kind.ts";
 import { type Node, node } from "../../resources/node.ts";
 import { POOL_LABEL } from "../labels.ts";

@@ -1,20 +1,20 @@
-import { groupBy, sortBy } from "../../collections.ts";
 import { parseAmounts } from "../../kubernetes/amounts.ts";
 import { findCondition } from "../../kubernetes/conditions.ts";
-import { nodeClaim, nodePool, readiness } from "../../resources/karpenter.ts";
+import { groupBy, sortBy } from "../../lib/collections.ts";
+import { iso } from "../../lib/time.ts";
+import { countStages } from "../../resources/karpenter/claim-stage.ts";
+import { nodeClaim, nodePool, readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady, type Node, node } from "../../resources/node.ts";
 import type { Pod } from "../../resources/pod.ts";
-import { iso } from "../../time.ts";
 import { limitHeadroom } from "../groups/ceilings.ts";
 import { ARCHITECTURE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from "../labels.ts";
 import { allocatableOf, inFlightOf, observe, requestsOf, unallocated, usageOf } from "../ledger.ts";
-import type { Ledger, NodeCounts } from "../model/ledger.ts";
+import type { CapacityLedger, NodeCounts } from "../model/ledger.ts";
 import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model/pools.ts";
 import { observed } from "../observed.ts";
-import { podsOn, type Survey } from "../survey.ts";
-import { bounded, conditionsOf, identityOf, subjectOf } from "../wire.ts";
+import { type CapacityIndex, podsOn } from "../survey.ts";
+import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
 import type { Workload } from "../workloads.ts";
-import { countStages } from "./claims.ts";
 import { classReference, findClass } from "./classes.ts";
 import { factsOf, limitPressureOf } from "./facts.ts";
 import { poolIssues } from "./issues.ts";
@@ -23,7 +23,7 @@ import type { PoolMembers } from "./membership.ts";
 const MOST_BUCKETS = 20;
 const MOST_WORKLOADS = 10;
 
-export function describePool(survey: Survey, members: PoolMembers): PoolDetail {
+export function describePool(survey: CapacityIndex, members: PoolMembers): PoolDetail {
   const { inventory } = survey;
   const { pool, claims, nodes, nodeNames } = members;
   const nodeClass = findClass(inventory, pool);
@@ -66,7 +66,11 @@ export function summarisePool(detail: PoolDetail): PoolSummary {
 const LIMITS = "nodepool.spec.limits";
 const PROVISIONED = "nodepool.status.resources";
 
-function ledgerOf(survey: Survey, { pool, claims, nodes }: PoolMembers, pods: Pod[] | undefined): Ledger {
+function ledgerOf(
+  survey: CapacityIndex,
+  { pool, claims, nodes }: PoolMembers,
+  pods: Pod[] | undefined,
+): CapacityLedger {
   const limits = parseAmounts(pool.limits);
   const headroom = limitHeadroom(pool);
   const allocatable = allocatableOf(survey, nodes);
@@ -124,13 +128,13 @@ function compositionOf(nodes: readonly Node[]): Composition {
   };
 }
 
-export const attribute = (survey: Survey, { owner, pods }: Workload): Attribution => ({
-  owner: subjectOf(owner),
+export const attribute = (survey: CapacityIndex, { owner, pods }: Workload): Attribution => ({
+  owner: subjectRefOf(owner),
   podCount: pods.length,
   requests: requestsOf(survey, pods),
 });
 
-function workloadsOf(survey: Survey, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
+function workloadsOf(survey: CapacityIndex, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
   const workloads = sortBy(
     survey.byWorkload(pods),
     (workload) => -workload.pods.length,

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { listOf } from "../../api/paging.ts";
-import { Bound, Confidence, Count, Identity, Time } from "./common.ts";
-import { Envelope } from "./envelope.ts";
+import { listOf } from "../../lib/paging.ts";
+import { Time } from "../../lib/time.ts";
+import { Bound, Confidence, Count, ResourceIdentity } from "./common.ts";
+import { CapacityEnvelope } from "./envelope.ts";
 
 export const ActivityType = z.enum([
   "provision",
@@ -31,7 +32,7 @@ export const Evidence = z.object({
   rawMessage: z.string().optional(),
   relationship: z.enum(["direct", "structural", "correlated"]),
   confidence: Confidence,
-  refs: z.array(Identity),
+  refs: z.array(ResourceIdentity),
 });
 export type Evidence = z.infer<typeof Evidence>;
 
@@ -45,22 +46,22 @@ export const Episode = z
     startedAt: Time,
     endedAt: Time.optional(),
     durationSeconds: z.number().optional(),
-    pool: Identity.optional(),
-    claim: Identity.optional(),
-    node: Identity.optional(),
+    pool: ResourceIdentity.optional(),
+    claim: ResourceIdentity.optional(),
+    node: ResourceIdentity.optional(),
     evidence: z.array(Evidence),
     evidenceMeta: Bound,
   })
   .meta({ id: "CapacityActivityEpisode" });
 export type Episode = z.infer<typeof Episode>;
 
-export const Gap = z.object({
+export const ActivityGap = z.object({
   detectedAt: Time,
   reason: z.string(),
   previousCursor: z.string().optional(),
   newEpoch: z.string().optional(),
 });
-export type Gap = z.infer<typeof Gap>;
+export type ActivityGap = z.infer<typeof ActivityGap>;
 
 export const ActivityAggregate = z.object({
   total: Count,
@@ -68,16 +69,16 @@ export const ActivityAggregate = z.object({
 });
 export type ActivityAggregate = z.infer<typeof ActivityAggregate>;
 
-export const ActivityResponse = Envelope.extend({
+export const ActivityResponse = CapacityEnvelope.extend({
   ...listOf(Episode).shape,
   cursorStatus: z.enum(["valid", "epoch_changed", "evicted"]),
-  cursorGap: Gap.optional(),
+  cursorGap: ActivityGap.optional(),
   observation: z.object({
     startedAt: Time,
     endedAt: Time,
     sources: z.array(EvidenceSource),
     retention: z.object({ mode: z.string(), maxEvents: Count.optional(), maxAgeSeconds: Count.optional() }),
-    gaps: z.array(Gap),
+    gaps: z.array(ActivityGap),
   }),
   aggregate: ActivityAggregate.optional().describe("On the first page only. Ignores the `type` filter."),
 }).meta({ id: "CapacityActivityResponse" });

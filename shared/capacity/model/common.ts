@@ -1,18 +1,18 @@
 import * as z from "zod";
+import { Time } from "../../lib/time.ts";
 
-export const Time = z.iso.datetime({ offset: true });
 export const Count = z.number().int().nonnegative();
 
 /** The core group is left out. */
-export const Subject = z
+export const SubjectRef = z
   .object({ group: z.string().optional(), kind: z.string(), namespace: z.string().optional(), name: z.string() })
   .meta({ id: "CapacitySubjectRef" });
-export type Subject = z.infer<typeof Subject>;
+export type SubjectRef = z.infer<typeof SubjectRef>;
 
-export const Identity = z
-  .object({ ref: Subject, apiVersion: z.string().optional(), uid: z.string().optional() })
+export const ResourceIdentity = z
+  .object({ ref: SubjectRef, apiVersion: z.string().optional(), uid: z.string().optional() })
   .meta({ id: "CapacityResourceIdentity" });
-export type Identity = z.infer<typeof Identity>;
+export type ResourceIdentity = z.infer<typeof ResourceIdentity>;
 
 export const Certainty = z.enum(["exact", "lower_bound", "upper_bound", "unknown"]);
 export type Certainty = z.infer<typeof Certainty>;
@@ -69,7 +69,7 @@ export const Issue = z
     category: z.string(),
     category_group: z.string(),
     grouping_scope: z.enum(["workload", "service", "pvc", "ingress", "node", "unknown"]),
-    ...Subject.shape,
+    ...SubjectRef.shape,
     reason: z.string(),
     message: z.string().optional(),
     action: z.string().optional().describe("What to try."),
@@ -78,7 +78,7 @@ export const Issue = z
     onset_unknown: z.boolean().optional(),
     capacity_relevant: z.boolean().optional(),
     count: Count.optional().describe("Members, not counting the subject."),
-    members: z.array(Subject).optional(),
+    members: z.array(SubjectRef).optional(),
     members_truncated: z.boolean().optional(),
     affected: z.object({ pods: Count.optional() }).optional(),
   })

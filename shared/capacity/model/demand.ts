@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { listOf } from "../../api/paging.ts";
 import { Toleration } from "../../kubernetes/taints.ts";
-import { Bound, Confidence, Count, Identity, Issue, Observation, Subject, Time } from "./common.ts";
-import { Envelope } from "./envelope.ts";
+import { listOf } from "../../lib/paging.ts";
+import { Time } from "../../lib/time.ts";
+import { Bound, Confidence, Count, Issue, Observation, ResourceIdentity, SubjectRef } from "./common.ts";
+import { CapacityEnvelope } from "./envelope.ts";
 
 /** Where pods or reasons disagree, the earlier state wins. */
 export const DemandState = z.enum(["blocked", "held", "unknown", "awaiting_capacity", "waiting_for_scheduler"]);
@@ -43,7 +44,7 @@ export const Mismatch = z.object({
 export type Mismatch = z.infer<typeof Mismatch>;
 
 export const PoolEvaluation = z.object({
-  pool: Subject,
+  pool: SubjectRef,
   result: z.enum(["declared_compatible", "unknown", "incompatible"]),
   evidence: z.array(Mismatch),
   evidenceMeta: Bound,
@@ -56,8 +57,8 @@ export const DemandGroup = z
   .object({
     id: z.string(),
     fingerprint: z.string(),
-    owner: Subject.optional(),
-    pods: z.array(Identity),
+    owner: SubjectRef.optional(),
+    pods: z.array(ResourceIdentity),
     podsMeta: Bound,
     namespace: z.string(),
     firstSeen: Time,
@@ -84,9 +85,10 @@ export const DemandGroup = z
   .meta({ id: "CapacityDemandGroup" });
 export type DemandGroup = z.infer<typeof DemandGroup>;
 
-export const DemandResponse = Envelope.extend({ summary: DemandSummary.optional(), ...listOf(DemandGroup).shape }).meta(
-  {
-    id: "CapacityDemandResponse",
-  },
-);
+export const DemandResponse = CapacityEnvelope.extend({
+  summary: DemandSummary.optional(),
+  ...listOf(DemandGroup).shape,
+}).meta({
+  id: "CapacityDemandResponse",
+});
 export type DemandResponse = z.infer<typeof DemandResponse>;

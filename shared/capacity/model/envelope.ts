@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { Count, Time } from "./common.ts";
+import { Time } from "../../lib/time.ts";
+import { Count } from "./common.ts";
 
 export const SourceCoverage = z
   .object({
@@ -46,7 +47,7 @@ export const Provider = z
 export type Provider = z.infer<typeof Provider>;
 
 /** What every capacity response starts with. */
-export const Envelope = z.object({
+export const CapacityEnvelope = z.object({
   schemaVersion: z.literal("v1alpha1"),
   generatedAt: Time.describe("When the cluster was read."),
   stale: z.boolean().describe("The cluster has not been read for longer than `staleAfter`."),
@@ -55,7 +56,7 @@ export const Envelope = z.object({
   coverage: Coverage,
   state: z.enum(["available", "not_detected", "denied", "syncing"]).describe("Describes Karpenter only."),
 });
-export type Envelope = z.infer<typeof Envelope>;
+export type CapacityEnvelope = z.infer<typeof CapacityEnvelope>;
 
 /** A response before it is served, which is when its staleness is decided. */
-export type Unserved<Response extends Envelope> = Omit<Response, "stale">;
+export type Unserved<Response extends CapacityEnvelope> = Omit<Response, "stale">;

@@ -10,7 +10,7 @@ export const LimitPressure = z.object({
 });
 export type LimitPressure = z.infer<typeof LimitPressure>;
 
-export const Ledger = z
+export const CapacityLedger = z
   .object({
     configuredLimit: Observation.optional(),
     provisioned: Observation.optional().describe("As Karpenter counts it, with claims in flight included."),
@@ -23,7 +23,7 @@ export const Ledger = z
     limitPressure: z.array(LimitPressure),
   })
   .meta({ id: "CapacityLedger" });
-export type Ledger = z.infer<typeof Ledger>;
+export type CapacityLedger = z.infer<typeof CapacityLedger>;
 
 export const Scheduling = z
   .object({

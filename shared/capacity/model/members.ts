@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { listOf } from "../../api/paging.ts";
-import { Bound, CapacityCondition, Count, Identity, Observation, Usage } from "./common.ts";
-import { Envelope } from "./envelope.ts";
+import { listOf } from "../../lib/paging.ts";
+import { Bound, CapacityCondition, Count, Observation, ResourceIdentity, Usage } from "./common.ts";
+import { CapacityEnvelope } from "./envelope.ts";
 import { Attribution } from "./pools.ts";
 
 const text = z.string().optional();
@@ -9,10 +9,10 @@ const text = z.string().optional();
 export const MemberType = z.enum(["node", "claim", "workload"]);
 export type MemberType = z.infer<typeof MemberType>;
 
-export const Member = z
+export const PoolMember = z
   .object({
     type: MemberType,
-    resource: Identity,
+    resource: ResourceIdentity,
     node: z
       .object({
         ready: z.boolean().optional(),
@@ -43,19 +43,25 @@ export const Member = z
         ]),
         conditions: z.array(CapacityCondition),
         nodeName: text,
-        node: Identity.optional(),
+        node: ResourceIdentity.optional(),
         capacity: Observation.optional(),
       })
       .optional(),
-    workload: Attribution.extend({ nodes: z.array(Identity), nodesMeta: Bound }).optional(),
+    workload: Attribution.extend({ nodes: z.array(ResourceIdentity), nodesMeta: Bound }).optional(),
   })
   .meta({ id: "CapacityPoolMember" });
-export type Member = z.infer<typeof Member>;
+export type PoolMember = z.infer<typeof PoolMember>;
 
-export const MembersResponse = Envelope.extend({ pool: Identity, type: MemberType, ...listOf(Member).shape }).meta({
+export const MembersResponse = CapacityEnvelope.extend({
+  pool: ResourceIdentity,
+  type: MemberType,
+  ...listOf(PoolMember).shape,
+}).meta({
   id: "CapacityMemberListResponse",
 });
 export type MembersResponse = z.infer<typeof MembersResponse>;
 
-export const NodeListResponse = Envelope.extend(listOf(Member).shape).meta({ id: "CapacityNodeListResponse" });
+export const NodeListResponse = CapacityEnvelope.extend(listOf(PoolMember).shape).meta({
+  id: "CapacityNodeListResponse",
+});
 export type NodeListResponse = z.infer<typeof NodeListResponse>;

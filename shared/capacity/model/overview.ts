@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { Bound, Count, Identity, Observation, Time } from "./common.ts";
-import { Envelope } from "./envelope.ts";
+import { Time } from "../../lib/time.ts";
+import { Bound, Count, Observation, ResourceIdentity } from "./common.ts";
+import { CapacityEnvelope } from "./envelope.ts";
 import { ClaimStages, Scheduling } from "./ledger.ts";
 import { PoolSummary } from "./pools.ts";
 
@@ -56,7 +57,7 @@ export const Action = z.object({
   code: z.string(),
   count: Count,
   highestSeverity: text,
-  pools: z.array(Identity),
+  pools: z.array(ResourceIdentity),
   truncated: z.boolean(),
 });
 export type Action = z.infer<typeof Action>;
@@ -78,7 +79,7 @@ export const OverviewSummary = z.object({
 });
 export type OverviewSummary = z.infer<typeof OverviewSummary>;
 
-export const OverviewResponse = Envelope.extend({
+export const OverviewResponse = CapacityEnvelope.extend({
   summary: OverviewSummary,
   pools: z.array(PoolSummary),
   poolsTruncated: z.boolean(),

@@ -1,10 +1,11 @@
 import * as z from "zod";
-import { listOf } from "../../api/paging.ts";
 import { Labels } from "../../kubernetes/selectors.ts";
 import { Taint } from "../../kubernetes/taints.ts";
-import { Bound, CapacityCondition, Count, Identity, Issue, Observation, Subject, Time } from "./common.ts";
-import { Coverage, Envelope } from "./envelope.ts";
-import { ClaimStages, Ledger, NodeCounts } from "./ledger.ts";
+import { listOf } from "../../lib/paging.ts";
+import { Time } from "../../lib/time.ts";
+import { Bound, CapacityCondition, Count, Issue, Observation, ResourceIdentity, SubjectRef } from "./common.ts";
+import { CapacityEnvelope, Coverage } from "./envelope.ts";
+import { CapacityLedger, ClaimStages, NodeCounts } from "./ledger.ts";
 
 const text = z.string().optional();
 
@@ -45,17 +46,22 @@ export const Composition = z.object({
 });
 export type Composition = z.infer<typeof Composition>;
 
-export const Attribution = z.object({ owner: Subject, podCount: Count, requests: Observation.optional() });
+export const Attribution = z.object({ owner: SubjectRef, podCount: Count, requests: Observation.optional() });
 export type Attribution = z.infer<typeof Attribution>;
 
-export const Fact = z.object({ code: z.string(), summary: z.string(), detail: text, sourcePaths: z.array(z.string()) });
-export type Fact = z.infer<typeof Fact>;
+export const PoolFact = z.object({
+  code: z.string(),
+  summary: z.string(),
+  detail: text,
+  sourcePaths: z.array(z.string()),
+});
+export type PoolFact = z.infer<typeof PoolFact>;
 
 const PoolBasics = z.object({
-  resource: Identity,
+  resource: ResourceIdentity,
   mode: z.enum(["dynamic", "static", "unknown"]),
   ready: z.boolean().optional(),
-  ledger: Ledger,
+  ledger: CapacityLedger,
   claims: ClaimStages.optional(),
   nodes: NodeCounts.optional(),
 });
@@ -75,7 +81,7 @@ export const PoolDetail = PoolBasics.extend({
   nodeClass: z
     .object({
       reference: ClassReference,
-      resource: Identity.optional(),
+      resource: ResourceIdentity.optional(),
       ready: z.boolean().optional(),
       conditions: z.array(CapacityCondition),
     })
@@ -93,14 +99,18 @@ export const PoolDetail = PoolBasics.extend({
     })
     .optional(),
   issues: z.array(Issue),
-  facts: z.array(Fact),
+  facts: z.array(PoolFact),
 });
 export type PoolDetail = z.infer<typeof PoolDetail>;
 
-export const PoolListResponse = Envelope.extend(listOf(PoolSummary).shape).meta({ id: "CapacityPoolListResponse" });
+export const PoolListResponse = CapacityEnvelope.extend(listOf(PoolSummary).shape).meta({
+  id: "CapacityPoolListResponse",
+});
 export type PoolListResponse = z.infer<typeof PoolListResponse>;
 
-export const PoolResponse = Envelope.extend({ pool: PoolDetail.extend({ coverage: Coverage }).optional() }).meta({
+export const PoolResponse = CapacityEnvelope.extend({
+  pool: PoolDetail.extend({ coverage: Coverage }).optional(),
+}).meta({
   id: "CapacityPoolDetailResponse",
 });
 export type PoolResponse = z.infer<typeof PoolResponse>;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Fault, Path } from "../faults.ts";
+import type { ConfigPath, Fault } from "../faults.ts";
 import { componentsCalled, componentsOf } from "../resolve.ts";
 import type { ConfigFile } from "../schema.ts";
 import { suggest } from "../suggest.ts";
@@ -26,8 +26,11 @@ export function* checkNames(file: ConfigFile): Generator<Fault> {
   yield* checkMaintenance(file);
 }
 
-function* repeats(entries: { value: string; path: Path }[], message: (first: string) => string): Generator<Fault> {
-  const seen = new Map<string, Path>();
+function* repeats(
+  entries: { value: string; path: ConfigPath }[],
+  message: (first: string) => string,
+): Generator<Fault> {
+  const seen = new Map<string, ConfigPath>();
   for (const { value, path } of entries) {
     const first = seen.get(value);
     if (first) yield { path, message: message(z.core.toDotPath(first.slice(0, 2))) };
@@ -49,7 +52,7 @@ function* checkMaintenance(file: ConfigFile): Generator<Fault> {
   }
 }
 
-export function* checkClusterName(name: string | undefined, path: Path, file: ConfigFile): Generator<Fault> {
+export function* checkClusterName(name: string | undefined, path: ConfigPath, file: ConfigFile): Generator<Fault> {
   const names = file.clusters.map((cluster) => cluster.name);
   if (name !== undefined && !names.includes(name)) {
     yield { path, message: `is not one of the clusters. ${suggest(name, names)}` };

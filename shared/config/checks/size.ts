@@ -1,4 +1,4 @@
-import { sumBy } from "../../collections.ts";
+import { sumBy } from "../../lib/collections.ts";
 import type { Fault } from "../faults.ts";
 import { clustersOf } from "../resolve.ts";
 import type { ConfigFile } from "../schema.ts";

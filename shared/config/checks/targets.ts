@@ -1,6 +1,6 @@
 import type { Kind } from "../../resources/kind.ts";
 import { findKinds, KINDS, kindsWith } from "../../resources/registry.ts";
-import type { Fault, Path } from "../faults.ts";
+import type { ConfigPath, Fault } from "../faults.ts";
 import { clustersOf, customResources, type WrittenTarget } from "../resolve.ts";
 import type { ConfigFile } from "../schema.ts";
 import { nearest } from "../suggest.ts";
@@ -21,7 +21,7 @@ export function* checkTargets(file: ConfigFile): Generator<Fault> {
   }
 }
 
-function* checkClusters(target: WrittenTarget, path: Path, file: ConfigFile): Generator<Fault> {
+function* checkClusters(target: WrittenTarget, path: ConfigPath, file: ConfigFile): Generator<Fault> {
   const { cluster, clusters } = target;
   const count = clustersOf(target, file).length;
   yield* checkClusterName(cluster, [...path, "cluster"], file);
@@ -36,7 +36,11 @@ function* checkClusters(target: WrittenTarget, path: Path, file: ConfigFile): Ge
   }
 }
 
-function* checkKind(wanted: { group?: string; kind: string }, path: Path, kinds: readonly Kind[]): Generator<Fault> {
+function* checkKind(
+  wanted: { group?: string; kind: string },
+  path: ConfigPath,
+  kinds: readonly Kind[],
+): Generator<Fault> {
   const message = kindProblem(wanted, kinds);
   if (message) yield { path: [...path, "kind"], message };
 }
@@ -62,7 +66,7 @@ function kindProblem({ group, kind }: { group?: string; kind: string }, kinds: r
   return group === "" ? "is not collected. Name the workload behind it, or check a URL." : undefined;
 }
 
-function* checkNamespace(target: WrittenTarget, path: Path): Generator<Fault> {
+function* checkNamespace(target: WrittenTarget, path: ConfigPath): Generator<Fault> {
   // Only the cluster knows whether a custom kind is namespaced.
   const [kind] = findKinds(KINDS, target);
   if (kind?.namespaced && !target.namespace) {

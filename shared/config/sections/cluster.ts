@@ -1,7 +1,7 @@
 import { Flag, HeaderMap, Id, oneOrMore, Secret, SecureBaseUrl, section, TextMap, text } from "../values.ts";
 import { httpCheck } from "./http-check.ts";
 
-export const Cluster = section({
+export const ClusterSection = section({
   name: text(253).describe("Its private name. It joins the Paralus cluster of the same name."),
   publicName: text().optional().describe("Shows the cluster on the public page, under this name."),
   id: Id.optional().describe("Its public id. By default, a slug of the public name."),
@@ -18,7 +18,7 @@ export const Cluster = section({
   context: text(2048).optional().describe("A kubeconfig context, in place of url. For fleetlamp serve only."),
 });
 
-export const Paralus = section({
+export const ParalusSection = section({
   url: SecureBaseUrl.describe("The Paralus console."),
   apiKey: Secret.describe("api_key in the Paralus CLI config."),
   apiSecret: Secret.optional().describe("api_secret in the Paralus CLI config."),

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { Repeat } from "../../status/model.ts";
-import { isValidStart } from "../../status/schedule.ts";
+import { isValidStart, Repeat } from "../../lib/schedule.ts";
 import {
   durationBetween,
   Flag,
@@ -37,7 +36,7 @@ const ObjectTarget = section({
 // A YAML 1.1 tool saves `off` as `false`.
 const IncidentPolicy = z.preprocess((value) => (value === false ? "off" : value), z.enum(["auto", "draft", "off"]));
 
-export const Component = section({
+export const ComponentSection = section({
   name: text().describe("What the page calls it."),
   id: Id.optional().describe("Its id in URLs and history. By default, a slug of the name."),
   group: text().optional().describe("The heading that it is shown under."),
@@ -54,13 +53,13 @@ export const Component = section({
     .describe("The Kubernetes objects and URLs that decide its status."),
 });
 
-export const CustomResource = section({
+export const CustomResourceSection = section({
   group: ApiGroup.describe("Its API group."),
   kind: text().describe("Its kind."),
   plural: text().optional().describe("Its resource name in the RBAC manifest, if that is irregular."),
 });
 
-export const Maintenance = section({
+export const MaintenanceSection = section({
   title: text().describe("What the page calls it."),
   body: text(10_000).optional().describe("What visitors should expect."),
   components: oneOrMore(text(), 1000).describe("The components that it covers, by name or id."),

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Status } from "../../status/model.ts";
+import { Status } from "../../lib/status.ts";
 import { durationBetween, Id, Secret, SecureUrl, section, text } from "../values.ts";
 
-export const Webhook = section({
+export const WebhookSection = section({
   name: Id.describe("Events are received at /hooks/NAME."),
   type: z.enum(["argocd", "rollouts", "flux", "alertmanager", "generic"]).describe("Who sends them."),
   secret: Secret.describe("What the sender proves itself with."),
@@ -16,7 +16,7 @@ export const Webhook = section({
     .describe("For alertmanager: how long an alert lasts unless it is repeated."),
 });
 
-export const Notify = section({
+export const NotifySection = section({
   type: z.enum(["slack", "discord", "webhook"]).describe("The format to send."),
   url: SecureUrl.describe("Where to send it."),
   secret: Secret.optional().describe("For webhook: the Standard Webhooks signing secret."),

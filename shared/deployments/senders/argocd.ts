@@ -1,5 +1,5 @@
-import { badRequest } from "../../api/errors.ts";
-import { unique } from "../../collections.ts";
+import { unique } from "../../lib/collections.ts";
+import { invalidRequest } from "../../lib/errors.ts";
 import { type ArgoApplication, argoApplication, WORKLOADS } from "../../resources/argo/application.ts";
 import { WireApplication } from "../../resources/argo/application-schema.ts";
 import { refOf } from "../../resources/kind.ts";
@@ -16,7 +16,7 @@ const readApplication = objectReader(argoApplication, WireApplication);
 export function argocdWebhook(body: unknown): Report[] {
   const application = readApplication(body);
   if (application.operation?.phase && timeOf(application.operation.startedAt) === undefined) {
-    throw badRequest("status.operationState.startedAt: must be an RFC 3339 time. It tells one sync from the next.");
+    throw invalidRequest("status.operationState.startedAt: must be an RFC 3339 time. It tells one sync from the next.");
   }
   return operationReports(application);
 }

@@ -3,7 +3,7 @@ import { helmRelease } from "../../resources/flux/helm-release.ts";
 import { kustomization } from "../../resources/flux/kustomization.ts";
 import { type Kind, type ResourceRecord, refOf } from "../../resources/kind.ts";
 import { safeMessage } from "../../resources/redact.ts";
-import { text } from "../../resources/wire.ts";
+import { optionalText } from "../../resources/wire.ts";
 import { managerTie, type Report } from "../event.ts";
 import { Name, parse, Timestamp, timeOf } from "./wire.ts";
 
@@ -11,10 +11,10 @@ const KINDS = [kustomization, helmRelease];
 
 const FluxEvent = z.compile(
   z.object({
-    involvedObject: z.object({ kind: Name, name: Name, namespace: text, uid: text }),
+    involvedObject: z.object({ kind: Name, name: Name, namespace: optionalText, uid: optionalText }),
     severity: Name,
     timestamp: Timestamp,
-    reason: text,
+    reason: optionalText,
     message: safeMessage,
     metadata: z.record(z.string(), z.string()).nullish(),
   }),

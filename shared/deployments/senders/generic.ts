@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject } from "../../collections.ts";
+import { isObject } from "../../lib/collections.ts";
 import { redactLink, redactUrl, safeMessage, safeUrl } from "../../resources/redact.ts";
 import type { Report } from "../event.ts";
 import { Phase } from "../model.ts";

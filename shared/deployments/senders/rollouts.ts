@@ -1,5 +1,5 @@
-import { isDefined } from "../../collections.ts";
 import { findCondition } from "../../kubernetes/conditions.ts";
+import { isDefined } from "../../lib/collections.ts";
 import { type Rollout, rollout as rolloutKind } from "../../resources/argo/rollout.ts";
 import { WireRollout } from "../../resources/argo/rollout-schema.ts";
 import { refOf } from "../../resources/kind.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { badRequest, describeIssues } from "../../api/errors.ts";
+import { describeIssues, invalidRequest } from "../../lib/errors.ts";
+import { parseTime } from "../../lib/time.ts";
 import type { Kind, ResourceRecord } from "../../resources/kind.ts";
-import { parseTime } from "../../time.ts";
 import { Instant } from "../event.ts";
 
 /** Go writes the year 1 for a time that is absent. */
@@ -20,7 +20,7 @@ export const nonEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? 
 
 export function parse<T>(schema: z.ZodType<T>, body: unknown): T {
   const result = schema.safeParse(body);
-  if (!result.success) throw badRequest(describeIssues(result.error));
+  if (!result.success) throw invalidRequest(describeIssues(result.error));
   return result.data;
 }
 
@@ -33,7 +33,7 @@ export function objectReader<R extends ResourceRecord>(kind: Kind<R>, wire: z.Zo
     if (record) return record;
     // A template prints null for a field that is missing, which is no fault.
     const issues = wire.safeParse(body, { reportInput: true }).error?.issues.filter(({ input }) => input !== null);
-    throw badRequest(describeIssues(new z.ZodError(issues ?? [])) || `This is not a valid ${kind.kind}.`);
+    throw invalidRequest(describeIssues(new z.ZodError(issues ?? [])) || `This is not a valid ${kind.kind}.`);
   };
 }
 

@@ -6,7 +6,7 @@ import { conventionalHealth } from "../custom.ts";
 import { degraded, type Health, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { byPhase } from "../verdicts.ts";
-import { count, lenient, rows, section, text } from "../wire.ts";
+import { count, lenient, optionalObject, optionalText, rows } from "../wire.ts";
 
 const STATES: Record<string, Health> = {
   Running: "Healthy",
@@ -26,23 +26,23 @@ export const sigApplication = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
-      assemblyPhase: text,
-      componentKinds: rows({ group: text, kind: text }),
+    spec: optionalObject({
+      assemblyPhase: optionalText,
+      componentKinds: rows({ group: optionalText, kind: optionalText }),
       selector: LabelSelector.optional(),
-      descriptor: lenient(section({ type: text, version: text, description: text })),
+      descriptor: lenient(optionalObject({ type: optionalText, version: optionalText, description: optionalText })),
     }),
-    status: section({
-      state: text,
+    status: optionalObject({
+      state: optionalText,
       observedGeneration: count,
       totalComponents: count,
-      componentsReady: text,
+      componentsReady: optionalText,
       conditions: Conditions,
-      workloadsStatus: section({
+      workloadsStatus: optionalObject({
         ready: count,
         pending: count,
         stopped: count,
-        workloads: lenient(rows({ kind: text, name: text, status: text })),
+        workloads: lenient(rows({ kind: optionalText, name: optionalText, status: optionalText })),
       }),
     }),
   }),

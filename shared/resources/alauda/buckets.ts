@@ -4,7 +4,7 @@ import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { safeUrl } from "../redact.ts";
 import { byPhase } from "../verdicts.ts";
-import { flag, section, text } from "../wire.ts";
+import { flag, optionalObject, optionalText } from "../wire.ts";
 
 export const bucketRequest = defineKind({
   group: "cosi.alauda.io",
@@ -14,8 +14,11 @@ export const bucketRequest = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ bucketClassName: text, defaultBucketAccess: section({ name: text, className: text }) }),
-    status: section({ phase: text, bucketName: text, endpoint: safeUrl }),
+    spec: optionalObject({
+      bucketClassName: optionalText,
+      defaultBucketAccess: optionalObject({ name: optionalText, className: optionalText }),
+    }),
+    status: optionalObject({ phase: optionalText, bucketName: optionalText, endpoint: safeUrl }),
   }),
   reduce: ({ spec = {}, status = {} }) => ({ spec, status }),
   health: ({ status }) => byPhase({ Available: "Healthy", Pending: "Progressing", Failed: "Degraded" }, status.phase),
@@ -30,8 +33,8 @@ export const bucketAccessRequest = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ bucketAccessClassName: text, bucketRequestName: text }),
-    status: section({ accessGranted: flag }),
+    spec: optionalObject({ bucketAccessClassName: optionalText, bucketRequestName: optionalText }),
+    status: optionalObject({ accessGranted: flag }),
   }),
   reduce: ({ spec = {}, status }) => ({ spec, accessGranted: status?.accessGranted === true }),
   health: ({ accessGranted }) => (accessGranted ? healthy() : progressing("Access has not been granted")),
@@ -46,8 +49,8 @@ export const bucketAccessClass = defineKind({
   namespaced: false,
   schema: z.object({
     metadata: Metadata,
-    driverName: text,
-    policyActionsConfigMap: section({ namespace: text, name: text }),
+    driverName: optionalText,
+    policyActionsConfigMap: optionalObject({ namespace: optionalText, name: optionalText }),
   }),
   reduce: ({ driverName, policyActionsConfigMap }) => ({ driverName, policyActionsConfigMap }),
   health: () => healthy(),

@@ -5,18 +5,22 @@ import { degraded, healthy, progressing, suspended } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { SafeConditions, safeUrl } from "../redact.ts";
 import { explain, NOT_REPORTED } from "../verdicts.ts";
-import { count, flag, rows, section, text } from "../wire.ts";
+import { count, flag, optionalObject, optionalText, rows } from "../wire.ts";
 
 // No version of this group is documented.
 const BUILD_API = { group: "build.alauda.io", versions: [], namespaced: true };
 
 /** Parameters become the build's environment, so only their names are read. */
 const BuildSpec = z.object({
-  source: section({ type: text, contextDir: text, git: section({ url: safeUrl, revision: text }) }),
-  task: section({ name: text, kind: text }),
-  paramValues: rows({ name: text }),
-  output: section({ image: text, insecure: flag }),
-  timeout: text,
+  source: optionalObject({
+    type: optionalText,
+    contextDir: optionalText,
+    git: optionalObject({ url: safeUrl, revision: optionalText }),
+  }),
+  task: optionalObject({ name: optionalText, kind: optionalText }),
+  paramValues: rows({ name: optionalText }),
+  output: optionalObject({ image: optionalText, insecure: flag }),
+  timeout: optionalText,
 });
 
 export const build = defineKind({
@@ -26,7 +30,7 @@ export const build = defineKind({
   schema: z.object({
     metadata: Metadata,
     spec: BuildSpec.optional(),
-    status: section({ ready: flag, conditions: SafeConditions }),
+    status: optionalObject({ ready: flag, conditions: SafeConditions }),
   }),
   reduce: ({ spec = {}, status = {} }) => ({ spec, status }),
   health({ status: { ready, conditions } }) {
@@ -43,13 +47,13 @@ export const buildRun = defineKind({
   plural: "buildruns",
   schema: z.object({
     metadata: Metadata,
-    spec: section({ ...BuildSpec.shape, build: section({ name: text }), state: text }),
-    status: section({
+    spec: optionalObject({ ...BuildSpec.shape, build: optionalObject({ name: optionalText }), state: optionalText }),
+    status: optionalObject({
       buildSpec: BuildSpec.optional(),
-      taskRunName: text,
-      startedAt: text,
-      completedAt: text,
-      output: section({ digest: text, size: count }),
+      taskRunName: optionalText,
+      startedAt: optionalText,
+      completedAt: optionalText,
+      output: optionalObject({ digest: optionalText, size: count }),
       conditions: SafeConditions,
     }),
   }),

@@ -5,7 +5,7 @@ import { degraded, type Health } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { SafeConditions, safeMessage, safeUrl } from "../redact.ts";
 import { byPhase } from "../verdicts.ts";
-import { flag, lenient, section, text } from "../wire.ts";
+import { flag, lenient, optionalObject, optionalText } from "../wire.ts";
 
 export const chartRepo = defineKind({
   group: "app.alauda.io",
@@ -15,8 +15,12 @@ export const chartRepo = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ type: text, url: safeUrl, source: section({ url: safeUrl, path: text }) }),
-    status: section({ phase: text, reason: safeMessage }),
+    spec: optionalObject({
+      type: optionalText,
+      url: safeUrl,
+      source: optionalObject({ url: safeUrl, path: optionalText }),
+    }),
+    status: optionalObject({ phase: optionalText, reason: safeMessage }),
   }),
   reduce: ({ spec = {}, status = {} }) => ({ spec, status }),
   health: ({ status }) =>
@@ -42,9 +46,14 @@ export const clusterModule = defineKind({
   namespaced: false,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ version: text }),
-    status: section({
-      base: section({ deployStatus: text, runningStatus: text, version: text, message: safeMessage }),
+    spec: optionalObject({ version: optionalText }),
+    status: optionalObject({
+      base: optionalObject({
+        deployStatus: optionalText,
+        runningStatus: optionalText,
+        version: optionalText,
+        message: safeMessage,
+      }),
       needUpgrade: flag,
       upgradable: flag,
       conditions: lenient(SafeConditions),

@@ -1,11 +1,10 @@
-import { ApiError } from "../../api/errors.ts";
-import { isDefined } from "../../collections.ts";
-import { isStale } from "../../status/availability.ts";
-import { iso } from "../../time.ts";
+import { isDefined } from "../../lib/collections.ts";
+import { DomainError } from "../../lib/errors.ts";
+import { iso, isStale } from "../../lib/time.ts";
 import type { Inventory } from "../inventory.ts";
 import type { Kind } from "../kind.ts";
-import type { Freshness, Gap } from "./model.ts";
-import type { Reading } from "./reading.ts";
+import type { CoverageGap, Freshness } from "./model.ts";
+import type { InventoryReader } from "./reading.ts";
 
 /** A kind whose latest refresh failed keeps its earlier records, which are served with their age. */
 export function hasRecords(kind: Kind, inventory: Inventory): boolean {
@@ -15,7 +14,7 @@ export function hasRecords(kind: Kind, inventory: Inventory): boolean {
 
 export const isServed = (kind: Kind, inventory: Inventory): boolean => inventory.coverage(kind).state !== "absent";
 
-export function freshnessOf(kinds: readonly Kind[], reading: Reading): Freshness {
+export function freshnessOf(kinds: readonly Kind[], reading: InventoryReader): Freshness {
   const { inventory } = reading;
   const times = kinds
     .filter((kind) => hasRecords(kind, inventory))
@@ -29,11 +28,11 @@ export function freshnessOf(kinds: readonly Kind[], reading: Reading): Freshness
   };
 }
 
-function gapOf(of: Kind, reading: Reading): Gap | undefined {
+function gapOf(of: Kind, reading: InventoryReader): CoverageGap | undefined {
   const { group, kind, plural } = of;
   const { state, asOf, skipped, error } = reading.inventory.coverage(of);
   const name = group ? `${plural}.${group}` : plural;
-  const gap = (state: Gap["state"], message: string) => ({ group, kind, state, message, asOf: iso(asOf) });
+  const gap = (state: CoverageGap["state"], message: string) => ({ group, kind, state, message, asOf: iso(asOf) });
   if (state === "denied") return gap(state, `The cluster refuses to list ${name}. Apply "fleetlamp manifest rbac".`);
   if (state === "absent") return gap(state, `The cluster does not serve ${name}.`);
   if (state === "error") return gap(state, `Reading ${name} failed${error ? `: ${error}` : "."}`);
@@ -43,14 +42,14 @@ function gapOf(of: Kind, reading: Reading): Gap | undefined {
 }
 
 /** An answer that rests on nothing that could be read is refused, because it would look like "none". */
-export function requireRecords(kinds: readonly Kind[], reading: Reading): void {
+export function requireRecords(kinds: readonly Kind[], reading: InventoryReader): void {
   const served = kinds.filter((kind) => isServed(kind, reading.inventory));
   if (served.some((kind) => hasRecords(kind, reading.inventory))) return;
   const { gaps } = freshnessOf(served, reading);
   const gap = gaps.find(({ state }) => state !== "denied") ?? gaps[0];
   if (!gap) return;
-  if (gap.state === "denied") throw new ApiError(403, "upstream_denied", gap.message);
+  if (gap.state === "denied") throw new DomainError("upstream_denied", gap.message);
   throw gap.state === "error"
-    ? new ApiError(502, "upstream_error", gap.message)
-    : new ApiError(503, "syncing", gap.message);
+    ? new DomainError("upstream_error", gap.message)
+    : new DomainError("syncing", gap.message);
 }

@@ -1,12 +1,12 @@
-import { badRequest } from "../../api/errors.ts";
-import { decodeCursor, toPage } from "../../api/paging.ts";
-import { sortBy } from "../../collections.ts";
+import { sortBy } from "../../lib/collections.ts";
+import { invalidRequest } from "../../lib/errors.ts";
+import { decodeCursor, toPage } from "../../lib/paging.ts";
 import { type Inventory, recordKey } from "../inventory.ts";
 import { healthOf, type Kind, type ResourceRecord, refOf } from "../kind.ts";
 import { findKinds } from "../registry.ts";
 import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
-import type { ResourceFilter, ResourceIndex, ResourceList, ResourceQuery, ResourceSummary } from "./model.ts";
-import { inNamespace, type Reading } from "./reading.ts";
+import type { ResourceFilter, ResourceIndex, ResourcePage, ResourceQuery, ResourceSummary } from "./model.ts";
+import { type InventoryReader, inNamespace } from "./reading.ts";
 
 export interface Found {
   kind: Kind;
@@ -21,14 +21,14 @@ export const summarize = ({ kind, record }: Found): ResourceSummary => ({
 export const listable = (inventory: Inventory): Kind[] =>
   inventory.kinds.filter((kind) => !kind.internal && isServed(kind, inventory));
 
-export function listResources(query: ResourceQuery, reading: Reading): ResourceList {
+export function listResources(query: ResourceQuery, reading: InventoryReader): ResourcePage {
   const { items, ...rest } = select(query, reading);
   const detailOf = ({ kind, record }: Found) => ({ ...kind.detail(record, reading.inventory, reading.now) });
   return { items: items.map((found) => ({ ...summarize(found), detail: detailOf(found) })), ...rest };
 }
 
 /** Without details, so that thousands fit in one answer. */
-export function indexResources(query: ResourceQuery, reading: Reading): ResourceIndex {
+export function indexResources(query: ResourceQuery, reading: InventoryReader): ResourceIndex {
   const { inventory } = reading;
   const { items, ...rest } = select(query, reading);
   const kinds = sortBy(listable(inventory), prefixOf)
@@ -42,7 +42,7 @@ export function kindsNamed(wanted: { group?: string; kind: string }, inventory: 
   const named = findKinds(inventory.kinds, wanted);
   if (named.length === 0) {
     const where = wanted.group === undefined ? "" : ` in the group "${wanted.group}"`;
-    throw badRequest(
+    throw invalidRequest(
       `No kind "${wanted.kind}" is read${where}. To read a custom resource, name it under "resources" in the config.`,
     );
   }
@@ -53,7 +53,7 @@ export function kindsNamed(wanted: { group?: string; kind: string }, inventory: 
 const prefixOf = ({ kind, group }: Kind) => `${kind}/${group}/`;
 const keyOf = ({ kind, record }: Found) => prefixOf(kind) + recordKey(record);
 
-function select({ limit, cursor, ...filter }: ResourceQuery, reading: Reading) {
+function select({ limit, cursor, ...filter }: ResourceQuery, reading: InventoryReader) {
   const { inventory } = reading;
   const kinds = sortBy(kindsFor(filter, inventory), prefixOf);
   requireRecords(kinds, reading);
@@ -77,7 +77,7 @@ function kindsFor({ group, kind, namespace, exclude = "" }: ResourceFilter, inve
 }
 
 /** In key order and lazily, so that a page loads only what it reaches. */
-function* matches(kinds: Kind[], filter: ResourceFilter, after: string, reading: Reading): Generator<Found> {
+function* matches(kinds: Kind[], filter: ResourceFilter, after: string, reading: InventoryReader): Generator<Found> {
   const { namespace, name, health } = filter;
   const search = filter.search?.toLowerCase();
   for (const kind of kinds) {

@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections.ts";
 import { type ResourceRef, refKey } from "../../kubernetes/object.ts";
 import { hasLabels, matchesSelector } from "../../kubernetes/selectors.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { sigApplication } from "../alauda/application.ts";
 import { argoApplication } from "../argo/application.ts";
 import { helmRelease } from "../flux/helm-release.ts";
@@ -11,7 +11,7 @@ import { KINDS } from "../registry.ts";
 import { velaApplication } from "../vela/application.ts";
 import { hasRecords } from "./freshness.ts";
 import { type Found, listable } from "./list.ts";
-import { inNamespace, lookUp, type Reading } from "./reading.ts";
+import { type InventoryReader, inNamespace, lookUp } from "./reading.ts";
 
 /** An object that its owner declares, and that was not read here. */
 interface Declared {
@@ -34,7 +34,7 @@ export class MemberFinder {
   private appliedByFlux?: Found[];
 
   constructor(
-    private readonly reading: Reading,
+    private readonly reading: InventoryReader,
     private readonly isHere: IsHere,
   ) {
     this.kinds = listable(reading.inventory).filter((kind) => hasRecords(kind, reading.inventory));

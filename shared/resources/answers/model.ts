@@ -1,37 +1,37 @@
 import * as z from "zod";
-import { listOf, PageQuery } from "../../api/paging.ts";
 import { ResourceRef } from "../../kubernetes/object.ts";
 import { Labels } from "../../kubernetes/selectors.ts";
+import { listOf, PageQuery } from "../../lib/paging.ts";
 import { QuotaDetail } from "../core/resource-quota.ts";
 import { Health } from "../health.ts";
-import { count, text } from "../wire.ts";
+import { count, optionalText } from "../wire.ts";
 import { Detail } from "./detail.ts";
 
 /** A kind that an answer needed and does not have in full. */
-export const Gap = z.object({
+export const CoverageGap = z.object({
   group: z.string(),
   kind: z.string(),
   state: z.enum(["denied", "error", "syncing", "stale", "partial", "absent"]),
   message: z.string(),
-  asOf: text,
+  asOf: optionalText,
 });
-export type Gap = z.infer<typeof Gap>;
+export type CoverageGap = z.infer<typeof CoverageGap>;
 
 export const Freshness = z.object({
-  asOf: text.describe("When the oldest of the data was last known to be current."),
+  asOf: optionalText.describe("When the oldest of the data was last known to be current."),
   stale: z.boolean(),
-  gaps: z.array(Gap).describe("With any gap, an empty list or an absent count does not mean none."),
+  gaps: z.array(CoverageGap).describe("With any gap, an empty list or an absent count does not mean none."),
 });
 export type Freshness = z.infer<typeof Freshness>;
 
 export const ResourceFilter = z.object({
-  group: text.describe('The core group is "".'),
-  kind: text.describe("In any case, or its plural."),
-  namespace: text,
-  name: text,
+  group: optionalText.describe('The core group is "".'),
+  kind: optionalText.describe("In any case, or its plural."),
+  namespace: optionalText,
+  name: optionalText,
   health: z.preprocess((value) => value || undefined, Health.optional()),
-  search: text.describe("A part of namespace/name, in any case."),
-  exclude: text.describe("Kinds to leave out, with commas between: Pod,ReplicaSet."),
+  search: optionalText.describe("A part of namespace/name, in any case."),
+  exclude: optionalText.describe("Kinds to leave out, with commas between: Pod,ReplicaSet."),
 });
 export type ResourceFilter = z.infer<typeof ResourceFilter>;
 
@@ -40,15 +40,15 @@ export type ResourceQuery = z.infer<typeof ResourceQuery>;
 export const IndexQuery = ResourceQuery.extend({ limit: z.coerce.number().int().min(1).max(10_000).default(5000) });
 
 export const ResourceSummary = z
-  .object({ ref: ResourceRef, health: Health, message: text })
+  .object({ ref: ResourceRef, health: Health, message: optionalText })
   .meta({ id: "ResourceSummary" });
 export type ResourceSummary = z.infer<typeof ResourceSummary>;
 
 const Resource = z.object({ ...ResourceSummary.shape, detail: Detail }).meta({ id: "Resource" });
 export type Resource = z.infer<typeof Resource>;
 
-export const ResourceList = listOf(Resource).extend(Freshness.shape);
-export type ResourceList = z.infer<typeof ResourceList>;
+export const ResourcePage = listOf(Resource).extend(Freshness.shape);
+export type ResourcePage = z.infer<typeof ResourcePage>;
 
 export const ResourceIndex = listOf(ResourceSummary).extend({
   ...Freshness.shape,
@@ -63,7 +63,7 @@ const WorkloadStats = tally("ready", "pending", "stopped").optional();
 const Amounts = z.record(z.string(), z.string());
 
 /** A part whose kinds could not be read is absent. */
-const Overview = z.object({
+const ResourceOverview = z.object({
   application: tally("total", "running", "partialRunning", "pending", "failed", "empty", "stopped").optional(),
   workload: z.object({
     deployment: WorkloadStats,
@@ -85,7 +85,7 @@ const Overview = z.object({
     })
     .optional(),
 });
-export type Overview = z.infer<typeof Overview>;
+export type ResourceOverview = z.infer<typeof ResourceOverview>;
 
 export const NamespaceOverview = z
   .object({
@@ -94,10 +94,10 @@ export const NamespaceOverview = z
     metadata: z.object({
       name: z.string(),
       labels: Labels.optional(),
-      creationTimestamp: text,
-      deletionTimestamp: text,
+      creationTimestamp: optionalText,
+      deletionTimestamp: optionalText,
     }),
-    spec: Overview,
+    spec: ResourceOverview,
   })
   .meta({ id: "NamespaceOverview" });
 export type NamespaceOverview = z.infer<typeof NamespaceOverview>;
@@ -114,18 +114,18 @@ export const TopologyQuery = ResourceFilter.pick({ group: true, namespace: true 
 });
 export type TopologyQuery = z.infer<typeof TopologyQuery>;
 
-export const Member = z.object({
+export const TopologyMember = z.object({
   ...ResourceSummary.shape,
   health: Health.optional().describe("Absent for an object that is declared, but of a kind that is not read."),
   parent: ResourceRef,
   depth: z.number().describe("1 for what the owner owns directly."),
 });
-export type Member = z.infer<typeof Member>;
+export type TopologyMember = z.infer<typeof TopologyMember>;
 
 export const Topology = z
   .object({
     kind: z.literal("Topology"),
-    spec: z.object({ owner: ResourceSummary, resources: z.array(Member).describe("Each follows its parent.") }),
+    spec: z.object({ owner: ResourceSummary, resources: z.array(TopologyMember).describe("Each follows its parent.") }),
     truncated: z.boolean(),
     ...Freshness.shape,
   })

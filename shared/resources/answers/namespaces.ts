@@ -1,6 +1,6 @@
-import { notFound } from "../../api/errors.ts";
-import { type PageQuery, paginate } from "../../api/paging.ts";
-import { iso } from "../../time.ts";
+import { notFound } from "../../lib/errors.ts";
+import { type PageQuery, paginate } from "../../lib/paging.ts";
+import { iso } from "../../lib/time.ts";
 import { sigApplication } from "../alauda/application.ts";
 import { argoApplication } from "../argo/application.ts";
 import { rollout } from "../argo/rollout.ts";
@@ -15,31 +15,34 @@ import { statefulSet } from "../workloads/stateful-set.ts";
 import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
 import type { NamespaceList, NamespaceOverview, OneNamespace } from "./model.ts";
 import { applicationStats, podStats, quotaStats, workloadStats } from "./overview.ts";
-import { inNamespace, type Reading } from "./reading.ts";
+import { type InventoryReader, inNamespace } from "./reading.ts";
 
 const APPLICATIONS: Kind[] = [sigApplication, velaApplication, argoApplication];
 const SOURCES: Kind[] = [namespace, pod, deployment, daemonSet, statefulSet, rollout, resourceQuota, ...APPLICATIONS];
 
-export function listNamespaces(query: PageQuery, reading: Reading): NamespaceList {
+export function listNamespaces(query: PageQuery, reading: InventoryReader): NamespaceList {
   requireRecords([namespace], reading);
   const { items, page } = paginate(reading.inventory.list(namespace), query, ({ name }) => name);
   return { items: items.map((record) => overviewOf(record, reading)), page, ...freshness(reading) };
 }
 
-export function showNamespace(name: string, reading: Reading): OneNamespace {
+export function showNamespace(name: string, reading: InventoryReader): OneNamespace {
   requireRecords([namespace], reading);
   const record = reading.inventory.get(namespace, name);
   if (!record) throw notFound(`The cluster has no namespace "${name}".`);
   return { ...overviewOf(record, reading), ...freshness(reading) };
 }
 
-const freshness = (reading: Reading) =>
+const freshness = (reading: InventoryReader) =>
   freshnessOf(
     SOURCES.filter((kind) => isServed(kind, reading.inventory)),
     reading,
   );
 
-function overviewOf({ name, labels, createdAt, deletedAt }: ResourceRecord, reading: Reading): NamespaceOverview {
+function overviewOf(
+  { name, labels, createdAt, deletedAt }: ResourceRecord,
+  reading: InventoryReader,
+): NamespaceOverview {
   const from = <R extends ResourceRecord, Stats>(kind: Kind<R>, count: (records: readonly R[]) => Stats) =>
     hasRecords(kind, reading.inventory) ? count([...inNamespace(kind, name, reading)]) : undefined;
   const workloads = (kind: Kind) => from(kind, (records) => workloadStats(kind, records));
@@ -61,7 +64,7 @@ function overviewOf({ name, labels, createdAt, deletedAt }: ResourceRecord, read
   };
 }
 
-function applicationsIn(name: string, reading: Reading) {
+function applicationsIn(name: string, reading: InventoryReader) {
   const { inventory } = reading;
   const served = APPLICATIONS.filter((kind) => isServed(kind, inventory));
   if (!served.every((kind) => hasRecords(kind, inventory))) return undefined;

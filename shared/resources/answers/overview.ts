@@ -1,10 +1,10 @@
-import { groupBy, sortBy } from "../../collections.ts";
 import { parseQuantity, subtract, toNumber, ZERO } from "../../kubernetes/quantity.ts";
+import { groupBy, sortBy } from "../../lib/collections.ts";
 import type { ResourceQuota } from "../core/resource-quota.ts";
 import type { Health } from "../health.ts";
 import { healthOf, type Kind, type ResourceRecord } from "../kind.ts";
 import { type Pod, pod } from "../pod.ts";
-import type { Overview } from "./model.ts";
+import type { ResourceOverview } from "./model.ts";
 
 const MOST_ERRORS = 50;
 
@@ -32,7 +32,7 @@ const APPLICATION_STATES = {
 } as const;
 
 /** `state` is Alauda's own, which makes two distinctions that health does not. */
-export function applicationStats(applications: { health: Health; state?: string }[]): Overview["application"] {
+export function applicationStats(applications: { health: Health; state?: string }[]): ResourceOverview["application"] {
   const states = applications.map(({ health, state }) => {
     if (state === "PartialRunning") return "partialRunning";
     return state === "Empty" ? "empty" : APPLICATION_STATES[health];
@@ -41,7 +41,7 @@ export function applicationStats(applications: { health: Health; state?: string 
   return { total: applications.length, ...counts };
 }
 
-export function podStats(pods: readonly Pod[]): Overview["pod"] {
+export function podStats(pods: readonly Pod[]): ResourceOverview["pod"] {
   const errors = pods.filter((record) => podState(record) === "error").slice(0, MOST_ERRORS);
   return {
     stats: tally({ running: 0, pending: 0, error: 0, succeeded: 0, evicted: 0 }, pods.map(podState)),
@@ -62,7 +62,7 @@ function podState(record: Pod) {
 }
 
 /** Every quota applies at once, so for each resource the one with the least room decides. */
-export function quotaStats(quotas: readonly ResourceQuota[]): Overview["resourceQuota"] {
+export function quotaStats(quotas: readonly ResourceQuota[]): ResourceOverview["resourceQuota"] {
   const limits = quotas.filter(({ scopes }) => scopes.length === 0).flatMap(({ usage }) => usage);
   const roomOf = ({ hard, used = "0" }: { hard: string; used?: string }) =>
     toNumber(subtract(parseQuantity(hard) ?? ZERO, parseQuantity(used) ?? ZERO));

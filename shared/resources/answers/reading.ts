@@ -2,7 +2,7 @@ import { type Inventory, recordKey } from "../inventory.ts";
 import type { Kind, ResourceRecord } from "../kind.ts";
 
 /** A cluster's inventory at the moment of a request. */
-export interface Reading {
+export interface InventoryReader {
   inventory: Inventory;
   /** One kind's records in key order, from a key on. Unlike `inventory.list`, it loads only as far as it is read. */
   scan<R extends ResourceRecord>(kind: Kind<R>, from: string): Iterable<R>;
@@ -14,7 +14,7 @@ export interface Reading {
 export function* inNamespace<R extends ResourceRecord>(
   kind: Kind<R>,
   namespace: string | undefined,
-  reading: Reading,
+  reading: InventoryReader,
   from = "",
 ): Generator<R> {
   const start = namespace ? `${namespace}/` : "";
@@ -27,7 +27,7 @@ export function* inNamespace<R extends ResourceRecord>(
 export function lookUp<R extends ResourceRecord>(
   kind: Kind<R>,
   wanted: { namespace?: string; name: string },
-  reading: Reading,
+  reading: InventoryReader,
 ): R | undefined {
   const [first] = reading.scan(kind, recordKey(wanted));
   return first && recordKey(first) === recordKey(wanted) ? first : undefined;

@@ -1,21 +1,21 @@
-import { badRequest, notFound } from "../../api/errors.ts";
-import { groupBy } from "../../collections.ts";
 import { refKey } from "../../kubernetes/object.ts";
+import { groupBy } from "../../lib/collections.ts";
+import { invalidRequest, notFound } from "../../lib/errors.ts";
 import { refOf } from "../kind.ts";
 import { freshnessOf, requireRecords } from "./freshness.ts";
 import { type Found, kindsNamed, listable, summarize } from "./list.ts";
 import { type IsHere, keyOfMember, MemberFinder } from "./members.ts";
-import type { Member, Topology, TopologyQuery } from "./model.ts";
-import { lookUp, type Reading } from "./reading.ts";
+import type { Topology, TopologyMember, TopologyQuery } from "./model.ts";
+import { type InventoryReader, lookUp } from "./reading.ts";
 
 const MOST_MEMBERS = 2000;
 
-export function topologyOf(query: TopologyQuery, reading: Reading, isHere: IsHere): Topology {
+export function topologyOf(query: TopologyQuery, reading: InventoryReader, isHere: IsHere): Topology {
   const root = findOwner(query, reading);
   const owner = summarize(root);
   const members = explore(root, new MemberFinder(reading, isHere));
   const byParent = groupBy(members.slice(0, MOST_MEMBERS), ({ parent }) => refKey(parent));
-  const beneath = ({ ref }: Pick<Member, "ref">): Member[] =>
+  const beneath = ({ ref }: Pick<TopologyMember, "ref">): TopologyMember[] =>
     (byParent.get(refKey(ref)) ?? []).flatMap((member) => [member, ...beneath(member)]);
   return {
     kind: "Topology",
@@ -25,7 +25,7 @@ export function topologyOf(query: TopologyQuery, reading: Reading, isHere: IsHer
   };
 }
 
-function findOwner(query: TopologyQuery, reading: Reading): Found {
+function findOwner(query: TopologyQuery, reading: InventoryReader): Found {
   const { namespace, name } = query;
   const kinds = kindsNamed(query, reading.inventory);
   requireRecords(kinds, reading);
@@ -37,15 +37,16 @@ function findOwner(query: TopologyQuery, reading: Reading): Found {
     const where = namespace ? `in the namespace "${namespace}"` : 'outside a namespace. Give "namespace" if it has one';
     throw notFound(`There is no ${query.kind} "${name}" ${where}.`);
   }
-  if (rival) throw badRequest(`Both ${found.kind.group} and ${rival.kind.group} have such an object. Give "group".`);
+  if (rival)
+    throw invalidRequest(`Both ${found.kind.group} and ${rival.kind.group} have such an object. Give "group".`);
   return found;
 }
 
 /** Breadth first, so that the limit cuts off the leaves. Each object is taken once, which also ends a cycle. */
-function explore(root: Found, finder: MemberFinder): Member[] {
+function explore(root: Found, finder: MemberFinder): TopologyMember[] {
   const seen = new Set([keyOfMember(root)]);
   const queue = [{ owner: root, depth: 1 }];
-  const members: Member[] = [];
+  const members: TopologyMember[] = [];
   for (const { owner, depth } of queue) {
     const parent = refOf(owner.kind, owner.record);
     for (const member of finder.membersOf(owner)) {

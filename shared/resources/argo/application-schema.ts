@@ -1,44 +1,44 @@
 import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
 import { SafeConditions, safeMessage, safeUrl } from "../redact.ts";
-import { count, flag, rows, section, text, texts } from "../wire.ts";
+import { count, flag, optionalObject, optionalText, rows, texts } from "../wire.ts";
 
 /** Has no inline Helm values, parameters or plugin environment: what is never parsed can never be stored. */
-export const Source = z.object({
+export const ApplicationSource = z.object({
   repoURL: safeUrl,
-  path: text,
-  chart: text,
-  targetRevision: text,
-  ref: text,
-  name: text,
-  helm: section({ releaseName: text, valueFiles: z.array(safeUrl.unwrap()).optional() }),
-  kustomize: section({ images: texts }),
-  plugin: section({ name: text }),
+  path: optionalText,
+  chart: optionalText,
+  targetRevision: optionalText,
+  ref: optionalText,
+  name: optionalText,
+  helm: optionalObject({ releaseName: optionalText, valueFiles: z.array(safeUrl.unwrap()).optional() }),
+  kustomize: optionalObject({ images: texts }),
+  plugin: optionalObject({ name: optionalText }),
 });
-export type Source = z.infer<typeof Source>;
+export type ApplicationSource = z.infer<typeof ApplicationSource>;
 
-export const Destination = z.object({ name: text, server: safeUrl, namespace: text });
-export const Initiator = z.object({ username: text, automated: flag });
+export const Destination = z.object({ name: optionalText, server: safeUrl, namespace: optionalText });
+export const Initiator = z.object({ username: optionalText, automated: flag });
 export const SyncPolicy = z.object({
-  automated: section({ enabled: flag, prune: flag, selfHeal: flag }),
+  automated: optionalObject({ enabled: flag, prune: flag, selfHeal: flag }),
   syncOptions: texts,
 });
 
 // An application with several sources fills the plural fields instead, aligned by index.
-const sourced = { source: Source.optional(), sources: z.array(Source).optional() };
-const revised = { revision: text, revisions: texts };
-const named = { group: text, kind: text, namespace: text, name: text };
+const sourced = { source: ApplicationSource.optional(), sources: z.array(ApplicationSource).optional() };
+const revised = { revision: optionalText, revisions: texts };
+const named = { group: optionalText, kind: optionalText, namespace: optionalText, name: optionalText };
 
 export const ApplicationSpec = z.object({
   ...sourced,
-  project: text,
+  project: optionalText,
   destination: Destination.optional(),
   syncPolicy: SyncPolicy.optional(),
 });
 
 const Operation = z.object({
   initiatedBy: Initiator.optional(),
-  sync: section({
+  sync: optionalObject({
     ...sourced,
     ...revised,
     dryRun: flag,
@@ -49,16 +49,22 @@ const Operation = z.object({
 });
 
 export const OperationState = z.object({
-  phase: text,
+  phase: optionalText,
   message: safeMessage,
-  startedAt: text,
-  finishedAt: text,
+  startedAt: optionalText,
+  finishedAt: optionalText,
   retryCount: count,
   operation: Operation.optional(),
-  syncResult: section({
+  syncResult: optionalObject({
     ...sourced,
     ...revised,
-    resources: rows({ ...named, status: text, hookType: text, hookPhase: text, message: safeMessage }),
+    resources: rows({
+      ...named,
+      status: optionalText,
+      hookType: optionalText,
+      hookPhase: optionalText,
+      message: safeMessage,
+    }),
   }),
 });
 
@@ -66,33 +72,38 @@ export const WireApplication = z.object({
   metadata: Metadata,
   spec: ApplicationSpec.optional(),
   operation: Operation.optional(),
-  status: section({
-    health: section({ status: text, message: safeMessage, lastTransitionTime: text }),
-    sync: section({ status: text, ...revised }),
+  status: optionalObject({
+    health: optionalObject({ status: optionalText, message: safeMessage, lastTransitionTime: optionalText }),
+    sync: optionalObject({ status: optionalText, ...revised }),
     operationState: OperationState.optional(),
-    reconciledAt: text,
+    reconciledAt: optionalText,
     conditions: SafeConditions,
-    summary: section({ images: texts }),
+    summary: optionalObject({ images: texts }),
     history: rows({
       ...sourced,
       ...revised,
       id: z.union([z.number(), z.string()]).optional(),
-      deployStartedAt: text,
-      deployedAt: text,
+      deployStartedAt: optionalText,
+      deployedAt: optionalText,
       initiatedBy: Initiator.optional(),
     }),
     resources: rows({
       ...named,
-      status: text,
+      status: optionalText,
       hook: flag,
       requiresPruning: flag,
-      health: section({ status: text, message: safeMessage }),
+      health: optionalObject({ status: optionalText, message: safeMessage }),
     }),
   }),
 });
 
-export const sourcesOf = ({ source, sources }: { source?: Source; sources?: Source[] } = {}): Source[] =>
-  sources?.length ? sources : source ? [source] : [];
+export const sourcesOf = ({
+  source,
+  sources,
+}: {
+  source?: ApplicationSource;
+  sources?: ApplicationSource[];
+} = {}): ApplicationSource[] => (sources?.length ? sources : source ? [source] : []);
 
 export const revisionsOf = ({ revision, revisions }: { revision?: string; revisions?: string[] } = {}): string[] =>
   revisions?.length ? revisions : revision ? [revision] : [];

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { isObject } from "../../collections.ts";
 import { findCondition } from "../../kubernetes/conditions.ts";
 import { IntOrString, Metadata } from "../../kubernetes/object.ts";
 import { LabelSelector, Requirement } from "../../kubernetes/selectors.ts";
+import { isObject } from "../../lib/collections.ts";
 import { degraded, healthy, progressing } from "../health.ts";
 import { defineKind, healthOf } from "../kind.ts";
 import { SafeConditions, safeMessage, safeUrl } from "../redact.ts";
 import { explain, NOT_REPORTED } from "../verdicts.ts";
-import { rows, section, text, texts } from "../wire.ts";
+import { optionalObject, optionalText, rows, texts } from "../wire.ts";
 import { argoApplication } from "./application.ts";
 import { ApplicationSpec, sourcesOf } from "./application-schema.ts";
 
@@ -16,7 +16,7 @@ const Generators = z.array(z.record(z.string(), z.unknown())).optional();
 /** Elements and `values` are fed into templates, Helm values among them, so they are counted and not kept. */
 const GeneratorSettings = z.object({
   repoURL: safeUrl,
-  revision: text,
+  revision: optionalText,
   selector: LabelSelector.optional(),
   mergeKeys: texts,
   elements: z.array(z.unknown()).optional(),
@@ -37,22 +37,22 @@ export const applicationSet = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
+    spec: optionalObject({
       generators: Generators,
-      template: section({ metadata: section({ name: text }), spec: ApplicationSpec.optional() }),
-      strategy: section({
-        type: text,
-        rollingSync: section({
+      template: optionalObject({ metadata: optionalObject({ name: optionalText }), spec: ApplicationSpec.optional() }),
+      strategy: optionalObject({
+        type: optionalText,
+        rollingSync: optionalObject({
           steps: rows({ matchExpressions: z.array(Requirement).optional(), maxUpdate: IntOrString.optional() }),
         }),
       }),
     }),
-    status: section({
+    status: optionalObject({
       conditions: SafeConditions,
       applicationStatus: rows({
-        application: text,
-        status: text,
-        step: text,
+        application: optionalText,
+        status: optionalText,
+        step: optionalText,
         message: safeMessage,
         targetRevisions: texts,
       }),

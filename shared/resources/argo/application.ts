@@ -4,13 +4,13 @@ import { ResourceRef } from "../../kubernetes/object.ts";
 import { unknown } from "../health.ts";
 import { defineKind, kindKey, type RecordOf } from "../kind.ts";
 import { reported } from "../verdicts.ts";
-import { count, flag, text } from "../wire.ts";
+import { count, flag, optionalText } from "../wire.ts";
 import {
+  ApplicationSource,
   Destination,
   Initiator,
   type OperationState,
   revisionsOf,
-  Source,
   SyncPolicy,
   sourcesOf,
   WireApplication,
@@ -21,46 +21,53 @@ export const WORKLOADS = ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet
 
 const Deployed = z.object({
   revisions: z.array(z.string()).describe("One for each source: a commit or a chart version."),
-  sources: z.array(Source),
+  sources: z.array(ApplicationSource),
   initiatedBy: Initiator.optional(),
-  startedAt: text,
-  finishedAt: text,
+  startedAt: optionalText,
+  finishedAt: optionalText,
 });
 
 const Operation = Deployed.extend({
-  phase: text,
-  message: text,
+  phase: optionalText,
+  message: optionalText,
   retryCount: count,
   dryRun: flag,
   prune: flag,
   partial: flag.describe("Limited to some resources, as a self-heal is."),
   selfHealAttempts: count,
-  resources: z.array(ResourceRef.extend({ status: text, hookType: text, hookPhase: text, message: text })),
+  resources: z.array(
+    ResourceRef.extend({
+      status: optionalText,
+      hookType: optionalText,
+      hookPhase: optionalText,
+      message: optionalText,
+    }),
+  ),
 });
 
 const ManagedResource = ResourceRef.extend({
-  sync: text,
-  health: text.describe("Absent by default from Argo CD 3.0 on."),
-  message: text,
+  sync: optionalText,
+  health: optionalText.describe("Absent by default from Argo CD 3.0 on."),
+  message: optionalText,
   hook: flag,
   requiresPruning: flag,
 });
 
 export const ArgoApplicationDetail = z
   .object({
-    project: text,
+    project: optionalText,
     destination: Destination,
-    sources: z.array(Source),
+    sources: z.array(ApplicationSource),
     syncPolicy: SyncPolicy.optional(),
-    health: z.object({ status: text, message: text, lastTransitionTime: text }),
-    sync: z.object({ status: text, revisions: z.array(z.string()) }),
+    health: z.object({ status: optionalText, message: optionalText, lastTransitionTime: optionalText }),
+    sync: z.object({ status: optionalText, revisions: z.array(z.string()) }),
     operation: Operation.optional().describe("The latest operation, however old."),
     operationRequested: z.boolean().describe("An operation is waiting or running."),
     history: z.array(Deployed.extend({ id: count })).describe("Successful syncs, oldest first."),
     resources: z.array(ManagedResource),
     images: z.array(z.string()),
     conditions: z.array(Condition),
-    reconciledAt: text,
+    reconciledAt: optionalText,
   })
   .meta({ id: "ArgoApplicationDetail" });
 export type ArgoApplicationDetail = z.infer<typeof ArgoApplicationDetail>;

@@ -3,20 +3,20 @@ import { Condition } from "../../kubernetes/conditions.ts";
 import { IntOrString, Metadata } from "../../kubernetes/object.ts";
 import { PodTemplate } from "../pod-template.ts";
 import { safeMessage } from "../redact.ts";
-import { count, flag, rows, section, text } from "../wire.ts";
+import { count, flag, optionalObject, optionalText, rows } from "../wire.ts";
 
-const AwsResource = section({ name: text, arn: text, fullName: text });
+const AwsResource = optionalObject({ name: optionalText, arn: optionalText, fullName: optionalText });
 const Alb = z.object({
-  ingress: text,
+  ingress: optionalText,
   loadBalancer: AwsResource,
   canaryTargetGroup: AwsResource,
   stableTargetGroup: AwsResource,
 });
-const AnalysisRun = section({ name: text, status: text, message: safeMessage });
-const Weight = z.object({ weight: count, serviceName: text, podTemplateHash: text });
+const AnalysisRun = optionalObject({ name: optionalText, status: optionalText, message: safeMessage });
+const Weight = z.object({ weight: count, serviceName: optionalText, podTemplateHash: optionalText });
 
 export const RolloutStatus = z.object({
-  phase: text,
+  phase: optionalText,
   message: safeMessage,
   observedGeneration: IntOrString.optional().describe("Text, unlike every other kind's. Before 0.10 it was a hash."),
   workloadObservedGeneration: IntOrString.optional(),
@@ -25,43 +25,49 @@ export const RolloutStatus = z.object({
   readyReplicas: count,
   availableReplicas: count,
   HPAReplicas: count,
-  selector: text,
-  currentPodHash: text,
-  stableRS: text,
-  currentStepHash: text,
+  selector: optionalText,
+  currentPodHash: optionalText,
+  stableRS: optionalText,
+  currentStepHash: optionalText,
   currentStepIndex: count,
   collisionCount: count,
   abort: flag,
-  abortedAt: text,
-  restartedAt: text,
+  abortedAt: optionalText,
+  restartedAt: optionalText,
   promoteFull: flag,
   controllerPause: flag,
-  pauseConditions: rows({ reason: text, startTime: text }),
-  conditions: z.array(Condition.extend({ message: safeMessage, lastUpdateTime: text })).optional(),
-  duration: section({
-    rolloutStartedAt: text,
-    finishedAt: text,
-    completionStatus: text,
-    manualPauseStartedAt: text,
+  pauseConditions: rows({ reason: optionalText, startTime: optionalText }),
+  conditions: z.array(Condition.extend({ message: safeMessage, lastUpdateTime: optionalText })).optional(),
+  duration: optionalObject({
+    rolloutStartedAt: optionalText,
+    finishedAt: optionalText,
+    completionStatus: optionalText,
+    manualPauseStartedAt: optionalText,
     totalManualPauseDurationSeconds: count,
   }),
   alb: Alb.optional(),
   albs: z.array(Alb).optional(),
-  blueGreen: section({
-    activeSelector: text,
-    previewSelector: text,
+  blueGreen: optionalObject({
+    activeSelector: optionalText,
+    previewSelector: optionalText,
     scaleUpPreviewCheckPoint: flag,
     prePromotionAnalysisRunStatus: AnalysisRun,
     postPromotionAnalysisRunStatus: AnalysisRun,
   }),
-  canary: section({
-    stableRS: text,
-    stablePingPong: text,
-    currentExperiment: text,
+  canary: optionalObject({
+    stableRS: optionalText,
+    stablePingPong: optionalText,
+    currentExperiment: optionalText,
     currentStepAnalysisRunStatus: AnalysisRun,
     currentBackgroundAnalysisRunStatus: AnalysisRun,
-    stepPluginStatuses: rows({ index: count, name: text, operation: text, phase: text, message: safeMessage }),
-    weights: section({
+    stepPluginStatuses: rows({
+      index: count,
+      name: optionalText,
+      operation: optionalText,
+      phase: optionalText,
+      message: safeMessage,
+    }),
+    weights: optionalObject({
       canary: Weight.optional(),
       stable: Weight.optional(),
       additional: z.array(Weight).optional(),
@@ -72,7 +78,10 @@ export const RolloutStatus = z.object({
 export type RolloutStatus = z.infer<typeof RolloutStatus>;
 
 /** Loose, because a step's type is its one key, and new types keep coming. */
-export const WireStep = z.looseObject({ setWeight: count, pause: section({ duration: IntOrString.optional() }) });
+export const WireStep = z.looseObject({
+  setWeight: count,
+  pause: optionalObject({ duration: IntOrString.optional() }),
+});
 
 /** Argo CD's Lua scripts rewrite Rollouts, and Lua cannot tell an empty list from an empty map. */
 const emptyMap = z.strictObject({}).transform(() => undefined);
@@ -84,19 +93,23 @@ const WireStatus = RolloutStatus.extend({
 
 export const WireRollout = z.object({
   metadata: Metadata,
-  spec: section({
+  spec: optionalObject({
     replicas: count,
     paused: flag,
     template: PodTemplate.optional(),
-    workloadRef: section({ kind: text, name: text }),
-    strategy: section({
-      blueGreen: section({ activeService: text, previewService: text, maxUnavailable: IntOrString.optional() }),
-      canary: section({
-        stableService: text,
-        canaryService: text,
+    workloadRef: optionalObject({ kind: optionalText, name: optionalText }),
+    strategy: optionalObject({
+      blueGreen: optionalObject({
+        activeService: optionalText,
+        previewService: optionalText,
+        maxUnavailable: IntOrString.optional(),
+      }),
+      canary: optionalObject({
+        stableService: optionalText,
+        canaryService: optionalText,
         maxUnavailable: IntOrString.optional(),
         steps: z.array(WireStep).optional(),
-        trafficRouting: section({ maxTrafficWeight: count }),
+        trafficRouting: optionalObject({ maxTrafficWeight: count }),
       }),
     }),
   }),

@@ -5,7 +5,7 @@ import type { Inventory } from "../inventory.ts";
 import { defineKind, type RecordOf, type ResourceRecord } from "../kind.ts";
 import { replicaSet } from "../ownership.ts";
 import { ContainerSummary } from "../pod-template.ts";
-import { count, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText } from "../wire.ts";
 import { ReplicaCounts } from "../workloads/detail.ts";
 import { RolloutStatus, WireRollout } from "./rollout-schema.ts";
 import { type RolloutState, rolloutHealth, rolloutStateOf } from "./rollout-state.ts";
@@ -13,25 +13,25 @@ import { type RolloutState, rolloutHealth, rolloutStateOf } from "./rollout-stat
 const Step = z.object({
   type: z.string().describe("setWeight, pause, analysis, experiment and so on."),
   weight: count,
-  duration: text.describe("Absent on a pause that waits for a person."),
+  duration: optionalText.describe("Absent on a pause that waits for a person."),
   state: z.enum(["done", "current", "pending"]),
 });
 
 export const RolloutDetail = z
   .object({
     strategy: z.enum(["canary", "blueGreen"]).optional(),
-    revision: text,
+    revision: optionalText,
     replicas: ReplicaCounts,
     steps: z.array(Step),
-    step: text.describe("Steps done out of all, like 2/5."),
+    step: optionalText.describe("Steps done out of all, like 2/5."),
     setWeight: count.describe("The share of traffic that the current step asks for, out of `maxWeight`."),
     actualWeight: count.describe("Absent when it depends on ReplicaSets that could not be read."),
     maxWeight: count,
     aborted: z.boolean(),
     paused: z.boolean(),
     pauseReasons: z.array(z.string()),
-    services: z.object({ stable: text, canary: text, active: text, preview: text }),
-    workloadRef: section({ kind: text, name: text }),
+    services: z.object({ stable: optionalText, canary: optionalText, active: optionalText, preview: optionalText }),
+    workloadRef: optionalObject({ kind: optionalText, name: optionalText }),
     containers: z.array(ContainerSummary),
     autoscalers: Autoscalers,
     status: RolloutStatus,

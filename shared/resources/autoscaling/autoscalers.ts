@@ -1,16 +1,16 @@
 import * as z from "zod";
 import type { ResourceRef } from "../../kubernetes/object.ts";
 import type { Inventory } from "../inventory.ts";
-import { count, section, text } from "../wire.ts";
-import { CRON_AUTOSCALERS, NextChange, nextChange } from "./cron.ts";
+import { count, optionalObject, optionalText } from "../wire.ts";
+import { CRON_AUTOSCALERS, NextChange, nextScheduledChange } from "./cron.ts";
 import { horizontalAutoscaler } from "./horizontal.ts";
 import { type Autoscaler, scales } from "./target.ts";
 import { verticalAutoscaler } from "./vertical.ts";
 
 export const Autoscalers = z.object({
-  hpa: section({ name: z.string(), minReplicas: z.number(), maxReplicas: count, pinnedAtMaximum: z.boolean() }),
-  vpa: section({ name: z.string(), mode: text }),
-  cronHpa: section({ name: z.string(), nextChange: NextChange.optional() }),
+  hpa: optionalObject({ name: z.string(), minReplicas: z.number(), maxReplicas: count, pinnedAtMaximum: z.boolean() }),
+  vpa: optionalObject({ name: z.string(), mode: optionalText }),
+  cronHpa: optionalObject({ name: z.string(), nextChange: NextChange.optional() }),
 });
 
 /** What scales one workload. */
@@ -20,6 +20,6 @@ export function autoscalersOf(workload: ResourceRef, inventory: Inventory, now: 
   return Autoscalers.parse({
     hpa: inventory.list(horizontalAutoscaler).find(applies),
     vpa: inventory.list(verticalAutoscaler).find(applies),
-    cronHpa: cron && { name: cron.name, nextChange: nextChange(cron.rules, now) },
+    cronHpa: cron && { name: cron.name, nextChange: nextScheduledChange(cron.rules, now) },
   });
 }

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { sortBy } from "../../collections.ts";
 import { Metadata } from "../../kubernetes/object.ts";
-import { iso } from "../../time.ts";
+import { sortBy } from "../../lib/collections.ts";
+import { iso } from "../../lib/time.ts";
 import { degraded, healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { everRuns, nextRun } from "../schedule.ts";
-import { count, rows, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText, rows } from "../wire.ts";
 import { ScaledWorkload, scaledWorkload, TargetRef } from "./target.ts";
 
 const Rule = z.object({ schedule: z.string(), targetReplicas: z.number() });
@@ -16,14 +16,14 @@ export const NextChange = z.object({ at: z.string(), targetReplicas: z.number() 
 export const CronHpaDetail = z
   .object({
     workload: ScaledWorkload,
-    rules: z.array(Rule.extend({ nextRun: text })),
+    rules: z.array(Rule.extend({ nextRun: optionalText })),
     nextChange: NextChange.optional().describe("A schedule with no CRON_TZ is taken to be in UTC."),
-    lastScheduleTime: text,
+    lastScheduleTime: optionalText,
   })
   .meta({ id: "CronHpaDetail" });
 export type CronHpaDetail = z.infer<typeof CronHpaDetail>;
 
-export function nextChange(rules: Rule[], now: number): z.infer<typeof NextChange> | undefined {
+export function nextScheduledChange(rules: Rule[], now: number): z.infer<typeof NextChange> | undefined {
   const runs = rules.flatMap(({ schedule, targetReplicas }) => {
     const at = iso(nextRun(schedule, now));
     return at ? [{ at, targetReplicas }] : [];
@@ -40,8 +40,11 @@ const cronAutoscaler = (group: string) =>
     namespaced: true,
     schema: z.object({
       metadata: Metadata,
-      spec: section({ scaleTargetRef: TargetRef, crons: rows({ schedule: text, targetReplicas: count }) }),
-      status: section({ lastScheduleTime: text }),
+      spec: optionalObject({
+        scaleTargetRef: TargetRef,
+        crons: rows({ schedule: optionalText, targetReplicas: count }),
+      }),
+      status: optionalObject({ lastScheduleTime: optionalText }),
     }),
     reduce({ spec = {}, status }) {
       const rules = (spec.crons ?? []).map(({ schedule = "", targetReplicas = 0 }) => ({ schedule, targetReplicas }));
@@ -56,7 +59,7 @@ const cronAutoscaler = (group: string) =>
     detail: (record, inventory, now): CronHpaDetail => ({
       workload: scaledWorkload(record, inventory),
       rules: record.rules.map((rule) => ({ ...rule, nextRun: iso(nextRun(rule.schedule, now)) })),
-      nextChange: nextChange(record.rules, now),
+      nextChange: nextScheduledChange(record.rules, now),
       lastScheduleTime: record.lastScheduleTime,
     }),
   });

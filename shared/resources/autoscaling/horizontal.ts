@@ -1,27 +1,27 @@
 import * as z from "zod";
-import { parseJson } from "../../json.ts";
 import { Condition, Conditions, findCondition, isTrue } from "../../kubernetes/conditions.ts";
 import { IntOrString, Metadata } from "../../kubernetes/object.ts";
+import { parseJson } from "../../lib/json.ts";
 import { degraded, healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { explain, NOT_REPORTED } from "../verdicts.ts";
-import { count, rows, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText, rows } from "../wire.ts";
 import { Metric, pairMetrics, WireMetric } from "./metrics.ts";
 import { ScaledWorkload, scaledWorkload, TargetRef } from "./target.ts";
 
 const FAILURES = /^(Failed(Get|Update)Scale|FailedGet\w+Metric|FailedComputeMetricsReplicas|InvalidSelector)$/;
 
-const ScalingRules = section({
+const ScalingRules = optionalObject({
   stabilizationWindowSeconds: count,
-  selectPolicy: text,
+  selectPolicy: optionalText,
   tolerance: IntOrString.optional(),
-  policies: rows({ type: text, value: count, periodSeconds: count }),
+  policies: rows({ type: optionalText, value: count, periodSeconds: count }),
 });
-const Behavior = section({ scaleUp: ScalingRules, scaleDown: ScalingRules });
+const Behavior = optionalObject({ scaleUp: ScalingRules, scaleDown: ScalingRules });
 
 const WireAutoscaler = z.object({
   metadata: Metadata,
-  spec: section({
+  spec: optionalObject({
     scaleTargetRef: TargetRef,
     minReplicas: count,
     maxReplicas: count,
@@ -29,10 +29,10 @@ const WireAutoscaler = z.object({
     behavior: Behavior,
     targetCPUUtilizationPercentage: IntOrString.optional(),
   }),
-  status: section({
+  status: optionalObject({
     currentReplicas: count,
     desiredReplicas: count,
-    lastScaleTime: text,
+    lastScaleTime: optionalText,
     currentMetrics: z.array(WireMetric).optional(),
     conditions: Conditions,
     currentCPUUtilizationPercentage: count,
@@ -50,7 +50,7 @@ export const HpaDetail = z
     pinnedAtMaximum: z.boolean().describe("More load can add no replica."),
     metrics: z.array(Metric),
     behavior: Behavior,
-    lastScaleTime: text,
+    lastScaleTime: optionalText,
     conditions: z.array(Condition),
   })
   .meta({ id: "HpaDetail" });

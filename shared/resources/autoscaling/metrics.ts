@@ -2,28 +2,28 @@ import * as z from "zod";
 import { IntOrString } from "../../kubernetes/object.ts";
 import { LabelSelector } from "../../kubernetes/selectors.ts";
 import { ratioOf } from "../ratio.ts";
-import { count, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText } from "../wire.ts";
 
 const Value = z.object({
   averageUtilization: count,
   averageValue: IntOrString.optional(),
   value: IntOrString.optional(),
 });
-const Target = z.object({ type: text, ...Value.shape });
-const DescribedObject = section({ kind: text, name: text });
+const Target = z.object({ type: optionalText, ...Value.shape });
+const DescribedObject = optionalObject({ kind: optionalText, name: optionalText });
 
-const MetricSource = section({
-  name: text,
-  container: text,
+const MetricSource = optionalObject({
+  name: optionalText,
+  container: optionalText,
   describedObject: DescribedObject,
-  metric: section({ name: text, selector: LabelSelector.optional() }),
+  metric: optionalObject({ name: optionalText, selector: LabelSelector.optional() }),
   target: Target.optional(),
   current: Value.optional(),
 });
 
 /** An entry of `spec.metrics`, or of `status.currentMetrics`. */
 export const WireMetric = z.object({
-  type: text,
+  type: optionalText,
   resource: MetricSource,
   containerResource: MetricSource,
   pods: MetricSource,
@@ -33,9 +33,9 @@ export const WireMetric = z.object({
 export type WireMetric = z.infer<typeof WireMetric>;
 
 export const Metric = z.object({
-  type: text.describe("Resource, ContainerResource, Pods, Object or External."),
-  name: text,
-  container: text,
+  type: optionalText.describe("Resource, ContainerResource, Pods, Object or External."),
+  name: optionalText,
+  container: optionalText,
   describedObject: DescribedObject,
   selector: LabelSelector.optional(),
   target: Target.optional(),

@@ -4,9 +4,9 @@ import { Health } from "../health.ts";
 import type { Inventory } from "../inventory.ts";
 import { healthOf } from "../kind.ts";
 import { ContainerSummary } from "../pod-template.ts";
-import { section, text } from "../wire.ts";
+import { optionalObject, optionalText } from "../wire.ts";
 
-export const TargetRef = section({ apiVersion: text, kind: text, name: text });
+export const TargetRef = optionalObject({ apiVersion: optionalText, kind: optionalText, name: optionalText });
 type TargetRef = z.infer<typeof TargetRef>;
 
 export interface Autoscaler {

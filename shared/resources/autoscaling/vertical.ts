@@ -8,20 +8,20 @@ import { degraded, healthy, progressing, unknown } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { ratioOf } from "../ratio.ts";
 import { explain } from "../verdicts.ts";
-import { rows, section, text } from "../wire.ts";
+import { optionalObject, optionalText, rows } from "../wire.ts";
 import { ScaledWorkload, scaledContainers, scaledWorkload, TargetRef } from "./target.ts";
 
 const amounts = WireResourceList.optional();
 const Amounts = z.record(z.string(), z.string());
-const Policies = rows({ containerName: text, mode: text, minAllowed: amounts, maxAllowed: amounts });
+const Policies = rows({ containerName: optionalText, mode: optionalText, minAllowed: amounts, maxAllowed: amounts });
 
 export const VpaDetail = z
   .object({
     workload: ScaledWorkload,
-    mode: text.describe("Off only recommends."),
+    mode: optionalText.describe("Off only recommends."),
     recommendations: z.array(
       z.object({
-        container: text,
+        container: optionalText,
         target: Amounts,
         lowerBound: Amounts,
         upperBound: Amounts,
@@ -44,16 +44,16 @@ export const verticalAutoscaler = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
+    spec: optionalObject({
       targetRef: TargetRef,
-      updatePolicy: section({ updateMode: text }),
-      resourcePolicy: section({ containerPolicies: Policies }),
+      updatePolicy: optionalObject({ updateMode: optionalText }),
+      resourcePolicy: optionalObject({ containerPolicies: Policies }),
     }),
-    status: section({
+    status: optionalObject({
       conditions: Conditions,
-      recommendation: section({
+      recommendation: optionalObject({
         containerRecommendations: rows({
-          containerName: text,
+          containerName: optionalText,
           target: amounts,
           lowerBound: amounts,
           upperBound: amounts,

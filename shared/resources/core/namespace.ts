@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
 import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
-import { section, text } from "../wire.ts";
+import { optionalObject, optionalText } from "../wire.ts";
 
 export const namespace = defineKind({
   group: "",
@@ -10,7 +10,7 @@ export const namespace = defineKind({
   plural: "namespaces",
   versions: ["v1"],
   namespaced: false,
-  schema: z.object({ metadata: Metadata, status: section({ phase: text }) }),
+  schema: z.object({ metadata: Metadata, status: optionalObject({ phase: optionalText }) }),
   reduce: ({ status }) => ({ phase: status?.phase }),
   health: ({ phase }) => (phase === "Terminating" ? progressing("Being deleted") : healthy()),
   detail: ({ phase, labels }) => ({ phase, labels }),

@@ -3,11 +3,13 @@ import { IntOrString, Metadata } from "../../kubernetes/object.ts";
 import { Labels } from "../../kubernetes/selectors.ts";
 import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
-import { count, rows, section, text, texts } from "../wire.ts";
+import { count, optionalObject, optionalText, rows, texts } from "../wire.ts";
 
 const NO_ADDRESS = progressing("The load balancer has no address yet");
 
-const BalancerStatus = section({ loadBalancer: section({ ingress: rows({ ip: text, hostname: text }) }) });
+const BalancerStatus = optionalObject({
+  loadBalancer: optionalObject({ ingress: rows({ ip: optionalText, hostname: optionalText }) }),
+});
 
 /** Some controllers report success with one empty entry. */
 function balancerOf(status: z.infer<typeof BalancerStatus>) {
@@ -17,13 +19,13 @@ function balancerOf(status: z.infer<typeof BalancerStatus>) {
 
 const ServiceSpec = z.object({
   type: z.string().default("ClusterIP"),
-  clusterIP: text,
-  externalName: text,
+  clusterIP: optionalText,
+  externalName: optionalText,
   selector: Labels.optional(),
   ports: rows({
-    name: text,
-    protocol: text,
-    appProtocol: text,
+    name: optionalText,
+    protocol: optionalText,
+    appProtocol: optionalText,
     port: count,
     targetPort: IntOrString.optional(),
     nodePort: count,
@@ -42,7 +44,9 @@ export const service = defineKind({
   detail: (record) => ({ ...ServiceSpec.parse(record), addresses: record.addresses }),
 });
 
-const Backend = section({ service: section({ name: text, port: section({ name: text, number: count }) }) });
+const Backend = optionalObject({
+  service: optionalObject({ name: optionalText, port: optionalObject({ name: optionalText, number: count }) }),
+});
 
 const backendOf = (backend: z.infer<typeof Backend>) => ({
   service: backend?.service?.name,
@@ -57,11 +61,14 @@ export const ingress = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
-      ingressClassName: text,
+    spec: optionalObject({
+      ingressClassName: optionalText,
       defaultBackend: Backend,
       tls: rows({ hosts: texts }),
-      rules: rows({ host: text, http: section({ paths: rows({ path: text, backend: Backend }) }) }),
+      rules: rows({
+        host: optionalText,
+        http: optionalObject({ paths: rows({ path: optionalText, backend: Backend }) }),
+      }),
     }),
     status: BalancerStatus,
   }),

@@ -5,7 +5,7 @@ import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
 import { healthy } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { ratioOf } from "../ratio.ts";
-import { count, rows, section, text, texts } from "../wire.ts";
+import { count, optionalObject, optionalText, rows, texts } from "../wire.ts";
 
 export const QuotaDetail = z
   .object({
@@ -14,7 +14,7 @@ export const QuotaDetail = z
       z.object({
         resource: z.string(),
         hard: z.string(),
-        used: text.describe("Absent until the quota controller has counted."),
+        used: optionalText.describe("Absent until the quota controller has counted."),
         ratio: count.describe("Used over hard. Absent when hard is 0, which forbids the resource."),
       }),
     ),
@@ -30,12 +30,12 @@ export const resourceQuota = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
+    spec: optionalObject({
       hard: WireResourceList.optional(),
       scopes: texts,
-      scopeSelector: section({ matchExpressions: rows({ scopeName: text }) }),
+      scopeSelector: optionalObject({ matchExpressions: rows({ scopeName: optionalText }) }),
     }),
-    status: section({ hard: WireResourceList.optional(), used: WireResourceList.optional() }),
+    status: optionalObject({ hard: WireResourceList.optional(), used: WireResourceList.optional() }),
   }),
   reduce({ spec = {}, status = {} }): QuotaDetail {
     const used = canonicalResources(status.used);

@@ -5,15 +5,15 @@ import { degraded, healthy, progressing, suspended, unknown } from "../health.ts
 import { defineKind } from "../kind.ts";
 import { SafeConditions } from "../redact.ts";
 import { byPhase, explain, NOT_REPORTED } from "../verdicts.ts";
-import { count, section, text, texts } from "../wire.ts";
+import { count, optionalObject, optionalText, texts } from "../wire.ts";
 
-const Size = section({ storage: IntOrString.optional() });
-const ClaimSpec = section({
-  storageClassName: text,
+const Size = optionalObject({ storage: IntOrString.optional() });
+const ClaimSpec = optionalObject({
+  storageClassName: optionalText,
   accessModes: texts,
-  volumeMode: text,
-  volumeName: text,
-  resources: section({ requests: Size }),
+  volumeMode: optionalText,
+  volumeName: optionalText,
+  resources: optionalObject({ requests: Size }),
 });
 
 const storageOf = ({ resources, ...spec }: z.infer<typeof ClaimSpec> = {}) => ({
@@ -27,7 +27,11 @@ export const volumeClaim = defineKind({
   plural: "persistentvolumeclaims",
   versions: ["v1"],
   namespaced: true,
-  schema: z.object({ metadata: Metadata, spec: ClaimSpec, status: section({ phase: text, capacity: Size }) }),
+  schema: z.object({
+    metadata: Metadata,
+    spec: ClaimSpec,
+    status: optionalObject({ phase: optionalText, capacity: Size }),
+  }),
   reduce: ({ spec, status }) => ({
     phase: status?.phase,
     storage: { ...storageOf(spec), capacity: status?.capacity?.storage },
@@ -45,8 +49,13 @@ export const dataVolume = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ pvc: ClaimSpec, storage: ClaimSpec, source: z.record(z.string(), z.unknown()).optional() }),
-    status: section({ phase: text, progress: text, restartCount: count, conditions: SafeConditions }),
+    spec: optionalObject({ pvc: ClaimSpec, storage: ClaimSpec, source: z.record(z.string(), z.unknown()).optional() }),
+    status: optionalObject({
+      phase: optionalText,
+      progress: optionalText,
+      restartCount: count,
+      conditions: SafeConditions,
+    }),
   }),
   reduce: ({ spec = {}, status = {} }) => ({
     source: Object.keys(spec.source ?? {})[0],

@@ -2,28 +2,28 @@ import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { SafeConditions } from "../redact.ts";
-import { count, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText } from "../wire.ts";
 import { Applier, ApplierSpec, applierOf, fluxHealth, SourceRef } from "./reconciliation.ts";
 
 const Release = z.object({
   version: count,
-  action: text,
-  status: text,
-  chartName: text,
-  chartVersion: text,
-  appVersion: text,
-  configDigest: text,
-  ociDigest: text,
-  firstDeployed: text,
-  lastDeployed: text,
+  action: optionalText,
+  status: optionalText,
+  chartName: optionalText,
+  chartVersion: optionalText,
+  appVersion: optionalText,
+  configDigest: optionalText,
+  ociDigest: optionalText,
+  firstDeployed: optionalText,
+  lastDeployed: optionalText,
 });
 
 export const HelmReleaseDetail = Applier.extend({
-  chart: text,
-  chartVersion: text.describe("What the spec asks for, which may be a range."),
-  releaseName: text,
-  attemptedAction: text,
-  attemptedConfigDigest: text,
+  chart: optionalText,
+  chartVersion: optionalText.describe("What the spec asks for, which may be a range."),
+  releaseName: optionalText,
+  attemptedAction: optionalText,
+  attemptedConfigDigest: optionalText,
   failures: z.number(),
   history: z.array(Release).describe("Newest first."),
 }).meta({ id: "HelmReleaseDetail" });
@@ -38,18 +38,20 @@ export const helmRelease = defineKind({
   journaled: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
+    spec: optionalObject({
       ...ApplierSpec.shape,
-      chart: section({ spec: section({ chart: text, version: text, sourceRef: SourceRef.optional() }) }),
+      chart: optionalObject({
+        spec: optionalObject({ chart: optionalText, version: optionalText, sourceRef: SourceRef.optional() }),
+      }),
       chartRef: SourceRef.optional(),
-      releaseName: text,
+      releaseName: optionalText,
     }),
-    status: section({
+    status: optionalObject({
       conditions: SafeConditions,
-      lastAppliedRevision: text,
-      lastAttemptedRevision: text,
-      lastAttemptedReleaseAction: text,
-      lastAttemptedConfigDigest: text,
+      lastAppliedRevision: optionalText,
+      lastAttemptedRevision: optionalText,
+      lastAttemptedReleaseAction: optionalText,
+      lastAttemptedConfigDigest: optionalText,
       failures: count,
       history: z.array(Release).optional(),
     }),

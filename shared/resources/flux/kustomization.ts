@@ -2,23 +2,23 @@ import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { SafeConditions } from "../redact.ts";
-import { count, flag, rows, section, text } from "../wire.ts";
+import { count, flag, optionalObject, optionalText, rows } from "../wire.ts";
 import { Applier, ApplierSpec, applierOf, fluxHealth, SourceRef } from "./reconciliation.ts";
 
 const Attempt = z.object({
-  digest: text,
-  firstReconciled: text,
-  lastReconciled: text,
-  lastReconciledDuration: text,
-  lastReconciledStatus: text,
+  digest: optionalText,
+  firstReconciled: optionalText,
+  lastReconciled: optionalText,
+  lastReconciledDuration: optionalText,
+  lastReconciledStatus: optionalText,
   totalReconciliations: count,
 });
 
 export const KustomizationDetail = Applier.extend({
-  path: text,
+  path: optionalText,
   prune: flag,
-  appliedOriginRevision: text,
-  history: z.array(Attempt.extend({ revision: text, originRevision: text })).describe("Newest first."),
+  appliedOriginRevision: optionalText,
+  history: z.array(Attempt.extend({ revision: optionalText, originRevision: optionalText })).describe("Newest first."),
   objects: count.describe("How many objects it applied."),
 }).meta({ id: "KustomizationDetail" });
 export type KustomizationDetail = z.infer<typeof KustomizationDetail>;
@@ -32,19 +32,22 @@ export const kustomization = defineKind({
   journaled: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
+    spec: optionalObject({
       ...ApplierSpec.shape,
       sourceRef: SourceRef.optional(),
-      path: text,
+      path: optionalText,
       prune: flag,
     }),
-    status: section({
+    status: optionalObject({
       conditions: SafeConditions,
-      lastAppliedRevision: text,
-      lastAppliedOriginRevision: text,
-      lastAttemptedRevision: text,
-      history: rows({ ...Attempt.shape, metadata: section({ revision: text, originRevision: text }) }),
-      inventory: section({ entries: rows({}) }),
+      lastAppliedRevision: optionalText,
+      lastAppliedOriginRevision: optionalText,
+      lastAttemptedRevision: optionalText,
+      history: rows({
+        ...Attempt.shape,
+        metadata: optionalObject({ revision: optionalText, originRevision: optionalText }),
+      }),
+      inventory: optionalObject({ entries: rows({}) }),
     }),
   }),
   reduce: ({ spec = {}, status = {} }): KustomizationDetail => ({

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { Condition, findCondition, isTrue } from "../../kubernetes/conditions.ts";
 import { degraded, healthy, progressing, suspended, type Verdict } from "../health.ts";
 import { explain, isOutdated, NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
-import { flag, section, text } from "../wire.ts";
+import { flag, optionalObject, optionalText } from "../wire.ts";
 
-export const SourceRef = z.object({ kind: text, namespace: text, name: text });
+export const SourceRef = z.object({ kind: optionalText, namespace: optionalText, name: optionalText });
 
 /** What every Flux object has. */
-export const Reconciled = z.object({ suspended: z.boolean(), interval: text, conditions: z.array(Condition) });
+export const Reconciled = z.object({ suspended: z.boolean(), interval: optionalText, conditions: z.array(Condition) });
 type Reconciled = z.infer<typeof Reconciled>;
 
 export const reconciledOf = (
@@ -18,19 +18,19 @@ export const reconciledOf = (
 /** The settings that a Kustomization and a HelmRelease share. */
 export const ApplierSpec = z.object({
   suspend: flag,
-  interval: text,
-  targetNamespace: text,
-  kubeConfig: section({}),
+  interval: optionalText,
+  targetNamespace: optionalText,
+  kubeConfig: optionalObject({}),
   dependsOn: z.array(SourceRef).optional(),
 });
 
 export const Applier = Reconciled.extend({
   source: SourceRef.optional(),
-  targetNamespace: text,
+  targetNamespace: optionalText,
   remote: z.boolean().describe("Applied to another cluster, through a kubeconfig."),
   dependsOn: z.array(SourceRef),
-  appliedRevision: text,
-  attemptedRevision: text,
+  appliedRevision: optionalText,
+  attemptedRevision: optionalText,
 });
 
 export const applierOf = (

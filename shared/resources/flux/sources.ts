@@ -5,28 +5,35 @@ import { degraded, healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { SafeConditions, safeUrl } from "../redact.ts";
 import { explain } from "../verdicts.ts";
-import { flag, section, text } from "../wire.ts";
+import { flag, optionalObject, optionalText } from "../wire.ts";
 import { fluxHealth, Reconciled, reconciledOf, SourceRef } from "./reconciliation.ts";
 
 /** The five kinds differ only in which of these they fill. */
 const Origin = z.object({
-  type: text,
+  type: optionalText,
   url: safeUrl,
-  ref: section({ branch: text, tag: text, semver: text, commit: text, digest: text, name: text }),
+  ref: optionalObject({
+    branch: optionalText,
+    tag: optionalText,
+    semver: optionalText,
+    commit: optionalText,
+    digest: optionalText,
+    name: optionalText,
+  }),
   endpoint: safeUrl,
-  bucketName: text,
-  chart: text,
-  version: text,
+  bucketName: optionalText,
+  chart: optionalText,
+  version: optionalText,
   sourceRef: SourceRef.optional(),
 });
-const Artifact = section({ revision: text, digest: text, lastUpdateTime: text });
+const Artifact = optionalObject({ revision: optionalText, digest: optionalText, lastUpdateTime: optionalText });
 
 const SourceDetail = z.object({ ...Origin.shape, ...Reconciled.shape, artifact: Artifact });
 
 const WireSource = z.object({
   metadata: Metadata,
-  spec: section({ ...Origin.shape, suspend: flag, interval: text }),
-  status: section({ conditions: SafeConditions, artifact: Artifact }),
+  spec: optionalObject({ ...Origin.shape, suspend: flag, interval: optionalText }),
+  status: optionalObject({ conditions: SafeConditions, artifact: Artifact }),
 });
 
 const source = (kind: string, plural: string) =>

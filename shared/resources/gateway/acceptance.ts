@@ -1,5 +1,5 @@
-import { isDefined } from "../../collections.ts";
 import { type Condition, findCondition } from "../../kubernetes/conditions.ts";
+import { isDefined } from "../../lib/collections.ts";
 import { degraded, progressing, type Verdict } from "../health.ts";
 import { explain, isOutdated } from "../verdicts.ts";
 

@@ -4,11 +4,11 @@ import { Metadata, ResourceRef } from "../../kubernetes/object.ts";
 import { Health, healthy } from "../health.ts";
 import { defineKind, healthOf, refOf } from "../kind.ts";
 import { isOutdated, NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
-import { count, rows, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText, rows } from "../wire.ts";
 import { GATEWAY_API, isCurrent, objection } from "./acceptance.ts";
 import { httpRoute } from "./http-route.ts";
 
-const ObjectRef = z.object({ group: text, kind: text, namespace: text, name: text });
+const ObjectRef = z.object({ group: optionalText, kind: optionalText, namespace: optionalText, name: optionalText });
 
 export const gatewayClass = defineKind({
   ...GATEWAY_API,
@@ -17,8 +17,8 @@ export const gatewayClass = defineKind({
   namespaced: false,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ controllerName: text, parametersRef: ObjectRef.optional() }),
-    status: section({ conditions: Conditions }),
+    spec: optionalObject({ controllerName: optionalText, parametersRef: ObjectRef.optional() }),
+    status: optionalObject({ conditions: Conditions }),
   }),
   reduce: ({ spec, status }) => ({ ...spec, conditions: status?.conditions ?? [] }),
   health({ conditions, generation }) {
@@ -31,19 +31,19 @@ export const gatewayClass = defineKind({
 });
 
 const Listener = z.object({
-  name: text,
-  hostname: text,
+  name: optionalText,
+  hostname: optionalText,
   port: count,
-  protocol: text,
-  tls: section({ mode: text, certificateRefs: z.array(ObjectRef).optional() }),
-  allowedRoutes: section({ namespaces: section({ from: text }) }),
+  protocol: optionalText,
+  tls: optionalObject({ mode: optionalText, certificateRefs: z.array(ObjectRef).optional() }),
+  allowedRoutes: optionalObject({ namespaces: optionalObject({ from: optionalText }) }),
 });
-const ListenerStatus = z.object({ name: text, attachedRoutes: count, conditions: Conditions });
+const ListenerStatus = z.object({ name: optionalText, attachedRoutes: count, conditions: Conditions });
 
 export const GatewayDetail = z
   .object({
-    className: text,
-    addresses: z.array(z.object({ type: text, value: text })),
+    className: optionalText,
+    addresses: z.array(z.object({ type: optionalText, value: optionalText })),
     listeners: z.array(Listener.extend(ListenerStatus.shape)),
     routes: z.array(z.object({ ref: ResourceRef, health: Health, hostnames: z.array(z.string()) })),
     conditions: z.array(Condition),
@@ -58,9 +58,9 @@ export const gateway = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ gatewayClassName: text, listeners: z.array(Listener).optional() }),
-    status: section({
-      addresses: rows({ type: text, value: text }),
+    spec: optionalObject({ gatewayClassName: optionalText, listeners: z.array(Listener).optional() }),
+    status: optionalObject({
+      addresses: rows({ type: optionalText, value: optionalText }),
       conditions: Conditions,
       listeners: z.array(ListenerStatus).optional(),
     }),

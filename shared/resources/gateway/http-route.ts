@@ -4,28 +4,49 @@ import { Metadata } from "../../kubernetes/object.ts";
 import { healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { NOT_REPORTED, NOT_SEEN } from "../verdicts.ts";
-import { count, flag, rows, section, text, texts } from "../wire.ts";
+import { count, flag, optionalObject, optionalText, rows, texts } from "../wire.ts";
 import { GATEWAY_API, isCurrent, objection } from "./acceptance.ts";
 
-const ParentRef = z.object({ kind: text, namespace: text, name: text, sectionName: text, port: count });
+const ParentRef = z.object({
+  kind: optionalText,
+  namespace: optionalText,
+  name: optionalText,
+  sectionName: optionalText,
+  port: count,
+});
 type ParentRef = z.infer<typeof ParentRef>;
 
 // The value of a header or a query parameter may be a credential, so only its name is read.
-const Named = rows({ name: text, type: text });
-const HeaderChanges = section({ set: Named, add: Named, remove: texts });
-const PathChange = section({ type: text, replaceFullPath: text, replacePrefixMatch: text });
+const Named = rows({ name: optionalText, type: optionalText });
+const HeaderChanges = optionalObject({ set: Named, add: Named, remove: texts });
+const PathChange = optionalObject({
+  type: optionalText,
+  replaceFullPath: optionalText,
+  replacePrefixMatch: optionalText,
+});
 
 const Rule = z.object({
-  name: text,
-  matches: rows({ path: section({ type: text, value: text }), method: text, headers: Named, queryParams: Named }),
+  name: optionalText,
+  matches: rows({
+    path: optionalObject({ type: optionalText, value: optionalText }),
+    method: optionalText,
+    headers: Named,
+    queryParams: Named,
+  }),
   filters: rows({
-    type: text,
+    type: optionalText,
     requestHeaderModifier: HeaderChanges,
     responseHeaderModifier: HeaderChanges,
-    requestRedirect: section({ scheme: text, hostname: text, port: count, path: PathChange, statusCode: count }),
-    urlRewrite: section({ hostname: text, path: PathChange }),
+    requestRedirect: optionalObject({
+      scheme: optionalText,
+      hostname: optionalText,
+      port: count,
+      path: PathChange,
+      statusCode: count,
+    }),
+    urlRewrite: optionalObject({ hostname: optionalText, path: PathChange }),
   }),
-  backendRefs: rows({ kind: text, namespace: text, name: text, port: count, weight: count }),
+  backendRefs: rows({ kind: optionalText, namespace: optionalText, name: optionalText, port: count, weight: count }),
 });
 
 export const HttpRouteDetail = z
@@ -46,8 +67,12 @@ export const httpRoute = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ hostnames: texts, parentRefs: z.array(ParentRef).optional(), rules: z.array(Rule).optional() }),
-    status: section({ parents: rows({ parentRef: ParentRef.optional(), conditions: Conditions }) }),
+    spec: optionalObject({
+      hostnames: texts,
+      parentRefs: z.array(ParentRef).optional(),
+      rules: z.array(Rule).optional(),
+    }),
+    status: optionalObject({ parents: rows({ parentRef: ParentRef.optional(), conditions: Conditions }) }),
   }),
   reduce({ metadata, spec = {}, status = {} }) {
     const resolve = ({ kind = "Gateway", namespace = metadata.namespace, ...rest }: ParentRef = {}) => ({

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { sortBy } from "../../collections.ts";
 import { groupOf, Metadata } from "../../kubernetes/object.ts";
-import { iso } from "../../time.ts";
+import { sortBy } from "../../lib/collections.ts";
+import { iso } from "../../lib/time.ts";
 import { degraded, type Health, healthy, progressing } from "../health.ts";
 import type { Inventory } from "../inventory.ts";
 import { defineKind, type ResourceRecord } from "../kind.ts";
 import { SafeConditions, safeMessage } from "../redact.ts";
 import { byPhase, isOutdated, NOT_SEEN } from "../verdicts.ts";
-import { count, flag, rows, section, text } from "../wire.ts";
+import { count, flag, optionalObject, optionalText, rows } from "../wire.ts";
 import { VELA_API, VelaSpec } from "./spec.ts";
 
 const PHASES: Record<string, Health> = {
@@ -23,15 +23,15 @@ const PHASES: Record<string, Health> = {
   deleting: "Progressing",
 };
 
-const WorkflowStatus = section({
-  mode: text,
+const WorkflowStatus = optionalObject({
+  mode: optionalText,
   message: safeMessage,
   suspend: flag,
   finished: flag,
   terminated: flag,
-  startTime: text,
-  endTime: text,
-  steps: rows({ name: text, type: text, phase: text, message: safeMessage }),
+  startTime: optionalText,
+  endTime: optionalText,
+  steps: rows({ name: optionalText, type: optionalText, phase: optionalText, message: safeMessage }),
 });
 
 export const velaApplication = defineKind({
@@ -41,20 +41,26 @@ export const velaApplication = defineKind({
   schema: z.object({
     metadata: Metadata,
     spec: VelaSpec,
-    status: section({
-      status: text,
+    status: optionalObject({
+      status: optionalText,
       observedGeneration: count,
-      latestRevision: section({ name: text, revision: count, revisionHash: text }),
+      latestRevision: optionalObject({ name: optionalText, revision: count, revisionHash: optionalText }),
       workflow: WorkflowStatus,
       conditions: SafeConditions,
-      appliedResources: rows({ apiVersion: text, kind: text, namespace: text, name: text, cluster: text }),
+      appliedResources: rows({
+        apiVersion: optionalText,
+        kind: optionalText,
+        namespace: optionalText,
+        name: optionalText,
+        cluster: optionalText,
+      }),
       services: rows({
-        name: text,
-        cluster: text,
+        name: optionalText,
+        cluster: optionalText,
         healthy: flag,
         message: safeMessage,
-        workloadDefinition: section({ apiVersion: text, kind: text }),
-        traits: rows({ type: text, healthy: flag, message: safeMessage }),
+        workloadDefinition: optionalObject({ apiVersion: optionalText, kind: optionalText }),
+        traits: rows({ type: optionalText, healthy: flag, message: safeMessage }),
       }),
     }),
   }),
@@ -107,8 +113,10 @@ export const velaRevision = defineKind({
   plural: "applicationrevisions",
   schema: z.object({
     metadata: Metadata,
-    spec: section({ application: section({ metadata: section({ name: text }), spec: VelaSpec }) }),
-    status: section({ succeeded: flag, workflow: WorkflowStatus }),
+    spec: optionalObject({
+      application: optionalObject({ metadata: optionalObject({ name: optionalText }), spec: VelaSpec }),
+    }),
+    status: optionalObject({ succeeded: flag, workflow: WorkflowStatus }),
   }),
   reduce: ({ metadata, spec, status }) => ({
     application: metadata.labels?.["app.oam.dev/name"] ?? spec?.application?.metadata?.name,

@@ -4,20 +4,23 @@ import { Metadata } from "../../kubernetes/object.ts";
 import { degraded, healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { explain } from "../verdicts.ts";
-import { flag, section, text, texts } from "../wire.ts";
+import { flag, optionalObject, optionalText, texts } from "../wire.ts";
 import { VELA_API } from "./spec.ts";
 
 /** A template is code, and may hold defaults for anything, so only its language is kept. */
 const WireDefinition = z.object({
   metadata: Metadata,
-  spec: section({
+  spec: optionalObject({
     schematic: z.record(z.string(), z.unknown()).optional(),
-    workload: section({ type: text, definition: section({ apiVersion: text, kind: text }) }),
+    workload: optionalObject({
+      type: optionalText,
+      definition: optionalObject({ apiVersion: optionalText, kind: optionalText }),
+    }),
     appliesToWorkloads: texts,
     conflictsWith: texts,
     podDisruptive: flag,
   }),
-  status: section({ configMapRef: text, conditions: Conditions }),
+  status: optionalObject({ configMapRef: optionalText, conditions: Conditions }),
 });
 
 const definition = (kind: string, plural: string) =>

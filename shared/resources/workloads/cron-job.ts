@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { Metadata } from "../../kubernetes/object.ts";
-import { iso, parseTime } from "../../time.ts";
+import { iso, parseTime } from "../../lib/time.ts";
 import { degraded, healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { containersOf, PodTemplate } from "../pod-template.ts";
 import { nextRun } from "../schedule.ts";
 import { NOT_REPORTED } from "../verdicts.ts";
-import { flag, rows, section, text } from "../wire.ts";
+import { flag, optionalObject, optionalText, rows } from "../wire.ts";
 
 export const cronJob = defineKind({
   group: "batch",
@@ -16,13 +16,17 @@ export const cronJob = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({
-      schedule: text,
-      timeZone: text,
+    spec: optionalObject({
+      schedule: optionalText,
+      timeZone: optionalText,
       suspend: flag,
-      jobTemplate: section({ spec: section({ template: PodTemplate.optional() }) }),
+      jobTemplate: optionalObject({ spec: optionalObject({ template: PodTemplate.optional() }) }),
     }),
-    status: section({ active: rows({ name: text }), lastScheduleTime: text, lastSuccessfulTime: text }),
+    status: optionalObject({
+      active: rows({ name: optionalText }),
+      lastScheduleTime: optionalText,
+      lastSuccessfulTime: optionalText,
+    }),
   }),
   reduce: ({ spec = {}, status }) => ({
     schedule: spec.schedule ?? "",

@@ -4,7 +4,7 @@ import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { containersOf, PodTemplate } from "../pod-template.ts";
 import { NOT_SEEN } from "../verdicts.ts";
-import { count, section } from "../wire.ts";
+import { count, optionalObject } from "../wire.ts";
 import { Strategy, workloadDetail } from "./detail.ts";
 
 export const daemonSet = defineKind({
@@ -15,8 +15,8 @@ export const daemonSet = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ updateStrategy: Strategy.optional(), template: PodTemplate.optional() }),
-    status: section({
+    spec: optionalObject({ updateStrategy: Strategy.optional(), template: PodTemplate.optional() }),
+    status: optionalObject({
       observedGeneration: count,
       desiredNumberScheduled: count,
       currentNumberScheduled: count,

@@ -5,7 +5,7 @@ import { degraded, healthy, progressing, suspended } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { containersOf, PodTemplate } from "../pod-template.ts";
 import { NOT_SEEN } from "../verdicts.ts";
-import { count, flag, section } from "../wire.ts";
+import { count, flag, optionalObject } from "../wire.ts";
 import { Strategy, workloadDetail } from "./detail.ts";
 
 const ROLLING_REASONS = ["NewReplicaSetCreated", "FoundNewReplicaSet", "ReplicaSetUpdated"];
@@ -18,8 +18,13 @@ export const deployment = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ replicas: count, paused: flag, strategy: Strategy.optional(), template: PodTemplate.optional() }),
-    status: section({
+    spec: optionalObject({
+      replicas: count,
+      paused: flag,
+      strategy: Strategy.optional(),
+      template: PodTemplate.optional(),
+    }),
+    status: optionalObject({
       observedGeneration: count,
       replicas: count,
       updatedReplicas: count,

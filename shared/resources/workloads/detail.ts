@@ -5,11 +5,11 @@ import { Autoscalers, autoscalersOf } from "../autoscaling/autoscalers.ts";
 import type { Inventory } from "../inventory.ts";
 import type { ResourceRecord } from "../kind.ts";
 import { ContainerSummary } from "../pod-template.ts";
-import { count, flag, section, text } from "../wire.ts";
+import { count, flag, optionalObject, optionalText } from "../wire.ts";
 
 export const Strategy = z.object({
-  type: text,
-  rollingUpdate: section({
+  type: optionalText,
+  rollingUpdate: optionalObject({
     maxUnavailable: IntOrString.optional(),
     maxSurge: IntOrString.optional(),
     partition: count,
@@ -29,7 +29,7 @@ export const ReplicaCounts = z.object({
 export const WorkloadDetail = z
   .object({
     replicas: ReplicaCounts,
-    revision: text,
+    revision: optionalText,
     paused: flag,
     strategy: Strategy,
     containers: z.array(ContainerSummary),

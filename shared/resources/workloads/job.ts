@@ -5,15 +5,15 @@ import { degraded, healthy, progressing, suspended } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { ContainerSummary, containersOf, PodTemplate } from "../pod-template.ts";
 import { explain } from "../verdicts.ts";
-import { count, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText } from "../wire.ts";
 
 const Limits = z.object({ completions: count, parallelism: count, backoffLimit: count });
 const Progress = z.object({
   active: z.number().default(0),
   succeeded: z.number().default(0),
   failed: z.number().default(0),
-  startTime: text,
-  completionTime: text,
+  startTime: optionalText,
+  completionTime: optionalText,
   conditions: Conditions,
 });
 const JobDetail = z.object({ ...Limits.shape, ...Progress.shape, containers: z.array(ContainerSummary) });
@@ -26,7 +26,7 @@ export const job = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ ...Limits.shape, template: PodTemplate.optional() }),
+    spec: optionalObject({ ...Limits.shape, template: PodTemplate.optional() }),
     status: Progress.prefault({}),
   }),
   reduce: ({ spec: { template, ...limits } = {}, status }) => ({

@@ -4,7 +4,7 @@ import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { containersOf, PodTemplate } from "../pod-template.ts";
 import { NOT_SEEN } from "../verdicts.ts";
-import { count, section, text } from "../wire.ts";
+import { count, optionalObject, optionalText } from "../wire.ts";
 import { Strategy, workloadDetail } from "./detail.ts";
 
 export const statefulSet = defineKind({
@@ -15,15 +15,15 @@ export const statefulSet = defineKind({
   namespaced: true,
   schema: z.object({
     metadata: Metadata,
-    spec: section({ replicas: count, updateStrategy: Strategy.optional(), template: PodTemplate.optional() }),
-    status: section({
+    spec: optionalObject({ replicas: count, updateStrategy: Strategy.optional(), template: PodTemplate.optional() }),
+    status: optionalObject({
       observedGeneration: count,
       replicas: count,
       readyReplicas: count,
       availableReplicas: count,
       updatedReplicas: count,
-      currentRevision: text,
-      updateRevision: text,
+      currentRevision: optionalText,
+      updateRevision: optionalText,
     }),
   }),
   reduce: ({ metadata, spec = {}, status = {} }) => ({

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Agent, request as httpsRequest } from "node:https";
-import { node } from "../../../cli/demo/objects.ts";
+import { makeNode } from "../../../cli/demo/objects.ts";
 
 const MERGE = "application/merge-patch+json";
 
@@ -78,7 +78,7 @@ export function createClient({ url, ca, token }) {
     }
   }
 
-  const addNode = async (name, options?) => (await apply(node(name, options)))[0];
+  const addNode = async (name, options?) => (await apply(makeNode(name, options)))[0];
 
   return { request, apply, addNode, markPodsReady, reapPods, close: () => agent.destroy() };
 }

@@ -1,18 +1,18 @@
 import { describe, expect, test } from "vitest";
-import { eventOn, nodeClaim, nodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { node } from "../../../cli/demo/objects.ts";
-import { entriesOf } from "../../../shared/capacity/activity/entries.ts";
+import { eventOn, makeNodeClaim, makeNodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { makeNode } from "../../../cli/demo/objects.ts";
+import { activityRecordsOf } from "../../../shared/capacity/activity/entries.ts";
 import { activityList } from "../../../shared/capacity/activity/listing.ts";
 import { precursorsIn } from "../../../shared/capacity/activity/precursors.ts";
 import { ActivityResponse } from "../../../shared/capacity/model/activity.ts";
 import { ActivityQuery } from "../../../shared/capacity/model/queries.ts";
-import { iso, MINUTE } from "../../../shared/time.ts";
+import { iso, MINUTE } from "../../../shared/lib/time.ts";
 import { NOW, poolNode, served } from "../../support/capacity.ts";
 import { inventoryOf, recordOf } from "../../support/inventory.ts";
 
-const pool = nodePool("general");
+const pool = makeNodePool("general");
 const createdAt = NOW - 10 * MINUTE;
-const claim = (options = {}, name = "general-1") => nodeClaim(name, pool, { createdAt, ...options });
+const claim = (options = {}, name = "general-1") => makeNodeClaim(name, pool, { createdAt, ...options });
 const ready = claim({ reached: "Ready", at: createdAt + MINUTE, node: "a" });
 const failure = { reason: "InsufficientInstanceCapacity", message: "None left" };
 
@@ -22,7 +22,7 @@ function watch(steps, present = [], continuity = "watched") {
     steps
       .filter(([before, after]) => (after ?? before).kind === kind.kind)
       .map(([before, after]) => ({ before: before && recordOf(kind, before), after: after && recordOf(kind, after) }));
-  return entriesOf(inventoryOf([pool, ...present]), { of, continuity: () => continuity }, NOW);
+  return activityRecordsOf(inventoryOf([pool, ...present]), { of, continuity: () => continuity }, NOW);
 }
 const life = (...states) => [undefined, ...states].slice(0, -1).map((before, index) => [before, states[index]]);
 const numbered = (entries) => entries.map((entry, index) => ({ ...entry, sequence: index + 1 }));
@@ -135,7 +135,7 @@ test("a guess from an event's wording is marked as one", () => {
 });
 
 test("only Karpenter's nodes are logged", () => {
-  const nodes = [poolNode("a", "general"), node("b")];
+  const nodes = [poolNode("a", "general"), makeNode("b")];
   const steps = nodes.flatMap((each) => [[each, undefined], ...life(eventOn(each, "SpotInterrupted"))]);
   expect(list(watch(steps)).items.map((item) => [item.type, item.node.ref.name])).toEqual([
     ["termination", "a"],
@@ -144,12 +144,12 @@ test("only Karpenter's nodes are logged", () => {
 });
 
 test("a change of a pool's spec names what changed, and one of its status is nothing", () => {
-  const raised = nodePool("general", { limits: { cpu: "8" } });
+  const raised = makeNodePool("general", { limits: { cpu: "8" } });
   raised.metadata.generation = 2;
   expect(list(watch([[pool, raised]])).items).toMatchObject([
     { type: "config_change", evidence: [{ rawMessage: "Changed: limits" }] },
   ]);
-  expect(watch([[pool, nodePool("general", { provisioned: { cpu: "8" } })]])).toEqual([]);
+  expect(watch([[pool, makeNodePool("general", { provisioned: { cpu: "8" } })]])).toEqual([]);
 });
 
 test("before an incident, only what could have cost capacity is worth a mention", () => {

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { nodeClass, nodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { autoscalerStatus } from "../../../cli/demo/capacity/reports.ts";
-import { node, pod, statefulSet, workload } from "../../../cli/demo/objects.ts";
+import { makeNodeClass, makeNodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { makeAutoscalerStatus } from "../../../cli/demo/capacity/reports.ts";
+import { makeNode, makePod, makeStatefulSet, makeWorkload } from "../../../cli/demo/objects.ts";
 import { DemandQuery } from "../../../shared/capacity/model/queries.ts";
 import { capacityOf, NO_CPU } from "../../support/capacity.ts";
 
-const waiting = (name, options = {}) => pod(name, { unschedulable: NO_CPU, ...options });
+const waiting = (name, options = {}) => makePod(name, { unschedulable: NO_CPU, ...options });
 const PREEMPTION =
   " no new claims to deallocate, preemption: 0/3 nodes are available: 3 Preemption is not helpful for scheduling.";
 
@@ -33,20 +33,20 @@ describe("the scheduler's message", () => {
     ["3 node(s) were too far away", "Other", "unknown"],
   ])("%s is %s", (message, code, state) => {
     const unschedulable = `0/3 nodes are available: ${message}.${PREEMPTION}`;
-    expect(capacityOf([pod("p", { unschedulable })]).demand().items).toMatchObject([
+    expect(capacityOf([makePod("p", { unschedulable })]).demand().items).toMatchObject([
       { state, schedulerReasons: [{ code, message }] },
     ]);
   });
 
   test("a cluster with no nodes is awaiting capacity", () => {
-    const { items } = capacityOf([pod("p", { unschedulable: "no nodes available to schedule pods" })]).demand();
+    const { items } = capacityOf([makePod("p", { unschedulable: "no nodes available to schedule pods" })]).demand();
     expect(items[0].state).toBe("awaiting_capacity");
   });
 
   test("a pod that the scheduler has not judged waits for it, and one that it failed on is unknown", () => {
     const failed = waiting("failed");
     failed.status.conditions[0].reason = "SchedulerError";
-    expect(capacityOf([pod("new")]).demand().items).toMatchObject([
+    expect(capacityOf([makePod("new")]).demand().items).toMatchObject([
       { state: "waiting_for_scheduler", schedulerReasons: [] },
     ]);
     expect(capacityOf([failed]).demand().items).toMatchObject([
@@ -55,7 +55,7 @@ describe("the scheduler's message", () => {
   });
 
   test("reasons are merged across a group's pods, and the gravest decides", () => {
-    const owner = statefulSet("db");
+    const owner = makeStatefulSet("db");
     const mixed = "0/3 nodes are available: 3 Insufficient cpu, 1 node(s) didn't match pod affinity rules.";
     const pods = [
       waiting("db-0", { owner, createdAt: 2000 }),
@@ -79,7 +79,7 @@ describe("the scheduler's message", () => {
 });
 
 describe("grouping", () => {
-  const owner = statefulSet("db");
+  const owner = makeStatefulSet("db");
   const groupsOf = (...specs) =>
     capacityOf(specs.map((podSpec, index) => waiting(`db-${index}`, { owner, podSpec }))).demand().items;
 
@@ -102,7 +102,7 @@ describe("grouping", () => {
   });
 
   test("a group keeps its id as it grows, and lists at most 50 pods", () => {
-    const of = (replicas) => capacityOf(workload("web", { replicas, unschedulable: NO_CPU })).demand().items[0];
+    const of = (replicas) => capacityOf(makeWorkload("web", { replicas, unschedulable: NO_CPU })).demand().items[0];
     expect(of(60)).toMatchObject({
       id: of(1).id,
       owner: { kind: "Deployment" },
@@ -114,9 +114,13 @@ describe("grouping", () => {
 describe("with Karpenter", () => {
   const pinned = { nodeSelector: { "karpenter.sh/nodepool": "gone" } };
   const objects = [
-    [nodePool("general"), nodePool("tainted", { taints: [{ key: "x", effect: "NoSchedule" }] }), nodeClass("default")],
-    workload("web", { unschedulable: NO_CPU }),
-    workload("lost", { unschedulable: NO_CPU, podSpec: pinned, replicas: 2 }),
+    [
+      makeNodePool("general"),
+      makeNodePool("tainted", { taints: [{ key: "x", effect: "NoSchedule" }] }),
+      makeNodeClass("default"),
+    ],
+    makeWorkload("web", { unschedulable: NO_CPU }),
+    makeWorkload("lost", { unschedulable: NO_CPU, podSpec: pinned, replicas: 2 }),
     waiting("sandboxed", { podSpec: { runtimeClassName: "gvisor" } }),
   ];
   const capacity = capacityOf(objects);
@@ -144,8 +148,8 @@ describe("with Karpenter", () => {
   });
 
   test("`blocked` speaks only for NodePools, even if there are none and another group could grow", () => {
-    const member = node("web-1", { labels: { "eks.amazonaws.com/nodegroup": "web" } });
-    const mixed = [waiting("p"), member, autoscalerStatus([{ name: "web", nodes: 1, min: 1, max: 9 }], 0)];
+    const member = makeNode("web-1", { labels: { "eks.amazonaws.com/nodegroup": "web" } });
+    const mixed = [waiting("p"), member, makeAutoscalerStatus([{ name: "web", nodes: 1, min: 1, max: 9 }], 0)];
     const stateWith = (coverage) => capacityOf(mixed, { coverage }).demand().items[0].state;
     expect(stateWith({ NodePool: { state: "available" } })).toBe("blocked");
     expect(stateWith({})).toBe("awaiting_capacity");
@@ -159,7 +163,7 @@ describe("with Karpenter", () => {
         poolEvaluationCounts: { declaredCompatible: 0, incompatible: 1, unknown: 0 },
       },
     ]);
-    expect(() => capacity.demand({ pool: "gone" })).toThrow(expect.objectContaining({ status: 404 }));
+    expect(() => capacity.demand({ pool: "gone" })).toThrow(expect.objectContaining({ code: "not_found" }));
   });
 
   test("`pod` finds its owner's demand, and the summary ignores the filters", () => {

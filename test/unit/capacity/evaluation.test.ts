@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { nodeClaim, nodeClass, nodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { pod } from "../../../cli/demo/objects.ts";
+import { makeNodeClaim, makeNodeClass, makeNodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { makePod } from "../../../cli/demo/objects.ts";
 import { capacityOf, NO_CPU, poolNode } from "../../support/capacity.ts";
 
 const ZONE = "topology.kubernetes.io/zone";
@@ -12,8 +12,8 @@ const needs = (...matchExpressions) => terms({ matchExpressions });
 const offers = (...requirements) => ({ requirements });
 const taint = { key: "team", value: "ml", effect: "NoSchedule" };
 
-function evaluate(pool, podSpec, { requests = { cpu: "2" }, others = [nodeClass("default")] } = {}) {
-  const objects = [nodePool("p", pool), pod("waits", { podSpec, requests, unschedulable: NO_CPU }), others];
+function evaluate(pool, podSpec, { requests = { cpu: "2" }, others = [makeNodeClass("default")] } = {}) {
+  const objects = [makeNodePool("p", pool), makePod("waits", { podSpec, requests, unschedulable: NO_CPU }), others];
   return capacityOf(objects).demand().items[0].poolEvaluations[0];
 }
 
@@ -137,7 +137,7 @@ test("an unfamiliar toleration might match, so the taint is no evidence", () => 
 });
 
 test("an unready class rules its pool out, and an unseen one leaves it open", () => {
-  expect(evaluate({}, {}, { others: [nodeClass("default", { fault: "No subnet" })] }).evidence[0].predicate).toBe(
+  expect(evaluate({}, {}, { others: [makeNodeClass("default", { fault: "No subnet" })] }).evidence[0].predicate).toBe(
     "nodeClassReady",
   );
   expect(evaluate({}, {}, { others: [] }).unknownPredicates).toEqual(["nodeClass.readiness"]);
@@ -146,12 +146,12 @@ test("an unready class rules its pool out, and an unseen one leaves it open", ()
 test("one node's CPU and another's memory make no machine", () => {
   const requests = { cpu: "12", memory: "48Gi" };
   const others = [
-    nodeClass("default"),
+    makeNodeClass("default"),
     poolNode("a", "p", { cpu: "16", memory: "8Gi" }),
     poolNode("b", "p", { cpu: "2", memory: "64Gi" }),
   ];
   expect(evaluate({}, {}, { requests, others }).unknownPredicates).toEqual(["instanceShape.cpu.memory"]);
 
-  const coming = nodeClaim("large", nodePool("p"), { allocatable: { cpu: "16", memory: "64Gi" } });
+  const coming = makeNodeClaim("large", makeNodePool("p"), { allocatable: { cpu: "16", memory: "64Gi" } });
   expect(evaluate({}, {}, { requests, others: [...others, coming] }).result).toBe("declared_compatible");
 });

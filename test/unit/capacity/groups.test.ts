@@ -1,17 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { nodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { autoscalerConfigMap, autoscalerStatus } from "../../../cli/demo/capacity/reports.ts";
-import { node } from "../../../cli/demo/objects.ts";
+import { makeNodePool } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { autoscalerConfigMap, makeAutoscalerStatus } from "../../../cli/demo/capacity/reports.ts";
+import { makeNode } from "../../../cli/demo/objects.ts";
 import { parseAutoscalerReport } from "../../../shared/capacity/groups/autoscaler-report.ts";
 import { ceilingsOf } from "../../../shared/capacity/groups/ceilings.ts";
 import { formatAmounts } from "../../../shared/kubernetes/amounts.ts";
-import { HOUR } from "../../../shared/time.ts";
+import { HOUR } from "../../../shared/lib/time.ts";
 import { capacityOf, NOW, poolNode } from "../../support/capacity.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 
 const GKE = "cloud.google.com/gke-nodepool";
 const EKS = "eks.amazonaws.com/nodegroup";
-const member = (name, label, group) => node(name, { labels: { [label]: group } });
+const member = (name, label, group) => makeNode(name, { labels: { [label]: group } });
 const child = (name, more = {}) => ({ name, nodes: 1, min: 1, max: 4, ...more });
 const overview = (...objects) => capacityOf(objects).overview();
 
@@ -35,7 +35,7 @@ test.each([
       scaling: [{ code: "no_manager_detected" }],
     });
     expect(alone).not.toHaveProperty("manager");
-    expect(overview(member("web-1", label, "web"), autoscalerStatus([child("web")], NOW))).toMatchObject({
+    expect(overview(member("web-1", label, "web"), makeAutoscalerStatus([child("web")], NOW))).toMatchObject({
       groups: [{ manager, managerValidated, scaling: [{ code: "bounds" }, { code: "target" }] }],
       summary: { managers: [{ manager, groupCount: 1, status: "healthy" }] },
     });
@@ -43,12 +43,12 @@ test.each([
 );
 
 test("Karpenter wins a node, an empty pool is a group, and a node with no or two other labels is unattributed", () => {
-  const both = node("c", { labels: { [GKE]: "x", [EKS]: "y" } });
+  const both = makeNode("c", { labels: { [GKE]: "x", [EKS]: "y" } });
   const { groups, summary } = overview(
-    nodePool("empty"),
-    nodePool("k"),
+    makeNodePool("empty"),
+    makeNodePool("k"),
     poolNode("a", "k", { labels: { [EKS]: "y" } }),
-    node("b"),
+    makeNode("b"),
     both,
   );
   expect(groups.map(({ id, nodeCount }) => [id, nodeCount])).toEqual([
@@ -65,7 +65,7 @@ describe("joining the autoscaler's groups", () => {
       member("gke-prod-high-memory-wo-1a2b-x1", GKE, "high-memory-workers"),
       member("gke-prod-high-memory-wo-3c4d-x2", GKE, "high-memory-workers"),
       member("gke-prod-high-memory-wo-9f9f-x3", GKE, "high-memory-wo"),
-      autoscalerStatus(
+      makeAutoscalerStatus(
         ["3c4d", "1a2b"].map((hash) => child(`${url}gke-prod-high-memory-wo-${hash}-grp`)),
         NOW,
       ),
@@ -81,7 +81,7 @@ describe("joining the autoscaler's groups", () => {
 
   test("EKS's join by name, but never make a group up; nor does a name that fits two groups join either", () => {
     const id = "0ac8f1d2-0b7e-4c59-93aa-51e0c27d84b6";
-    const status = autoscalerStatus([child(`eks-web-a-${id}`), child(`eks-idle-${id}`), child("ip-10")], NOW);
+    const status = makeAutoscalerStatus([child(`eks-web-a-${id}`), child(`eks-idle-${id}`), child("ip-10")], NOW);
     const { groups, orphanAutoscalerGroups } = overview(
       member("ip-10-1", EKS, "web"),
       member("ip-10-2", EKS, "web-a"),
@@ -92,7 +92,9 @@ describe("joining the autoscaler's groups", () => {
   });
 
   test("an empty `backoffInfo` is no backoff, and a status that is hours old can be healthy", () => {
-    const { summary, orphanAutoscalerGroups, coverage } = overview(autoscalerStatus([child("idle")], NOW - 9 * HOUR));
+    const { summary, orphanAutoscalerGroups, coverage } = overview(
+      makeAutoscalerStatus([child("idle")], NOW - 9 * HOUR),
+    );
     expect(orphanAutoscalerGroups[0]).not.toHaveProperty("backoff");
     expect(summary.managers).toEqual([{ manager: "cluster_autoscaler", groupCount: 0, status: "healthy" }]);
     expect(coverage.autoscalerStatus.observedAt).toBe("2027-03-01T03:00:00.000Z");
@@ -100,7 +102,7 @@ describe("joining the autoscaler's groups", () => {
 
   test("a backoff degrades the manager, even an orphan's", () => {
     const backoff = { errorCode: "QUOTA_EXCEEDED", errorMessage: "No cores left" };
-    expect(overview(autoscalerStatus([child("idle", { backoff })], NOW)).summary.managers).toMatchObject([
+    expect(overview(makeAutoscalerStatus([child("idle", { backoff })], NOW)).summary.managers).toMatchObject([
       { status: "degraded", detail: "idle is backing off: No cores left" },
     ]);
   });
@@ -177,16 +179,16 @@ NodeGroups:
 test("each group's ceiling follows its limits or its bounds", () => {
   const groups = ceilingsOf(
     inventoryOf([
-      nodePool("a", {
+      makeNodePool("a", {
         limits: { cpu: "10", memory: "8Gi", nodes: "5" },
         provisioned: { cpu: "4", memory: "9Gi", nodes: "2" },
       }),
-      nodePool("b"),
-      nodePool("c", { replicas: 2 }),
-      nodePool("d", { limits: { cpu: "10" } }),
+      makeNodePool("b"),
+      makeNodePool("c", { replicas: 2 }),
+      makeNodePool("d", { limits: { cpu: "10" } }),
       member("scaled-1", EKS, "e"),
       member("still-1", EKS, "f"),
-      autoscalerStatus([child("scaled")], NOW),
+      makeAutoscalerStatus([child("scaled")], NOW),
     ]),
   );
   expect(groups.map(({ growth }) => growth)).toEqual(["limited", "unlimited", "fixed", "unknown", "limited", "fixed"]);

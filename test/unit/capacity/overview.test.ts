@@ -1,19 +1,24 @@
 import { describe, expect, test } from "vitest";
-import { nodeClaim, nodeClass, nodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { nodeMetrics } from "../../../cli/demo/capacity/reports.ts";
-import { daemonSet, node, pod } from "../../../cli/demo/objects.ts";
-import { MINUTE } from "../../../shared/time.ts";
+import { makeNodeClaim, makeNodeClass, makeNodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { makeNodeMetrics } from "../../../cli/demo/capacity/reports.ts";
+import { makeDaemonSet, makeNode, makePod } from "../../../cli/demo/objects.ts";
+import { MINUTE } from "../../../shared/lib/time.ts";
 import { capacityOf, NO_CPU, NOW, poolNode } from "../../support/capacity.ts";
 
 const cpu = (amount) => ({ requests: { cpu: amount } });
 const DENIED = { state: "denied" };
-const general = nodePool("general");
-const karpenter = [general, nodeClass("default"), poolNode("a", "general"), pod("web", { node: "a", ...cpu("1") })];
+const general = makeNodePool("general");
+const karpenter = [
+  general,
+  makeNodeClass("default"),
+  poolNode("a", "general"),
+  makePod("web", { node: "a", ...cpu("1") }),
+];
 
 describe("the cluster's figures", () => {
   test("cordoned, unready and tainted nodes count as allocatable", () => {
     const taints = [{ key: "dedicated", effect: "NoSchedule" }];
-    const nodes = [node("a", { cordoned: true }), node("b", { ready: false }), node("c", { taints })];
+    const nodes = [makeNode("a", { cordoned: true }), makeNode("b", { ready: false }), makeNode("c", { taints })];
     expect(capacityOf(nodes).overview().summary.clusterScheduling.allocatable).toMatchObject({
       resources: { cpu: "12", memory: "48Gi", pods: "330" },
       certainty: "exact",
@@ -21,20 +26,20 @@ describe("the cluster's figures", () => {
   });
 
   test("a pod limit of 1k is a thousand", () => {
-    const { summary } = capacityOf([node("a", { allocatable: { pods: "1k" } }), node("b")]).overview();
+    const { summary } = capacityOf([makeNode("a", { allocatable: { pods: "1k" } }), makeNode("b")]).overview();
     expect(summary.clusterScheduling.allocatable.resources.pods).toBe("1110");
   });
 
   test("starting and terminating pods hold room, and finished ones do not", () => {
-    const leaving = pod("leaving", { node: "a", ...cpu("200m") });
+    const leaving = makePod("leaving", { node: "a", ...cpu("200m") });
     leaving.metadata.deletionTimestamp = "2027-03-01T11:59:00Z";
-    const phases = ["Pending", "Succeeded", "Failed"].map((phase) => pod(phase, { node: "a", phase, ...cpu("1") }));
-    const { summary } = capacityOf([node("a"), leaving, phases]).overview();
+    const phases = ["Pending", "Succeeded", "Failed"].map((phase) => makePod(phase, { node: "a", phase, ...cpu("1") }));
+    const { summary } = capacityOf([makeNode("a"), leaving, phases]).overview();
     expect(summary.clusterScheduling.scheduledRequests.resources).toEqual({ cpu: "1200m", pods: "2" });
   });
 
   test("pods of negative priority are shown as a part of the requests", () => {
-    const filler = pod("filler", { node: "a", ...cpu("2"), podSpec: { priority: -1 } });
+    const filler = makePod("filler", { node: "a", ...cpu("2"), podSpec: { priority: -1 } });
     const { scheduling } = capacityOf([karpenter, filler]).overview().summary;
     expect(scheduling.scheduledRequests.resources.cpu).toBe("3");
     expect(scheduling.negativePriorityRequests.resources.cpu).toBe("2");
@@ -42,7 +47,7 @@ describe("the cluster's figures", () => {
   });
 
   test("`scheduling` keeps to pooled nodes, and `clusterScheduling` has them all", () => {
-    const { summary } = capacityOf([karpenter, node("b"), pod("db", { node: "b", ...cpu("2") })]).overview();
+    const { summary } = capacityOf([karpenter, makeNode("b"), makePod("db", { node: "b", ...cpu("2") })]).overview();
     expect(summary).toMatchObject({
       nodeCount: 2,
       unpooledNodeCount: 1,
@@ -53,9 +58,9 @@ describe("the cluster's figures", () => {
 
   test("gated pods are demand but not pending, and a DaemonSet's are neither", () => {
     const capacity = capacityOf([
-      pod("waits", { ...cpu("1"), unschedulable: NO_CPU }),
-      pod("gated", { ...cpu("2"), podSpec: { schedulingGates: [{ name: "quota" }] } }),
-      pod("agent", { ...cpu("4"), owner: daemonSet("agent"), unschedulable: NO_CPU }),
+      makePod("waits", { ...cpu("1"), unschedulable: NO_CPU }),
+      makePod("gated", { ...cpu("2"), podSpec: { schedulingGates: [{ name: "quota" }] } }),
+      makePod("agent", { ...cpu("4"), owner: makeDaemonSet("agent"), unschedulable: NO_CPU }),
     ]);
     expect(capacity.overview().summary).toMatchObject({
       pendingPodCount: 1,
@@ -67,7 +72,7 @@ describe("the cluster's figures", () => {
 
 describe("what was not observed", () => {
   test("without Karpenter the pool figures are absent, while zero listed pools is a real 0", () => {
-    const without = capacityOf([node("a")]).overview();
+    const without = capacityOf([makeNode("a")]).overview();
     expect(without).toMatchObject({ state: "not_detected", pools: [], summary: { nodeCount: 1 } });
     for (const key of [
       "poolCount",
@@ -79,7 +84,7 @@ describe("what was not observed", () => {
     ]) {
       expect(without.summary).not.toHaveProperty(key);
     }
-    const empty = capacityOf([node("a")], { coverage: { NodePool: { state: "available" } } }).overview();
+    const empty = capacityOf([makeNode("a")], { coverage: { NodePool: { state: "available" } } }).overview();
     expect(empty).toMatchObject({ state: "available", summary: { poolCount: 0, unpooledNodeCount: 1 } });
   });
 
@@ -95,7 +100,7 @@ describe("what was not observed", () => {
   });
 
   test("denied nodes refuse every answer, and denied pools all but the overview", () => {
-    const refusal = expect.objectContaining({ status: 403, code: "upstream_denied" });
+    const refusal = expect.objectContaining({ code: "upstream_denied" });
     const noNodes = capacityOf(karpenter, { coverage: { Node: DENIED } });
     const noPools = capacityOf(karpenter, { coverage: { NodePool: DENIED } });
     expect(noNodes.overview).toThrow(refusal);
@@ -112,7 +117,7 @@ describe("what was not observed", () => {
   });
 
   test("when the nodes fail to list, a pool's requests are still known through its claims", () => {
-    const claim = nodeClaim("general-1", general, { reached: "Ready", node: "a" });
+    const claim = makeNodeClaim("general-1", general, { reached: "Ready", node: "a" });
     const capacity = capacityOf([karpenter, claim], { coverage: { Node: { state: "error", error: "Timed out" } } });
     const pool = capacity.pool("general");
     expect(pool.ledger.scheduledRequests).toMatchObject({ resources: { cpu: "1" }, certainty: "exact" });
@@ -133,7 +138,7 @@ describe("what was not observed", () => {
     ["a malformed pod was skipped", { coverage: { Pod: { skipped: 1 } } }, "3"],
     ["one namespace is asked for", { namespaces: ["default"] }, "1"],
   ])("requests are a lower bound and what is left an upper bound when %s", (_name, options, requested) => {
-    const other = pod("db", { namespace: "data", node: "a", ...cpu("2") });
+    const other = makePod("db", { namespace: "data", node: "a", ...cpu("2") });
     expect(capacityOf([karpenter, other], options).pool("general").ledger).toMatchObject({
       allocatable: { resources: { cpu: "4" }, certainty: "exact" },
       scheduledRequests: { resources: { cpu: requested }, certainty: "lower_bound" },
@@ -143,7 +148,7 @@ describe("what was not observed", () => {
 });
 
 describe("usage", () => {
-  const sample = (name, at = NOW) => nodeMetrics(name, { cpu: "1000000000n", memory: "8Gi" }, at);
+  const sample = (name, at = NOW) => makeNodeMetrics(name, { cpu: "1000000000n", memory: "8Gi" }, at);
 
   test("is measured against the sampled nodes only, and dated from the oldest sample", () => {
     const nodes = [poolNode("b", "general"), poolNode("c", "general")];
@@ -172,13 +177,13 @@ describe("usage", () => {
 });
 
 test("pools come unready first, then unknown, then by how near their limit they are", () => {
-  const filled = (name, used) => nodePool(name, { limits: { cpu: "10" }, provisioned: { cpu: used } });
-  const unready = nodePool("z-unready", { conditions: [step("Ready", "False", 0, "Broken")] });
+  const filled = (name, used) => makeNodePool(name, { limits: { cpu: "10" }, provisioned: { cpu: used } });
+  const unready = makeNodePool("z-unready", { conditions: [step("Ready", "False", 0, "Broken")] });
   const { pools } = capacityOf([
     filled("a", "1"),
     filled("b", "9"),
     filled("c", "1"),
-    nodePool("y", { conditions: [] }),
+    makeNodePool("y", { conditions: [] }),
     unready,
   ]).overview();
   expect(pools.map(({ resource }) => resource.ref.name)).toEqual(["z-unready", "y", "b", "a", "c"]);
@@ -186,8 +191,8 @@ test("pools come unready first, then unknown, then by how near their limit they 
 
 test("long lists are cut after they are counted", () => {
   const overview = capacityOf([
-    nodeClass("default"),
-    Array.from({ length: 101 }, (_, index) => nodePool(`p${index}`)),
+    makeNodeClass("default"),
+    Array.from({ length: 101 }, (_, index) => makeNodePool(`p${index}`)),
   ]).overview();
   expect(overview).toMatchObject({ poolsTruncated: true, summary: { poolCount: 101 } });
   expect(overview.summary.actions).toMatchObject([{ code: "pool_without_nodes", count: 101, truncated: true }]);

@@ -1,19 +1,19 @@
 import { describe, expect, test } from "vitest";
-import { nodeClaim, nodeClass, nodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { nodeMetrics } from "../../../cli/demo/capacity/reports.ts";
-import { node, workload } from "../../../cli/demo/objects.ts";
+import { makeNodeClaim, makeNodeClass, makeNodePool, step } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { makeNodeMetrics } from "../../../cli/demo/capacity/reports.ts";
+import { makeNode, makeWorkload } from "../../../cli/demo/objects.ts";
 import { kindsWith } from "../../../shared/resources/registry.ts";
 import { capacityOf, NOW, poolNode } from "../../support/capacity.ts";
 
-const general = nodePool("general");
-const base = [general, nodeClass("default")];
+const general = makeNodePool("general");
+const base = [general, makeNodeClass("default")];
 const names = ({ items }) => items.map(({ resource }) => resource.ref.name);
 const codes = (capacity) => capacity.overview().summary.actions.map(({ code }) => code);
 
 describe("the ledger", () => {
   test("`provisioned` already includes claims in flight, so they are not taken from the headroom again", () => {
-    const pool = nodePool("general", { limits: { cpu: "20" }, provisioned: { cpu: "12", memory: "48Gi" } });
-    const coming = nodeClaim("new", pool, { reached: "Launched", capacity: { cpu: "8" } });
+    const pool = makeNodePool("general", { limits: { cpu: "20" }, provisioned: { cpu: "12", memory: "48Gi" } });
+    const coming = makeNodeClaim("new", pool, { reached: "Launched", capacity: { cpu: "8" } });
     const { ledger } = capacityOf([pool, coming, poolNode("a", "general")]).pool("general");
     expect(ledger.inFlightCapacity).toMatchObject({ resources: { cpu: "8" }, certainty: "exact" });
     expect(ledger.limitHeadroom.resources).toEqual({ cpu: "8" });
@@ -22,22 +22,23 @@ describe("the ledger", () => {
   test("a claim is in flight only until it has a node, fails or is ready", () => {
     const capacity = { cpu: "8" };
     const claims = [
-      nodeClaim("joined", general, { reached: "Launched", capacity, providerID: "aws:///a" }),
-      nodeClaim("named", general, { reached: "Registered", capacity, node: "b" }),
-      nodeClaim("failed", general, { capacity, failure: { reason: "LaunchFailed", message: "" } }),
+      makeNodeClaim("joined", general, { reached: "Launched", capacity, providerID: "aws:///a" }),
+      makeNodeClaim("named", general, { reached: "Registered", capacity, node: "b" }),
+      makeNodeClaim("failed", general, { capacity, failure: { reason: "LaunchFailed", message: "" } }),
     ];
     const inFlight = (...more) =>
-      capacityOf([base, claims, more, node("a", { providerID: "aws:///a" })]).pool("general").ledger.inFlightCapacity;
-    const unsized = nodeClaim("unsized", general);
+      capacityOf([base, claims, more, makeNode("a", { providerID: "aws:///a" })]).pool("general").ledger
+        .inFlightCapacity;
+    const unsized = makeNodeClaim("unsized", general);
     expect(inFlight()).toBeUndefined();
     expect(inFlight(unsized).certainty).toBe("unknown");
-    expect(inFlight(unsized, nodeClaim("sized", general, { capacity })).certainty).toBe("lower_bound");
+    expect(inFlight(unsized, makeNodeClaim("sized", general, { capacity })).certainty).toBe("lower_bound");
   });
 
   test("limit pressure has a row for each limit, and raises a fact from 80%", () => {
     const limits = { cpu: 10, memory: "10Gi", "nvidia.com/gpu": "0", pods: "100" };
     const provisioned = { cpu: "8", memory: "10Gi", "nvidia.com/gpu": "1" };
-    const { ledger, facts } = capacityOf([nodePool("p", { limits, provisioned })]).pool("p");
+    const { ledger, facts } = capacityOf([makeNodePool("p", { limits, provisioned })]).pool("p");
     expect(ledger.limitPressure).toEqual([
       { resource: "cpu", provisioned: "8", limit: "10", percent: 80, overLimit: false },
       { resource: "memory", provisioned: "10Gi", limit: "10Gi", percent: 100, overLimit: false },
@@ -50,7 +51,7 @@ describe("the ledger", () => {
   });
 
   test("a pool with no status has a limit, but neither headroom nor pressure", () => {
-    const { ledger } = capacityOf([nodePool("p", { limits: { cpu: "10" } })]).pool("p");
+    const { ledger } = capacityOf([makeNodePool("p", { limits: { cpu: "10" } })]).pool("p");
     expect(ledger).toMatchObject({ configuredLimit: { resources: { cpu: "10" } }, limitPressure: [] });
     expect(ledger).not.toHaveProperty("limitHeadroom");
   });
@@ -61,7 +62,7 @@ describe("membership", () => {
     const old = { ...general, metadata: { ...general.metadata, uid: "the-old-pool" } };
     const capacity = capacityOf([
       base,
-      nodeClaim("old", old, { reached: "Ready", node: "a" }),
+      makeNodeClaim("old", old, { reached: "Ready", node: "a" }),
       poolNode("a", "general"),
     ]);
     expect(capacity.pool("general")).toMatchObject({ claims: { total: 0 }, nodes: { total: 0 } });
@@ -75,10 +76,13 @@ describe("membership", () => {
   test("a node follows its claim's name, then its provider id, then its label", () => {
     const capacity = capacityOf([
       base,
-      nodePool("other"),
-      [nodeClaim("one", general, { node: "a" }), poolNode("a", "other")],
-      [nodeClaim("two", general, { providerID: "aws:///b", owner: undefined }), node("b", { providerID: "aws:///b" })],
-      [poolNode("c", "general"), poolNode("d", "other"), node("e")],
+      makeNodePool("other"),
+      [makeNodeClaim("one", general, { node: "a" }), poolNode("a", "other")],
+      [
+        makeNodeClaim("two", general, { providerID: "aws:///b", owner: undefined }),
+        makeNode("b", { providerID: "aws:///b" }),
+      ],
+      [poolNode("c", "general"), poolNode("d", "other"), makeNode("e")],
     ]);
     expect(names(capacity.members("general", { type: "node" }))).toEqual(["a", "b", "c"]);
     expect(names(capacity.members("other", { type: "node" }))).toEqual(["d"]);
@@ -94,7 +98,7 @@ describe("membership", () => {
     ["v1beta1", "False", "LaunchFailed", "failed"],
   ])("a %s claim whose launch is %s for %s is %s", (version, status, reason, stage) => {
     const conditions = [step("Launched", status, 0, reason)];
-    const claim = { ...nodeClaim("c", general), apiVersion: `karpenter.sh/${version}`, status: { conditions } };
+    const claim = { ...makeNodeClaim("c", general), apiVersion: `karpenter.sh/${version}`, status: { conditions } };
     expect(capacityOf([base, claim]).members("general", { type: "claim" }).items[0].claim.stage).toBe(stage);
   });
 
@@ -103,10 +107,10 @@ describe("membership", () => {
     silent.status.conditions[0].status = "Unknown";
     const capacity = capacityOf([
       base,
-      [poolNode("a", "general", { zone: "eu-1a" }), silent, nodeMetrics("a", { cpu: "1", memory: "4Gi" }, NOW)],
-      [nodeClaim("seen", general, { node: "a" }), nodeClaim("unseen", general, { node: "gone" })],
-      workload("web", { nodes: ["b", "a"] }),
-      workload("api", { nodes: ["a"], replicas: 1 }),
+      [poolNode("a", "general", { zone: "eu-1a" }), silent, makeNodeMetrics("a", { cpu: "1", memory: "4Gi" }, NOW)],
+      [makeNodeClaim("seen", general, { node: "a" }), makeNodeClaim("unseen", general, { node: "gone" })],
+      makeWorkload("web", { nodes: ["b", "a"] }),
+      makeWorkload("api", { nodes: ["a"], replicas: 1 }),
     ]);
     const [a, b] = capacity.members("general", { type: "node" }).items.map((member) => member.node);
     expect(a).toMatchObject({
@@ -143,7 +147,7 @@ describe("membership", () => {
 test("a v1beta1 pool reads like a v1 pool", () => {
   const nodeClassRef = { apiVersion: "karpenter.k8s.aws/v1beta1", kind: "EC2NodeClass", name: "default" };
   const spec = { template: { spec: { nodeClassRef } }, disruption: { expireAfter: "48h", budgets: [{ nodes: 2 }] } };
-  const capacity = capacityOf([{ ...general, apiVersion: "karpenter.sh/v1beta1", spec }, nodeClass("default")]);
+  const capacity = capacityOf([{ ...general, apiVersion: "karpenter.sh/v1beta1", spec }, makeNodeClass("default")]);
   expect(capacity.pool("general")).toMatchObject({
     resource: { apiVersion: "karpenter.sh/v1beta1" },
     nodeClass: { reference: { group: "karpenter.k8s.aws" }, ready: true },
@@ -154,7 +158,7 @@ test("a v1beta1 pool reads like a v1 pool", () => {
 });
 
 test("a pool with zero replicas is static, and one of EKS's class means auto mode", () => {
-  const pool = nodePool("fixed", { replicas: 0 });
+  const pool = makeNodePool("fixed", { replicas: 0 });
   pool.spec.template.spec.nodeClassRef = { group: "eks.amazonaws.com", kind: "NodeClass", name: "default" };
   expect(capacityOf([pool]).overview()).toMatchObject({
     pools: [{ mode: "static" }],
@@ -169,35 +173,40 @@ describe("issues", () => {
 
   test("a pool stays ready while its nodes fail to register, and that is an issue", () => {
     const conditions = [step("Ready", "True", 0), step("NodeRegistrationHealthy", "False", 0, "RegistrationFailed")];
-    const capacity = withNode(nodePool("p", { conditions }), nodeClass("default"));
+    const capacity = withNode(makeNodePool("p", { conditions }), makeNodeClass("default"));
     expect(capacity.pool("p").ready).toBe(true);
     expect(codes(capacity)).toEqual(["node_registration_unhealthy"]);
   });
 
   test("an unready class is one action, though its pool is unready too", () => {
-    const capacity = withNode(nodePool("p", { conditions: [unready] }), nodeClass("default", { fault: "No subnet" }));
+    const capacity = withNode(
+      makeNodePool("p", { conditions: [unready] }),
+      makeNodeClass("default", { fault: "No subnet" }),
+    );
     expect(reasons(capacity)).toEqual(["NodePoolNotReady", "NodeClassNotReady"]);
     expect(codes(capacity)).toEqual(["nodeclass_not_ready"]);
-    expect(codes(withNode(nodePool("p", { conditions: [unready] }), nodeClass("default")))).toEqual(["pool_not_ready"]);
+    expect(codes(withNode(makeNodePool("p", { conditions: [unready] }), makeNodeClass("default")))).toEqual([
+      "pool_not_ready",
+    ]);
   });
 
   test("a class that is missing, not installed or denied is told apart", () => {
-    expect(reasons(withNode(nodePool("p"), nodeClass("other")))).toEqual(["NodeClassNotFound"]);
-    expect(reasons(withNode(nodePool("p")))).toEqual(["NodeClassKindNotInstalled"]);
+    expect(reasons(withNode(makeNodePool("p"), makeNodeClass("other")))).toEqual(["NodeClassNotFound"]);
+    expect(reasons(withNode(makeNodePool("p")))).toEqual(["NodeClassKindNotInstalled"]);
     const {
       issues,
       nodeClass: shown,
       coverage,
-    } = capacityOf([nodePool("p")], { coverage: { EC2NodeClass: { state: "denied" } } }).pool("p");
+    } = capacityOf([makeNodePool("p")], { coverage: { EC2NodeClass: { state: "denied" } } }).pool("p");
     expect([issues, shown.ready, coverage.nodeClasses.reasonCode]).toEqual([[], undefined, "nodeclasses_list_denied"]);
   });
 
   test("a class kind that the config adds is read like the built-in ones", () => {
     const reference = { group: "karpenter.example.com", kind: "ExampleNodeClass", name: "default" };
-    const pool = nodePool("p");
+    const pool = makeNodePool("p");
     pool.spec.template.spec.nodeClassRef = reference;
     const custom = {
-      ...nodeClass("default", { fault: "No image" }),
+      ...makeNodeClass("default", { fault: "No image" }),
       apiVersion: `${reference.group}/v1`,
       kind: reference.kind,
     };
@@ -209,16 +218,16 @@ describe("issues", () => {
   });
 
   test("a condition about an earlier spec says nothing", () => {
-    const pool = nodePool("p", { conditions: [{ ...unready, observedGeneration: 1 }] });
+    const pool = makeNodePool("p", { conditions: [{ ...unready, observedGeneration: 1 }] });
     pool.metadata.generation = 2;
-    const shown = withNode(pool, nodeClass("default")).pool("p");
+    const shown = withNode(pool, makeNodeClass("default")).pool("p");
     expect([shown.ready, shown.issues, shown.observedGeneration]).toEqual([undefined, [], 1]);
   });
 
   test("failed claims are one issue of their pool", () => {
     const failure = { reason: "VCPULimitExceeded", message: "Over the quota" };
-    const claims = ["one", "two"].map((name) => nodeClaim(name, nodePool("p"), { failure }));
-    expect(withNode(nodePool("p"), nodeClass("default"), ...claims).pool("p").issues).toMatchObject([
+    const claims = ["one", "two"].map((name) => makeNodeClaim(name, makeNodePool("p"), { failure }));
+    expect(withNode(makeNodePool("p"), makeNodeClass("default"), ...claims).pool("p").issues).toMatchObject([
       { kind: "NodePool", reason: "NodeClaimProvisioningFailed", count: 2, message: "2 claims failed: Over the quota" },
     ]);
   });
@@ -235,7 +244,7 @@ test.each([
   ["node.kubernetes.io/instance-type", "In", ["Standard_NC6s_v3"], true],
   ["node.kubernetes.io/instance-type", "In", ["n2-standard-4"], false],
 ])("%s %s %j declares accelerators: %s", (key, operator, values, declared) => {
-  const { facts } = capacityOf([nodePool("p", { requirements: [{ key, operator, values }] })]).pool("p");
+  const { facts } = capacityOf([makeNodePool("p", { requirements: [{ key, operator, values }] })]).pool("p");
   expect(facts.map(({ code }) => code)).toEqual(declared ? ["declared_accelerator_pool"] : []);
 });
 
@@ -243,10 +252,10 @@ describe("paging", () => {
   const nodes = ["a", "b", "c"].map((name) => poolNode(name, "general"));
   const query = { type: "node", limit: "2" };
   const cursor = capacityOf([base, nodes]).members("general", query).page.nextCursor;
-  const refusal = expect.objectContaining({ status: 400, code: "capacity_cursor_invalid" });
+  const refusal = expect.objectContaining({ code: "capacity_cursor_invalid" });
 
   test("a new metrics sample does not end it", () => {
-    const page = capacityOf([base, nodes, nodeMetrics("a", { cpu: "1", memory: "1Gi" }, NOW)]).members("general", {
+    const page = capacityOf([base, nodes, makeNodeMetrics("a", { cpu: "1", memory: "1Gi" }, NOW)]).members("general", {
       ...query,
       cursor,
     });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { downloadTo } from "../../../cli/backup.ts";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
-import { backupLines } from "../../../shared/backup.ts";
+import { backupLines } from "../../../shared/lib/backup-format.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const scratch = scratchFolder();

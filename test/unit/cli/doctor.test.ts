@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
 import { listenOnLoopback, sendJson } from "../../../cli/demo/loopback.ts";
-import { deployment } from "../../../cli/demo/objects.ts";
+import { makeDeployment } from "../../../cli/demo/objects.ts";
 import { checkCluster } from "../../../cli/doctor/cluster.ts";
 import { checkParalus } from "../../../cli/doctor/paralus.ts";
 import { unanswered } from "../../../cli/doctor/reply.ts";
@@ -93,7 +93,7 @@ test("a closed port, a port without TLS and a name that does not resolve are tol
 
 test("a target that cannot be up says why", async () => {
   const cluster = await fake();
-  cluster.apply(deployment("web", { namespace: "shop" }));
+  cluster.apply(makeDeployment("web", { namespace: "shop" }));
   const site = await listenOnLoopback(({ url }, response) =>
     response.writeHead({ "/moved": 301, "/": 200 }[url] ?? 503, { Location: "/" }).end(),
   );

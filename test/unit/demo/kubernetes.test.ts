@@ -1,6 +1,13 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
-import { daemonSet, deployment, node, pod, statefulSet, workload } from "../../../cli/demo/objects.ts";
+import {
+  makeDaemonSet,
+  makeDeployment,
+  makeNode,
+  makePod,
+  makeStatefulSet,
+  makeWorkload,
+} from "../../../cli/demo/objects.ts";
 import { workloadOf } from "../../../shared/resources/ownership.ts";
 import { pod as podKind } from "../../../shared/resources/pod.ts";
 import { KINDS } from "../../../shared/resources/registry.ts";
@@ -34,23 +41,23 @@ test("a wrong token is refused, and a denied type is forbidden until it is allow
 });
 
 test("later pages show the objects as they were at the first", async () => {
-  cluster.apply(pod("c"), pod("a"), pod("b"));
+  cluster.apply(makePod("c"), makePod("a"), makePod("b"));
   const first = await get("/api/v1/pods?limit=1");
-  cluster.remove(pod("b"));
-  cluster.apply(pod("aa"));
+  cluster.remove(makePod("b"));
+  cluster.apply(makePod("aa"));
   expect(names(await get("/api/v1/pods"))).toEqual(["a", "aa", "c"]);
   expect(names(await get(`/api/v1/pods?continue=${first.metadata.continue}`))).toEqual(["b", "c"]);
 });
 
 test("a watch replays what changed, and a write that changes nothing is no event", async () => {
   const cursor = await head();
-  cluster.apply(pod("a"), pod("a"), node("n"), pod("a", { node: "n" }));
-  cluster.remove(pod("a"));
+  cluster.apply(makePod("a"), makePod("a"), makeNode("n"), makePod("a", { node: "n" }));
+  cluster.remove(makePod("a"));
   expect((await events(cursor)).map(({ type }) => type)).toEqual(["ADDED", "MODIFIED", "DELETED"]);
 });
 
 test("compaction expires cursors and continue tokens", async () => {
-  cluster.apply(pod("a"), pod("b"));
+  cluster.apply(makePod("a"), makePod("b"));
   const { metadata } = await get("/api/v1/pods?limit=1");
   cluster.compact();
   expect(await events(metadata.resourceVersion)).toMatchObject([{ type: "ERROR", object: { code: 410 } }]);
@@ -75,7 +82,7 @@ test("a custom kind is served from its first object until its definition goes", 
 });
 
 test("a stopped server comes back at the same address with its objects", async () => {
-  cluster.apply(pod("a"));
+  cluster.apply(makePod("a"));
   await cluster.stop();
   await expect(send("/version")).rejects.toThrow();
   await cluster.start();
@@ -83,8 +90,8 @@ test("a stopped server comes back at the same address with its objects", async (
 });
 
 test("what the builders make is healthy, and a workload's pods lead back to it", () => {
-  const objects = workload("web", { nodes: ["n"] });
-  for (const object of [node("n"), deployment("a"), statefulSet("b"), daemonSet("c"), ...objects]) {
+  const objects = makeWorkload("web", { nodes: ["n"] });
+  for (const object of [makeNode("n"), makeDeployment("a"), makeStatefulSet("b"), makeDaemonSet("c"), ...objects]) {
     const kind = KINDS.find(({ kind }) => kind === object.kind);
     expect(kind.health(recordOf(kind, object)).health, object.kind).toBe("Healthy");
   }

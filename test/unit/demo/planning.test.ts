@@ -4,9 +4,9 @@ import { infrastructure } from "../../../cli/demo/scenes/infrastructure.ts";
 import { planning } from "../../../cli/demo/scenes/planning.ts";
 import { shop } from "../../../cli/demo/scenes/shop.ts";
 import { buildStage } from "../../../cli/demo/stage.ts";
-import { historyOf } from "../../../shared/capacity/planning/history/history.ts";
-import { HistoryRow } from "../../../shared/capacity/planning/history/rows.ts";
-import { DAY } from "../../../shared/time.ts";
+import { DAY } from "../../../shared/lib/time.ts";
+import { historyOf } from "../../../shared/planning/history/history.ts";
+import { HistoryRow } from "../../../shared/planning/history/rows.ts";
 import { NOW } from "../../support/capacity.ts";
 
 test.each([0, 5])(

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { application } from "../../../cli/demo/gitops-objects.ts";
 import { eventIn } from "../../../shared/deployments/receive.ts";
-import { iso } from "../../../shared/time.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import { clusters, deploymentsOf, polled, sent, t } from "../../support/deployments.ts";
 
 const sync = (revision, start, end?, rest = {}) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { fluxEvent, helmRelease, kustomization } from "../../../cli/demo/gitops-objects.ts";
-import { iso } from "../../../shared/time.ts";
+import { fluxEvent, makeHelmRelease, makeKustomization } from "../../../cli/demo/gitops-objects.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import { deploymentsOf, polled, sent, t } from "../../support/deployments.ts";
 
 const outline = (...events) => deploymentsOf(...events).map(({ revisions, phase }) => `${revisions} ${phase}`);
@@ -8,7 +8,8 @@ const sender = (object) => (reason, revision, seconds, message?) =>
   sent("flux", fluxEvent(object, { reason, revision, at: t(seconds), message }), { cluster: "prod-eu" });
 
 describe("a Kustomization", () => {
-  const apps = (revision, seconds, failure?) => kustomization("apps", { revision, reconciledAt: t(seconds), failure });
+  const apps = (revision, seconds, failure?) =>
+    makeKustomization("apps", { revision, reconciledAt: t(seconds), failure });
   const event = sender(apps("a", 0));
   const success = (revision, seconds) => event("ReconciliationSucceeded", revision, seconds);
 
@@ -107,7 +108,7 @@ describe("a Kustomization", () => {
 
 describe("a HelmRelease", () => {
   const release = (chartVersion, seconds, failed?) => ({ chartVersion, deployedAt: t(seconds), failed });
-  const cache = (...releases) => helmRelease("cache", { releases });
+  const cache = (...releases) => makeHelmRelease("cache", { releases });
   const event = sender(cache());
   const about = (version, chart) => `Helm action for release flux-system/cache.v${version} with chart cache@${chart}`;
   const upgraded = (version, chart, seconds) => event("UpgradeSucceeded", chart, seconds, about(version, chart));

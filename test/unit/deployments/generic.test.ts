@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { iso } from "../../../shared/time.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import { deploymentsOf, sent, t } from "../../support/deployments.ts";
 
 const run = (fields, now?) => sent("generic", { id: 7, application: "blog", ...fields }, { now });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { deliveryMetrics } from "../../../shared/deployments/metrics.ts";
 import { DeliveryMetrics } from "../../../shared/deployments/model.ts";
-import { DAY } from "../../../shared/time.ts";
+import { DAY } from "../../../shared/lib/time.ts";
 import { t } from "../../support/deployments.ts";
 
 const outcome = (place, phase, start, end, timed = true) => {

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { groupBy } from "../../../shared/collections.ts";
 import { subjectOf } from "../../../shared/deployments/event.ts";
 import { lanesOf } from "../../../shared/deployments/operations.ts";
 import { spentEvents } from "../../../shared/deployments/retention.ts";
-import { DAY, MINUTE, RETENTION } from "../../../shared/time.ts";
+import { groupBy } from "../../../shared/lib/collections.ts";
+import { DAY, MINUTE, RETENTION } from "../../../shared/lib/time.ts";
 import { redelivered, webhookBodies } from "../../support/deployment-history.ts";
 import { deploymentsOf, sent, t } from "../../support/deployments.ts";
 

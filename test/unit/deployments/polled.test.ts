@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { application, kustomization } from "../../../cli/demo/gitops-objects.ts";
+import { application, makeKustomization } from "../../../cli/demo/gitops-objects.ts";
 import { pollEvents } from "../../../shared/deployments/polled.ts";
-import { iso } from "../../../shared/time.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import { clusters, t } from "../../support/deployments.ts";
 import { inventoryOf, recordOf } from "../../support/inventory.ts";
 
@@ -17,7 +17,7 @@ function told(...states) {
 }
 
 const sync = (revision, at, phase) => ({ revisions: [revision], startedAt: t(at), finishedAt: t(at + 5), phase });
-const apps = (revision, at) => kustomization("apps", { revision, reconciledAt: t(at) });
+const apps = (revision, at) => makeKustomization("apps", { revision, reconciledAt: t(at) });
 
 test("a change that is not about a deployment tells nothing", () => {
   const syncs = [sync("a", 0, "Succeeded")];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { application, canary, fluxEvent, kustomization } from "../../../cli/demo/gitops-objects.ts";
-import { iso } from "../../../shared/time.ts";
+import { application, canary, fluxEvent, makeKustomization } from "../../../cli/demo/gitops-objects.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import { deploymentsOf, polled, sent, t } from "../../support/deployments.ts";
 
 const checkout = (revision, state, start, changed = start, rest = {}) =>
@@ -41,7 +41,7 @@ test("a Rollout without tracking is tied by the Application's resources, and one
   const resources = [{ group: "argoproj.io", kind: "Rollout", namespace: "default", name: "checkout" }];
   expect(parents(sync(0, { resources }), rollout(2, "paused", 2, 9, { application: undefined }))).toEqual(["r0"]);
 
-  const applied = fluxEvent(kustomization("apps", {}), { reason: "Progressing", revision: "k", at: t(4) });
+  const applied = fluxEvent(makeKustomization("apps", {}), { reason: "Progressing", revision: "k", at: t(4) });
   const labels = { "kustomize.toolkit.fluxcd.io/name": "apps" };
   const events = [sent("flux", applied, { cluster: "prod-eu" }), rollout(2, "paused", 2, 9, { labels })];
   expect(parents(events)).toEqual(["k"]);

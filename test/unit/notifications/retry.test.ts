@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { DAY, HOUR, SECOND } from "../../../shared/lib/time.ts";
 import { failureOf, retryDelay } from "../../../shared/notifications/retry.ts";
-import { DAY, HOUR, SECOND } from "../../../shared/time.ts";
 
 const NOW = Date.parse("2027-01-09T10:00Z");
 const failure = (status, { type = "webhook", retryAfter = null, body = "" } = {}) =>

@@ -52,14 +52,14 @@ test("a reply in YAML is read, and one malformed item does not cost the rest", a
 test("a server that never answers is given up on", async () => {
   const paralus = await start({});
   paralus.intercept(() => true);
-  await expect(listAllClusters(paralus.config, 50)).rejects.toMatchObject({ status: 504 });
+  await expect(listAllClusters(paralus.config, 50)).rejects.toMatchObject({ code: "upstream_timeout" });
 });
 
 test.each(["real", "swagger"])("a wrong or missing secret on a %s server says to check the key", async (mode) => {
   const { config } = await start({ mode });
   for (const apiSecret of ["wrong", undefined]) {
     await expect(listAllClusters({ ...config, apiSecret }, 30_000)).rejects.toMatchObject({
-      status: 502,
+      code: "upstream_unauthorized",
       message: expect.stringContaining("check the API key"),
     });
   }
@@ -91,7 +91,7 @@ test("an unknown location is told from an unknown project, which the server repo
   const { config } = await start({ clusters: [{ name: "eu" }] });
   const projectOf = (name) => new ParalusProject({ ...config, projects: [name], allowWrites: true }, name, 30_000);
   const manifest = { metadata: { name: "new" }, spec: { metro: { name: "atlantis" } } };
-  const refusal = { status: 400, message: expect.stringContaining('spec.metro.name: "atlantis"') };
+  const refusal = { code: "invalid_request", message: expect.stringContaining('spec.metro.name: "atlantis"') };
 
   await expect(projectOf("default").create(manifest)).rejects.toMatchObject(refusal);
   await expect(projectOf("default").update("eu", { spec: manifest.spec })).rejects.toMatchObject(refusal);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { real, swagger } from "../../../cli/demo/paralus/dialects.ts";
 import { createRecord } from "../../../cli/demo/paralus/record.ts";
-import { applyChange, ClusterChange, ClusterManifest, readManifest } from "../../../shared/paralus/input.ts";
+import { applyChange, ClusterChange, ClusterManifest, readParalusManifest } from "../../../shared/paralus/input.ts";
 
 test.each([
   ["YAML", "metadata:\n  name: eu\nspec: {}\n"],
@@ -10,7 +10,7 @@ test.each([
   ["JSON indented with tabs", '{\n\t"metadata": {\n\t\t"name": "eu"\n\t},\n\t"spec": {}\n}'],
   ["JSON with nulls", '{"metadata":{"name":"eu","labels":null},"spec":{"params":null}}'],
 ])("%s reads as the same manifest", (_, body) => {
-  expect(readManifest(body, ClusterManifest)).toEqual({ metadata: { name: "eu" }, spec: {} });
+  expect(readParalusManifest(body, ClusterManifest)).toEqual({ metadata: { name: "eu" }, spec: {} });
 });
 
 test.each([
@@ -20,5 +20,7 @@ test.each([
   const record = createRecord({ name: "eu", labels: { env: "prod" }, metro: { name: "oslo", city: "Oslo" } });
   const saved = JSON.stringify(dialect.cluster({ ...record, proxyConfig: {} }));
   const { status, ...stored } = JSON.parse(saved);
-  expect(applyChange(stored, readManifest(saved, ClusterChange), { project: "default", name: "eu" })).toEqual(stored);
+  expect(applyChange(stored, readParalusManifest(saved, ClusterChange), { project: "default", name: "eu" })).toEqual(
+    stored,
+  );
 });

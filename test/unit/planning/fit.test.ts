@@ -1,29 +1,30 @@
 import { describe, expect, test } from "vitest";
-import { namespace, node, pod } from "../../../cli/demo/objects.ts";
-import { Fit } from "../../../shared/capacity/planning/model.ts";
+import { makeNamespace, makeNode, makePod } from "../../../cli/demo/objects.ts";
+import { Fit } from "../../../shared/planning/model.ts";
 import { apartBy, fitOf, HOSTNAME, REQUIRED, spreadBy, web, ZONE } from "./fixtures.ts";
 
 const asking = (resources, spec = {}) => web({ containers: [{ name: "web", resources }], ...spec });
-const webPod = (name, on, options = {}) => pod(name, { node: on, labels: { app: "web" }, requests: {}, ...options });
+const webPod = (name, on, options = {}) =>
+  makePod(name, { node: on, labels: { app: "web" }, requests: {}, ...options });
 const perNode = ({ nodes }) => Object.fromEntries(nodes.map((n) => [n.name, `${n.replicas} ${n.limitedBy}`]));
 const inDefault = (kind, spec) => ({ apiVersion: "v1", kind, metadata: { name: "x", namespace: "default" }, spec });
 const ZONES = [
-  node("a", { zone: "a", cpu: "8" }),
-  node("b", { zone: "b", cpu: "8" }),
-  node("c", { zone: "c", cpu: "2" }),
+  makeNode("a", { zone: "a", cpu: "8" }),
+  makeNode("b", { zone: "b", cpu: "8" }),
+  makeNode("c", { zone: "c", cpu: "2" }),
 ];
 
 test("each node says what limits it, roomiest first", () => {
   const answer = fitOf(
     asking({ requests: { cpu: "1", memory: "1Gi" } }, { nodeSelector: { "kubernetes.io/os": "linux" } }),
     [
-      node("cores"),
-      node("memory", { memory: "2560Mi" }),
-      node("slots", { allocatable: { pods: "3" } }),
-      node("cordoned", { cordoned: true }),
-      node("down", { ready: false }),
-      node("tainted", { taints: [{ key: "team", value: "ml", effect: "NoSchedule" }] }),
-      node("windows", { labels: { "kubernetes.io/os": "windows" } }),
+      makeNode("cores"),
+      makeNode("memory", { memory: "2560Mi" }),
+      makeNode("slots", { allocatable: { pods: "3" } }),
+      makeNode("cordoned", { cordoned: true }),
+      makeNode("down", { ready: false }),
+      makeNode("tainted", { taints: [{ key: "team", value: "ml", effect: "NoSchedule" }] }),
+      makeNode("windows", { labels: { "kubernetes.io/os": "windows" } }),
     ],
   );
   expect(Fit.parse(answer)).toMatchObject({ replicas: 9, certainty: "exact", unmodelled: [] });
@@ -46,34 +47,36 @@ describe("requests", () => {
     ["containers' requests come before a pod's limit", web({ resources: { limits: { cpu: "2" } } }), 4],
     ["tenths of a core add up exactly", asking({ requests: { cpu: 0.1 } }), 40],
     ["a resource that the node lacks fits nowhere", asking({ limits: { "nvidia.com/gpu": 1 } }), 0],
-  ])("%s", (_, manifest, replicas) => expect(fitOf(manifest, [node("a")]).replicas).toBe(replicas));
+  ])("%s", (_, manifest, replicas) => expect(fitOf(manifest, [makeNode("a")]).replicas).toBe(replicas));
 
   test("a terminating pod holds its room, and a finished one does not", () => {
-    const holding = (name, phase) => pod(name, { node: "a", phase, requests: { cpu: "1" } });
+    const holding = (name, phase) => makePod(name, { node: "a", phase, requests: { cpu: "1" } });
     const terminating = holding("leaving", "Running");
     Object.assign(terminating.metadata, { deletionTimestamp: "2027-01-01T00:00:00Z" });
-    expect(fitOf(web(), [node("a"), terminating, holding("done", "Succeeded")]).replicas).toBe(3);
+    expect(fitOf(web(), [makeNode("a"), terminating, holding("done", "Succeeded")]).replicas).toBe(3);
   });
 
   test("an overcommitted node takes nothing from the others", () => {
-    expect(fitOf(web(), [node("a"), node("b"), pod("big", { node: "a", requests: { cpu: "9" } })]).replicas).toBe(4);
+    expect(
+      fitOf(web(), [makeNode("a"), makeNode("b"), makePod("big", { node: "a", requests: { cpu: "9" } })]).replicas,
+    ).toBe(4);
   });
 });
 
 describe("other pods", () => {
   test("a host port allows one replica a node, and none where it is taken", () => {
     const spec = { hostNetwork: true, containers: [{ name: "web", ports: [{ containerPort: 80 }] }] };
-    const answer = fitOf(web(spec), [node("a"), node("b"), pod("ingress", { node: "a", podSpec: spec })]);
+    const answer = fitOf(web(spec), [makeNode("a"), makeNode("b"), makePod("ingress", { node: "a", podSpec: spec })]);
     expect(perNode(answer)).toEqual({ a: "0 host_port", b: "1 host_port" });
   });
 
   test("a running pod's anti-affinity keeps the new one out of its zone", () => {
-    const answer = fitOf(web(), [...ZONES, pod("db", { node: "a", podSpec: apartBy(ZONE) })]);
+    const answer = fitOf(web(), [...ZONES, makePod("db", { node: "a", podSpec: apartBy(ZONE) })]);
     expect(perNode(answer)).toEqual({ a: "0 pod_anti_affinity", b: "8 cpu", c: "2 cpu" });
   });
 
   test("anti-affinity by zone allows one replica a zone", () => {
-    const answer = fitOf(web(apartBy(ZONE)), [...ZONES, node("a2", { zone: "a" }), webPod("old", "c")]);
+    const answer = fitOf(web(apartBy(ZONE)), [...ZONES, makeNode("a2", { zone: "a" }), webPod("old", "c")]);
     expect(answer).toMatchObject({ replicas: 2, certainty: "exact" });
   });
 
@@ -83,7 +86,7 @@ describe("other pods", () => {
   });
 
   test("one replica a node, spread over zones, is exact", () => {
-    const more = ["a2", "a3", "a4"].map((name) => node(name, { zone: "a" }));
+    const more = ["a2", "a3", "a4"].map((name) => makeNode(name, { zone: "a" }));
     const answer = fitOf(web({ ...apartBy(HOSTNAME), ...spreadBy([ZONE]) }), [...ZONES, ...more]);
     expect(answer).toMatchObject({ replicas: 4, certainty: "exact" });
   });
@@ -97,8 +100,8 @@ describe("other pods", () => {
 
   test("a namespace selector needs the namespaces' labels", () => {
     const manifest = web(apartBy(ZONE, { app: "db" }, { namespaceSelector: { matchLabels: { team: "data" } } }));
-    const db = pod("db", { node: "a", namespace: "data", labels: { app: "db" }, requests: {} });
-    const objects = [...ZONES, db, namespace("data", { labels: { team: "data" } })];
+    const db = makePod("db", { node: "a", namespace: "data", labels: { app: "db" }, requests: {} });
+    const objects = [...ZONES, db, makeNamespace("data", { labels: { team: "data" } })];
     expect(fitOf(manifest, objects)).toMatchObject({ replicas: 10, unmodelled: [] });
     const blind = fitOf(manifest, objects, { Namespace: { state: "denied" } });
     expect(blind).toMatchObject({ replicas: 18, unmodelled: ["namespace_selector"] });
@@ -119,7 +122,7 @@ describe("what is not modelled makes the answer an upper bound", () => {
     ["runtime_class", web({ runtimeClassName: "gvisor" })],
     ["scheduler", web({ schedulerName: "volcano" })],
     ["scheduling_gates", web({ schedulingGates: [{ name: "quota" }] })],
-    ["pending_pods", web(), [pod("waiting")]],
+    ["pending_pods", web(), [makePod("waiting")]],
     ["quotas", web(), [inDefault("ResourceQuota", { hard: { pods: "5" } })]],
     ["quotas", web(), [], { ResourceQuota: { state: "denied" } }],
     ["limit_ranges", web(), [inDefault("LimitRange", { limits: [] })]],
@@ -136,12 +139,12 @@ describe("what is not modelled makes the answer an upper bound", () => {
       volumes: [{ configMap: {} }],
       ...spreadBy([ZONE], {}, { whenUnsatisfiable: "ScheduleAnyway" }),
     });
-    const gated = pod("gated", { podSpec: { schedulingGates: [{ name: "quota" }] } });
+    const gated = makePod("gated", { podSpec: { schedulingGates: [{ name: "quota" }] } });
     expect(fitOf(manifest, [...ZONES, gated])).toMatchObject({ replicas: 18, certainty: "exact" });
   });
 
   describe("a pod that the scheduler has refused", () => {
-    const refused = (cpu, podSpec = {}) => pod("waiting", { requests: { cpu }, unschedulable: "No room", podSpec });
+    const refused = (cpu, podSpec = {}) => makePod("waiting", { requests: { cpu }, unschedulable: "No room", podSpec });
     const huge = refused("64");
 
     test.each([
@@ -156,28 +159,32 @@ describe("what is not modelled makes the answer an upper bound", () => {
   });
 
   test("a runtime class may bring the toleration that a node needs", () => {
-    const sandbox = node("a", { taints: [{ key: "sandbox", effect: "NoSchedule" }] });
-    expect(fitOf(web({ runtimeClassName: "gvisor" }), [sandbox, node("b", { cordoned: true })]).replicas).toBe(4);
+    const sandbox = makeNode("a", { taints: [{ key: "sandbox", effect: "NoSchedule" }] });
+    expect(fitOf(web({ runtimeClassName: "gvisor" }), [sandbox, makeNode("b", { cordoned: true })]).replicas).toBe(4);
   });
 });
 
 test("a DaemonSet has one pod a node, cordoned or not", () => {
-  const answer = fitOf(web({}, "DaemonSet"), [node("a"), node("b", { cordoned: true }), node("c", { cpu: "500m" })]);
+  const answer = fitOf(web({}, "DaemonSet"), [
+    makeNode("a"),
+    makeNode("b", { cordoned: true }),
+    makeNode("c", { cpu: "500m" }),
+  ]);
   expect(perNode(answer)).toEqual({ a: "1 one_per_node", b: "1 one_per_node", c: "0 cpu" });
 });
 
 test("a pod that names its node goes there, past a cordon", () => {
-  const answer = fitOf(web({ nodeName: "b" }), [node("a"), node("b", { cordoned: true })]);
+  const answer = fitOf(web({ nodeName: "b" }), [makeNode("a"), makeNode("b", { cordoned: true })]);
   expect(perNode(answer)).toEqual({ a: "0 node_affinity", b: "4 cpu" });
 });
 
 test.each([
-  ["Pod", "denied", 403],
-  ["Node", "denied", 403],
-  ["Pod", "syncing", 503],
-  ["Node", "error", 503],
-])("with %s %s there is no figure at all", (kind, state, status) => {
-  expect(() => fitOf(web(), ZONES, { [kind]: { state } })).toThrow(expect.objectContaining({ status }));
+  ["Pod", "denied", "upstream_denied"],
+  ["Node", "denied", "upstream_denied"],
+  ["Pod", "syncing", "not_observed"],
+  ["Node", "error", "not_observed"],
+])("with %s %s there is no figure at all", (kind, state, code) => {
+  expect(() => fitOf(web(), ZONES, { [kind]: { state } })).toThrow(expect.objectContaining({ code }));
 });
 
 test("a preferred affinity neither limits the answer nor is taken for a misspelling", () => {

@@ -1,7 +1,7 @@
-import { nodePool as poolManifest } from "../../../cli/demo/capacity/karpenter-objects.ts";
-import { autoscalerStatus as statusManifest } from "../../../cli/demo/capacity/reports.ts";
-import { fit } from "../../../shared/capacity/planning/fit.ts";
-import { readManifest } from "../../../shared/capacity/planning/manifest/template.ts";
+import { makeNodePool as poolManifest } from "../../../cli/demo/capacity/karpenter-objects.ts";
+import { makeAutoscalerStatus as statusManifest } from "../../../cli/demo/capacity/reports.ts";
+import { fit } from "../../../shared/planning/fit.ts";
+import { readManifest } from "../../../shared/planning/manifest/template.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 
 export const ZONE = "topology.kubernetes.io/zone";

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { node, pod } from "../../../cli/demo/objects.ts";
+import { makeNode, makePod } from "../../../cli/demo/objects.ts";
 import { apartBy, autoscalerStatus, DAEMON_SET, fitOf, HOSTNAME, inGkePool, nodePool, web } from "./fixtures.ts";
 
 const growthOf = (objects, manifest = web()) => fitOf(manifest, objects).growth;
 const GROUP = [
-  node("gke-main-1", { ...inGkePool("main"), cordoned: true }),
-  pod("logs", { node: "gke-main-1", owner: DAEMON_SET, requests: { cpu: "500m" } }),
-  pod("busy", { node: "gke-main-1", requests: { cpu: "3" } }),
+  makeNode("gke-main-1", { ...inGkePool("main"), cordoned: true }),
+  makePod("logs", { node: "gke-main-1", owner: DAEMON_SET, requests: { cpu: "500m" } }),
+  makePod("busy", { node: "gke-main-1", requests: { cpu: "3" } }),
 ];
 
 test("a cluster with no autoscaler has no growth", () => expect(growthOf(GROUP)).toBeUndefined());

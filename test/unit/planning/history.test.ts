@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { nodeMetrics } from "../../../cli/demo/capacity/reports.ts";
-import { node, pod } from "../../../cli/demo/objects.ts";
-import { historyOf } from "../../../shared/capacity/planning/history/history.ts";
-import { withSample } from "../../../shared/capacity/planning/history/peaks.ts";
-import { sampleLevels } from "../../../shared/capacity/planning/history/sample.ts";
-import { CapacityHistory } from "../../../shared/capacity/planning/model.ts";
-import { digest } from "../../../shared/hash.ts";
-import { DAY, HOUR, MINUTE } from "../../../shared/time.ts";
+import { makeNodeMetrics } from "../../../cli/demo/capacity/reports.ts";
+import { makeNode, makePod } from "../../../cli/demo/objects.ts";
+import { digest } from "../../../shared/lib/hash.ts";
+import { DAY, HOUR, MINUTE } from "../../../shared/lib/time.ts";
+import { historyOf } from "../../../shared/planning/history/history.ts";
+import { withSample } from "../../../shared/planning/history/peaks.ts";
+import { sampleLevels } from "../../../shared/planning/history/sample.ts";
+import { CapacityHistory } from "../../../shared/planning/model.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 import { autoscalerStatus, inGkePool, nodePool } from "./fixtures.ts";
 
@@ -19,8 +19,8 @@ describe("a sample", () => {
     const inventory = inventoryOf(objects, coverage);
     return JSON.parse(JSON.stringify(sampleLevels(inventory) ?? null));
   }
-  const metrics = (name) => nodeMetrics(name, { cpu: "250m", memory: "1Gi" }, NOW);
-  const RUNNING = [node("a"), pod("web", { node: "a", requests: { cpu: "1500m" } }), pod("waiting")];
+  const metrics = (name) => makeNodeMetrics(name, { cpu: "250m", memory: "1Gi" }, NOW);
+  const RUNNING = [makeNode("a"), makePod("web", { node: "a", requests: { cpu: "1500m" } }), makePod("waiting")];
 
   test("holds allocatable, scheduled requests and usage", () => {
     expect(sampleOf([...RUNNING, metrics("a")])).toEqual({
@@ -33,13 +33,13 @@ describe("a sample", () => {
 
   test("leaves out what was not observed", () => {
     expect(sampleOf(RUNNING, { Pod: { state: "denied" } }).cpu).toEqual({ allocatable: 4 });
-    expect(sampleOf([...RUNNING, node("b"), metrics("a")]).cpu).toEqual({ allocatable: 8, requests: 1.5 });
+    expect(sampleOf([...RUNNING, makeNode("b"), metrics("a")]).cpu).toEqual({ allocatable: 8, requests: 1.5 });
     expect(sampleOf(RUNNING, { Node: { state: "error" } })).toBeNull();
   });
 
   test("has a ceiling where every group has a limit", () => {
-    const group = [node("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3 })];
-    const gpus = node("gpus", { allocatable: { "nvidia.com/gpu": "2" } });
+    const group = [makeNode("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3 })];
+    const gpus = makeNode("gpus", { allocatable: { "nvidia.com/gpu": "2" } });
     const sample = sampleOf([...group, gpus, nodePool("general", { cpu: "20" }, { cpu: "0" })]);
     expect(sample).toMatchObject({ autoscaled: true, cpu: { allocatable: 8, ceiling: 36 }, gpu: { ceiling: 2 } });
     expect(sample.memory).not.toHaveProperty("ceiling");
@@ -47,14 +47,14 @@ describe("a sample", () => {
   });
 
   test("has a lower bound on the ceiling where only some groups have a known limit", () => {
-    const group = [node("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3, empty: 10 })];
+    const group = [makeNode("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3, empty: 10 })];
     expect(sampleOf(group).cpu).toEqual({ allocatable: 4, requests: 0, ceilingAtLeast: 12 });
     expect(sampleOf([...group, nodePool("unlimited")]).cpu).toEqual({ allocatable: 4, requests: 0 });
     expect(sampleOf([nodePool("general", { cpu: "20" }, {})]).memory).toEqual({ allocatable: 0, requests: 0 });
   });
 
   test("has a ceiling beside an unrecognised group that is at its greatest size", () => {
-    const group = [node("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3, full: 1 })];
+    const group = [makeNode("gke-main-1", inGkePool("main")), autoscalerStatus({ main: 3, full: 1 })];
     expect(sampleOf(group).cpu.ceiling).toBe(12);
   });
 });

@@ -125,13 +125,17 @@ describe("a faulty manifest", () => {
     ["[".repeat(20_000) + "]".repeat(20_000), "Line 1"],
     [`// web\n${JSON.stringify(object, null, 2)}`, "Line 1: a comment must start with #."],
   ])("is refused with its cause (%#)", (text, cause) => {
-    expect(() => read(text)).toThrow(expect.objectContaining({ status: 400, message: expect.stringContaining(cause) }));
+    expect(() => read(text)).toThrow(
+      expect.objectContaining({ code: "invalid_manifest", message: expect.stringContaining(cause) }),
+    );
   });
 
   test.each([
     ["#".repeat(256 * 1024 + 1), "is over 256 KiB"],
     ["}".repeat(50_001), "has over 50000 YAML tokens"],
   ])("is refused when it is too large (%#)", (text, cause) => {
-    expect(() => read(text)).toThrow(expect.objectContaining({ status: 413, message: expect.stringContaining(cause) }));
+    expect(() => read(text)).toThrow(
+      expect.objectContaining({ code: "manifest_too_large", message: expect.stringContaining(cause) }),
+    );
   });
 });

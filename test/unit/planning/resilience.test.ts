@@ -1,18 +1,18 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { node, pod, workload } from "../../../cli/demo/objects.ts";
-import { Resilience } from "../../../shared/capacity/planning/model.ts";
-import { resilience } from "../../../shared/capacity/planning/resilience/resilience.ts";
+import { makeNode, makePod, makeWorkload } from "../../../cli/demo/objects.ts";
+import { Resilience } from "../../../shared/planning/model.ts";
+import { resilience } from "../../../shared/planning/resilience/resilience.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 import { apartBy, DAEMON_SET, HOSTNAME, spreadBy, ZONE } from "./fixtures.ts";
 
-const NODES = ["a", "b", "c"].map((zone) => node(zone, { zone }));
+const NODES = ["a", "b", "c"].map((zone) => makeNode(zone, { zone }));
 const SELF = { "app.kubernetes.io/name": "web" };
 
 const assess = (objects, steps?) => Resilience.parse(resilience(inventoryOf(objects.flat()), steps));
 const losingA = (...objects) => assess([NODES, ...objects]).zones[0];
 const running = (name, cpu, nodes, podSpec?) =>
-  workload(name, { replicas: nodes.length, nodes, requests: { cpu }, podSpec });
+  makeWorkload(name, { replicas: nodes.length, nodes, requests: { cpu }, podSpec });
 
 test("a cluster with room survives the loss of each zone and of its busiest node", () => {
   const { busiestNode, zones } = assess([NODES, running("web", "1", ["a", "b", "b", "c"])]);
@@ -22,8 +22,13 @@ test("a cluster with room survives the loss of each zone and of its busiest node
 
 test("DaemonSet and static pods do not move, and do not make a node the busiest", () => {
   const staying = { node: "a", requests: { cpu: "2" } };
-  const mirror = pod("etcd", { ...staying, annotations: { "kubernetes.io/config.mirror": "1" } });
-  const answer = assess([NODES, pod("logs", { ...staying, owner: DAEMON_SET }), mirror, running("web", "1", ["c"])]);
+  const mirror = makePod("etcd", { ...staying, annotations: { "kubernetes.io/config.mirror": "1" } });
+  const answer = assess([
+    NODES,
+    makePod("logs", { ...staying, owner: DAEMON_SET }),
+    mirror,
+    running("web", "1", ["c"]),
+  ]);
   expect(answer.zones[0]).toMatchObject({ verdict: "survives", displacedPods: 0 });
   expect(answer.busiestNode.name).toBe("c");
 });
@@ -73,7 +78,7 @@ test("a spread that honours taints forgets the lost zone", () => {
 });
 
 test("moved pods repel one another", () => {
-  const nodes = [node("a2", { zone: "a" }), node("a3", { zone: "a" })];
+  const nodes = [makeNode("a2", { zone: "a" }), makeNode("a3", { zone: "a" })];
   const loss = losingA(nodes, running("web", "1", ["a", "a2", "a3"], apartBy(HOSTNAME, SELF)));
   expect(loss).toMatchObject({ verdict: "fails", nodeCount: 3, displacedPods: 3, unplacedPods: 1 });
 });
@@ -84,7 +89,7 @@ test("the pod with the fewest choices is placed first", () => {
 });
 
 test("a pod with no controller is placed, and counted as one that nothing would create again", () => {
-  expect(losingA(pod("debug", { node: "a" }))).toMatchObject({ displacedPods: 1, unmanagedPods: 1 });
+  expect(losingA(makePod("debug", { node: "a" }))).toMatchObject({ displacedPods: 1, unmanagedPods: 1 });
 });
 
 test("a search that reaches its bound says so, and gives no count", () => {
@@ -95,7 +100,7 @@ test("a search that reaches its bound says so, and gives no count", () => {
 
 test("workloads on one node or in one zone are named, the biggest first", () => {
   const { singleNode, singleZone, nodesWithoutZone } = assess([
-    [...NODES, node("a2", { zone: "a" }), node("edge")],
+    [...NODES, makeNode("a2", { zone: "a" }), makeNode("edge")],
     running("cache", "1m", ["edge"]),
     running("db", "1m", ["b", "b"]),
     running("queue", "1m", ["a", "a", "a2"]),
@@ -110,7 +115,7 @@ test("workloads on one node or in one zone are named, the biggest first", () => 
 
 test("with pods denied there is no verdict", () => {
   const blind = inventoryOf(NODES, { Pod: { state: "denied" } });
-  expect(() => resilience(blind)).toThrow(expect.objectContaining({ status: 403 }));
+  expect(() => resilience(blind)).toThrow(expect.objectContaining({ code: "upstream_denied" }));
 });
 
 test("an exhaustive search never contradicts a survival or a proof of failure", () => {
@@ -119,8 +124,8 @@ test("an exhaustive search never contradicts a survival or a proof of failure", 
   const sizes = (most, maxLength) => fc.array(fc.integer({ min: 1, max: most }), { minLength: 1, maxLength });
   const property = fc.property(sizes(6, 6), sizes(10, 4), (pods, rooms) => {
     const [{ verdict }] = assess([
-      node("lost", { zone: "a", cpu: "64" }),
-      rooms.map((cpu, index) => node(`kept-${index}`, { zone: "b", cpu: `${cpu}` })),
+      makeNode("lost", { zone: "a", cpu: "64" }),
+      rooms.map((cpu, index) => makeNode(`kept-${index}`, { zone: "b", cpu: `${cpu}` })),
       ...pods.map((cpu, index) => running(`app-${index}`, `${cpu}`, ["lost"])),
     ]).zones;
     expect(packs(pods, rooms) ? ["survives", "at_risk"] : ["fails", "at_risk"]).toContain(verdict);

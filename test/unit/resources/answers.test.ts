@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { deployment, namespace, node, pod, workload } from "../../../cli/demo/objects.ts";
+import { makeDeployment, makeNamespace, makeNode, makePod, makeWorkload } from "../../../cli/demo/objects.ts";
 import { indexResources, listResources } from "../../../shared/resources/answers/list.ts";
-import { OneNamespace, ResourceList, ResourceQuery } from "../../../shared/resources/answers/model.ts";
+import { OneNamespace, ResourcePage, ResourceQuery } from "../../../shared/resources/answers/model.ts";
 import { listNamespaces, showNamespace } from "../../../shared/resources/answers/namespaces.ts";
 import { manifestsOf, NOW, readingOf } from "../../support/resources.ts";
 
@@ -13,16 +13,16 @@ const quota = (name, hard, used, scopes?) =>
 const inShop = { namespace: "shop", node: "n" };
 
 const objects = [
-  node("n"),
-  ...["shop", "shop-2", "empty"].map((name) => namespace(name)),
-  ...workload("web", { namespace: "shop", nodes: ["n"], replicas: 2 }),
-  deployment("cart", { namespace: "shop", available: 1 }),
-  deployment("idle", { namespace: "shop", replicas: 0 }),
-  deployment("web", { namespace: "shop-2" }),
-  pod("crashing", { ...inShop, waiting: "CrashLoopBackOff" }),
-  pod("done", { ...inShop, phase: "Succeeded" }),
-  pod("waiting", { namespace: "shop" }),
-  { ...pod("evicted", inShop), status: { phase: "Failed", reason: "Evicted" } },
+  makeNode("n"),
+  ...["shop", "shop-2", "empty"].map((name) => makeNamespace(name)),
+  ...makeWorkload("web", { namespace: "shop", nodes: ["n"], replicas: 2 }),
+  makeDeployment("cart", { namespace: "shop", available: 1 }),
+  makeDeployment("idle", { namespace: "shop", replicas: 0 }),
+  makeDeployment("web", { namespace: "shop-2" }),
+  makePod("crashing", { ...inShop, waiting: "CrashLoopBackOff" }),
+  makePod("done", { ...inShop, phase: "Succeeded" }),
+  makePod("waiting", { namespace: "shop" }),
+  { ...makePod("evicted", inShop), status: { phase: "Failed", reason: "Evicted" } },
   argo({}, { health: { status: "Degraded" } }),
   grouping({}, { state: "PartialRunning" }),
   quota("team", { cpu: "10", pods: "20" }, { cpu: "2", pods: "19" }),
@@ -32,7 +32,7 @@ const objects = [
 
 const list = (query, coverage?) => listResources(ResourceQuery.parse(query), readingOf(objects, coverage));
 const names = (query) => list(query).items.map(({ ref }) => `${ref.group}/${ref.kind}/${ref.namespace}/${ref.name}`);
-const failing = (status, code) => expect.objectContaining({ status, code });
+const failing = (code) => expect.objectContaining({ code });
 
 describe("the list of resources", () => {
   test.each([
@@ -52,7 +52,7 @@ describe("the list of resources", () => {
     const property = fc.property(filters, fc.integer({ min: 1, max: 9 }), (filter, limit) => {
       const pages = [list({ ...filter, limit })];
       while (pages.at(-1).page.hasMore) pages.push(list({ ...filter, limit, cursor: pages.at(-1).page.nextCursor }));
-      expect(pages.flatMap(({ items }) => items)).toEqual(ResourceList.parse(list(filter)).items);
+      expect(pages.flatMap(({ items }) => items)).toEqual(ResourcePage.parse(list(filter)).items);
     });
     fc.assert(property, { seed: 5, numRuns: 25 });
   });
@@ -73,11 +73,11 @@ describe("the list of resources", () => {
   });
 
   test.each([
-    ["denied", 403, "upstream_denied"],
-    ["error", 502, "upstream_error"],
-    ["syncing", 503, "syncing"],
-  ])("a kind that is %s is refused when asked for, and a gap among others", (state, status, code) => {
-    expect(() => list({ kind: "Pod" }, { Pod: { state } })).toThrow(failing(status, code));
+    ["denied", "upstream_denied"],
+    ["error", "upstream_error"],
+    ["syncing", "syncing"],
+  ])("a kind that is %s is refused when asked for, and a gap among others", (state, code) => {
+    expect(() => list({ kind: "Pod" }, { Pod: { state } })).toThrow(failing(code));
     expect(list({}, { Pod: { state } }).gaps).toMatchObject([{ kind: "Pod", state }]);
   });
 
@@ -95,7 +95,7 @@ describe("the list of resources", () => {
   test.each([{ kind: "Gizmo" }, { kind: "Lease" }, { kind: "Pod", group: "apps" }])(
     "%o is no kind to list",
     (query) => {
-      expect(() => list(query)).toThrow(failing(400, "invalid_request"));
+      expect(() => list(query)).toThrow(failing("invalid_request"));
     },
   );
 });
@@ -127,8 +127,8 @@ describe("a namespace's overview", () => {
   });
 
   test("is 404 for a namespace that does not exist, but 403 if namespaces are denied", () => {
-    expect(() => overview("nowhere")).toThrow(failing(404, "not_found"));
-    expect(() => overview("shop", { Namespace: { state: "denied" } })).toThrow(failing(403, "upstream_denied"));
+    expect(() => overview("nowhere")).toThrow(failing("not_found"));
+    expect(() => overview("shop", { Namespace: { state: "denied" } })).toThrow(failing("upstream_denied"));
   });
 
   test("comes in pages, by name", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deployment } from "../../../cli/demo/objects.ts";
+import { makeDeployment } from "../../../cli/demo/objects.ts";
 import { conditions, detailOf, manifestsOf, verdictOf } from "../../support/resources.ts";
 
 const ref = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
@@ -10,7 +10,7 @@ const hpa = manifestsOf("autoscaling/v2", "HorizontalPodAutoscaler", {
 });
 const vpa = manifestsOf("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", { targetRef: ref });
 const cronHpa = manifestsOf("tkestack.io/v1", "CronHPA", { scaleTargetRef: ref });
-const web = deployment("web", { namespace: "shop", requests: { cpu: "500m", memory: "1Gi" } });
+const web = makeDeployment("web", { namespace: "shop", requests: { cpu: "500m", memory: "1Gi" } });
 
 const oldHpa = (text, spec?, status?) => ({
   ...hpa(spec, status, { annotations: { "autoscaling.alpha.kubernetes.io/conditions": text } }),

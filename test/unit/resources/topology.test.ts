@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { deployment, node, pod, workload } from "../../../cli/demo/objects.ts";
+import { makeDeployment, makeNode, makePod, makeWorkload } from "../../../cli/demo/objects.ts";
 import { Topology } from "../../../shared/resources/answers/model.ts";
 import { topologyOf } from "../../../shared/resources/answers/topology.ts";
 import { manifestsOf, readingOf } from "../../support/resources.ts";
 
 const argo = manifestsOf("argoproj.io/v1alpha1", "Application");
-const web = (labels?) => workload("web", { namespace: "shop", nodes: ["n"], replicas: 2, labels });
+const web = (labels?) => makeWorkload("web", { namespace: "shop", nodes: ["n"], replicas: 2, labels });
 const WEB = ["1 Deployment Healthy", "2 ReplicaSet Healthy", "3 Pod Healthy", "3 Pod Healthy"];
 const ref = { group: "apps", kind: "Deployment", namespace: "shop", name: "web" };
 
@@ -18,7 +18,7 @@ const outline = (owner, others) =>
 
 test("a Deployment owns its ReplicaSet, which owns its pods", () => {
   const [owner, ...rest] = web();
-  const { resources } = topology(owner, [...rest, ...workload("cart", { namespace: "shop" })]).spec;
+  const { resources } = topology(owner, [...rest, ...makeWorkload("cart", { namespace: "shop" })]).spec;
   expect(resources.map(({ parent }) => parent.kind)).toEqual(["Deployment", "ReplicaSet", "ReplicaSet"]);
 });
 
@@ -28,7 +28,9 @@ test("a namesake inherits nothing", () => {
 });
 
 test("a node owns its static pods, in any namespace", () => {
-  expect(outline(node("n"), [pod("etcd", { node: "n", owner: node("n") }), ...web()])).toEqual(["1 Pod Healthy"]);
+  expect(outline(makeNode("n"), [makePod("etcd", { node: "n", owner: makeNode("n") }), ...web()])).toEqual([
+    "1 Pod Healthy",
+  ]);
 });
 
 test("an Application's resources are looked up here, but taken on its word elsewhere", () => {
@@ -54,7 +56,7 @@ test("an Application that manages itself ends there", () => {
 test("Flux owns what it labelled, in any namespace", () => {
   const owner = manifestsOf("helm.toolkit.fluxcd.io/v2", "HelmRelease")({}, {}, { namespace: "flux-system" });
   const labels = { "helm.toolkit.fluxcd.io/name": "web", "helm.toolkit.fluxcd.io/namespace": "flux-system" };
-  expect(outline(owner, [...web(labels), deployment("cart")])).toEqual(WEB);
+  expect(outline(owner, [...web(labels), makeDeployment("cart")])).toEqual(WEB);
 });
 
 test("KubeVela owns what it applied here", () => {
@@ -69,7 +71,7 @@ test("an app.k8s.io Application owns the kinds that it selects", () => {
 });
 
 test("a huge owner is cut short, and says so", () => {
-  const [owner, ...rest] = workload("web", { replicas: 2100 });
+  const [owner, ...rest] = makeWorkload("web", { replicas: 2100 });
   const { spec, truncated } = topology(owner, rest);
   expect([spec.resources.length, truncated]).toEqual([2000, true]);
 });

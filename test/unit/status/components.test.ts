@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { deployment, node, workload } from "../../../cli/demo/objects.ts";
+import { makeDeployment, makeNode, makeWorkload } from "../../../cli/demo/objects.ts";
+import { HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { summariseFleet } from "../../../shared/status/fleet.ts";
-import { HOUR, iso, MINUTE } from "../../../shared/time.ts";
 import { at, cluster, Fleet } from "../../support/fleet.ts";
 
 const joining = (component, name = "web", more = {}) =>
-  deployment(name, { annotations: { "fleetlamp/component": component }, ...more });
+  makeDeployment(name, { annotations: { "fleetlamp/component": component }, ...more });
 const idsOf = (fleet) => fleet.view.report.components.map(({ id }) => id);
 
 describe("discovery", () => {
@@ -27,7 +27,7 @@ describe("discovery", () => {
   });
 
   test("does not count the ReplicaSet that inherits the annotation", () => {
-    const objects = workload("web", { replicas: 0 }).map((object) => ({
+    const objects = makeWorkload("web", { replicas: 0 }).map((object) => ({
       ...object,
       metadata: { ...object.metadata, annotations: { "fleetlamp/component": "Web" } },
     }));
@@ -66,7 +66,7 @@ describe("a published cluster", () => {
   const published = () => new Fleet({ clusters: [cluster("prod", { publicName: "Europe" })] });
   const nodes = (count, options) =>
     Array.from({ length: count }, (_, index) =>
-      node(JSON.stringify([index, options]), { createdAt: at("00:00", "2027-01-01"), ...options }),
+      makeNode(JSON.stringify([index, options]), { createdAt: at("00:00", "2027-01-01"), ...options }),
     );
   const young = (changedAfter) => (each) => {
     const createdAt = at("00:00") - 2 * MINUTE;
@@ -98,7 +98,7 @@ describe("Paralus", () => {
     const fleet = new Fleet({ paralus: { url: "https://console.example.com", apiKey: "k", apiSecret: "s", publish } });
     const listed = (name, connection) => ({ name, project: "default", connection });
     fleet.paralus = { asOf: fleet.now, clusters: [listed("prod", "unreachable"), listed("store", "connected")] };
-    return fleet.see([node("a")]);
+    return fleet.see([makeNode("a")]);
   }
   const connections = (fleet) => summariseFleet(fleet.scene).map(({ name, connection }) => `${name} ${connection}`);
 
@@ -118,7 +118,7 @@ describe("Paralus", () => {
   test("going away changes nothing for clusters that are read directly", () => {
     const fleet = withParalus(true)
       .wait(HOUR)
-      .see([node("a")]);
+      .see([makeNode("a")]);
     expect(connections(fleet)).toEqual(["prod connected", "store unknown"]);
     expect(fleet.components.map(({ status }) => status)).toEqual(["operational", "unknown"]);
   });

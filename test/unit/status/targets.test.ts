@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { daemonSet, deployment, statefulSet } from "../../../cli/demo/objects.ts";
+import { makeDaemonSet, makeDeployment, makeStatefulSet } from "../../../cli/demo/objects.ts";
+import { HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { checkKey } from "../../../shared/status/observations.ts";
-import { HOUR, iso, MINUTE } from "../../../shared/time.ts";
 import { cluster, Fleet, target } from "../../support/fleet.ts";
 
-const web = (replicas, available, more) => deployment("web", { replicas, available, ...more });
+const web = (replicas, available, more) => makeDeployment("web", { replicas, available, ...more });
 const watching = (...targets) => new Fleet({ components: [{ name: "Web", targets }] });
 const single = () => watching(target("web"));
 
@@ -37,8 +37,8 @@ describe("a workload", () => {
   });
 
   test.each([
-    ["StatefulSet", statefulSet],
-    ["DaemonSet", daemonSet],
+    ["StatefulSet", makeStatefulSet],
+    ["DaemonSet", makeDaemonSet],
   ])("a %s is judged by its replicas too", (kind, build) => {
     const statusAt = (available) =>
       watching(target("web", { kind })).see([build("web", { replicas: 6, available })]).status;
@@ -158,7 +158,7 @@ describe("an unreachable cluster", () => {
 
 describe("a component", () => {
   const pair = (settings) => watching(target("web", settings), target("api"));
-  const api = (replicas, available) => deployment("api", { replicas, available });
+  const api = (replicas, available) => makeDeployment("api", { replicas, available });
 
   test.each([
     ["one of two down", {}, [web(2, 0), api(2, 2)], "partial_outage"],

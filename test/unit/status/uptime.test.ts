@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { deployment } from "../../../cli/demo/objects.ts";
-import { sumBy } from "../../../shared/collections.ts";
-import { createIncident } from "../../../shared/status/incidents.ts";
-import { Status } from "../../../shared/status/model.ts";
+import { makeDeployment } from "../../../cli/demo/objects.ts";
+import { createIncident } from "../../../shared/incidents/incidents.ts";
+import { sumBy } from "../../../shared/lib/collections.ts";
+import { Status } from "../../../shared/lib/status.ts";
+import { DAY, duration, HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { flatten, uptime } from "../../../shared/status/uptime.ts";
-import { DAY, duration, HOUR, iso, MINUTE } from "../../../shared/time.ts";
 import { at, Fleet, target } from "../../support/fleet.ts";
 
 const span = (status, from, to) => ({ status, start: at(from), end: at(to) });
@@ -52,7 +52,7 @@ describe("uptime", () => {
 });
 
 describe("history", () => {
-  const [up, down] = [[deployment("web")], [deployment("web", { available: 0 })]];
+  const [up, down] = [[makeDeployment("web")], [makeDeployment("web", { available: 0 })]];
   const fleetWith = (settings) =>
     new Fleet({ components: [{ name: "Web", id: "web", targets: [target("web")] }], ...settings });
   const uptimeOf = (fleet, days = 1) => fleet.view.uptime(days).components[0];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
-import { deployment, node } from "../../../cli/demo/objects.ts";
+import { makeDeployment, makeNode } from "../../../cli/demo/objects.ts";
 import { runCommand } from "../../support/process.ts";
 import { kubeconfigOf, scratchFolder } from "../../support/scratch.ts";
 
@@ -13,7 +13,7 @@ const cwd = scratch.path;
 const cluster = await startFakeCluster({ token: "cluster-token" });
 afterAll(cluster.close);
 const annotations = { "fleetlamp/component": "Search", "fleetlamp/description": "Finds things." };
-cluster.apply(node("a"), deployment("web", { namespace: "shop", annotations }));
+cluster.apply(makeNode("a"), makeDeployment("web", { namespace: "shop", annotations }));
 
 test("doctor lists what a visitor will see, discovered text included, and notifies nobody", async () => {
   const notified = [];

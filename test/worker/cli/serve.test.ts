@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
-import { deployment } from "../../../cli/demo/objects.ts";
+import { makeDeployment } from "../../../cli/demo/objects.ts";
 import { clientOf, eventually } from "../../support/fleetlamp.ts";
 import { runCommand, startCommand } from "../../support/process.ts";
 import { kubeconfigOf, scratchFolder } from "../../support/scratch.ts";
@@ -12,7 +12,7 @@ const cwd = scratch.path;
 
 const cluster = await startFakeCluster({ token: "cluster-token" });
 afterAll(cluster.close);
-cluster.apply(deployment("web", { namespace: "shop", annotations: { "fleetlamp/component": "Checkout" } }));
+cluster.apply(makeDeployment("web", { namespace: "shop", annotations: { "fleetlamp/component": "Checkout" } }));
 const kubeconfig = scratch.write(
   "kubeconfig",
   kubeconfigOf({ server: cluster.url }, { token: cluster.token }, "staging"),

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { application } from "../../../cli/demo/gitops-objects.ts";
-import { HOUR, iso } from "../../../shared/time.ts";
+import { HOUR, iso } from "../../../shared/lib/time.ts";
 import { componentFor, direct, refuse, startClusterWithWeb, web, when } from "../../support/faults.ts";
 import { eventually } from "../../support/fleetlamp.ts";
 import { STALE_AFTER, startRigged } from "../../support/rig.ts";

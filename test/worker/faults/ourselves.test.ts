@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { node } from "../../../cli/demo/objects.ts";
-import { MINUTE } from "../../../shared/time.ts";
+import { makeNode } from "../../../cli/demo/objects.ts";
+import { MINUTE } from "../../../shared/lib/time.ts";
 import { componentFor, direct, startClusterWithWeb, web } from "../../support/faults.ts";
 import { eventually } from "../../support/fleetlamp.ts";
 import { STALE_AFTER, startRigged } from "../../support/rig.ts";
@@ -13,7 +13,7 @@ let lamp;
 
 beforeAll(async () => {
   cluster = await startClusterWithWeb();
-  cluster.apply(node("a"));
+  cluster.apply(makeNode("a"));
   lamp = await startRigged({
     config: { clusters: [direct("prod", cluster)], components: [componentFor("prod")], webhooks: [HOOK] },
   });

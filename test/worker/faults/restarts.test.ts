@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { pod } from "../../../cli/demo/objects.ts";
-import { DAY } from "../../../shared/time.ts";
+import { makePod } from "../../../cli/demo/objects.ts";
+import { DAY } from "../../../shared/lib/time.ts";
 import { CLUSTER_TOKEN, componentFor, direct, isLaterPage, startClusterWithWeb, web } from "../../support/faults.ts";
 import { clientOf, eventually } from "../../support/fleetlamp.ts";
 import { startCommand } from "../../support/process.ts";
@@ -145,7 +145,7 @@ test("data from the future, as after a clock was set back, holds up neither coll
 
 test("after SIGKILL in the middle of a list, the last whole one stands, and collection resumes by itself", async () => {
   const prod = await cluster();
-  const pods = (prefix) => Array.from({ length: 600 }, (_, index) => pod(`${prefix}${index}`));
+  const pods = (prefix) => Array.from({ length: 600 }, (_, index) => makePod(`${prefix}${index}`));
   prod.apply(pods("old"));
   const kubeconfig = scratch.write("killed/kubeconfig", kubeconfigOf({ server: prod.url }, { token: CLUSTER_TOKEN }));
   scratch.write("killed/fleetlamp.yaml", {

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
-import { node, pod } from "../../../cli/demo/objects.ts";
+import { makeNode, makePod } from "../../../cli/demo/objects.ts";
 import { startFakeParalus } from "../../../cli/demo/paralus/server.ts";
-import { groupBy } from "../../../shared/collections.ts";
+import { groupBy } from "../../../shared/lib/collections.ts";
 import { componentFor, direct, startClusterWithWeb, web } from "../../support/faults.ts";
 import { eventually } from "../../support/fleetlamp.ts";
 import { startMetered } from "../../support/metered.ts";
@@ -38,9 +38,9 @@ test("a refresh with nothing changed lists only metrics, rewrites no record and 
   const metrics = { apiVersion: "metrics.k8s.io/v1beta1", kind: "NodeMetrics", metadata: { name: "a" } };
   const usage = { timestamp: new Date().toISOString(), window: "20s", usage: { cpu: "1", memory: "1Gi" } };
   cluster.apply(
-    node("a"),
+    makeNode("a"),
     { ...metrics, ...usage },
-    times(600, (index) => pod(`p${index}`, { node: "a" })),
+    times(600, (index) => makePod(`p${index}`, { node: "a" })),
   );
   const config = { refresh: "30m", clusters: [direct("prod", cluster)], components: [componentFor("prod")] };
   const lamp = await closing(startMetered({ config }));

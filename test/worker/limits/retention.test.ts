@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
-import { node } from "../../../cli/demo/objects.ts";
-import { DAY, HOUR, iso, RETENTION } from "../../../shared/time.ts";
+import { makeNode } from "../../../cli/demo/objects.ts";
+import { DAY, HOUR, iso, RETENTION } from "../../../shared/lib/time.ts";
 import { componentFor, direct, startClusterWithWeb, web } from "../../support/faults.ts";
 import { ADMIN_TOKEN, eventually } from "../../support/fleetlamp.ts";
 import { startRigged } from "../../support/rig.ts";
@@ -50,7 +50,7 @@ async function useEveryTable(now) {
 
 beforeAll(async () => {
   cluster = await startClusterWithWeb();
-  cluster.apply(node("a"));
+  cluster.apply(makeNode("a"));
   receiver = await listenOnLoopback((_, response) => response.writeHead(503).end());
   lamp = await startRigged({
     config: {

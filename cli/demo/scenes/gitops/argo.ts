@@ -1,6 +1,6 @@
-import { MINUTE, SECOND } from "../../../../shared/time.ts";
+import { MINUTE, SECOND } from "../../../../shared/lib/time.ts";
 import { application, commit, type Sync } from "../../gitops-objects.ts";
-import type { Fleet } from "../../scene.ts";
+import type { DemoFleet } from "../../scene.ts";
 import { chance, releaseTimes, type Sender, webhook } from "./sender.ts";
 
 const DESTINATIONS = [
@@ -18,7 +18,7 @@ const FAILURES = [
 ];
 
 /** An Application on the hub for each service in each region. It syncs whenever its workload's image changes. */
-export function argoSyncs(fleet: Fleet): Sender {
+export function argoSyncs(fleet: DemoFleet): Sender {
   const post = webhook(fleet, "argo", "argocd");
   const applications = DESTINATIONS.flatMap(({ cluster, region, alias }, wave) => {
     Object.assign(fleet.config.clusters.find(({ name }) => name === cluster) ?? {}, { aliases: [alias] });

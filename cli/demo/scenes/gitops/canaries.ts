@@ -1,13 +1,13 @@
-import { MINUTE, SECOND } from "../../../../shared/time.ts";
+import { MINUTE, SECOND } from "../../../../shared/lib/time.ts";
 import { application, type CanaryOptions, canary, commit, type Sync } from "../../gitops-objects.ts";
-import type { Fleet } from "../../scene.ts";
+import type { DemoFleet } from "../../scene.ts";
 import { releaseTimes, type Sender, webhook } from "./sender.ts";
 
 const NAME = "promotions";
 const CYCLE = 6 * MINUTE;
 
 /** A Rollout that Argo CD updates. Every fourth canary fails its analysis. */
-export function canaries(fleet: Fleet): Sender {
+export function canaries(fleet: DemoFleet): Sender {
   const postSync = webhook(fleet, "argo-canaries", "argocd", "prod-eu");
   const postRollout = webhook(fleet, "rollouts-eu", "rollouts", "prod-eu");
   const syncs: Sync[] = [];

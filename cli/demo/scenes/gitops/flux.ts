@@ -1,19 +1,19 @@
-import { DAY, MINUTE, SECOND } from "../../../../shared/time.ts";
-import { commit, fluxEvent, helmRelease, kustomization } from "../../gitops-objects.ts";
-import type { Fleet } from "../../scene.ts";
+import { DAY, MINUTE, SECOND } from "../../../../shared/lib/time.ts";
+import { commit, fluxEvent, makeHelmRelease, makeKustomization } from "../../gitops-objects.ts";
+import type { DemoFleet } from "../../scene.ts";
 import { chance, releaseTimes, type Sender, webhook } from "./sender.ts";
 
 const NAME = "data-platform";
 const TIMEOUT = "health check failed after 5m0s: timeout waiting for: [Deployment/data/reporting status: 'InProgress']";
 
 /** Flux runs the analytics cluster: a Kustomization that reports by webhook, and a HelmRelease that is only polled. */
-export function fluxReleases(fleet: Fleet): Sender {
+export function fluxReleases(fleet: DemoFleet): Sender {
   const post = webhook(fleet, "flux-analytics", "flux", "analytics");
   const { api } = fleet.clusters.analytics;
   let revision = "";
 
   function report(reason: string, at: number, message?: string) {
-    const manifest = kustomization(NAME, { revision, reconciledAt: at });
+    const manifest = makeKustomization(NAME, { revision, reconciledAt: at });
     if (reason === "ReconciliationSucceeded") api.apply(manifest);
     return post(fluxEvent(manifest, { reason, revision, at, message }));
   }
@@ -33,7 +33,7 @@ export function fluxReleases(fleet: Fleet): Sender {
     { chartVersion: "31.2.0", deployedAt: daysAgo(9) + 5 * MINUTE },
     { chartVersion: "32.0.2", deployedAt: daysAgo(4) },
   ];
-  api.apply(helmRelease("kafka", { releases }));
+  api.apply(makeHelmRelease("kafka", { releases }));
 
   return {
     past: releaseTimes(NAME, 0.6, fleet.startedAt).flatMap((time) =>

@@ -1,10 +1,10 @@
-import { iso, MINUTE, SECOND } from "../../../../shared/time.ts";
+import { iso, MINUTE, SECOND } from "../../../../shared/lib/time.ts";
 import { commit } from "../../gitops-objects.ts";
-import type { Fleet } from "../../scene.ts";
+import type { DemoFleet } from "../../scene.ts";
 import { chance, releaseTimes, type Sender, webhook } from "./sender.ts";
 
 /** A CI job that deploys to staging, and says so with the generic body. */
-export function pipelineRuns(fleet: Fleet): Sender {
+export function pipelineRuns(fleet: DemoFleet): Sender {
   const post = webhook(fleet, "ci", "generic");
   const run = (startedAt: number, phase: string, at: number) =>
     post({

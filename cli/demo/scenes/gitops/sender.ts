@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
-import { digest } from "../../../../shared/hash.ts";
-import { DAY, HOUR } from "../../../../shared/time.ts";
-import type { Fleet, Instance, Moment } from "../../scene.ts";
+import { digest } from "../../../../shared/lib/hash.ts";
+import { DAY, HOUR } from "../../../../shared/lib/time.ts";
+import type { DemoFleet, DemoInstance, Moment } from "../../scene.ts";
 
-export type Post = (instance: Instance) => Promise<unknown>;
+export type Post = (instance: DemoInstance) => Promise<unknown>;
 
 export interface Sender {
   past: Post[];
@@ -11,7 +11,7 @@ export interface Sender {
 }
 
 /** Adds a webhook to the config, and gives a way to post to it. */
-export function webhook(fleet: Fleet, name: string, type: string, cluster?: string): (body: object) => Post {
+export function webhook(fleet: DemoFleet, name: string, type: string, cluster?: string): (body: object) => Post {
   const secret = fleet.secret(`${name.toUpperCase().replaceAll("-", "_")}_HOOK_SECRET`);
   fleet.config.webhooks.push({ name, type, secret: secret.placeholder, ...(cluster && { cluster }) });
   const proof = (body: object): Record<string, string> =>

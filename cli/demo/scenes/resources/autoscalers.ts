@@ -1,4 +1,4 @@
-import { MINUTE } from "../../../../shared/time.ts";
+import { MINUTE } from "../../../../shared/lib/time.ts";
 import type { Manifest } from "../../kubernetes/manifest.ts";
 import { condition } from "../../objects.ts";
 import type { DemoCluster } from "../../world/cluster.ts";

@@ -1,7 +1,7 @@
-import { digest } from "../../../../shared/hash.ts";
-import { DAY, MINUTE } from "../../../../shared/time.ts";
+import { digest } from "../../../../shared/lib/hash.ts";
+import { DAY, MINUTE } from "../../../../shared/lib/time.ts";
 import { type Manifest, timestamp } from "../../kubernetes/manifest.ts";
-import { condition, ownerMetadata, pod, podSpec, replicaSet } from "../../objects.ts";
+import { condition, makePod, makeReplicaSet, ownerMetadata, podSpec } from "../../objects.ts";
 import type { DemoCluster } from "../../world/cluster.ts";
 import { generalNode } from "../../world/nodes.ts";
 
@@ -116,11 +116,11 @@ export class Canary {
     const name = `${NAME}-${hashOf(revision)}`;
     const meta = { ...shapeOf(revision), labels: LABELS };
     const owner = {
-      ...replicaSet(top, { ...meta, replicas }),
+      ...makeReplicaSet(top, { ...meta, replicas }),
       metadata: ownerMetadata("ReplicaSet", name, { ...meta, owner: top }),
     };
     const pods = Array.from({ length: replicas }, (_, index) =>
-      pod(`${name}-${digest([name, index], 5)}`, {
+      makePod(`${name}-${digest([name, index], 5)}`, {
         ...meta,
         owner,
         container: NAME,

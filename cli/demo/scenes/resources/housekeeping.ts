@@ -1,6 +1,6 @@
 import { formatAmounts, sumResources } from "../../../../shared/kubernetes/amounts.ts";
+import { DAY, HOUR, MINUTE } from "../../../../shared/lib/time.ts";
 import { pod } from "../../../../shared/resources/pod.ts";
-import { DAY, HOUR, MINUTE } from "../../../../shared/time.ts";
 import { type Manifest, timestamp } from "../../kubernetes/manifest.ts";
 import { condition, podSpec } from "../../objects.ts";
 import type { DemoCluster } from "../../world/cluster.ts";

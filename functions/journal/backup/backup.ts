@@ -1,0 +1,150 @@
+import { RpcTarget } from "cloudflare:workers";
+import {
+  BACKUP_VERSION,
+  BackupHeader,
+  BackupRow,
+  BackupTrailer,
+  backupLines,
+  type ImportResult,
+} from "../../../shared/lib/backup-format.ts";
+import { DomainError, describeIssues, isDomainError, messageOf } from "../../../shared/lib/errors.ts";
+import { parseJson } from "../../../shared/lib/json.ts";
+import { DAY } from "../../../shared/lib/time.ts";
+import { linesOf } from "../../lines.ts";
+import type { JournalContext } from "../context.ts";
+import type { StatusHistory } from "../status/history.ts";
+import { BACKUP_TABLES } from "./tables.ts";
+
+export const BACKUP_SCHEMA = "CREATE TABLE staged (import REAL NOT NULL, line TEXT NOT NULL) STRICT;";
+
+const ROWS_AT_A_TIME = 500;
+
+const refused = (message: string) => new DomainError("backup_invalid", `${message} Nothing was imported.`);
+
+export class Backup extends RpcTarget {
+  constructor(
+    private readonly context: JournalContext,
+    private readonly history: StatusHistory,
+    private readonly onImported: () => void,
+  ) {
+    super();
+  }
+
+  export(): ReadableStream<Uint8Array> {
+    this.context.transaction(() => this.history.flush(Date.now()));
+    const lines = backupLines(this.rows());
+    const encoder = new TextEncoder();
+    return new ReadableStream({
+      type: "bytes",
+      pull(controller) {
+        let text = "";
+        for (let next = lines.next(); !next.done; next = lines.next()) {
+          text += next.value;
+          if (text.length > 65_536) return controller.enqueue(encoder.encode(text));
+        }
+        if (text) controller.enqueue(encoder.encode(text));
+        controller.close();
+      },
+    });
+  }
+
+  /** Adds what is not here yet, and overwrites nothing. The file is staged first, since it may be cut short or too large to hold. */
+  async import(body: ReadableStream<Uint8Array>): Promise<ImportResult> {
+    const id = Date.now() + Math.random();
+    try {
+      await this.stage(body, id);
+      const result = this.context.transaction(() => this.apply(id));
+      this.onImported();
+      return result;
+    } catch (error) {
+      // An upload that is dropped halfway resets the connection, and the sender never learns why.
+      await body.pipeTo(new WritableStream()).catch(() => undefined);
+      throw isDomainError(error) && error.code === "backup_invalid"
+        ? error
+        : refused(`The backup could not be stored: ${messageOf(error)}.`);
+    } finally {
+      this.context.sql.exec("DELETE FROM staged WHERE import = ?", id);
+    }
+  }
+
+  /** What an import left behind when the object died under it. */
+  prune(now: number): void {
+    this.context.sql.exec("DELETE FROM staged WHERE import < ?", now - DAY);
+  }
+
+  private columnsOf(table: string) {
+    return this.context.sql.exec<{ name: string; pk: number }>(`PRAGMA table_info(${table})`).toArray();
+  }
+
+  /** By primary key, a few at a time: no cursor stays open while the reader takes its time. */
+  private *rows(): Generator<BackupRow> {
+    for (const table of BACKUP_TABLES.keys()) {
+      const key = this.columnsOf(table)
+        .filter(({ pk }) => pk > 0)
+        .sort((a, b) => a.pk - b.pk)
+        .map(({ name }) => name);
+      const columns = key.map((name) => `"${name}"`).join();
+      let last: BackupRow["row"] | undefined;
+      do {
+        const after = last ? `WHERE (${columns}) > (${key.map(() => "?").join()})` : "";
+        const query = `SELECT * FROM ${table} ${after} ORDER BY ${columns} LIMIT ${ROWS_AT_A_TIME}`;
+        const rows = this.context.sql
+          .exec<BackupRow["row"]>(query, ...(last ? key.map((name) => last?.[name]) : []))
+          .toArray();
+        for (const row of rows) yield { table, row };
+        last = rows.at(-1);
+      } while (last);
+    }
+  }
+
+  private async stage(body: ReadableStream<Uint8Array>, id: number): Promise<void> {
+    let number = 0;
+    let rows: number | undefined;
+    for await (const lines of linesOf(body.values({ preventCancel: true }), { lastMayBeOpen: true })) {
+      for (const line of lines) {
+        const value = parseJson(line);
+        if (++number === 1) checkHeader(value);
+        else if (rows !== undefined) throw refused(`Line ${number} follows the end of the backup.`);
+        else if (BackupTrailer.safeParse(value).success) rows = BackupTrailer.parse(value).rows;
+        else this.context.sql.exec("INSERT INTO staged VALUES (?, ?)", id, JSON.stringify(checkRow(value, number)));
+      }
+    }
+    if (rows === undefined) throw refused("The backup is cut short: its last line is missing.");
+    if (rows !== number - 2) throw refused(`The backup should hold ${rows} rows, but holds ${number - 2}.`);
+  }
+
+  private apply(id: number): ImportResult {
+    const { sql } = this.context;
+    const result = { imported: 0, skipped: 0 };
+    const columns = new Map(
+      [...BACKUP_TABLES.keys()].map((table) => [table, this.columnsOf(table).map(({ name }) => name)]),
+    );
+    for (const { line } of sql.exec<{ line: string }>("SELECT line FROM staged WHERE import = ? ORDER BY rowid", id)) {
+      const { table, row }: BackupRow = JSON.parse(line);
+      // Names in the statement come from our own schema, never from the file.
+      const values = (columns.get(table) ?? []).map((name) => row[name] ?? null);
+      const { rowsWritten } = sql.exec(
+        `INSERT INTO ${table} VALUES (${values.map(() => "?").join()}) ON CONFLICT DO NOTHING`,
+        ...values,
+      );
+      result[rowsWritten > 0 ? "imported" : "skipped"]++;
+    }
+    return result;
+  }
+}
+
+function checkHeader(value: unknown): void {
+  const header = BackupHeader.safeParse(value).data;
+  if (!header) throw refused("This is not a Fleetlamp backup. Make one with `fleetlamp export`.");
+  if (header.version > BACKUP_VERSION)
+    throw refused(`This backup has format ${header.version}, from a later Fleetlamp. Upgrade to import it.`);
+}
+
+function checkRow(value: unknown, line: number): BackupRow {
+  const row = BackupRow.safeParse(value).data;
+  if (!row) throw refused(`Line ${line} is damaged or cut short.`);
+  const checked = BACKUP_TABLES.get(row.table)?.safeParse(row.row);
+  if (!checked) throw refused(`Line ${line} is for the unknown table "${row.table}".`);
+  if (!checked.success) throw refused(`Line ${line} is not a row of ${row.table}: ${describeIssues(checked.error)}.`);
+  return row;
+}

@@ -1,0 +1,108 @@
+import pLimit from "p-limit";
+import { clusterAt } from "../../../shared/config/aliases.ts";
+import { hasDirectAccess } from "../../../shared/config/config.ts";
+import { type ResourceRef, refKey } from "../../../shared/kubernetes/object.ts";
+import { unique } from "../../../shared/lib/collections.ts";
+import type { ClusterReport } from "../../../shared/status/observations.ts";
+import { fingerprintOf } from "../../env.ts";
+import { logError } from "../../log.ts";
+import { collectorOf } from "../../objects.ts";
+import type { JournalContext } from "../context.ts";
+import { Reports } from "./reports.ts";
+
+interface Roll {
+  fingerprint: string;
+  /** Each cluster that has a Collector, and since when. */
+  since: [string, number][];
+}
+
+interface Placed {
+  destination: string;
+  ref: ResourceRef;
+}
+
+/** The clusters that are collected, and the latest report of each. */
+export class Roster {
+  private readonly stored: Reports;
+  private readonly names: string[];
+
+  constructor(private readonly context: JournalContext) {
+    this.stored = new Reports(context);
+    this.names = context.config.clusters.filter(hasDirectAccess).map(({ name }) => name);
+  }
+
+  reports(): Map<string, ClusterReport> {
+    const wanted = new Set(this.names);
+    return new Map([...this.stored.all()].filter(([name]) => wanted.has(name)));
+  }
+
+  receive(cluster: string, report: ClusterReport): void {
+    this.stored.put(cluster, report);
+  }
+
+  allHaveBeenRead(): boolean {
+    return this.names.every((name) => this.stored.all().get(name)?.asOf !== undefined);
+  }
+
+  /** A cluster that is down still reports so. Only a Collector that has stopped falls silent. */
+  collectingUntil(now: number): number {
+    const { staleAfter, requestTimeout } = this.context.config;
+    const since = new Map(this.context.kv.get<Roll>("roll")?.since);
+    const heard = this.names.map((name) => this.stored.all().get(name)?.at ?? since.get(name) ?? now);
+    return Math.min(now + staleAfter, ...heard.map((at) => at + staleAfter + requestTimeout));
+  }
+
+  /** What GitOps objects on other clusters say that they run on this one. */
+  managedOn(cluster: string): ResourceRef[] {
+    const placed = [...this.reports()].flatMap(([home, report]) => this.placedElsewhere(home, report));
+    return placed.flatMap(({ destination, ref }) => (destination === cluster ? [ref] : []));
+  }
+
+  /** The clusters on which this report places workloads that the last one did not. Their Collectors have yet to look. */
+  newDestinations(home: string, report: ClusterReport): string[] {
+    const keyOf = ({ destination, ref }: Placed) => `${destination} ${refKey(ref)}`;
+    const known = new Set(this.placedElsewhere(home, this.stored.all().get(home)).map(keyOf));
+    const added = this.placedElsewhere(home, report).filter((placed) => !known.has(keyOf(placed)));
+    return unique(added.map(({ destination }) => destination)).filter((name) => this.names.includes(name));
+  }
+
+  /** Starts the Collectors that are new or overdue, and retires those whose cluster has left the config. */
+  async reconcile(now: number): Promise<void> {
+    const { env, kv, config } = this.context;
+    const roll = kv.get<Roll>("roll");
+    const since = new Map(roll?.since);
+    const isNewConfig = roll?.fingerprint !== fingerprintOf(env);
+    // A report from the future means that the clock was set back, and left the Collector's alarm far ahead.
+    const isOverdue = (name: string) => Math.abs(now - (this.stored.all().get(name)?.at ?? 0)) > 2 * config.refresh;
+    // A Collector of the last config may report after it was struck off the roll.
+    const gone = unique([...since.keys(), ...this.stored.all().keys()]).filter((name) => !this.names.includes(name));
+
+    const limit = pLimit(5);
+    const call = (name: string, action: () => Promise<void>) =>
+      limit(action).catch((error) => logError("collector_unreachable", error, { cluster: name }));
+    const retire = async (name: string) => {
+      await collectorOf(env, name).retire();
+      this.stored.delete(name);
+      since.delete(name);
+    };
+    await Promise.all([
+      ...this.names
+        .filter((name) => isNewConfig || isOverdue(name))
+        .map((name) => call(name, () => collectorOf(env, name).refreshSoon(0))),
+      ...gone.map((name) => call(name, () => retire(name))),
+    ]);
+
+    if (!isNewConfig && gone.length === 0) return;
+    for (const name of this.names) since.set(name, since.get(name) ?? now);
+    kv.put("roll", { fingerprint: fingerprintOf(env), since: [...since] } satisfies Roll);
+  }
+
+  private placedElsewhere(home: string, report: ClusterReport | undefined): Placed[] {
+    return Object.values(report?.sightings ?? {}).flatMap(({ manages }) => {
+      const destination = manages && clusterAt(manages.destination, this.context.config.clusters, home);
+      return manages && destination && destination !== home
+        ? manages.workloads.map((ref) => ({ destination, ref }))
+        : [];
+    });
+  }
+}

@@ -1,0 +1,75 @@
+import { RpcTarget } from "cloudflare:workers";
+import { componentReport } from "../../../shared/incidents/evaluate.ts";
+import type { Day } from "../../../shared/lib/days.ts";
+import { invalidRequest, notFound } from "../../../shared/lib/errors.ts";
+import { iso } from "../../../shared/lib/time.ts";
+import type { AlertChanges } from "../../../shared/status/alertmanager.ts";
+import { summariseFleet } from "../../../shared/status/fleet.ts";
+import type { ClusterSummary, ComponentReport, Override, UptimeReport } from "../../../shared/status/model.ts";
+import { uptimeByDay } from "../../../shared/status/uptime.ts";
+import type { JournalContext } from "../context.ts";
+import type { Evaluator } from "../evaluator.ts";
+import type { IncidentStore } from "../incidents/store.ts";
+
+/** Status as operators see it, private components included, and the ways to overrule it. */
+export class StatusService extends RpcTarget {
+  constructor(
+    private readonly context: JournalContext,
+    private readonly evaluator: Evaluator,
+    private readonly ledger: IncidentStore,
+  ) {
+    super();
+  }
+
+  clusters(): ClusterSummary[] {
+    return summariseFleet(this.evaluator.scene(Date.now()));
+  }
+
+  cluster(name: string): ClusterSummary {
+    const summary = this.clusters().find((cluster) => cluster.name === name);
+    if (!summary) throw notFound(`There is no cluster "${name}". GET /api/clusters lists them.`);
+    return summary;
+  }
+
+  components(): ComponentReport[] {
+    return this.evaluator.current(Date.now()).components.map(componentReport);
+  }
+
+  component(id: string): ComponentReport {
+    const component = this.evaluator.current(Date.now()).components.find((each) => each.id === id);
+    if (!component) throw notFound(`There is no component "${id}". GET /api/components lists them.`);
+    return componentReport(component);
+  }
+
+  uptime(days: Day[]): UptimeReport {
+    const evaluation = this.evaluator.current(Date.now());
+    const of = (id: string) => uptimeByDay(this.evaluator.historyOf(id, evaluation), days, evaluation.now);
+    return { components: evaluation.components.map(({ id }) => ({ id, ...of(id) })) };
+  }
+
+  setOverride(id: string, override: Override): Override {
+    const until = Date.parse(override.until);
+    this.component(id);
+    if (until <= Date.now())
+      throw invalidRequest(`until: ${override.until} has passed. Say when the override should end.`);
+    const stored = { ...override, until: iso(until) };
+    this.ledger.overrides.put(id, stored);
+    this.context.changed();
+    return stored;
+  }
+
+  clearOverride(id: string): ComponentReport {
+    this.component(id);
+    this.ledger.overrides.delete(id);
+    this.context.changed();
+    return this.component(id);
+  }
+
+  receiveAlerts({ firing, resolved }: AlertChanges): void {
+    this.context.transaction(() => {
+      for (const id of resolved) this.ledger.alerts.delete(id);
+      for (const alert of firing) this.ledger.alerts.put(alert.id, alert);
+    });
+    this.context.changed();
+  }
+}

@@ -1,0 +1,32 @@
+import { DAY, type Interval, iso } from "./time.ts";
+import { fromWallClock, toWallClock } from "./wall-clock.ts";
+
+/** A calendar day in some zone, from one midnight to the next. */
+export type Day = Interval & { date: string };
+
+/** Oldest first. The last is the whole of today, so it ends after `now`. */
+export function lastDays(now: number, count: number, timeZone: string): Day[] {
+  const today = Math.floor(toWallClock(now, timeZone) / DAY) * DAY;
+  return daysFrom(today - (count - 1) * DAY, count, timeZone);
+}
+
+export const monthOf = (time: number, timeZone: string): string => iso(toWallClock(time, timeZone)).slice(0, 7);
+
+/** `month` is like 2026-12. */
+export function daysOfMonth(month: string, timeZone: string): Day[] {
+  const first = Date.parse(`${month}-01T00:00Z`);
+  if (Number.isNaN(first)) throw new RangeError(`"${month}" is not a month. Write it like 2026-12.`);
+  const next = new Date(first).setUTCMonth(new Date(first).getUTCMonth() + 1);
+  return daysFrom(first, (next - first) / DAY, timeZone);
+}
+
+function daysFrom(first: number, count: number, timeZone: string): Day[] {
+  return Array.from({ length: count }, (_, index) => {
+    const midnight = first + index * DAY;
+    return {
+      date: iso(midnight).slice(0, 10),
+      start: fromWallClock(midnight, timeZone),
+      end: fromWallClock(midnight + DAY, timeZone),
+    };
+  });
+}

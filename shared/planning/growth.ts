@@ -1,0 +1,105 @@
+import { evaluatePools } from "../capacity/demand/evaluation.ts";
+import { type Ceiling, ceilingsOf, mayGrow } from "../capacity/groups/ceilings.ts";
+import { HOSTNAME_LABEL } from "../capacity/labels.ts";
+import type { PoolEvaluation } from "../capacity/model/demand.ts";
+import { formatAmounts } from "../kubernetes/amounts.ts";
+import { isDefined, sortBy, sumBy } from "../lib/collections.ts";
+import type { Node } from "../resources/node.ts";
+import { isDaemon } from "../resources/pod.ts";
+import type { GroupGrowth, Growth } from "./model.ts";
+import type { Host, Shape } from "./scheduling/cluster.ts";
+import type { Layout } from "./scheduling/layout.ts";
+import { nodeRefusal } from "./scheduling/node-rules.ts";
+import { emptyRoom, occupy, replicasIn, takenPort, unitsOf } from "./scheduling/room.ts";
+import { topologyRulesOf } from "./scheduling/topology.ts";
+
+type Outcome = Omit<GroupGrowth, "id" | "name">;
+
+/** What one new node would take. */
+interface Yield {
+  replicas: number;
+  limitedBy: string;
+}
+
+/** These say what has befallen a node, and not what kind it is. */
+const PASSING_TAINT =
+  /^node\.(cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)/;
+
+const MISMATCHES = new Map([
+  ["permanentTaint", "taint"],
+  ["selectorRequirement", "node_selector"],
+  ["requiredNodeAffinity", "node_affinity"],
+]);
+
+/** At most how many replicas would fit on the nodes that autoscalers may still add. */
+export function growthOf(shape: Shape, layout: Layout): Growth | undefined {
+  const growing = ceilingsOf(layout.cluster.inventory).filter(mayGrow);
+  if (growing.length === 0) return undefined;
+  const evaluations = evaluatePools(layout.cluster.inventory)(shape);
+  const bestYield = yieldFinder(shape, layout);
+
+  const groups = growing.map((group): GroupGrowth => {
+    const evaluation = evaluations.find(({ pool }) => pool.name === group.pool?.name);
+    const best = bestYield(group.nodes);
+    const outcome = evaluation ? inPool(group, evaluation, shape, best) : inGroup(group, best);
+    return { id: group.id, name: group.name, ...outcome };
+  });
+  const counts = groups.map(({ replicas }) => replicas);
+  return { replicas: counts.every(isDefined) ? sumBy(counts, Number) : undefined, groups };
+}
+
+const UNKNOWN: Outcome = { state: "unknown" };
+const AT_MAX_SIZE: Outcome = { state: "limited", replicas: 0, limitedBy: "max_size" };
+
+/** A node group adds copies of the nodes that it has. */
+function inGroup({ spareNodes }: Ceiling, best: Yield | undefined): Outcome {
+  if (best?.replicas === 0) return { state: "excluded", replicas: 0, limitedBy: best.limitedBy };
+  if (spareNodes === 0) return AT_MAX_SIZE;
+  return best && spareNodes ? { ...AT_MAX_SIZE, replicas: spareNodes * best.replicas } : UNKNOWN;
+}
+
+/** A pool may launch machines of any size, so only its limits bound it. */
+function inPool(group: Ceiling, { evidence }: PoolEvaluation, { requests }: Shape, best: Yield | undefined): Outcome {
+  const { pool, nodes, growth, spareNodes, headroom = new Map() } = group;
+  const mismatch = evidence.find(({ predicate }) => predicate !== "configuredLimit");
+  if (mismatch) return { state: "excluded", replicas: 0, limitedBy: MISMATCHES.get(mismatch.predicate) ?? "not_ready" };
+
+  const needs = [...unitsOf(requests)];
+  const lists = [pool?.limits ?? {}, ...nodes.map(({ allocatable }) => allocatable)];
+  const isOffered = (resource: string) => !resource.includes("/") || lists.some((list) => unitsOf(list).has(resource));
+  if (growth === "unknown" || !needs.every(([resource]) => isOffered(resource))) return UNKNOWN;
+  if (growth === "unlimited") return { state: "unlimited" };
+
+  const byLimits = replicasIn(unitsOf(formatAmounts(headroom)), new Map(needs.filter(([name]) => headroom.has(name))));
+  const byNodes = spareNodes === 0 ? 0 : (spareNodes ?? Infinity) * (best?.replicas || Infinity);
+  // Every machine brings cores and memory, whether or not the pod asks for them.
+  const spent = ["cpu", "memory"].find((resource) => headroom.get(resource)?.nanos === 0n);
+  const bound = spent ? { replicas: 0, limitedBy: spent } : byLimits;
+  const { replicas, limitedBy } = byNodes < bound.replicas ? { replicas: byNodes, limitedBy: "nodes" } : bound;
+  return replicas === Infinity ? UNKNOWN : { state: "limited", replicas, limitedBy: `limits.${limitedBy}` };
+}
+
+function yieldFinder(shape: Shape, layout: Layout): (nodes: readonly Node[]) => Yield | undefined {
+  const hosts = new Map(layout.cluster.hosts.map((host) => [host.node.name, host]));
+  const alone = topologyRulesOf(shape, layout).fences.some(({ self, key }) => self && key === HOSTNAME_LABEL);
+  return (nodes) => {
+    const yields = nodes.flatMap(({ name }) => hosts.get(name) ?? []).map((host) => yieldOf(host, shape, alone));
+    return sortBy(yields, ({ replicas }) => -replicas)[0];
+  };
+}
+
+/** On a copy of the host that runs only its DaemonSet and static pods. */
+function yieldOf({ node, residents }: Host, { placement, requests }: Shape, alone: boolean): Yield {
+  const labels = { ...node.labels, [HOSTNAME_LABEL]: "" };
+  const taints = node.taints.filter(({ key }) => !PASSING_TAINT.test(key));
+  const refusal = nodeRefusal({ name: "", labels }, taints, placement);
+  if (refusal) return { replicas: 0, limitedBy: refusal.limitedBy };
+
+  const room = emptyRoom(node.allocatable);
+  for (const resident of residents.filter(({ sample }) => isDaemon(sample) || sample.isStatic)) {
+    occupy(room, unitsOf(resident.requests), resident.placement.hostPorts);
+  }
+  if (takenPort(room, placement.hostPorts)) return { replicas: 0, limitedBy: "host_port" };
+  const { replicas, limitedBy } = replicasIn(room.free, unitsOf(requests));
+  return { replicas: alone || placement.hostPorts ? Math.min(1, replicas) : replicas, limitedBy };
+}

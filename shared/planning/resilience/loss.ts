@@ -1,0 +1,88 @@
+import { refKey } from "../../kubernetes/object.ts";
+import { groupBy, sortBy, sumBy, unique } from "../../lib/collections.ts";
+import type { Inventory } from "../../resources/inventory.ts";
+import { workloadOf } from "../../resources/ownership.ts";
+import { isDaemon } from "../../resources/pod.ts";
+import type { Loss, LossVerdict } from "../model.ts";
+import type { Cohort, Host, SchedulingCluster } from "../scheduling/cluster.ts";
+import { clusterDoubts, listDoubts, placementDoubts } from "../scheduling/doubts.ts";
+import { Layout } from "../scheduling/layout.ts";
+import type { Neighbours } from "../scheduling/neighbours.ts";
+import { type Leftover, pack } from "./packing.ts";
+import { cannotFitAlone, shortfallOf } from "./proof.ts";
+
+const MAX_WORKLOADS = 50;
+
+/** A terminating pod's replacement, if it has one, is already a pod of its own. */
+export const moves = ({ sample }: Cohort): boolean =>
+  !isDaemon(sample) && !sample.isStatic && sample.deletedAt === undefined;
+
+export function lossOf(
+  name: string,
+  hosts: Host[],
+  cluster: SchedulingCluster,
+  neighbours: Neighbours,
+  budget: number,
+): Loss {
+  const lost = new Set(hosts);
+  const pods = hosts.flatMap(({ residents }) => residents.filter(moves));
+  const displaced = [...groupBy(pods, (cohort) => cohort)].map(([cohort, all]) => ({ cohort, pods: all.length }));
+  const untouched = new Layout(cluster, neighbours, lost);
+  const shortfall = shortfallOf(displaced, untouched);
+  const leftovers = pack(displaced, new Layout(cluster, neighbours, lost), budget);
+  const placements = unique(displaced.map(({ cohort }) => cohort.placement));
+  const unmodelled = listDoubts(pods.length > 0 ? clusterDoubts(untouched) : {}, ...placements.map(placementDoubts));
+
+  function decide(): LossVerdict {
+    if (Object.keys(shortfall).length > 0) return "fails";
+    if (!leftovers) return "unknown";
+    if (leftovers.length > 0) return cannotFitAlone(leftovers, displaced, untouched) ? "fails" : "at_risk";
+    return unmodelled.length > 0 ? "likely" : "survives";
+  }
+
+  const unplaced = byWorkload(leftovers ?? [], cluster.inventory);
+  const loss = {
+    name,
+    verdict: decide(),
+    nodeCount: hosts.length,
+    displacedPods: pods.length,
+    unplacedPods: leftovers && sumBy(leftovers, ({ pods }) => pods),
+    unmanagedPods: pods.filter(({ sample }) => !sample.owner?.controller).length,
+    shortfall,
+    unplaced: unplaced.slice(0, MAX_WORKLOADS),
+    unplacedWorkloads: unplaced.length,
+    unmodelled,
+  };
+  return { ...loss, summary: summaryOf(loss) };
+}
+
+function byWorkload(leftovers: Leftover[], inventory: Inventory): Loss["unplaced"] {
+  const workloads = new Map<string, Loss["unplaced"][number]>();
+  for (const { cohort, pods, limitedBy } of leftovers) {
+    const workload = workloadOf(cohort.sample, inventory);
+    const before = workloads.get(refKey(workload));
+    workloads.set(refKey(workload), { workload, pods: pods + (before?.pods ?? 0), limitedBy });
+  }
+  return sortBy(
+    workloads,
+    ([, { pods }]) => -pods,
+    ([key]) => key,
+  ).map(([, entry]) => entry);
+}
+
+function summaryOf({ verdict, displacedPods, unplacedPods, shortfall }: Omit<Loss, "summary">): string {
+  if (displacedPods === 0) return "No pod would have to move.";
+  const pods = `${displacedPods} displaced ${displacedPods === 1 ? "pod" : "pods"}`;
+  const lacking = Object.entries(shortfall).map(([resource, amount]) => `${amount} ${resource}`);
+  const proof =
+    lacking.length > 0
+      ? `together they lack ${lacking.join(", ")}`
+      : "a workload would lack a place even if it moved first";
+  return {
+    survives: `The remaining nodes have room for the ${pods}.`,
+    likely: `The remaining nodes have room for the ${pods}, but that is no proof: some constraints are not modelled.`,
+    unknown: `The search reached its bound before it had placed the ${pods}.`,
+    at_risk: `No place was found for ${unplacedPods} of the ${pods}. This is a warning: a better packing may exist.`,
+    fails: `The remaining nodes cannot take the ${pods}: ${proof}.`,
+  }[verdict];
+}

@@ -1,0 +1,93 @@
+import { html, raw } from "hono/html";
+import type { Incident, Maintenance } from "../../incidents/model.ts";
+import { sortBy } from "../../lib/collections.ts";
+import { renderMarkdown } from "../../lib/markdown.ts";
+import { inWords, printable } from "../../lib/text.ts";
+import { formatWallClock } from "../../lib/wall-clock.ts";
+import type { PublicView } from "../report.ts";
+import { componentNames, incidentUrl } from "../report.ts";
+
+interface Entry {
+  id: string;
+  link: string;
+  title: string;
+  status: string;
+  published: string;
+  updated: string;
+  /** HTML. */
+  content: string;
+}
+
+const LATEST = 50;
+
+// Hono's template escapes every value, and its five escapes are XML's too.
+const xml = html;
+
+/** RFC 4287. An entry is a whole incident, so an update changes it in place. */
+export function atomFeed(view: PublicView, url: string): string {
+  const entries = sortBy(
+    [
+      ...view.incidents.slice(0, LATEST).map((incident) => incidentEntry(incident, view, url)),
+      ...view.report.maintenance.map((window) => maintenanceEntry(window, view, url)),
+    ],
+    ({ updated }) => -Date.parse(updated),
+  );
+  const feed = xml`<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom">
+  <id>${url}/feed.atom</id>
+  <title>${view.page.title}</title>
+  <subtitle>${view.page.description ?? "Incidents and maintenance"}</subtitle>
+  <author><name>${view.page.title}</name></author>
+  <link rel="alternate" type="text/html" href="${url}/"/>
+  <link rel="self" type="application/atom+xml" href="${url}/feed.atom"/>
+  <updated>${entries[0]?.updated ?? view.report.updatedAt}</updated>${entries.map(entryXml)}
+</feed>
+`;
+  return printable(String(feed));
+}
+
+const entryXml = (entry: Entry) => xml`
+  <entry>
+    <id>${entry.id}</id>
+    <title>${entry.title}</title>
+    <link rel="alternate" type="text/html" href="${entry.link}"/>
+    <category term="${entry.status}"/>
+    <published>${entry.published}</published>
+    <updated>${entry.updated}</updated>
+    <content type="html">${entry.content}</content>
+  </entry>`;
+
+function incidentEntry(incident: Incident, view: PublicView, url: string): Entry {
+  const updates = incident.updates.map(({ status, at, body }) => {
+    const time = formatWallClock(at, view.page.timeZone);
+    return html`<p><strong>${inWords(status)}</strong>, ${time}</p>${raw(renderMarkdown(body))}`;
+  });
+  return {
+    id: incidentUrl(url, incident.id),
+    link: incidentUrl(url, incident.id),
+    title: incident.title,
+    status: incident.status,
+    published: incident.startedAt,
+    updated: incident.updatedAt,
+    content: String(html`${updates}${affected(view, incident.components)}`),
+  };
+}
+
+function maintenanceEntry(window: Maintenance, view: PublicView, url: string): Entry {
+  const [start, end] = [window.start, window.end].map((time) => formatWallClock(time, view.page.timeZone));
+  const body = raw(renderMarkdown(window.body ?? ""));
+  return {
+    id: `${url}/#maintenance-${encodeURIComponent(window.id)}`,
+    link: `${url}/`,
+    title: `Maintenance: ${window.title}`,
+    status: window.status,
+    published: window.updatedAt,
+    updated: window.updatedAt,
+    content: String(html`<p>From ${start} to ${end}</p>${body}${affected(view, window.components)}`),
+  };
+}
+
+function affected(view: PublicView, ids: readonly string[]) {
+  const names = componentNames(view, ids);
+  return names.length > 0 ? html`<p>Affects ${names.join(", ")}.</p>` : "";
+}

@@ -1,0 +1,97 @@
+import type { Config } from "../config/config.ts";
+import type { EvaluatedComponent } from "../incidents/evaluate.ts";
+import type { StoredIncident } from "../incidents/incidents.ts";
+import type { Occurrence } from "../incidents/maintenance.ts";
+import type { Incident } from "../incidents/model.ts";
+import { type Status, worse } from "../lib/status.ts";
+import type { PublicComponent } from "../status/model.ts";
+import { holdsUntil } from "../status/track.ts";
+import type { StatusSpan } from "../status/uptime.ts";
+import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "./budget.ts";
+import { disclose } from "./disclosure.ts";
+import type { Branding } from "./report.ts";
+
+/**
+ * The allow-list. Every anonymous response is made from this and from nothing else, and it is built field by field
+ * from text that an operator chose to publish.
+ */
+export interface PublicModel {
+  /** The config that it was built under. */
+  fingerprint: string;
+  publishedAt: number;
+  /** When it may be out of date even though nothing new was observed. */
+  expiresAt: number;
+  observedAt: number;
+  collectingUntil: number;
+  components: {
+    component: PublicComponent;
+    freshUntil: number;
+    whenStale: Status;
+    /** Flat, and up to `publishedAt`. */
+    history: StatusSpan[];
+  }[];
+  incidents: Incident[];
+  maintenance: Occurrence[];
+}
+
+export interface PublicSource extends Omit<PublicModel, "components" | "incidents" | "maintenance"> {
+  components: readonly EvaluatedComponent[];
+  incidents: readonly StoredIncident[];
+  maintenance: readonly Occurrence[];
+  historyOf(component: string): StatusSpan[];
+}
+
+export function publicModel(source: PublicSource): PublicModel {
+  const { fingerprint, publishedAt, expiresAt, observedAt, collectingUntil } = source;
+  const shown = source.components.filter((component) => component.public);
+  const ids = new Set(shown.map(({ id }) => id));
+  const byId = new Map(source.components.map((component) => [component.id, component]));
+  const histories = historiesThatFit(shown.map(({ id }) => source.historyOf(id)));
+  const maintenance = source.maintenance
+    .map((occurrence) => ({ ...occurrence, components: occurrence.components.filter((id) => ids.has(id)) }))
+    .filter(({ components }) => components.length > 0);
+  return {
+    fingerprint,
+    publishedAt,
+    expiresAt,
+    observedAt,
+    collectingUntil,
+    components: shown.map(({ id, name, group, description, status, asReported, capacity, track, imposed }, index) => ({
+      component: { id, name, group, description, status, asReported, capacity },
+      freshUntil: holdsUntil(track),
+      whenStale: worse("unknown", imposed ?? "unknown"),
+      history: histories[index] ?? [],
+    })),
+    incidents: incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? [])),
+    maintenance: maintenanceThatFits(maintenance, publishedAt),
+  };
+}
+
+/** For when neither KV nor the Journal answers: the configured names, all unknown. */
+export function blankModel(config: Config, now: number): PublicModel {
+  const named = [
+    ...config.components.filter((component) => component.public),
+    ...config.clusters.flatMap(({ id, publicName, group }) =>
+      id && publicName ? [{ id, name: publicName, group }] : [],
+    ),
+  ];
+  return {
+    fingerprint: "",
+    publishedAt: now,
+    expiresAt: now,
+    observedAt: now,
+    collectingUntil: 0,
+    components: named.map(({ id, name, group }) => ({
+      component: { id, name, group, status: "unknown" },
+      freshUntil: 0,
+      whenStale: "unknown",
+      history: [],
+    })),
+    incidents: [],
+    maintenance: [],
+  };
+}
+
+export function brandingOf({ title, description, notice, url, logo, accent, links, timeZone }: Config): Branding {
+  return { title, description, notice, url, logo, accent, links, timeZone };
+}

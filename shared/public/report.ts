@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { Incident, Maintenance } from "../incidents/model.ts";
+import { isDefined } from "../lib/collections.ts";
+import { Status } from "../lib/status.ts";
+import { Time } from "../lib/time.ts";
+import { PublicComponent, type UptimeReport } from "../status/model.ts";
+export const StatusReport = z
+  .object({
+    status: Status,
+    updatedAt: Time,
+    components: z.array(PublicComponent),
+    incidents: z.array(Incident).describe("Unresolved, newest first."),
+    maintenance: z.array(Maintenance).describe("Running, and the next occurrence of each window."),
+  })
+  .meta({ id: "StatusReport" });
+export type StatusReport = z.infer<typeof StatusReport>;
+/** The page's own text and look, all of it from the config. */
+export interface Branding {
+  title: string;
+  description?: string;
+  notice?: string;
+  url?: string;
+  logo?: string;
+  accent?: string;
+  links: { title: string; url: string }[];
+  timeZone: string;
+}
+/** Everything that an anonymous visitor may learn, as it stands at one moment. */
+export interface PublicView {
+  page: Branding;
+  /** Milliseconds between refreshes, and until data is too old to trust. */
+  refresh: number;
+  staleAfter: number;
+  report: StatusReport;
+  /** Resolved ones too, newest first. */
+  incidents: Incident[];
+  /** Past, running and coming occurrences, by start. */
+  maintenance: Maintenance[];
+  uptime(days: number): UptimeReport;
+}
+
+export const incidentUrl = (base: string, id: string): string => `${base}/incidents/${encodeURIComponent(id)}`;
+/** A component that has left the page has no name, and is left out. */
+export const componentNames = ({ report }: PublicView, ids: readonly string[]): string[] =>
+  ids.map((id) => report.components.find((component) => component.id === id)?.name).filter(isDefined);

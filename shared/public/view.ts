@@ -1,0 +1,58 @@
+import type { Config } from "../config/config.ts";
+import { isOpen, STATUS_BY_IMPACT } from "../incidents/incidents.ts";
+import { maintenanceAt } from "../incidents/maintenance.ts";
+import type { Incident } from "../incidents/model.ts";
+import { groupBy } from "../lib/collections.ts";
+import { lastDays } from "../lib/days.ts";
+import { worse, worst } from "../lib/status.ts";
+import { iso } from "../lib/time.ts";
+import type { PublicComponent } from "../status/model.ts";
+import { type StatusSpan, uptimeByDay } from "../status/uptime.ts";
+import { brandingOf, type PublicModel } from "./model.ts";
+import type { PublicView } from "./report.ts";
+
+type Entry = PublicModel["components"][number];
+
+/** Staleness is decided here, when a response is made, so that a dead collector turns the page grey. */
+export function viewAt(model: PublicModel, config: Config, now: number): PublicView {
+  const components = model.components.map((entry) => componentAt(entry, now));
+  const open = model.incidents.filter(isOpen);
+  const coming = model.maintenance.filter(({ end }) => Date.parse(end) > now);
+  const next = [...groupBy(coming, ({ window }) => window).values()].flatMap((occurrences) => occurrences.slice(0, 1));
+  return {
+    page: brandingOf(config),
+    refresh: config.refresh,
+    staleAfter: config.staleAfter,
+    report: {
+      status: open.flatMap(pageWideStatus).reduce(worse, worst(components.map(({ status }) => status))),
+      updatedAt: iso(model.observedAt),
+      components,
+      incidents: open,
+      maintenance: next.map((occurrence) => maintenanceAt(occurrence, now)),
+    },
+    incidents: model.incidents,
+    maintenance: model.maintenance.map((occurrence) => maintenanceAt(occurrence, now)),
+    uptime(count) {
+      const days = lastDays(now, count, config.timeZone);
+      const of = (entry: Entry) => uptimeByDay(historyAt(entry, model.publishedAt, now), days, now);
+      return { components: model.components.map((entry) => ({ id: entry.component.id, ...of(entry) })) };
+    },
+  };
+}
+
+function componentAt({ component, freshUntil, whenStale }: Entry, now: number): PublicComponent {
+  return now <= freshUntil
+    ? component
+    : { ...component, status: whenStale, capacity: undefined, asReported: undefined };
+}
+
+/** An incident that names no component still belongs on the banner. */
+const pageWideStatus = ({ components, impact }: Incident) =>
+  components.length === 0 ? (STATUS_BY_IMPACT[impact] ?? []) : [];
+
+/** The span that was growing when the model was published has gone on growing, for as long as it was fresh. */
+function historyAt({ history, freshUntil }: Entry, publishedAt: number, now: number): StatusSpan[] {
+  const last = history.at(-1);
+  if (!last || last.end < publishedAt) return history;
+  return [...history.slice(0, -1), { ...last, end: Math.max(last.end, Math.min(now, freshUntil)) }];
+}

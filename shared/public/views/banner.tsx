@@ -1,0 +1,45 @@
+import type { ComponentChildren } from "preact";
+import type { Maintenance } from "../../incidents/model.ts";
+import { headline } from "./headline.ts";
+import { Mark } from "./parts/mark.tsx";
+import { STATUS_TONES, type Tone } from "./parts/tone.ts";
+import { PageTime, useView } from "./view.tsx";
+
+export function Hero({ tone, title, children }: { tone: Tone; title: string; children?: ComponentChildren }) {
+  return (
+    <div class={`hero ${tone}`}>
+      <span class="lamp">
+        <Mark tone={tone} />
+      </span>
+      <h1>{title}</h1>
+      {children}
+    </div>
+  );
+}
+
+export function Banner({ next }: { next?: Maintenance }) {
+  const { report } = useView();
+  const { title, detail } = headline(report);
+  return (
+    <>
+      <div class="when-live" aria-live="polite">
+        <Hero tone={STATUS_TONES[report.status]} title={title}>
+          {detail && <p>{detail}</p>}
+          {next && (
+            <a class="next" href="#maintenance">
+              <Mark tone="info" />
+              <span>
+                Next maintenance: <PageTime at={next.start} />
+              </span>
+            </a>
+          )}
+        </Hero>
+      </div>
+      <div class="when-offline" hidden>
+        <Hero tone="muted" title="Status unknown">
+          <p>This page has lost its connection. What follows may be out of date.</p>
+        </Hero>
+      </div>
+    </>
+  );
+}

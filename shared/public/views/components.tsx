@@ -1,0 +1,108 @@
+import { groupBy } from "../../lib/collections.ts";
+import { worst } from "../../lib/status.ts";
+import { plural } from "../../lib/text.ts";
+import type { PublicComponent, UptimeReport } from "../../status/model.ts";
+import { type DatedIncident, dateIncidents } from "./days.ts";
+import { formatUptime } from "./parts/format.ts";
+import { StatusLabel } from "./parts/mark.tsx";
+import { UptimeBar } from "./uptime-bar.tsx";
+import { useView } from "./view.tsx";
+
+const DAYS = 90;
+
+/** On a page with more components than this, a group that is wholly operational starts folded. */
+const FOLD_ABOVE = 20;
+
+interface RowProps {
+  component: PublicComponent;
+  record?: UptimeReport["components"][number];
+  incidents: DatedIncident[];
+}
+
+function Requested({ name, percent }: { name: string; percent: number }) {
+  return (
+    <span>
+      {name}
+      <svg class="gauge" viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true">
+        <rect width={Math.min(100, percent)} height="1" />
+      </svg>
+      <b>{percent}%</b>
+    </span>
+  );
+}
+
+function recordInWords(record: RowProps["record"]): string {
+  if (record?.uptime === undefined) return "No data yet";
+  const observed = record.coverage < 0.95 ? ` · ${Math.floor(record.coverage * 100) || "under 1"}% observed` : "";
+  return `${formatUptime(record.uptime)} uptime${observed}`;
+}
+
+function Row({ component: { name, description, status, asReported, capacity }, record, incidents }: RowProps) {
+  return (
+    <li class="component">
+      <div class="component-head">
+        <h3>{name}</h3>
+        {description && <p class="quiet">{description}</p>}
+        <span>
+          {asReported && <small>as reported </small>}
+          <StatusLabel status={status} />
+        </span>
+      </div>
+      {record && <UptimeBar name={name} days={record.days} incidents={incidents} />}
+      <p class="axis">
+        <span>{DAYS} days ago</span>
+        <b>{recordInWords(record)}</b>
+        <span>Today</span>
+      </p>
+      {capacity && (
+        <p class="capacity">
+          <span>Capacity reserved</span>
+          <Requested name="CPU" percent={capacity.cpu} />
+          <Requested name="Memory" percent={capacity.memory} />
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function Components() {
+  const view = useView();
+  const { components } = view.report;
+  if (components.length === 0) return null;
+
+  const records = new Map(view.uptime(DAYS).components.map((record) => [record.id, record]));
+  const dated = dateIncidents(view.incidents, view.page.timeZone);
+  const rows = (members: PublicComponent[]) => (
+    <ul class="rows">
+      {members.map((component) => (
+        <Row
+          key={component.id}
+          component={component}
+          record={records.get(component.id)}
+          incidents={dated.filter(({ incident }) => incident.components.includes(component.id))}
+        />
+      ))}
+    </ul>
+  );
+
+  return (
+    <section id="systems">
+      <h2>Systems</h2>
+      {[...groupBy(components, ({ group }) => group)].map(([group, members]) => {
+        if (group === undefined) return <div class="card">{rows(members)}</div>;
+        const status = worst(members.map((member) => member.status));
+        const open = status !== "operational" || components.length <= FOLD_ABOVE;
+        return (
+          <details key={group} class="card group" data-status={status} open={open}>
+            <summary>
+              <b>{group}</b>
+              <small>{plural(members.length, "system")}</small>
+              <StatusLabel status={status} />
+            </summary>
+            {rows(members)}
+          </details>
+        );
+      })}
+    </section>
+  );
+}

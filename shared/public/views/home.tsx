@@ -1,0 +1,53 @@
+import { sortBy } from "../../lib/collections.ts";
+import { Banner } from "./banner.tsx";
+import { Components } from "./components.tsx";
+import { IncidentList, OpenIncident } from "./incidents.tsx";
+import { MaintenanceList } from "./maintenance.tsx";
+import { Subscribe } from "./subscribe.tsx";
+import { useView } from "./view.tsx";
+
+const RECENT_INCIDENTS = 5;
+
+export function HomePage() {
+  const { report, incidents } = useView();
+  const past = incidents.filter(({ resolvedAt }) => resolvedAt).slice(0, RECENT_INCIDENTS);
+  const running = report.maintenance.filter(({ status }) => status === "in_progress");
+  const coming = sortBy(
+    report.maintenance.filter(({ status }) => status === "scheduled"),
+    ({ start }) => Date.parse(start),
+  );
+  return (
+    <>
+      <Banner next={coming[0]} />
+      {report.incidents.length > 0 && (
+        <section id="incidents">
+          <h2>Happening now</h2>
+          {report.incidents.map((incident) => (
+            <OpenIncident key={incident.id} incident={incident} />
+          ))}
+        </section>
+      )}
+      {running.length > 0 && (
+        <section id="running">
+          <h2>Maintenance under way</h2>
+          <MaintenanceList windows={running} />
+        </section>
+      )}
+      <Components />
+      {coming.length > 0 && (
+        <section id="maintenance">
+          <h2>Coming maintenance</h2>
+          <MaintenanceList windows={coming} />
+        </section>
+      )}
+      <section id="past">
+        <div class="spread">
+          <h2>Past incidents</h2>
+          <a href="/history">Full history</a>
+        </div>
+        {past.length > 0 ? <IncidentList incidents={past} /> : <p class="card empty">No past incidents on record.</p>}
+      </section>
+      <Subscribe />
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import type { Maintenance } from "../../incidents/model.ts";
+import { Badge } from "./parts/badge.tsx";
+import { humanize } from "./parts/format.ts";
+import { Markdown } from "./parts/markdown.tsx";
+import { Affected, PageTime } from "./view.tsx";
+
+export function MaintenanceList({ windows }: { windows: Maintenance[] }) {
+  return (
+    <ul class="card rows">
+      {windows.map(({ id, title, body, status, start, end, components }) => (
+        <li key={id} class="window">
+          <div class="spread">
+            <h3>{title}</h3>
+            <Badge tone={status === "completed" ? undefined : "info"}>{humanize(status)}</Badge>
+          </div>
+          <p class="quiet">
+            <PageTime at={start} until={end} />
+          </p>
+          {body && <Markdown text={body} />}
+          <Affected ids={components} />
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,136 @@
+import type { ComponentChildren } from "preact";
+import type { Coverage } from "../../../shared/capacity/model/envelope.ts";
+import { Meter } from "../kit/figures.tsx";
+import { Unobserved } from "../kit/states.tsx";
+import type { Column } from "../kit/table.tsx";
+import { resourceName } from "../parts/amounts.ts";
+import {
+  accountOf,
+  accountsOf,
+  type Books,
+  type Figure,
+  figureInWords,
+  percentInWords,
+  type ResourceFigures,
+} from "./accounts.ts";
+import { reasonFor } from "./coverage.tsx";
+
+function Bar({ resource, allocatable, requested, preemptible, used, arriving, headroom, percent }: ResourceFigures) {
+  const [have = 0, asked = 0, yielding = 0, coming = 0, room = 0, inUse = 0] = [
+    allocatable,
+    requested,
+    preemptible,
+    arriving,
+    headroom,
+    used,
+  ].map((figure) => Math.max(0, figure?.amount ?? 0));
+  const whole = Math.max(have, asked) + coming + room;
+  const parts = {
+    requested: asked - yielding,
+    preemptible: yielding,
+    [requested ? "unrequested" : "unobserved"]: have - asked,
+    arriving: coming,
+    headroom: room,
+  };
+  const share = (amount: number) => `${Math.min(100, (100 * amount) / whole)}%`;
+  const label = `${resourceName(resource)}: ${percent ? `${percentInWords(percent)} requested` : "no share to show"}`;
+  return (
+    <div class="ledger-bar" role="img" aria-label={label}>
+      {Object.entries(parts).map(
+        ([part, amount]) => amount > 0 && <div key={part} class={part} style={{ width: share(amount) }} />,
+      )}
+      {used && whole > 0 && <div class="used" style={{ left: share(inUse) }} />}
+    </div>
+  );
+}
+
+export function Key({ swatch, label, children }: { swatch?: string; label: string; children: ComponentChildren }) {
+  return (
+    <div>
+      <dt>
+        {swatch && <i class={`swatch ${swatch}`} />}
+        {label}
+      </dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+function Line({ account, coverage }: { account: ResourceFigures; coverage: Coverage }) {
+  const { resource, percent, allocatable, preemptible, arriving, limit } = account;
+  const key = (swatch: string, label: string, figure: Figure | undefined, source?: keyof Coverage) =>
+    (figure || source) && (
+      <Key swatch={swatch} label={label}>
+        {figure ? figureInWords(resource, figure) : <Unobserved reason={source && reasonFor(coverage[source])} />}
+      </Key>
+    );
+  const isMeasured = resource === "cpu" || resource === "memory";
+  const pressure = !percent || percent.amount < 85 ? "calm" : percent.amount < 95 ? "warn" : "bad";
+  return (
+    <li class={`ledger-line ${pressure}`}>
+      <div>
+        <h3>{resourceName(resource)}</h3>
+        {percent && (
+          <p>
+            <b>{percentInWords(percent)}</b> <small>requested</small>
+          </p>
+        )}
+        {allocatable?.amount === 0 && <small>No node offers any</small>}
+      </div>
+      <Bar {...account} />
+      <dl class="keys">
+        {key("", "Allocatable", allocatable, "nodes")}
+        {key("requested", "Requested", account.requested, "pods")}
+        {preemptible?.amount !== 0 && key("preemptible", "Of that, preemptible", preemptible)}
+        {key("unrequested", "Unrequested", account.unrequested)}
+        {key("used", "In use", account.used, isMeasured && allocatable?.amount !== 0 ? "nodeMetrics" : undefined)}
+        {arriving?.amount !== 0 && key("arriving", "Launching", arriving)}
+        {limit && key("", "Provisioned", account.provisioned)}
+        {key("headroom", "Left under the limit", account.headroom)}
+        {key("", "Limit", limit)}
+      </dl>
+    </li>
+  );
+}
+
+export function LedgerBars({ books, coverage }: { books: Books; coverage: Coverage }) {
+  const usage = books.actualUsage;
+  return (
+    <>
+      <ul class="card rows" aria-label="Ledger">
+        {accountsOf(books).map((account) => (
+          <Line key={account.resource} account={account} coverage={coverage} />
+        ))}
+      </ul>
+      <p class="quiet">
+        Unrequested room is a sum over nodes, so a large pod may not fit in it. <a href="/ops/fit">Try a manifest.</a>
+        {usage && usage.coveredNodes < usage.totalNodes && (
+          <>
+            {" "}
+            Use is measured on {usage.coveredNodes} of {usage.totalNodes} nodes.
+          </>
+        )}
+      </p>
+    </>
+  );
+}
+
+function Share({ books, resource }: { books: Books; resource: string }) {
+  const { percent, allocatable } = accountOf(books, resource);
+  if (!allocatable) return <Unobserved reason="nodes could not be read" />;
+  if (allocatable.amount === 0) return <span class="quiet">None allocatable</span>;
+  if (!percent) return <Unobserved reason="pods could not be read" />;
+  const detail = `of ${figureInWords(resource, allocatable)}`;
+  return (
+    <Meter label={resourceName(resource)} percent={percent.amount} text={percentInWords(percent)} detail={detail} />
+  );
+}
+
+/** Requests against allocatable, for a table of groups or nodes. */
+export const requestColumns = <Row,>(booksOf: (row: Row) => Books): Column<Row>[] =>
+  ["cpu", "memory"].map((resource) => ({
+    title: `${resourceName(resource)} requested`,
+    width: "17%",
+    sort: (row) => accountOf(booksOf(row), resource).percent?.amount ?? -1,
+    cell: (row) => <Share books={booksOf(row)} resource={resource} />,
+  }));

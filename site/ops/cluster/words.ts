@@ -1,0 +1,90 @@
+import { certaintyOf } from "../../../shared/capacity/certainty.ts";
+import type { DemandState, DemandSummary } from "../../../shared/capacity/model/demand.ts";
+import type { Manager, OverviewResponse } from "../../../shared/capacity/model/overview.ts";
+import { plural } from "../../../shared/lib/text.ts";
+import type { CapacityHistory, LossVerdict, Resilience } from "../../../shared/planning/model.ts";
+import { NO_FORECAST_WORDS } from "../../../shared/planning/words.ts";
+import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { formatAmount, resourceName, withBoundSign } from "../parts/amounts.ts";
+import { listed } from "../parts/words.ts";
+import { accountOf, type Books, percentInWords } from "./accounts.ts";
+
+export const MANAGER_NAMES: Record<Manager, string> = {
+  karpenter: "Karpenter",
+  cluster_autoscaler: "Cluster autoscaler",
+  gke_autoscaler: "GKE autoscaler",
+  aks_autoscaler: "AKS autoscaler",
+};
+
+export function requestsInWords(books: Books): string {
+  const [cpu, memory] = [accountOf(books, "cpu"), accountOf(books, "memory")];
+  if (cpu.allocatable?.amount === 0) return "No node offers any capacity.";
+  if (!cpu.percent || !memory.percent) return "Requests were not observed.";
+  return humanize(
+    `${percentInWords(cpu.percent)} of CPU and ${percentInWords(memory.percent)} of memory are requested.`,
+  );
+}
+
+export function capacityInWords({ summary, coverage }: OverviewResponse): string {
+  const requests = requestsInWords(summary.clusterScheduling ?? {});
+  const pending = summary.pendingPodCount;
+  const certainty = certaintyOf(coverage.pods);
+  if (pending === undefined || (pending === 0 && certainty !== "exact")) return requests;
+  const waiting = pending === 0 ? "no pod is" : withBoundSign(certainty, plural(pending, "pod is", "pods are"));
+  return `${requests} ${humanize(waiting)} pending.`;
+}
+
+export const DEMAND_WORDS: Record<DemandState, string> = {
+  blocked: "blocked",
+  held: "held by a gate",
+  unknown: "with no clear cause",
+  awaiting_capacity: "awaiting capacity",
+  waiting_for_scheduler: "waiting for the scheduler",
+};
+
+export const DEMAND_STATES = Object.keys(DEMAND_WORDS) as DemandState[];
+
+export function demandInWords({ total, byState }: DemandSummary, exact: boolean): string {
+  if (total.podCount === 0) return exact ? "No pod is pending." : "None of the pods that could be read is pending.";
+  const parts = DEMAND_STATES.filter((state) => byState[state].podCount > 0).map(
+    (state) => `${byState[state].podCount} ${DEMAND_WORDS[state]}`,
+  );
+  return `${exact ? "" : "At least "}${plural(total.podCount, "pod is", "pods are")} pending: ${listed(parts)}.`;
+}
+
+export function forecastInWords({ forecast, noForecast }: CapacityHistory): string | undefined {
+  if (!forecast) return noForecast && NO_FORECAST_WORDS[noForecast];
+  const { resource, daysUntilFull, against, atLeast, limit, growthPerDay, observedDays } = forecast;
+  const ceiling = atLeast ? "the known part of the autoscalers' ceiling" : "the autoscalers' ceiling";
+  const bound = `${against === "ceiling" ? ceiling : "allocatable"} (${formatAmount(resource, limit)})`;
+  const days = plural(daysUntilFull, "day");
+  const when =
+    daysUntilFull === 0
+      ? `have reached ${bound}`
+      : atLeast
+        ? `have room for at least ${days}, up to ${bound}`
+        : `reach ${bound} in about ${days}`;
+  const growth = `They grew by ${formatAmount(resource, growthPerDay)} a day over ${observedDays} observed days.`;
+  return `${resourceName(resource)}: requests ${when}. ${growth}`;
+}
+
+/** From worst to best. */
+const OUTCOMES: [LossVerdict, string][] = [
+  ["fails", "would leave pods without a node"],
+  ["at_risk", "may leave pods without a node"],
+  ["unknown", "could not be judged"],
+  ["likely", "would likely leave room for every pod"],
+  ["survives", "would leave room for every pod"],
+];
+
+/** Tells the worst that was found. */
+export function resilienceInWords({ zones, zoneCount, busiestNode }: Resilience): string {
+  const losses = [...zones, ...(busiestNode ? [busiestNode] : [])];
+  const [verdict, outcome] = OUTCOMES.find(([worst]) => losses.some((loss) => loss.verdict === worst)) ?? [];
+  if (!verdict) return "There is no node to lose.";
+  const isFine = verdict === "survives" || verdict === "likely";
+  const names = zones.filter((zone) => isFine || zone.verdict === verdict).map(({ name }) => name);
+  if (names.length === 0) return `Losing the busiest node ${outcome}.`;
+  if (names.length === zoneCount) return `Losing ${zoneCount === 1 ? "the only" : "any one"} zone ${outcome}.`;
+  return `Losing ${names.length > 2 ? `any of ${names.length} zones` : names.join(" or ")} ${outcome}.`;
+}

@@ -1,0 +1,31 @@
+import type { Page as List } from "../../../shared/lib/paging.ts";
+import { Badge } from "../../../shared/public/views/parts/badge.tsx";
+import type { PublicComponent } from "../../../shared/status/model.ts";
+import { Choices } from "../kit/form.tsx";
+import { useList } from "../kit/use-data.ts";
+
+export const useComponents = (): PublicComponent[] =>
+  useList<List<PublicComponent>>("/api/components").value?.items ?? [];
+
+interface Props {
+  ids: string[];
+  components: PublicComponent[];
+}
+
+export const ComponentTags = ({ ids, components }: Props) => (
+  <span class="tags">
+    {ids.map((id) => (
+      <Badge key={id}>{components.find((component) => component.id === id)?.name ?? id}</Badge>
+    ))}
+  </span>
+);
+
+/** An id that is not among the components is still offered, so that saving the form never drops it unseen. */
+export function ComponentChoices({ ids, components }: Props) {
+  const names = new Map([
+    ...ids.map((id) => [id, id] as const),
+    ...components.map(({ id, name }) => [id, name] as const),
+  ]);
+  const options = [...names].map(([value, label]) => ({ value, label }));
+  return <Choices label="Affected components" name="components" options={options} initial={ids} />;
+}

@@ -1,0 +1,66 @@
+import type { Deployment } from "../../../shared/deployments/model.ts";
+import { Badge } from "../../../shared/public/views/parts/badge.tsx";
+import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { IMPACT_TONES } from "../../../shared/public/views/parts/tone.ts";
+import { lengthOf } from "../incidents/state.tsx";
+import { url } from "../kit/request.ts";
+import { formatTime } from "../kit/time.tsx";
+import { dotted, shortRevision } from "../parts/words.ts";
+import type { TimelineEntry } from "./entries.ts";
+import { formatSeconds, PHASE_TONES, placeOf, SOURCE_NAMES } from "./words.ts";
+
+export const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
+
+const Clock = ({ at }: { at: string }) => (
+  <time dateTime={at} title={formatTime(at, "full")}>
+    {clock.format(new Date(at))}
+  </time>
+);
+
+function DeploymentRow({ deployment, nested }: { deployment: Deployment; nested?: boolean }) {
+  const { id, phase, application, source, revisions, rollback, actor, message, durationSeconds, startedAt } =
+    deployment;
+  return (
+    <li class={nested ? "entry nested" : "entry"}>
+      <Clock at={startedAt} />
+      <Badge tone={PHASE_TONES[phase]}>{humanize(phase)}</Badge>
+      <div>
+        <a class="name" href={url`/ops/deployments?id=${id}`}>
+          {application}
+        </a>{" "}
+        to {placeOf(deployment)} <code>{revisions.map(shortRevision).join(", ")}</code>{" "}
+        {rollback && <Badge>Rollback</Badge>}
+        {phase !== "succeeded" && message && <p class="quiet">{message}</p>}
+      </div>
+      <small>
+        {dotted(SOURCE_NAMES[source], actor, durationSeconds !== undefined && formatSeconds(durationSeconds))}
+      </small>
+    </li>
+  );
+}
+
+export function Rows({ entry }: { entry: TimelineEntry }) {
+  if ("deployment" in entry) {
+    return (
+      <>
+        <DeploymentRow deployment={entry.deployment} />
+        {entry.children.map((child) => (
+          <DeploymentRow key={child.id} deployment={child} nested />
+        ))}
+      </>
+    );
+  }
+  const { id, title, impact, status, draft, startedAt } = entry.incident;
+  return (
+    <li class={`entry incident ${IMPACT_TONES[impact]}`}>
+      <Clock at={startedAt} />
+      <Badge tone={IMPACT_TONES[impact]}>Incident</Badge>
+      <div>
+        <a class="name" href={url`/ops/incidents?id=${id}`}>
+          {title}
+        </a>
+      </div>
+      <small>{dotted(draft && "Draft", humanize(status), lengthOf(entry.incident))}</small>
+    </li>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ComponentChildren } from "preact";
+import type { Page as List } from "../../../shared/lib/paging.ts";
+import type { ClusterSummary } from "../../../shared/status/model.ts";
+import { SelectFilter, useParam } from "../kit/filters.tsx";
+import { useList } from "../kit/use-data.ts";
+import { Narrowed } from "../parts/narrowed.tsx";
+import { PeriodFilter, type Periods, useDays } from "../parts/period.tsx";
+
+export function useDeliveryScope(periods: Periods) {
+  const [cluster] = useParam("cluster");
+  const [application] = useParam("application");
+  const days = useDays(periods);
+  return { cluster, application, days };
+}
+
+export function ScopeFilters({ periods, children }: { periods: Periods; children?: ComponentChildren }) {
+  const clusters = useList<List<ClusterSummary>>("/api/clusters").value?.items ?? [];
+  const options = [{ value: "", label: "All clusters" }, ...clusters.map(({ name }) => ({ value: name, label: name }))];
+  return (
+    <div class="filters">
+      <SelectFilter label="Cluster" param="cluster" options={options} />
+      {children}
+      <Narrowed param="application" label="Application" />
+      <div class="push">
+        <PeriodFilter periods={periods} />
+      </div>
+    </div>
+  );
+}

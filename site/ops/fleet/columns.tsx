@@ -1,0 +1,100 @@
+import type { ClusterSummary } from "../../../shared/status/model.ts";
+import { Meter } from "../kit/figures.tsx";
+import { url } from "../kit/request.ts";
+import { Unobserved } from "../kit/states.tsx";
+import type { Column } from "../kit/table.tsx";
+import { Ago } from "../kit/time.tsx";
+import { formatQuantityOf } from "../parts/amounts.ts";
+import { ConnectionBadge } from "./connection.tsx";
+
+function Identity({ name, location, version, attention, error }: ClusterSummary) {
+  // The next column already says "Unreachable", so the cause stands in its place.
+  const notes = [error, ...attention].filter((note) => note && note !== "Unreachable");
+  return (
+    <>
+      <a class="name" href={url`/ops/cluster?name=${name}`}>
+        {name}
+      </a>
+      <small>{[location, version].filter(Boolean).join(" · ")}</small>
+      <ul class="notes">
+        {notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Link({ connection, stale, source, asOf }: ClusterSummary) {
+  return (
+    <>
+      <ConnectionBadge connection={connection} stale={stale} />
+      <small>{source === "paralus" ? "Paralus reports" : asOf && <Ago at={asOf} />}</small>
+    </>
+  );
+}
+
+function Nodes({ nodes }: ClusterSummary) {
+  if (!nodes) return <Unobserved />;
+  return (
+    <>
+      <b class={nodes.ready + nodes.inTransition < nodes.total ? "toned bad" : undefined}>{nodes.ready}</b> of{" "}
+      {nodes.total}
+      {nodes.inTransition > 0 && <small>{nodes.inTransition} joining or draining</small>}
+    </>
+  );
+}
+
+function Pending({ name, pendingPods }: ClusterSummary) {
+  if (pendingPods === undefined) return <Unobserved />;
+  if (pendingPods === 0) return <span class="quiet">0</span>;
+  return (
+    <a
+      class="name toned warn"
+      href={url`/ops/cluster?name=${name}&view=demand`}
+      aria-label={`${pendingPods} pending in ${name}: see why`}
+    >
+      {pendingPods}
+    </a>
+  );
+}
+
+const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSummary> => ({
+  title,
+  width: "16%",
+  sort: (cluster) => cluster[resource]?.percent ?? -1,
+  cell: ({ [resource]: share, stale }) =>
+    share ? (
+      <Meter
+        label={title}
+        percent={share.percent}
+        tone={stale ? "muted" : undefined}
+        detail={`of ${formatQuantityOf(resource, share.allocatable)}`}
+      />
+    ) : (
+      <Unobserved />
+    ),
+});
+
+function whyNoFigures({ source, connection, nodes, cpu, memory, pendingPods }: ClusterSummary): string | undefined {
+  if (nodes || cpu || memory || pendingPods !== undefined) return undefined;
+  if (source === "paralus") return "Known only to Paralus. Connect it directly to see its capacity.";
+  if (source === "none") return "Give it a url or a context to see its capacity.";
+  if (connection === "syncing") return "Being read for the first time.";
+  return connection === "connected" ? "Its nodes and pods could not be read." : "No figures until it answers.";
+}
+
+export const COLUMNS: Column<ClusterSummary>[] = [
+  { title: "Cluster", sort: ({ name }) => name, cell: Identity },
+  { title: "Connection", width: "13%", sort: ({ connection }) => connection, cell: Link },
+  { title: "Nodes ready", width: "12%", sort: ({ nodes }) => nodes?.total ?? -1, cell: Nodes, instead: whyNoFigures },
+  requests("CPU requested", "cpu"),
+  requests("Memory requested", "memory"),
+  {
+    title: "Pending pods",
+    width: "12%",
+    numeric: true,
+    sort: ({ pendingPods }) => pendingPods ?? -1,
+    cell: Pending,
+  },
+];

@@ -1,0 +1,29 @@
+import { sortBy } from "../../../shared/lib/collections.ts";
+import type { Connection } from "../../../shared/lib/status.ts";
+import { plural } from "../../../shared/lib/text.ts";
+import type { ClusterSummary } from "../../../shared/status/model.ts";
+
+const WORST_FIRST: Connection[] = ["unreachable", "unknown"];
+
+export const needsAttention = ({ connection, attention }: ClusterSummary): boolean =>
+  attention.length > 0 || WORST_FIRST.includes(connection);
+
+const nodesDown = ({ nodes }: ClusterSummary) => (nodes ? nodes.total - nodes.ready - nodes.inTransition : 0);
+
+export const worstFirst = (clusters: ClusterSummary[]): ClusterSummary[] =>
+  sortBy(
+    clusters,
+    ({ connection }) => (WORST_FIRST.includes(connection) ? WORST_FIRST.indexOf(connection) : WORST_FIRST.length),
+    (cluster) => -nodesDown(cluster),
+    ({ attention }) => -attention.length,
+    ({ connection }) => Number(connection !== "connected"),
+    ({ name }) => name,
+  );
+
+export function fleetInWords(clusters: ClusterSummary[]): string {
+  if (clusters.length === 0) return "No clusters are connected yet.";
+  const [worst, ...others] = worstFirst(clusters).filter(needsAttention);
+  if (!worst) return `Nothing needs attention in ${plural(clusters.length, "cluster")}.`;
+  if (others.length === 0) return `${worst.name} needs attention.`;
+  return `${others.length + 1} of ${clusters.length} clusters need attention, ${worst.name} most of all.`;
+}

@@ -1,0 +1,58 @@
+import type { ComponentChildren } from "preact";
+import { Mark } from "../../../shared/public/views/parts/mark.tsx";
+import type { Tone } from "../../../shared/public/views/parts/tone.ts";
+
+interface MeterProps {
+  label: string;
+  percent: number;
+  /** Replaces the bare percentage, as in "at least 62%". */
+  text?: string;
+  detail?: ComponentChildren;
+  /** By default it warns from 85% and alarms from 95%. */
+  tone?: Tone;
+}
+
+const pressure = (percent: number) => (percent >= 95 ? "bad" : percent >= 85 ? "warn" : "calm");
+
+export function Meter({ label, percent, text = `${Math.round(percent)}%`, detail, tone }: MeterProps) {
+  return (
+    <div class={`meter ${tone ?? pressure(percent)}`}>
+      <b>{text}</b>
+      {detail && <small>{detail}</small>}
+      <div class="track" role="img" aria-label={`${label}: ${text}`}>
+        <div style={{ width: `${Math.max(0, Math.min(100, percent))}%` }} />
+      </div>
+    </div>
+  );
+}
+
+interface StatProps {
+  label: string;
+  children: ComponentChildren;
+  detail?: ComponentChildren;
+  tone?: Tone;
+}
+
+/** One headline figure. It belongs inside `<dl class="stats">`. */
+export function Stat({ label, children, detail, tone }: StatProps) {
+  return (
+    <div class="card stat">
+      <dt>{label}</dt>
+      <dd>
+        {tone && <Mark tone={tone} />}
+        {children}
+      </dd>
+      {detail && <dd class="quiet">{detail}</dd>}
+    </div>
+  );
+}
+
+/** A name and its value. It belongs inside `<dl class="facts">`. */
+export function Fact({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}

@@ -1,0 +1,121 @@
+import { useState } from "preact/hooks";
+import { groupBy } from "../../../shared/lib/collections.ts";
+import { Badge } from "../../../shared/public/views/parts/badge.tsx";
+import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
+import { OpsPage, Section } from "../kit/page.tsx";
+import { Empty, Loaded } from "../kit/states.tsx";
+import { useData } from "../kit/use-data.ts";
+import { FieldList } from "./fields.tsx";
+import { type ApiMessage, fieldsOf, type OpenApi, type Route, routesOf } from "./openapi.ts";
+
+const DOCUMENT = "/api/openapi.json";
+const METHOD_TONES: Record<string, string> = { GET: "info", POST: "good", DELETE: "bad" };
+
+const needsToken = ({ security = [] }: Route) => security.length > 0;
+
+function curl(route: Route): string {
+  const [type] = Object.keys(route.requestBody?.content ?? {});
+  return [
+    `curl${route.method === "GET" ? "" : ` -X ${route.method}`} "${location.origin}${route.path}"`,
+    ...(needsToken(route) ? ['-H "Authorization: Bearer $TOKEN"'] : []),
+    ...(type ? [`-H "Content-Type: ${type}" --data-binary @body`] : []),
+  ].join(" \\\n  ");
+}
+
+function Part({ api, title, message }: { api: OpenApi; title: string; message: ApiMessage }) {
+  const schema = Object.values(message.content ?? {})[0]?.schema;
+  return (
+    <div>
+      <h3>
+        {title} <small>{message.description}</small>
+      </h3>
+      {schema && <FieldList api={api} fields={fieldsOf(api, schema)} />}
+    </div>
+  );
+}
+
+function RouteDetail({ api, route }: { api: OpenApi; route: Route }) {
+  const parameters = (route.parameters ?? []).map(({ name, required = false, description, schema }) => ({
+    name,
+    required,
+    schema: { description, ...schema },
+  }));
+  return (
+    <div class="stack">
+      {route.description && <p>{route.description}</p>}
+      <pre class="code">{curl(route)}</pre>
+      {parameters.length > 0 && (
+        <div>
+          <h3>Parameters</h3>
+          <FieldList api={api} fields={parameters} />
+        </div>
+      )}
+      {route.requestBody && <Part api={api} title="Body" message={route.requestBody} />}
+      {Object.entries(route.responses ?? {}).map(([status, message]) => (
+        <Part
+          key={status}
+          api={api}
+          title={status === "default" ? "Otherwise" : `Answers ${status}`}
+          message={message}
+        />
+      ))}
+    </div>
+  );
+}
+
+function RouteRow({ api, route }: { api: OpenApi; route: Route }) {
+  const [open, setOpen] = useState(false);
+  const scopes = route.security?.flatMap((schemes) => Object.values(schemes).flat()) ?? [];
+  return (
+    <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <code>
+          <b class={`method toned ${METHOD_TONES[route.method] ?? "warn"}`}>{route.method}</b> {route.path}
+        </code>
+        <small>{route.summary}</small>
+        <span class="push">{needsToken(route) && <Badge>{scopes[0] ?? "token"}</Badge>}</span>
+      </summary>
+      {open && <RouteDetail api={api} route={route} />}
+    </details>
+  );
+}
+
+function Routes({ api }: { api: OpenApi }) {
+  const [search] = useParam("q");
+  const routes = routesOf(api).filter(({ method, path, summary, tags = [] }) =>
+    matches(search, method, path, summary, ...tags),
+  );
+  if (routes.length === 0) return <Empty title="No route matches" />;
+  return [...groupBy(routes, ({ tags }) => tags?.[0] ?? "Other")].map(([tag, members]) => (
+    <Section key={tag} title={humanize(tag)}>
+      <div class="card">
+        {members.map((route) => (
+          <RouteRow key={route.method + route.path} api={api} route={route} />
+        ))}
+      </div>
+    </Section>
+  ));
+}
+
+/** The document is public, so this page needs no sign-in. */
+export function ReferencePage() {
+  const data = useData<OpenApi>(DOCUMENT);
+  const source = (
+    <a class="button" href={DOCUMENT}>
+      openapi.json
+    </a>
+  );
+  return (
+    <OpsPage
+      title="API"
+      summary="Every route of this instance. One with a label needs a bearer token."
+      actions={source}
+    >
+      <div class="filters">
+        <SearchFilter label="Search routes" />
+      </div>
+      <Loaded data={data}>{(api) => <Routes api={api} />}</Loaded>
+    </OpsPage>
+  );
+}

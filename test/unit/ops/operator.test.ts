@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { fleetInWords, worstFirst } from "../../../site/ops/fleet/summary.ts";
+import { url, withQuery } from "../../../site/ops/kit/request.ts";
+import { fieldsOf, typeOf } from "../../../site/ops/reference/openapi.ts";
+
+const cluster = (name, rest = {}) => ({ name, connection: "connected", attention: [], ...rest });
+
+test("the fleet is ordered worst first, and its first line names the worst", () => {
+  const clusters = [
+    cluster("calm"),
+    cluster("busy", { attention: ["pending pods", "little room"] }),
+    cluster("hurt", { attention: ["a node is down"], nodes: { total: 3, ready: 2, inTransition: 0 } }),
+    cluster("silent", { connection: "unknown" }),
+    cluster("lost", { connection: "unreachable" }),
+  ];
+  expect(worstFirst(clusters).map(({ name }) => name)).toEqual(["lost", "silent", "hurt", "busy", "calm"]);
+  expect(fleetInWords(clusters)).toBe("4 of 5 clusters need attention, lost most of all.");
+  expect(fleetInWords([cluster("calm")])).toBe("Nothing needs attention in 1 cluster.");
+});
+
+test("a name stays one part of a URL", () => {
+  expect(withQuery(url`/api/clusters/${"arn:aws/eu?x"}?a=1`, { q: "a&b", none: "", zero: 0 })).toBe(
+    "/api/clusters/arn%3Aaws%2Feu%3Fx?a=1&q=a%26b&zero=0",
+  );
+});
+
+test("the API reference reads lists, unions and a schema that contains itself", () => {
+  const tree = { $ref: "#/components/schemas/Tree" };
+  const leaf = { properties: { kind: { enum: ["a", "b"] } }, required: ["kind"] };
+  const api = { components: { schemas: { Tree: { anyOf: [leaf, { type: "array", items: tree }] } } } };
+  expect(typeOf(api, { type: "array", items: tree })).toBe("list of Tree");
+  expect(fieldsOf(api, tree).map(({ name, required, schema }) => [name, required, typeOf(api, schema)])).toEqual([
+    ["kind", true, '"a" | "b"'],
+  ]);
+});
