@@ -9,8 +9,9 @@ const statements = (sql) => sql.split(";").map((statement) => statement.replace(
 
 // An instance that has run a step never runs it again, so an edit to one would reach new instances only.
 test.each(["journal", "collector"])("the %s's first migration is as it was released", async (object) => {
-  const { MIGRATIONS } = await import(`../../functions/${object}/migrations.ts`);
-  expect(statements(MIGRATIONS[0])).toEqual(statements(readFileSync(`test/formats/1/${object}.sql`, "utf8")));
+  const exported = await import(`../../functions/${object}/migrations.ts`);
+  const steps = exported[`${object.toUpperCase()}_MIGRATIONS`];
+  expect(statements(steps[0])).toEqual(statements(readFileSync(`test/formats/1/${object}.sql`, "utf8")));
 });
 
 test("a backup of format 1 opens whole", async () => {
