@@ -4,8 +4,8 @@ import { isDefined, sortBy } from "../lib/collections.ts";
 import { describeIssues, invalidRequest } from "../lib/errors.ts";
 import { isValidStart, nextOccurrence, occurrences, type Schedule } from "../lib/schedule.ts";
 import { DAY, type Interval, iso, RETENTION, SECOND } from "../lib/time.ts";
-import type { Maintenance } from "./model.ts";
-import { type MaintenanceInput, type MaintenanceUpdateInput, MaintenanceWindow } from "./model.ts";
+import type { Maintenance } from "./maintenance-model.ts";
+import { type MaintenanceInput, type MaintenanceUpdateInput, MaintenanceWindow } from "./maintenance-model.ts";
 
 export const StoredWindow = MaintenanceWindow.omit({ next: true });
 export type StoredWindow = z.infer<typeof StoredWindow>;

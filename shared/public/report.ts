@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { Incident, Maintenance } from "../incidents/model.ts";
+import { Maintenance } from "../incidents/maintenance-model.ts";
+import { Incident } from "../incidents/model.ts";
 import { isDefined } from "../lib/collections.ts";
 import { Status } from "../lib/status.ts";
 import { Time } from "../lib/time.ts";

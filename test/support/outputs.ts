@@ -1,4 +1,5 @@
-import type { Incident, Maintenance } from "../../shared/incidents/model.ts";
+import type { Maintenance } from "../../shared/incidents/maintenance-model.ts";
+import type { Incident } from "../../shared/incidents/model.ts";
 import type { Status } from "../../shared/lib/status.ts";
 import type { ClusterSummary, ComponentReport, PublicComponent } from "../../shared/status/model.ts";
 import { publicView as viewOf } from "./public-view.ts";

@@ -13,7 +13,7 @@ import type {
   MaintenancePatch,
   MaintenanceUpdateInput,
   MaintenanceWindow,
-} from "../../../shared/incidents/model.ts";
+} from "../../../shared/incidents/maintenance-model.ts";
 import { conflict, notFound } from "../../../shared/lib/errors.ts";
 import { type Page, type PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { iso } from "../../../shared/lib/time.ts";

@@ -4,7 +4,7 @@ import {
   MaintenancePatch,
   MaintenanceUpdateInput,
   MaintenanceWindow,
-} from "../../../shared/incidents/model.ts";
+} from "../../../shared/incidents/maintenance-model.ts";
 import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";

@@ -1,5 +1,6 @@
 import { html, raw } from "hono/html";
-import type { Incident, Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
+import type { Incident } from "../../incidents/model.ts";
 import { sortBy } from "../../lib/collections.ts";
 import { renderMarkdown } from "../../lib/markdown.ts";
 import { inWords, printable } from "../../lib/text.ts";

@@ -1,5 +1,5 @@
 import ical, { escape as escapeText, ICalEventTransparency } from "ical-generator";
-import type { Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import { markdownToText } from "../../lib/markdown.ts";
 import { printable } from "../../lib/text.ts";
 import { HOUR, SECOND } from "../../lib/time.ts";

@@ -1,4 +1,5 @@
-import type { Incident, Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
+import type { Incident } from "../../incidents/model.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { digest } from "../../lib/hash.ts";
 import { markdownToText } from "../../lib/markdown.ts";

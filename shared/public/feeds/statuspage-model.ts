@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { Impact, IncidentStatus, Maintenance } from "../../incidents/model.ts";
+import { Maintenance } from "../../incidents/maintenance-model.ts";
+import { Impact, IncidentStatus } from "../../incidents/model.ts";
 import { Status } from "../../lib/status.ts";
 import { Time } from "../../lib/time.ts";
 

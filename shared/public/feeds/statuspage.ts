@@ -1,5 +1,6 @@
 import type * as z from "zod";
-import type { Incident, Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
+import type { Incident } from "../../incidents/model.ts";
 import { sortBy } from "../../lib/collections.ts";
 import { digest } from "../../lib/hash.ts";
 import type { PublicView } from "../report.ts";

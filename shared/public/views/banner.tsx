@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import { headline } from "./headline.ts";
 import { Mark } from "./parts/mark.tsx";
 import { STATUS_TONES, type Tone } from "./parts/tone.ts";

@@ -1,4 +1,4 @@
-import type { Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import { Badge } from "./parts/badge.tsx";
 import { humanize } from "./parts/format.ts";
 import { Markdown } from "./parts/markdown.tsx";

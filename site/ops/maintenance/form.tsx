@@ -1,4 +1,4 @@
-import type { MaintenanceWindow } from "../../../shared/incidents/model.ts";
+import type { MaintenanceWindow } from "../../../shared/incidents/maintenance-model.ts";
 import { unique } from "../../../shared/lib/collections.ts";
 import { DAY } from "../../../shared/lib/time.ts";
 import type { PublicComponent } from "../../../shared/status/model.ts";

@@ -1,4 +1,4 @@
-import type { MaintenanceWindow } from "../../../shared/incidents/model.ts";
+import type { MaintenanceWindow } from "../../../shared/incidents/maintenance-model.ts";
 import { sortBy } from "../../../shared/lib/collections.ts";
 import type { Page as List } from "../../../shared/lib/paging.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
