@@ -1,5 +1,7 @@
 import * as z from "zod";
+import type { BackupRow } from "../../shared/lib/backup-format.ts";
 import { parseJson } from "../../shared/lib/json.ts";
+import type { Migration } from "../migrate.ts";
 import type { JournalContext } from "./context.ts";
 
 export const documentTable = (name: string): string =>
@@ -49,3 +51,20 @@ export class Documents<T> {
 /** Checks an imported row of such a table. */
 export const documentRow = (body: z.ZodType) =>
   z.object({ id: z.string(), body: z.string().transform(parseJson).pipe(body) });
+
+type DocumentUpgrade = (document: unknown) => unknown;
+
+/** Converts a row of such a table, from an older backup. */
+export const upgradeDocumentRow = (upgrade: DocumentUpgrade) => (row: BackupRow["row"]) => ({
+  ...row,
+  body: JSON.stringify(upgrade(parseJson(String(row.body)))),
+});
+
+/** A migration step that rewrites every document of such a table. */
+export function upgradeDocuments(table: string, upgrade: DocumentUpgrade): Migration {
+  return ({ sql }) => {
+    for (const row of sql.exec<{ id: string; body: string }>(`SELECT id, body FROM ${table}`).toArray()) {
+      sql.exec(`UPDATE ${table} SET body = ? WHERE id = ?`, upgradeDocumentRow(upgrade)(row).body, row.id);
+    }
+  };
+}

@@ -1,3 +1,4 @@
+import type { Migration } from "../migrate.ts";
 import { AUDIT_SCHEMA } from "./access/audit.ts";
 import { SESSIONS_SCHEMA } from "./access/sessions.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
@@ -8,7 +9,7 @@ import { CAPACITY_HISTORY_SCHEMA } from "./planning/capacity-history.ts";
 import { HISTORY_SCHEMA } from "./status/history.ts";
 
 /** The schemas named here are format 1, and stay as they are. A change is a further step in this list. */
-export const JOURNAL_MIGRATIONS = [
+export const JOURNAL_MIGRATIONS: Migration[] = [
   [
     HISTORY_SCHEMA,
     LEDGER_SCHEMA,

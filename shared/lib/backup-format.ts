@@ -2,10 +2,10 @@ import * as z from "zod";
 
 /*
  * A backup is JSON lines: a header, a line for each stored row, and a trailer that counts them.
- * The trailer is how a file that was cut short is told from a whole one.
+ * A file without its trailer was cut short.
  */
 
-export const BACKUP_VERSION = 1;
+export const BACKUP_VERSION = 2;
 
 export const BackupHeader = z.object({ fleetlamp: z.literal("backup"), version: z.int().min(1) });
 

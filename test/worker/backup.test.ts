@@ -67,7 +67,7 @@ test.each([
   ["cut between lines", () => lines().slice(0, -1).join("\n"), "cut short"],
   ["cut inside a line", () => backup.slice(0, -60), "cut short"],
   ["missing a line", () => lines().toSpliced(5, 1).join("\n"), "should hold"],
-  ["from a later release", () => backup.replace('"version":1', '"version":99'), "Upgrade"],
+  ["from a later release", () => backup.replace(/"version":\d+/, '"version":99'), "Upgrade"],
   ["not a backup", () => "title: Status\n", "not a Fleetlamp backup"],
   [
     "with a row that is no incident",
@@ -85,7 +85,7 @@ test.each([
 
 test("a file that is refused at its first line is read to its end, so that the sender gets the answer", async () => {
   const { upload, answer } = startUpload(`${target.url}/api/import`);
-  upload.write(backup.replace('"version":1', '"version":99'));
+  upload.write(backup.replace(/"version":\d+/, '"version":99'));
   expect(await Promise.race([answer, sleep(1000, "still reading")])).toBe("still reading");
   upload.end(backup);
   expect(await answer).toEqual({ status: 400, text: expect.stringContaining("Upgrade") });

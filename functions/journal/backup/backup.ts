@@ -1,4 +1,5 @@
 import { RpcTarget } from "cloudflare:workers";
+import { ZodError } from "zod";
 import {
   BACKUP_VERSION,
   BackupHeader,
@@ -14,6 +15,7 @@ import { linesOf } from "../../lines.ts";
 import type { JournalContext } from "../context.ts";
 import type { StatusHistory } from "../status/history.ts";
 import { BACKUP_TABLES } from "./tables.ts";
+import { upgradeRow } from "./upgrades.ts";
 
 export const BACKUP_SCHEMA = "CREATE TABLE staged (import REAL NOT NULL, line TEXT NOT NULL) STRICT;";
 
@@ -48,7 +50,10 @@ export class Backup extends RpcTarget {
     });
   }
 
-  /** Adds what is not here yet, and overwrites nothing. The file is staged first, since it may be cut short or too large to hold. */
+  /**
+   * Adds the rows that are missing, and overwrites none. The whole file is checked and staged in a table before any
+   * row is applied, because it may be cut short, and may be too large for memory.
+   */
   async import(body: ReadableStream<Uint8Array>): Promise<ImportResult> {
     const id = Date.now() + Math.random();
     try {
@@ -57,7 +62,7 @@ export class Backup extends RpcTarget {
       this.onImported();
       return result;
     } catch (error) {
-      // An upload that is dropped halfway resets the connection, and the sender never learns why.
+      // Read the rest of the upload. Dropping it would reset the connection before the sender got the error.
       await body.pipeTo(new WritableStream()).catch(() => undefined);
       throw isDomainError(error) && error.code === "backup_invalid"
         ? error
@@ -67,7 +72,7 @@ export class Backup extends RpcTarget {
     }
   }
 
-  /** What an import left behind when the object died under it. */
+  /** Removes the staged rows of imports that a restart interrupted. */
   prune(now: number): void {
     this.context.sql.exec("DELETE FROM staged WHERE import < ?", now - DAY);
   }
@@ -76,7 +81,7 @@ export class Backup extends RpcTarget {
     return this.context.sql.exec<{ name: string; pk: number }>(`PRAGMA table_info(${table})`).toArray();
   }
 
-  /** By primary key, a few at a time: no cursor stays open while the reader takes its time. */
+  /** Pages through each table by primary key, so that no cursor stays open while a slow client downloads. */
   private *rows(): Generator<BackupRow> {
     for (const table of BACKUP_TABLES.keys()) {
       const key = this.columnsOf(table)
@@ -99,14 +104,20 @@ export class Backup extends RpcTarget {
 
   private async stage(body: ReadableStream<Uint8Array>, id: number): Promise<void> {
     let number = 0;
+    let version = BACKUP_VERSION;
     let rows: number | undefined;
     for await (const lines of linesOf(body.values({ preventCancel: true }), { lastMayBeOpen: true })) {
       for (const line of lines) {
         const value = parseJson(line);
-        if (++number === 1) checkHeader(value);
+        if (++number === 1) version = versionOf(value);
         else if (rows !== undefined) throw refused(`Line ${number} follows the end of the backup.`);
         else if (BackupTrailer.safeParse(value).success) rows = BackupTrailer.parse(value).rows;
-        else this.context.sql.exec("INSERT INTO staged VALUES (?, ?)", id, JSON.stringify(checkRow(value, number)));
+        else
+          this.context.sql.exec(
+            "INSERT INTO staged VALUES (?, ?)",
+            id,
+            JSON.stringify(readRow(value, version, number)),
+          );
       }
     }
     if (rows === undefined) throw refused("The backup is cut short: its last line is missing.");
@@ -133,18 +144,26 @@ export class Backup extends RpcTarget {
   }
 }
 
-function checkHeader(value: unknown): void {
+function versionOf(value: unknown): number {
   const header = BackupHeader.safeParse(value).data;
   if (!header) throw refused("This is not a Fleetlamp backup. Make one with `fleetlamp export`.");
   if (header.version > BACKUP_VERSION)
     throw refused(`This backup has format ${header.version}, from a later Fleetlamp. Upgrade to import it.`);
+  return header.version;
 }
 
-function checkRow(value: unknown, line: number): BackupRow {
-  const row = BackupRow.safeParse(value).data;
-  if (!row) throw refused(`Line ${line} is damaged or cut short.`);
-  const checked = BACKUP_TABLES.get(row.table)?.safeParse(row.row);
-  if (!checked) throw refused(`Line ${line} is for the unknown table "${row.table}".`);
-  if (!checked.success) throw refused(`Line ${line} is not a row of ${row.table}: ${describeIssues(checked.error)}.`);
-  return row;
+/** One line's row, checked and in the current format. */
+function readRow(value: unknown, version: number, line: number): BackupRow {
+  const written = BackupRow.safeParse(value).data;
+  if (!written) throw refused(`Line ${line} is damaged or cut short.`);
+  const schema = BACKUP_TABLES.get(written.table);
+  if (!schema) throw refused(`Line ${line} is for the unknown table "${written.table}".`);
+  try {
+    const current = upgradeRow(written, version);
+    schema.parse(current.row);
+    return current;
+  } catch (error) {
+    if (!(error instanceof ZodError)) throw error;
+    throw refused(`Line ${line} is not a row of ${written.table}: ${describeIssues(error)}.`);
+  }
 }

@@ -1,0 +1,15 @@
+import type { BackupRow } from "../../../shared/lib/backup-format.ts";
+
+type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];
+
+/**
+ * How the rows of an older backup are brought up to date. Each entry converts one table's rows from the version `from`
+ * to the next. For a table of documents, give `upgradeDocumentRow` the function that its migration step uses.
+ */
+const UPGRADES: { from: number; table: string; upgrade: RowUpgrade }[] = [];
+
+/** Throws if the row is not what that version wrote. */
+export function upgradeRow({ table, row }: BackupRow, version: number): BackupRow {
+  const steps = UPGRADES.filter((step) => step.table === table && step.from >= version);
+  return { table, row: steps.reduce((older, { upgrade }) => upgrade(older), row) };
+}
