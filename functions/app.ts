@@ -1,7 +1,7 @@
 import { except } from "hono/combine";
 import { cors } from "hono/cors";
 import { notFound } from "../shared/lib/errors.ts";
-import { authenticate } from "./access/guard.ts";
+import { allowCacheBypass, authenticate } from "./access/guard.ts";
 import { onError } from "./routes/errors.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { drainBody, limitBody, noStore } from "./routes/middleware.ts";
@@ -31,6 +31,7 @@ const noSuchRoute = () => {
 export const app = createRouter();
 app.onError(onError);
 app.on(["POST", "PUT", "PATCH", "DELETE"], "*", drainBody);
+app.get("*", allowCacheBypass);
 
 app.options(
   "*",

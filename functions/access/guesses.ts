@@ -3,22 +3,25 @@ import { MINUTE } from "../../shared/lib/time.ts";
 
 const MOST_ADDRESSES = 10_000;
 
-/** Counts distinct wrong guesses by address, a minute at a time. It is one isolate's memory: a brake, not a wall. */
-export class Guesses {
+/** Limits distinct wrong tokens per address and minute. Each isolate counts alone, so this slows guessing and no more. */
+export class GuessLimiter {
   private readonly byAddress = new Map<string, Set<string>>();
-  private forgetAt = 0;
+  private resetAt = 0;
 
-  constructor(private readonly most: number) {}
+  constructor(private readonly limit: number) {}
 
-  /** Refuses even a right guess, or the limit would stop no one. */
-  check(address: string, now: number): void {
-    if (now >= this.forgetAt) {
+  isBlocked(address: string, now: number): boolean {
+    if (now >= this.resetAt) {
       this.byAddress.clear();
-      this.forgetAt = now + MINUTE;
+      this.resetAt = now + MINUTE;
     }
-    if ((this.byAddress.get(address)?.size ?? 0) >= this.most) {
-      throw new DomainError("too_many_attempts", "Too many wrong tokens came from this address. Wait a minute.");
-    }
+    return (this.byAddress.get(address)?.size ?? 0) >= this.limit;
+  }
+
+  /** Call it before looking at the token. If a right guess still got through, the limit would stop no one. */
+  check(address: string, now: number): void {
+    if (!this.isBlocked(address, now)) return;
+    throw new DomainError("too_many_attempts", "Too many wrong tokens came from this address. Wait a minute.");
   }
 
   add(address: string, guess: string): void {

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import type { Principal } from "../../shared/access/principal.ts";
 import { DomainError } from "../../shared/lib/errors.ts";
 import { digest } from "../../shared/lib/hash.ts";
 import { HOUR, SECOND } from "../../shared/lib/time.ts";
@@ -12,7 +13,7 @@ const LIFETIME = 12 * HOUR;
 
 const idOf = (cookie: string) => digest(cookie, 64);
 
-/** Ties a session to its token's secret, so that changing the secret ends it. Useless without the cookie. */
+/** A hash of the cookie and the token's secret. Changing the secret ends the session, and the hash alone opens nothing. */
 const proofOf = (cookie: string, token: Token) => digest([cookie, token.secret], 64);
 
 export async function openSession(c: Context<AppEnv>, token: Token): Promise<void> {
@@ -28,11 +29,11 @@ export async function openSession(c: Context<AppEnv>, token: Token): Promise<voi
   });
 }
 
-export async function sessionToken(c: Context<AppEnv>): Promise<Token | undefined> {
+export async function sessionPrincipal(c: Context<AppEnv>): Promise<Principal | undefined> {
   const cookie = getCookie(c, SESSION_COOKIE);
   if (!cookie) return undefined;
   const proof = await journalOf(c.env).sessions.proofOf(idOf(cookie));
-  return tokensOf(c.env).find((token) => proofOf(cookie, token) === proof);
+  return tokensOf(c.env).find((token) => proofOf(cookie, token) === proof)?.principal;
 }
 
 export async function closeSession(c: Context<AppEnv>): Promise<void> {
@@ -40,7 +41,7 @@ export async function closeSession(c: Context<AppEnv>): Promise<void> {
   if (cookie) await journalOf(c.env).sessions.close(idOf(cookie));
 }
 
-/** SameSite lets a sibling subdomain through, so the browser's own word on the origin is asked for too. */
+/** Undefined when the request names no origin. The cookie's SameSite is not enough, as it allows sibling subdomains. */
 export function isSameOrigin(c: Context): boolean | undefined {
   const site = c.req.header("Sec-Fetch-Site");
   const origin = c.req.header("Origin");

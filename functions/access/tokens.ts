@@ -1,12 +1,19 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
+import type { Principal } from "../../shared/access/principal.ts";
 import type { Scope } from "../../shared/config/schema.ts";
 import { configOf, type Env, variablesOf } from "../env.ts";
 
+declare global {
+  // workerd has it, but the DOM's types hide it.
+  interface SubtleCrypto {
+    timingSafeEqual(a: ArrayBuffer | ArrayBufferView, b: ArrayBuffer | ArrayBufferView): boolean;
+  }
+}
+
 export interface Token {
-  name: string;
   secret: string;
-  scopes: Scope[];
+  principal: Principal;
 }
 
 const BUILT_IN: [string, Scope][] = [
@@ -18,26 +25,23 @@ let tokens: Token[] | undefined;
 
 export function tokensOf(env: Env): Token[] {
   tokens ??= [
-    ...configOf(env).tokens,
+    ...configOf(env).tokens.map(({ name, scopes, secret }) => ({ secret, principal: { name, scopes } })),
     ...BUILT_IN.flatMap(([variable, scope]) => {
       const secret = variablesOf(env)(variable)?.trim();
-      return secret ? [{ name: scope, secret, scopes: [scope] }] : [];
+      return secret ? [{ secret, principal: { name: scope, scopes: [scope] } }] : [];
     }),
   ];
   return tokens;
 }
 
-/** In constant time. Hashing first makes the lengths equal, so not even those leak. */
+/** Compares in constant time. `timingSafeEqual` needs equal lengths, which hashing both sides gives. */
 export function sameSecret(a: string, b: string): boolean {
-  const [left, right] = [sha256(utf8ToBytes(a)), sha256(utf8ToBytes(b))];
-  return left.reduce((difference, byte, index) => difference | (byte ^ (right[index] ?? 0)), 0) === 0;
+  return crypto.subtle.timingSafeEqual(sha256(utf8ToBytes(a)), sha256(utf8ToBytes(b)));
 }
 
-/** Compares with every token, so that the time taken says nothing of which one matched. */
+/** Compares with every token, so that the time taken does not reveal which one matched. */
 export const findToken = (env: Env, secret: string): Token | undefined =>
   tokensOf(env).filter((token) => sameSecret(token.secret, secret))[0];
 
 export const bearerOf = (authorization: string | undefined): string | undefined =>
   /^Bearer\s+(.+)$/i.exec(authorization?.trim() ?? "")?.[1];
-
-export const allows = ({ scopes }: Token, scope: Scope): boolean => scopes.includes(scope) || scopes.includes("admin");

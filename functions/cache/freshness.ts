@@ -1,6 +1,5 @@
 import type { Context } from "hono";
 import { SECOND } from "../../shared/lib/time.ts";
-import { bearerOf, findToken } from "../access/tokens.ts";
 import type { AppEnv } from "../routes/router.ts";
 
 /** How long a change may take to reach KV: a second until it is evaluated, and one until the key may be written. */
@@ -19,9 +18,4 @@ export const writesSoFar = (): number => writes;
 
 export const kvMayLag = (now: number): boolean => now - lastWriteAt < PUBLISH_DELAY;
 
-/** `Cache-Control: no-cache` counts only with a token: visitors never get past the cache by asking. */
-export function asksForFresh(c: Context<AppEnv>): boolean {
-  if (!c.req.header("Cache-Control")?.includes("no-cache")) return false;
-  const secret = bearerOf(c.req.header("Authorization"));
-  return c.var.token !== undefined || (secret !== undefined && findToken(c.env, secret) !== undefined);
-}
+export const asksForFresh = (c: Context<AppEnv>): boolean => c.var.bypassCache === true;

@@ -1,8 +1,8 @@
-import type { Context, ErrorHandler } from "hono";
+import type { ErrorHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { DomainError, type ErrorCode, invalidRequest, isDomainError } from "../../shared/lib/errors.ts";
-import { logError } from "../log.ts";
+import { logUnexpected } from "../log.ts";
 
 const STATUS_BY_CODE: Record<ErrorCode, ContentfulStatusCode> = {
   invalid_request: 400,
@@ -39,26 +39,35 @@ export const LARGEST_BODY = 2 * 1024 * 1024;
 
 export const tooLarge = () => new DomainError("too_large", "The body is larger than 2 MiB.");
 
+export const notJson = () =>
+  new DomainError("unsupported_media_type", "Send the body as JSON, with `Content-Type: application/json`.");
+
 export const onError: ErrorHandler = (error, c) => {
-  const { code, message } = explain(error, c);
+  const { code, message } = explainError(error);
   const status = STATUS_BY_CODE[code];
+  if (!isDomainError(error) && status >= 500)
+    logUnexpected("request_failed", error, { method: c.req.method, path: c.req.path });
   if (status === 401) c.header("WWW-Authenticate", "Bearer");
   if (status === 429) c.header("Retry-After", "60");
   c.header("Cache-Control", "no-store");
   return c.json({ error: message, error_code: code }, status);
 };
 
-function explain(error: Error, c: Context): DomainError {
+/** What the caller is told. The message of an unexpected error stays in the log, because it may hold anything. */
+export function explainError(error: Error): DomainError {
   if (isDomainError(error)) return error;
-  if (error instanceof HTTPException && error.status === 415) {
-    return new DomainError("unsupported_media_type", "Send the body as JSON, with `Content-Type: application/json`.");
-  }
+  if (error instanceof HTTPException && error.status === 415) return notJson();
   if (error instanceof HTTPException && error.status === 400) return invalidRequest("The body is not valid JSON.");
   if (error.name === "BodyLimitError") return tooLarge();
-  logError("request_failed", error, { method: c.req.method, path: c.req.path });
-  // Nearly always storage that could not be reached, and senders retry a 503.
-  return new DomainError(
-    "unavailable",
-    "The request could not be completed. Try again; the cause is in Fleetlamp's log.",
-  );
+  if (isPlatformFailure(error))
+    return new DomainError("unavailable", "Fleetlamp could not reach its storage. Try again; the cause is in its log.");
+  return new DomainError("internal_error", "This is a fault in Fleetlamp. Its log has the details to report.");
 }
+
+/** SQLite names its result code in the message. A plain SQLITE_ERROR means a wrong statement, which no retry mends. */
+const PLATFORM_MESSAGE = /SQLITE_(?!ERROR)|Durable Object|^internal error|^Network connection lost|^KV \w+ failed/;
+
+/** See https://developers.cloudflare.com/durable-objects/best-practices/error-handling/ for the flags. */
+const isPlatformFailure = (error: Error): boolean =>
+  ["retryable", "overloaded"].some((flag) => Reflect.get(error, flag) === true) ||
+  (error.name === "Error" && PLATFORM_MESSAGE.test(error.message));

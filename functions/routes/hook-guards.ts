@@ -1,15 +1,14 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
-import { bodyLimit } from "hono/body-limit";
 import { createMiddleware } from "hono/factory";
 import type { WebhookConfig } from "../../shared/config/config.ts";
-import { DomainError, isDomainError, notFound } from "../../shared/lib/errors.ts";
+import { DomainError, notFound } from "../../shared/lib/errors.ts";
 import { iso, SECOND } from "../../shared/lib/time.ts";
 import { bearerOf, sameSecret } from "../access/tokens.ts";
 import { configOf, type Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import { throttle } from "../throttle.ts";
-import { LARGEST_BODY, tooLarge } from "./errors.ts";
+import { explainError } from "./errors.ts";
 
 export interface HookEnv {
   Bindings: Env;
@@ -25,7 +24,7 @@ export const findWebhook = createMiddleware<HookEnv>(async (c, next) => {
   await next();
 });
 
-// Anyone can cause a refusal, so only a trickle of them may cost the Journal a write.
+// Anyone can cause a refusal, so the Journal records at most one in five seconds for each webhook and status.
 const mayNote = throttle(5 * SECOND);
 
 export const noteRefusals = createMiddleware<HookEnv>(async (c, next) => {
@@ -33,9 +32,7 @@ export const noteRefusals = createMiddleware<HookEnv>(async (c, next) => {
   const { name } = c.var.webhook;
   const now = Date.now();
   if (!c.error || !mayNote(`${name} ${c.res.status}`, now)) return;
-  const { code, message } = isDomainError(c.error)
-    ? c.error
-    : { code: "unavailable", message: "It could not be stored." };
+  const { code, message } = explainError(c.error);
   await journalOf(c.env)
     .deployments.noteRefusal(name, { at: iso(now), status: c.res.status, code, error: message.slice(0, 1000) })
     .catch((error) => logError("refusal_not_noted", error, { webhook: name }));
@@ -48,7 +45,7 @@ export const requirePost = createMiddleware<HookEnv>(async (c, next) => {
   throw new DomainError("method_not_allowed", `A webhook takes only POST. ${hint}`);
 });
 
-/** Before the body is read, so that a stranger's is not. */
+/** Runs before the body is read, so an unauthenticated caller's body never is. */
 export const requireBearer = createMiddleware<HookEnv>(async (c, next) => {
   const { type, secret } = c.var.webhook;
   if (type === "flux") return next();
@@ -62,14 +59,7 @@ export const requireBearer = createMiddleware<HookEnv>(async (c, next) => {
   );
 });
 
-export const limitHookBody = bodyLimit({
-  maxSize: LARGEST_BODY,
-  onError() {
-    throw tooLarge();
-  },
-});
-
-/** Over the bytes as they came: Go escapes JSON in its own way. */
+/** The signature covers the raw bytes. Parsing and serializing again would not reproduce Go's escaping. */
 export const requireSignature = createMiddleware<HookEnv>(async (c, next) => {
   const { type, secret } = c.var.webhook;
   if (type !== "flux") return next();

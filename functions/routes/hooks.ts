@@ -15,15 +15,15 @@ import { receiveAlerts } from "./alertmanager.ts";
 import {
   findWebhook,
   type HookEnv,
-  limitHookBody,
   noteRefusals,
   requireBearer,
   requirePost,
   requireSignature,
 } from "./hook-guards.ts";
+import { limitBody } from "./middleware.ts";
 import { createRouter, json, jsonBody } from "./router.ts";
 
-const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitHookBody, requireSignature] as const;
+const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitBody, requireSignature] as const;
 
 const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, async (c) => {
   // Whatever the Content-Type says, because Argo sends none.

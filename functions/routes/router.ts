@@ -1,25 +1,25 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import * as z from "zod";
-import { DomainError, describeIssues, invalidRequest } from "../../shared/lib/errors.ts";
-import type { Token } from "../access/tokens.ts";
+import type { Principal } from "../../shared/access/principal.ts";
+import { describeIssues, invalidRequest } from "../../shared/lib/errors.ts";
 import type { Env } from "../env.ts";
+import { notJson } from "./errors.ts";
 
 export interface AppEnv {
   Bindings: Env;
-  /** `token` is set on operator routes. */
-  Variables: { token: Token };
+  Variables: {
+    /** Set on operator routes. */
+    principal: Principal;
+    /** Whether the caller asked for an answer that is not from KV, and may have one. */
+    bypassCache?: boolean;
+  };
 }
 
 export const createRouter = () =>
   new OpenAPIHono<AppEnv>({
     defaultHook(result, c) {
       if (result.success) return;
-      if (result.target === "json" && !c.req.header("Content-Type")?.includes("json")) {
-        throw new DomainError(
-          "unsupported_media_type",
-          "Send the body as JSON, with `Content-Type: application/json`.",
-        );
-      }
+      if (result.target === "json" && !c.req.header("Content-Type")?.includes("json")) throw notJson();
       throw invalidRequest(describeIssues(result.error));
     },
   });
@@ -41,5 +41,5 @@ export const jsonBody = <Schema extends z.ZodType>(schema: Schema) => ({
   content: { "application/json": { schema } },
 });
 
-/** Lets a ready-made response pass for any documented one. A test holds the bytes against the document instead. */
+/** Exempts a ready-made response from the route's types. A test checks it against the OpenAPI document instead. */
 export const raw = (response: Response) => response as never;

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { Session } from "../../shared/access/model.ts";
+import { Principal } from "../../shared/access/principal.ts";
 import { DomainError } from "../../shared/lib/errors.ts";
-import { addressOf, callerOf, unauthorized } from "../access/guard.ts";
-import { Guesses } from "../access/guesses.ts";
+import { addressOf, principalOf, unauthorized } from "../access/guard.ts";
+import { GuessLimiter } from "../access/guesses.ts";
 import { closeSession, crossSite, isSameOrigin, openSession } from "../access/sessions.ts";
 import { findToken } from "../access/tokens.ts";
 import { createRouter, json, jsonBody } from "./router.ts";
 
 const route = { path: "/api/session", tags: ["Sign-in"] };
-const attempts = new Guesses(10);
+const attempts = new GuessLimiter(10);
 
 export const sessionRoutes = createRouter();
 
@@ -18,7 +18,7 @@ sessionRoutes.openapi(
     method: "post",
     summary: "Sign in",
     request: { body: jsonBody(z.object({ token: z.string().trim() })) },
-    responses: { 200: json(Session, "Sets an HttpOnly cookie, for twelve hours.") },
+    responses: { 200: json(Principal, "Sets an HttpOnly cookie, for twelve hours.") },
   },
   async (c) => {
     if (isSameOrigin(c) === false) throw crossSite();
@@ -29,7 +29,7 @@ sessionRoutes.openapi(
       throw new DomainError("unauthorized", "That is not a token of this Fleetlamp.");
     }
     await openSession(c, token);
-    return c.json({ name: token.name, scopes: token.scopes });
+    return c.json(token.principal);
   },
 );
 
@@ -40,11 +40,11 @@ sessionRoutes.openapi(
     summary: "Who am I?",
     security: [{ token: [] }],
     request: { query: z.object({ optional: z.stringbool().optional().describe("Answer 204 rather than 401.") }) },
-    responses: { 200: json(Session, "The caller's token."), 204: { description: "Nobody is signed in." } },
+    responses: { 200: json(Principal, "The caller's name and scopes."), 204: { description: "Nobody is signed in." } },
   },
   async (c) => {
-    const token = await callerOf(c);
-    if (token) return c.json({ name: token.name, scopes: token.scopes }, 200);
+    const principal = await principalOf(c);
+    if (principal) return c.json(principal, 200);
     if (c.req.valid("query").optional) return c.body(null, 204);
     throw unauthorized(c);
   },

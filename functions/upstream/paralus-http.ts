@@ -3,7 +3,10 @@ import type { ParalusConfig } from "../../shared/config/config.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { authHeaders } from "../../shared/paralus/auth.ts";
 import { type Attempt, explainRefusal, upstreamFault } from "../../shared/paralus/errors.ts";
+import { textWithin } from "./body.ts";
 import { withDeadline } from "./deadline.ts";
+
+const LARGEST_ANSWER = 16 * 1024 * 1024;
 
 export interface Call extends Attempt {
   suffix?: string;
@@ -13,6 +16,7 @@ export interface Call extends Attempt {
 /** One request to the cluster API, never retried. `body` is undefined when the answer is neither JSON nor YAML. */
 export async function callParalus(config: ParalusConfig, call: Call, timeoutMs: number) {
   const { response, text } = await send(config, call, timeoutMs);
+  if (text === undefined) throw upstreamFault(call, "Paralus's answer is larger than 16 MiB. Check paralus.url.");
   const { status } = response;
   const type = response.headers.get("Content-Type") ?? "";
   if ((status >= 300 && status < 400) || (type.includes("html") && status < 500)) {
@@ -36,7 +40,7 @@ function send(config: ParalusConfig, call: Call, timeoutMs: number) {
     // A redirect would carry the key along to wherever it points.
     const init = { method, headers, body: body && JSON.stringify(body), redirect: "manual", signal } as const;
     const response = await fetch(`${config.url}/infra/v3/${path}${suffix}`, init);
-    return { response, text: await response.text() };
+    return { response, text: await textWithin(response, LARGEST_ANSWER) };
   }).catch((error: Error) => {
     if (error.name === "TimeoutError")
       throw upstreamFault(call, `Paralus did not answer within ${timeoutMs / SECOND}s.`, "upstream_timeout");

@@ -51,7 +51,7 @@ componentRoutes.openapi(
     responses: { 200: json(Override, "The stored override. Its reason stays private.") },
   },
   async (c) => {
-    const override = { ...c.req.valid("json"), by: c.var.token.name };
+    const override = { ...c.req.valid("json"), by: c.var.principal.name };
     return c.json(await journalOf(c.env).status.setOverride(c.req.valid("param").id, override));
   },
 );

@@ -1,4 +1,4 @@
-import type { Session } from "../../../shared/access/model.ts";
+import type { Principal } from "../../../shared/access/principal.ts";
 import type { Scope } from "../../../shared/config/schema.ts";
 import { credentials, request, send, toRequestError } from "./request.ts";
 import { createStore } from "./store.ts";
@@ -6,12 +6,12 @@ import { createStore } from "./store.ts";
 type Access =
   | { state: "checking" }
   | { state: "anonymous"; problem?: string }
-  | { state: "signed-in" | "expired"; session: Session };
+  | { state: "signed-in" | "expired"; session: Principal };
 
 export const access = createStore<Access>({ state: "checking" });
 
 export async function signIn(token: string) {
-  access.set({ state: "signed-in", session: await request<Session>("POST", "/api/session", { token }) });
+  access.set({ state: "signed-in", session: await request<Principal>("POST", "/api/session", { token }) });
 }
 
 export async function signOut() {
