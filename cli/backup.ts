@@ -9,8 +9,8 @@ import { pipeline } from "node:stream/promises";
 import { BackupTrailer, ImportResult } from "../shared/lib/backup-format.ts";
 import { ErrorBody, messageOf } from "../shared/lib/errors.ts";
 import { parseJson } from "../shared/lib/json.ts";
+import { EarlyResponseAgent } from "./early-response-agent.ts";
 import { codeOf, UserError } from "./errors.ts";
-import { PatientAgent } from "./patient-agent.ts";
 
 export interface Instance {
   url: string;
@@ -62,7 +62,7 @@ export async function restore(instance: Instance, backup: Readable): Promise<Imp
 async function call({ url, token }: Instance, path: string, body?: Readable): Promise<IncomingMessage> {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/x-ndjson" };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const [send, agent] = /^https:/i.test(url) ? [secureRequest, false] : [plainRequest, new PatientAgent()];
+    const [send, agent] = /^https:/i.test(url) ? [secureRequest, false] : [plainRequest, new EarlyResponseAgent()];
     const request = send(url + path, { method: body ? "POST" : "GET", headers, agent }, resolve).on("error", reject);
     if (body) body.on("error", reject).pipe(request);
     else request.end();

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { Miniflare, type WorkerOptions } from "miniflare";
+import type { WorkerOptions } from "miniflare";
 import { MINUTE } from "../shared/lib/time.ts";
 import { packageFile } from "./package.ts";
 import { configModule, wranglerSettings } from "./worker-files.ts";
@@ -58,6 +58,8 @@ const staticRouting = (rules: string[]) => ({
 /** Runs the Worker in workerd on this machine. */
 export async function startRuntime(options: RuntimeOptions, worker?: WorkerOptions) {
   const { dataDir, host = "127.0.0.1", port = 0, quiet, onExit } = options;
+  // Imported here because it is slow to load, and most commands do not need it.
+  const { Miniflare } = await import("miniflare");
   const miniflare = new Miniflare({
     host,
     port,

@@ -9,18 +9,17 @@ import { packageFile } from "../package.ts";
 import { configModule } from "../worker-files.ts";
 import type { YamlFile } from "../yaml-file.ts";
 
-export const bundleConfig = command({
-  name: "bundle-config",
-  description: "Write the config module for plain wrangler. wrangler.toml runs this.",
-  hidden: true,
-  args: { config: FLAGS.config },
-  async run(args) {
+export const bundleConfig = command(
+  "bundle-config",
+  "Write the config module for plain wrangler. wrangler.toml runs this.",
+)
+  .addOption(FLAGS.config())
+  .action(async (args) => {
     const file = await findConfigFile(args.config);
     const faults = file ? [...literalSecrets(file.value), ...faultsWithoutVariables(file)] : [];
     if (file && faults.length > 0) throw file.error(faults);
     await writeFile(packageFile("dist/worker/config.js"), configModule(file?.value));
-  },
-});
+  });
 
 function literalSecrets(raw: unknown): Fault[] {
   const message =

@@ -1,25 +1,22 @@
-import { command, FLAGS, parsePort } from "../command.ts";
+import { command, FLAGS } from "../command.ts";
 import { variablesFor } from "../config-file.ts";
 import { startDemoFleet } from "../demo/fleet.ts";
 import { makeUpToken, runUntilStopped } from "../serve/run.ts";
 
-export const demo = command({
-  name: "demo",
-  description: "Run a simulated fleet. Nothing is kept afterwards.",
-  args: { port: FLAGS.port, host: FLAGS.host },
-  async run(args) {
-    const port = parsePort(args.port);
+export const demo = command("demo", "Run a simulated fleet. Nothing is kept afterwards.")
+  .addOption(FLAGS.port())
+  .addOption(FLAGS.host())
+  .action(async ({ host, port }) => {
     const tokens = variablesFor({});
     const adminToken = tokens.FLEETLAMP_ADMIN_TOKEN?.trim() ?? makeUpToken();
-    console.log("Starting a simulated fleet. Nothing in it is real.\n");
+    console.log("Starting a simulated fleet. Nothing in it is real, and nothing is kept.\n");
     const fleet = await startDemoFleet();
     await runUntilStopped({
       config: fleet.config,
       variables: { ...fleet.variables, ...tokens },
       madeUpToken: tokens.FLEETLAMP_ADMIN_TOKEN ? undefined : adminToken,
-      host: args.host,
+      host,
       port,
       prepare: (url) => fleet.attach({ url, adminToken }),
     }).finally(fleet.close);
-  },
-});
+  });

@@ -1,21 +1,17 @@
 import { resolve } from "node:path";
-import { command, FLAGS, textFlag } from "../command.ts";
+import { command, FLAGS } from "../command.ts";
 import { environment, hasToken, requireConfigFile, resolveFile } from "../config-file.ts";
 import { deployFaults, trustFaults } from "../deploy/limits.ts";
 import { separateSecrets } from "../deploy/secrets.ts";
 import { upload } from "../deploy/upload.ts";
 
-export const deploy = command({
-  name: "deploy",
-  description: "Deploy to Cloudflare through wrangler.",
-  args: {
-    config: FLAGS.config,
-    name: textFlag("name", "The Worker's name. Each name has its own history. (Default: fleetlamp)"),
-    domain: textFlag("host", "A custom domain in one of the account's zones."),
-    "dry-run": { type: "boolean", description: "Check and bundle, without an account or a network." },
-    outdir: { ...textFlag("folder", "Where a dry run leaves the bundle."), default: ".fleetlamp/bundle" },
-  },
-  async run({ name, domain, outdir, "dry-run": dryRun, ...args }) {
+export const deploy = command("deploy", "Deploy to Cloudflare through wrangler.")
+  .addOption(FLAGS.config())
+  .option("--name <name>", "The Worker's name. Each name has its own history. (default: fleetlamp)")
+  .option("--domain <host>", "A custom domain in one of the account's zones.")
+  .option("--dry-run", "Check and bundle, without an account or a network.")
+  .option("--outdir <folder>", "Where a dry run leaves the bundle.", ".fleetlamp/bundle")
+  .action(async ({ name, domain, outdir, dryRun, ...args }) => {
     const file = await requireConfigFile(args.config);
     const settings = resolveFile(file);
     const faults = [...deployFaults(settings)];
@@ -34,5 +30,4 @@ export const deploy = command({
     ];
     await upload({ config, values, flags });
     if (dryRun) console.log(`Nothing was deployed. The bundle is in ${outdir}.`);
-  },
-});
+  });

@@ -9,11 +9,10 @@ import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
 import { UserError } from "../errors.ts";
 import { type LoadedFleet, loadFleet } from "../serve/fleet.ts";
 
-export const doctor = command({
-  name: "doctor",
-  description: "Check the config, each connection and each permission.",
-  args: { config: FLAGS.config, kubeconfig: FLAGS.kubeconfig },
-  async run(args) {
+export const doctor = command("doctor", "Check the config, each connection and each permission.")
+  .addOption(FLAGS.config())
+  .addOption(FLAGS.kubeconfig())
+  .action(async (args) => {
     let faults = 0;
     const report = (title: string, findings: Diagnosis[]) => {
       faults += findings.filter(isFault).length;
@@ -30,8 +29,7 @@ export const doctor = command({
     }
     console.log(faults === 0 ? "No faults found." : `${faults} ${faults === 1 ? "fault" : "faults"} found.`);
     if (faults > 0) process.exitCode = 1;
-  },
-});
+  });
 
 async function examine(fleet: LoadedFleet, report: (title: string, findings: Diagnosis[]) => void): Promise<void> {
   const { config } = fleet;

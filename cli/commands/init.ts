@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
 import { configFaults, wording } from "../../shared/config/faults.ts";
-import { command, FLAGS, textFlag } from "../command.ts";
+import { command, FLAGS } from "../command.ts";
 import { DEFAULT_CONFIG } from "../config-file.ts";
 import { codeOf, UserError } from "../errors.ts";
 import { kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
@@ -10,16 +10,12 @@ import { packageFile } from "../package.ts";
 import { starterConfig } from "../starter-config.ts";
 import { readYamlFile } from "../yaml-file.ts";
 
-export const init = command({
-  name: "init",
-  description: "Write a commented fleetlamp.yaml.",
-  args: {
-    config: FLAGS.config,
-    kubeconfig: FLAGS.kubeconfig,
-    paralus: textFlag("file", "A Paralus CLI config, usually ~/.paralus/cli/config.json."),
-    force: { type: "boolean", description: "Replace the file if it exists." },
-  },
-  async run({ config: file = DEFAULT_CONFIG, kubeconfig, paralus, force }) {
+export const init = command("init", "Write a commented fleetlamp.yaml.")
+  .addOption(FLAGS.config())
+  .addOption(FLAGS.kubeconfig())
+  .option("--paralus <file>", "A Paralus CLI config, usually ~/.paralus/cli/config.json.")
+  .option("--force", "Replace the file if it exists.")
+  .action(async ({ config: file = DEFAULT_CONFIG, kubeconfig, paralus, force }) => {
     const contexts = kubeconfigPaths(kubeconfig).length > 0 ? (await loadKubeconfig(kubeconfig)).getContexts() : [];
     const text = starterConfig({
       schema: relative(dirname(resolve(file)), packageFile("fleetlamp.schema.json")).replaceAll("\\", "/"),
@@ -36,8 +32,7 @@ export const init = command({
     );
     if (paralus) console.log(`Set PARALUS_API_KEY and PARALUS_API_SECRET to api_key and api_secret from ${paralus}.`);
     console.log('Choose in it what to publish. Then run "fleetlamp doctor" and "fleetlamp serve".');
-  },
-});
+  });
 
 const ParalusCliConfig = z.object({ rest_endpoint: z.string().trim().min(1), project: z.string().nullish() });
 

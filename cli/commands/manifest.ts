@@ -1,7 +1,7 @@
 import { resolveConfig } from "../../shared/config/config.ts";
 import { suggest } from "../../shared/config/suggest.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
-import { command, FLAGS, textFlag } from "../command.ts";
+import { command, FLAGS } from "../command.ts";
 import { environment, findConfigFile, resolveFile, withStandInSecrets } from "../config-file.ts";
 import { UserError } from "../errors.ts";
 import { argocdManifest } from "../manifests/argocd.ts";
@@ -21,21 +21,16 @@ const MANIFESTS = new Map(
 );
 const NAMES = [...MANIFESTS.keys()];
 
-export const manifest = command({
-  name: "manifest",
-  description: "Print YAML to apply to a cluster.",
-  args: {
-    name: { type: "positional", description: `One of ${NAMES.join(", ")}.` },
-    config: FLAGS.config,
-    namespace: textFlag("name", "The namespace to install in."),
-    token: { type: "boolean", description: "rbac: also create a token that does not expire." },
-    cluster: textFlag("name", "tunnel: the cluster that it is for."),
-    hostname: textFlag("host", "tunnel: its public name. (Default: the host of the cluster's url)"),
-    webhook: textFlag("name", "argocd, rollouts, flux: the webhook to post to."),
-    url: textFlag("url", "argocd, rollouts, flux: where Fleetlamp is. (Default: url in the config)"),
-  },
-  async run(args) {
-    const name = args.name ?? "";
+export const manifest = command("manifest", "Print YAML to apply to a cluster.")
+  .argument("<name>", `One of ${NAMES.join(", ")}.`)
+  .addOption(FLAGS.config())
+  .option("--namespace <name>", "The namespace to install in.")
+  .option("--token", "rbac: also create a token that does not expire.")
+  .option("--cluster <name>", "tunnel: the cluster that it is for.")
+  .option("--hostname <host>", "tunnel: its public name. (default: the host of the cluster's url)")
+  .option("--webhook <name>", "argocd, rollouts, flux: the webhook to post to.")
+  .option("--url <url>", "argocd, rollouts, flux: where Fleetlamp is. (default: url in the config)")
+  .action(async (name, args) => {
     const print = MANIFESTS.get(name);
     if (!print) throw new UserError(`There is no manifest "${name}". ${suggest(name, NAMES)}`);
     if (args.namespace && !/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(args.namespace)) {
@@ -51,5 +46,4 @@ export const manifest = command({
     } catch (error) {
       throw new UserError(messageOf(error));
     }
-  },
-});
+  });

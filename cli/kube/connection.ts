@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
-import { type Cluster, KubeConfig, type User } from "@kubernetes/client-node";
+import type { Cluster, KubeConfig, User } from "@kubernetes/client-node";
 import { isLoopback } from "../../shared/config/values.ts";
 import { MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { ExecPlugin, runExecPlugin } from "./exec-plugin.ts";
+import { emptyKubeconfig } from "./kubeconfig.ts";
 
 export interface KubeConnection {
   server: string;
@@ -64,7 +65,7 @@ async function openSession(cluster: Cluster, user: User): Promise<Session> {
   const authProvider = tokenFile ? undefined : user.authProvider;
 
   const { protocol, hostname } = new URL(cluster.server);
-  const single = new KubeConfig();
+  const single = await emptyKubeconfig();
   single.loadFromClusterAndUser(
     // The library allows plain http only with this flag. On loopback nothing is on the wire to protect.
     { ...cluster, skipTLSVerify: cluster.skipTLSVerify || (protocol === "http:" && isLoopback(hostname)) },

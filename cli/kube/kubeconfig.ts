@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { type Cluster, type Context, KubeConfig, type User } from "@kubernetes/client-node";
+import type { Cluster, Context, KubeConfig, User } from "@kubernetes/client-node";
 import * as z from "zod";
 import { configFaults, wording } from "../../shared/config/faults.ts";
 import { mapValues } from "../../shared/config/placeholders.ts";
@@ -61,7 +61,7 @@ export async function loadKubeconfig(flag: string | undefined): Promise<KubeConf
     throw new UserError(`There is no kubeconfig at ${usualPlace()}. Give --kubeconfig FILE, or set KUBECONFIG.`);
   }
   const files = await Promise.all(paths.map(readKubeconfig));
-  const kubeconfig = new KubeConfig();
+  const kubeconfig = await emptyKubeconfig();
   kubeconfig.loadFromOptions({
     clusters: firstOfEachName(files.flatMap(({ clusters }) => clusters)),
     users: firstOfEachName(files.flatMap(({ users }) => users)),
@@ -115,3 +115,7 @@ const toUser = (name: string, { exec, tokenFile, ...user }: z.infer<typeof WireU
   exec: exec && { ...exec, command: /[\\/]/.test(exec.command) ? beside(exec.command) : exec.command },
   authProvider: tokenFile ? { name: "tokenFile", config: { tokenFile: beside(tokenFile) } } : user["auth-provider"],
 });
+
+/** The Kubernetes client is imported here because it is slow to load, and most commands do not need it. */
+export const emptyKubeconfig = async (): Promise<KubeConfig> =>
+  new (await import("@kubernetes/client-node")).KubeConfig();

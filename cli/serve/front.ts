@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse, request as send } from "node:http";
 import { pipeline } from "node:stream";
-import { PatientAgent } from "../patient-agent.ts";
+import { EarlyResponseAgent } from "../early-response-agent.ts";
 
 const TRUSTED_BY_MINIFLARE = /^(mf|cf)-/;
 const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$/;
@@ -11,7 +11,7 @@ const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$
  * /cdn-cgi/. It reports the visitor's address itself, as Cloudflare does, because rate limits count by it.
  */
 export async function startFront(runtime: URL, host: string, port: number) {
-  const agent = new PatientAgent({ keepAlive: true, timeout: 4000 });
+  const agent = new EarlyResponseAgent({ keepAlive: true, timeout: 4000 });
 
   function forward(request: IncomingMessage, response: ServerResponse): void {
     const path = safePath(request.url);

@@ -1,19 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLoopback } from "../../shared/config/values.ts";
 import { originOf } from "../command.ts";
-import { UserError } from "../errors.ts";
+import { codeOf, UserError } from "../errors.ts";
 import { type RuntimeOptions, startRuntime } from "../runtime.ts";
-import { stopSignal } from "../signals.ts";
-import { checkAddress } from "./claims.ts";
+import { killWorkerdOnExit, stopSignal } from "../signals.ts";
 import { startFront } from "./front.ts";
-import { withTetheredRuntime } from "./tether.ts";
 
 interface RunOptions extends RuntimeOptions {
   host: string;
   port: number;
-  /** Printed in a sign-in link. A token that the operator chose never is. */
+  /** A generated token, printed in a sign-in link. A token that the operator chose is never printed. */
   madeUpToken?: string;
   /** Runs before the address is announced. */
   prepare?: (url: string) => Promise<void>;
@@ -25,14 +24,13 @@ export const makeUpToken = (): string => randomBytes(24).toString("base64url");
 export async function runUntilStopped({ host, port, madeUpToken, prepare, ...options }: RunOptions): Promise<void> {
   await checkAddress(host, port);
   const exited = new AbortController();
-  const runtime = await withTetheredRuntime(() =>
-    startRuntime({
-      ...options,
-      variables: packed({ ...options.variables, ...(madeUpToken && { FLEETLAMP_ADMIN_TOKEN: madeUpToken }) }),
-      ...(isLoopback(host) && { host, port }),
-      onExit: () => exited.abort(),
-    }),
-  );
+  killWorkerdOnExit();
+  const runtime = await startRuntime({
+    ...options,
+    variables: packed({ ...options.variables, ...(madeUpToken && { FLEETLAMP_ADMIN_TOKEN: madeUpToken }) }),
+    ...(isLoopback(host) && { host, port }),
+    onExit: () => exited.abort(),
+  });
   const stop = stopSignal();
   const ended = Promise.race([once(stop, "abort"), once(exited.signal, "abort")]);
   let front: Awaited<ReturnType<typeof startFront>> | undefined;
@@ -52,13 +50,27 @@ export async function runUntilStopped({ host, port, madeUpToken, prepare, ...opt
   }
 }
 
-/** Ctrl-C reaches workerd too, and its end may be noticed before the signal is. */
+/** workerd reports a port that is in use with a C++ stack trace, so try the address before it does. */
+async function checkAddress(host: string, port: number): Promise<void> {
+  const server = createServer().listen(port, host);
+  try {
+    await once(server, "listening");
+    await once(server.close(), "close");
+  } catch (error) {
+    const code = codeOf(error);
+    if (code === "EADDRINUSE") throw new UserError(`Port ${port} is already in use. Choose another with --port.`);
+    if (code === "EACCES") throw new UserError(`Port ${port} needs more privileges. Choose another with --port.`);
+    throw new UserError(`This machine has no address ${host} (${code}). Give another with --host, such as 0.0.0.0.`);
+  }
+}
+
+/** Ctrl-C also reaches workerd, which may exit before this process sees the signal. So wait a moment for it. */
 async function isAskedToStop(stop: AbortSignal): Promise<boolean> {
   await sleep(500, undefined, { signal: stop }).catch(() => undefined);
   return stop.aborted;
 }
 
-/** As on Cloudflare, so that a variable called CACHE cannot collide with a binding. */
+/** Variables travel in one binding, as on Cloudflare, so that one called CACHE cannot collide with the KV binding. */
 export const packed = (variables: Record<string, string>) => ({
   FLEETLAMP_SECRETS_COUNT: "1",
   FLEETLAMP_SECRETS_0: JSON.stringify(variables),

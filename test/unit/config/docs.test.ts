@@ -2,9 +2,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import Ajv from "ajv";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { FLAGS } from "../../../cli/command.ts";
-import { subCommands } from "../../../cli/commands/all.ts";
 import { resolveFile, withStandInSecrets } from "../../../cli/config-file.ts";
+import { program } from "../../../cli/program.ts";
 import { parseYaml } from "../../../cli/yaml-file.ts";
 import { configJsonSchema } from "../../../shared/config/json-schema.ts";
 
@@ -49,14 +48,15 @@ test("the configuration page names every setting", () => {
   expect([...settings].filter((name) => !new RegExp(`\`${name}\`|\\b${name}:|## ${name}`).test(page))).toEqual([]);
 });
 
-test("every fleetlamp command in the manual exists, and takes the flags that it is given", async () => {
+test("every fleetlamp command in the manual exists, and takes the flags that it is given", () => {
   const uses = pages.flatMap((page) => [
     ...readFileSync(page, "utf8").matchAll(/(?:^|`|npx )fleetlamp ([a-z-]+)([^`|#>\n]*)/gm),
   ]);
   expect(uses.length).toBeGreaterThan(20);
   for (const [use, name, rest] of uses.filter(([, name]) => !name.startsWith("-"))) {
-    expect(subCommands, use).toHaveProperty(name);
-    const known = Object.keys({ ...FLAGS, ...(await subCommands[name]()).args });
+    const command = program.commands.find((each) => each.name() === name);
+    expect(command, use).toBeDefined();
+    const known = command.options.map((option) => option.name());
     expect([...known, "help"], use).toEqual(expect.arrayContaining(rest.match(/(?<= --)[a-z-]+/g) ?? []));
   }
 });

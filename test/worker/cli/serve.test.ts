@@ -111,8 +111,12 @@ describe("start-up stops with one clear message", () => {
     [["serve", "--config", "absent.yaml"], "absent.yaml does not exist."],
     [["serve"], "There is no fleetlamp.yaml here, and no kubeconfig."],
     [["serve", "--port", "http"], "--port must be a number"],
-    [["deploy", "--dryrun"], "--dryrun is not an option of deploy. Did you mean --dry-run?"],
-    [["serve", "fleetlamp.yaml"], 'serve did not expect "fleetlamp.yaml".'],
+    [["deploy", "--dryrun"], "unknown option '--dryrun' (Did you mean --dry-run?)"],
+    [["serve", "fleetlamp.yaml"], "too many arguments for 'serve'"],
+    [["serve", "--config", "--data=here"], "--config needs a value."],
+    [["serve", "--data="], "--data needs a value."],
+    [["--config", "prod.yaml"], '--config needs a command, as in "fleetlamp serve --config prod.yaml".'],
+    [["--data", "demo", "serve"], "There is no fleetlamp.yaml here, and no kubeconfig."],
   ])("%#", async (args, message) => {
     const { code, stderr } = await runCommand(args, { cwd });
     expect([code, stderr.trimEnd().split("\n")]).toEqual([1, [expect.stringContaining(message)]]);

@@ -1,0 +1,74 @@
+import { Command, type CommandUnknownOpts } from "@commander-js/extra-typings";
+import { description, version } from "../package.json";
+import { FLAGS } from "./command.ts";
+import { exportBackup, importBackup } from "./commands/backup.ts";
+import { bundleConfig } from "./commands/bundle-config.ts";
+import { demo } from "./commands/demo.ts";
+import { deploy } from "./commands/deploy.ts";
+import { doctor } from "./commands/doctor.ts";
+import { init } from "./commands/init.ts";
+import { manifest } from "./commands/manifest.ts";
+import { schema } from "./commands/schema.ts";
+import { serve } from "./commands/serve.ts";
+import { UserError } from "./errors.ts";
+
+const COMMANDS: CommandUnknownOpts[] = [
+  demo,
+  serve,
+  init,
+  doctor,
+  manifest,
+  deploy,
+  exportBackup,
+  importBackup,
+  schema,
+  bundleConfig,
+];
+
+export const program = new Command("fleetlamp")
+  .description(`${description} (v${version})`)
+  .version(version, "-v, --version")
+  .addHelpText("after", '\nWith no command, the demo runs. "fleetlamp COMMAND --help" lists a command\'s options.')
+  .hook("preAction", (_, command) => refuseMissingValues(command));
+
+const optionOf = (command: CommandUnknownOpts, flag?: string) => command.options.find(({ long }) => long === flag);
+
+for (const command of COMMANDS) {
+  for (const option of Object.values(FLAGS).map((make) => make())) {
+    if (!optionOf(command, option.long)) command.addOption(option.hideHelp());
+  }
+  command.configureOutput({ outputError: (text, write) => write(text.replace("\n(", " (")) });
+  program.addCommand(command, { hidden: command === bundleConfig });
+}
+
+/** An unset shell variable, as in `--config $FILE --port 80`, must not pass the next flag or nothing as the value. */
+function refuseMissingValues(command: CommandUnknownOpts): void {
+  const empty = command.options.find((option) =>
+    /^(--|$)/.test(String(command.getOptionValue(option.attributeName()))),
+  );
+  if (empty) throw new UserError(`${empty.long} needs a value. See "fleetlamp ${command.name()} --help".`);
+}
+
+/** Flags may come before the command, but commander reads a command's flags only after it. */
+export function commandFirst(words: string[]): string[] {
+  for (const [index, word] of words.entries()) {
+    const command = COMMANDS.find((each) => each.name() === word);
+    const flag = words[index - 1];
+    // `--token` takes a value in some commands and not in others, so the command's own meaning comes first.
+    const option = (command && optionOf(command, flag)) ?? COMMANDS.flatMap((each) => optionOf(each, flag) ?? [])[0];
+    if (word.startsWith("-") || option?.required) continue;
+    const rest = words.toSpliced(index, 1);
+    return [word, ...(command ? rest.flatMap((each) => plainSwitch(command, each)) : rest)];
+  }
+  if (words.some((word) => /^(--help|-h|--version|-v)$/.test(word))) return words;
+  const real = words.map((word) => word.split("=")[0]).find((flag) => flag === "--config" || flag === "--kubeconfig");
+  if (real) throw new UserError(`${real} needs a command, as in "fleetlamp serve ${words.join(" ")}".`);
+  return ["demo", ...words];
+}
+
+/** A switch may be written as kubectl takes it: `--dry-run=true` or `--dry-run=false`. */
+function plainSwitch(command: CommandUnknownOpts, word: string): string[] {
+  const [, flag = "", value] = /^(--[\w-]+)=(true|false)$/.exec(word) ?? [];
+  if (!optionOf(command, flag)?.isBoolean()) return [word];
+  return value === "true" ? [flag] : [];
+}
