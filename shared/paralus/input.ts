@@ -1,8 +1,8 @@
-import { isScalar, parseAllDocuments, visit } from "yaml";
 import * as z from "zod";
 import { TextMap } from "../config/values.ts";
 import { isObject } from "../lib/collections.ts";
 import { describeIssues, invalidRequest } from "../lib/errors.ts";
+import { readYaml, YamlError } from "../lib/yaml.ts";
 import { isReserved } from "./cluster.ts";
 
 const Name = z
@@ -83,7 +83,7 @@ export const ClusterChange = ClusterManifest.extend({
 export type ClusterChange = z.infer<typeof ClusterChange>;
 
 /** One manifest, in YAML or in JSON, which is YAML too. A key without a value counts as left out. */
-export function readParalusManifest<T>(body: string, schema: z.ZodType<T>): T {
+export function readParalusManifest<T>(body: string | Uint8Array, schema: z.ZodType<T>): T {
   const documents = parseDocuments(body).filter((document) => document !== null);
   if (documents.length !== 1)
     throw invalidRequest(`Send one Cluster manifest, in JSON or YAML. The body holds ${documents.length}.`);
@@ -92,23 +92,23 @@ export function readParalusManifest<T>(body: string, schema: z.ZodType<T>): T {
   return data;
 }
 
-function parseDocuments(body: string): unknown[] {
+function parseDocuments(body: string | Uint8Array): unknown[] {
+  // Nearly every field is text, and `version: 1.30` must not become "1.3".
+  const unquoted = (text: string, value: unknown) => (typeof value === "number" ? text : value);
   try {
-    return parseAllDocuments(body.replace(/\r\n?/g, "\n"), { logLevel: "error", merge: true }).map((document) => {
-      if (document.errors[0]) throw document.errors[0];
-      visit(document, {
-        Pair: (_, { value }) => (isScalar(value) && value.value === null ? visit.REMOVE : undefined),
-        // Nearly every field is text, and `version: 1.30` must not become "1.3".
-        Scalar(_, scalar) {
-          if (typeof scalar.value === "number") scalar.value = scalar.source;
-        },
-      });
-      return document.toJS();
+    return Array.from(readYaml(body, { unquoted, maxTokens: 50_000, maxValues: 100_000 }), ({ value, ambiguities }) => {
+      if (ambiguities[0]) throw new YamlError(ambiguities[0]);
+      return withoutEmptyKeys(value);
     });
   } catch (error) {
-    const [cause] = (error instanceof Error ? error.message : "").split(/:?\n/);
-    throw invalidRequest(`The body is neither JSON nor YAML: ${cause}`);
+    throw error instanceof YamlError ? invalidRequest(`The body is neither JSON nor YAML. ${error.message}`) : error;
   }
+}
+
+function withoutEmptyKeys(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  const filled = Object.entries(value).filter(([, item]) => item !== null);
+  return Object.fromEntries(filled.map(([key, item]) => [key, withoutEmptyKeys(item)]));
 }
 
 const fieldsOf = (value: unknown) => (isObject(value) ? value : {});

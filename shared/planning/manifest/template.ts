@@ -2,8 +2,9 @@ import * as z from "zod";
 import { PodSpec } from "../../kubernetes/pod-spec.ts";
 import { Labels } from "../../kubernetes/selectors.ts";
 import { isObject } from "../../lib/collections.ts";
+import type { YamlDocument } from "../../lib/yaml.ts";
 import { parseAs, type Refuse } from "./conform.ts";
-import { invalidManifest, type ManifestDocument, type ManifestPath, readDocuments } from "./documents.ts";
+import { invalidManifest, type ManifestPath, readDocuments } from "./documents.ts";
 import { podSpecFaults } from "./faults.ts";
 
 /** The pod that a workload would create. */
@@ -51,7 +52,7 @@ interface Candidate {
   kind: string;
   object: unknown;
   path: ManifestPath;
-  document: ManifestDocument;
+  document: YamlDocument;
 }
 
 /** Finds the one workload in a file as people save them. */
@@ -63,7 +64,7 @@ export function readManifest(bytes: Uint8Array, query: ManifestQuery = {}): Temp
 const at = (value: unknown, path: ManifestPath): unknown =>
   path.reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), value) ?? undefined;
 
-function objectsIn(object: unknown, path: ManifestPath, document: ManifestDocument, implied = ""): Candidate[] {
+function objectsIn(object: unknown, path: ManifestPath, document: YamlDocument, implied = ""): Candidate[] {
   if (Array.isArray(object)) return object.flatMap((item, i) => objectsIn(item, [...path, i], document, implied));
   if (!isObject(object)) return [];
   const written = typeof object.kind === "string" ? object.kind.trim() : implied;
@@ -111,7 +112,7 @@ function choose(objects: Candidate[], name: string | undefined): Candidate {
 
 function templateOf({ kind, object, path, document }: Candidate, namespace: string): Template {
   const refuse: Refuse = (field, cause) =>
-    invalidManifest(`Line ${document.lineOf([...path, ...field])}: ${z.core.toDotPath(field)} ${cause}`);
+    invalidManifest(`Line ${document.positionOf([...path, ...field]).line}: ${z.core.toDotPath(field)} ${cause}`);
   const read = <T>(schema: z.ZodType<T>, field: ManifestPath) => parseAs(schema, at(object, field), field, refuse);
 
   const templatePath = TEMPLATE_PATHS.get(kind) ?? IN_SPEC;

@@ -104,10 +104,10 @@ describe("a faulty manifest", () => {
     ["kind: Rollout\nspec: {workloadRef: {name: web}}", "Send the workload that it refers to"],
     ["kind: Deployment\nspec: {}", "Line 2: spec.template is missing."],
     ["kind: Pod\nspec: {containers: []}", "spec.containers must list at least one container."],
-    [edit("  replicas", "\treplicas"), "Line 7: this is not valid YAML or JSON. Tabs"],
-    [edit("replicas: 3", "replicas: {{ .Values.replicas }}"), "Line 7: this is a template."],
+    [edit("  replicas", "\treplicas"), "Line 7: This line is indented with a tab"],
+    [edit("replicas: 3", "replicas: {{ .Values.replicas }}"), "Line 7: This is a template."],
     [edit("replicas: 3", "replicas: three"), "Line 7: spec.replicas must be a whole number."],
-    [SERVICE + DEPLOYMENT, 'Line 5: "apiVersion" is given twice. Is a --- line missing?'],
+    [SERVICE + DEPLOYMENT, "Line 5: This key is given twice. Keep one of them. Is a --- line missing?"],
     [edit("500m", "2 cores"), `Line 17: ${container}.resources.requests.cpu is "2 cores", not a quantity.`],
     [edit("500m", "-1"), "must not be negative"],
     [edit("cpu:", "gpu:"), "requests.gpu is not a resource"],
@@ -118,12 +118,9 @@ describe("a faulty manifest", () => {
     [withSpec("tolerations: [{operator: exists}]"), 'operator is "exists", and must be one of Equal, Exists.'],
     [withSpec("tolerations: {operator: Exists}"), "tolerations must be a list."],
     [withSpec("topologySpreadConstraints: [{maxSkew: 1}]"), "topologySpreadConstraints[0].topologyKey is missing."],
-    ["a: &a [*a]", "the alias *a does not follow a complete anchor"],
-    [`a0: &a0 [x]\n${doubling((alias) => `[${alias}, ${alias}]`)}`, "expands to over 100000 values"],
-    [`a0: &a0 {x: y}\n${doubling((alias) => `{<<: [${alias}, ${alias}]}`)}`, "expands to over 100000 values"],
-    [`a: &a x\nb: [${"*a,".repeat(1001)}]`, "over 1000 aliases"],
+    ["a: &a [*a]", "This alias is inside its own anchor"],
     ["[".repeat(20_000) + "]".repeat(20_000), "Line 1"],
-    [`// web\n${JSON.stringify(object, null, 2)}`, "Line 1: a comment must start with #."],
+    [`// web\n${JSON.stringify(object, null, 2)}`, "Line 1: A comment must start with #."],
   ])("is refused with its cause (%#)", (text, cause) => {
     expect(() => read(text)).toThrow(
       expect.objectContaining({ code: "invalid_manifest", message: expect.stringContaining(cause) }),
@@ -132,7 +129,9 @@ describe("a faulty manifest", () => {
 
   test.each([
     ["#".repeat(256 * 1024 + 1), "is over 256 KiB"],
-    ["}".repeat(50_001), "has over 50000 YAML tokens"],
+    ["}".repeat(50_001), "has over 50,000 YAML tokens"],
+    [`a0: &a0 [x]\n${doubling((alias) => `[${alias}, ${alias}]`)}`, "expands to over 100,000 values"],
+    [`a0: &a0 {x: y}\n${doubling((alias) => `{<<: [${alias}, ${alias}]}`)}`, "expands to over 100,000 values"],
   ])("is refused when it is too large (%#)", (text, cause) => {
     expect(() => read(text)).toThrow(
       expect.objectContaining({ code: "manifest_too_large", message: expect.stringContaining(cause) }),
