@@ -1,3 +1,4 @@
+import type { WireResourceList } from "./object.ts";
 import {
   add,
   formatQuantity,
@@ -9,12 +10,11 @@ import {
   subtract,
   ZERO,
 } from "./quantity.ts";
-import type { WireResourceList } from "./wire-resource-list.ts";
 
 /** A resource list, parsed for arithmetic. */
 export type Amounts = ReadonlyMap<string, Quantity>;
 
-/** Entries that are no quantity are left out. */
+/** Entries that are not valid quantities are left out. */
 export function parseAmounts(list: WireResourceList | undefined): Amounts {
   const amounts = new Map<string, Quantity>();
   for (const [name, value] of Object.entries(list ?? {})) {

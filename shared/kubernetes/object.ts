@@ -48,3 +48,7 @@ export function scaledCount(value: IntOrString, total: number, round: (value: nu
   const number = Number.parseInt(value, 10) || 0;
   return value.endsWith("%") ? round((number * total) / 100) : number;
 }
+
+/** Quantities by resource name, as an API server sends them. Custom resources may hold numbers as well as text. */
+export const WireResourceList = z.record(z.string(), IntOrString);
+export type WireResourceList = z.infer<typeof WireResourceList>;

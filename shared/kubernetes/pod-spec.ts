@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { Conditions } from "./conditions.ts";
+import { WireResourceList } from "./object.ts";
 import { LabelSelector, Labels, Requirement } from "./selectors.ts";
 import { Toleration } from "./taints.ts";
-import { WireResourceList } from "./wire-resource-list.ts";
 
 const Resources = z.object({ requests: WireResourceList.optional(), limits: WireResourceList.optional() });
 
-/** Has no `env`, `command` or `args`: what is never parsed can never be stored. */
+/** Leaves out `env`, `command` and `args`, which may hold secrets, so that they are never stored. */
 export const Container = z.object({
   name: z.string().optional(),
   image: z.string().optional(),
@@ -56,7 +56,7 @@ export type SpreadConstraint = z.infer<typeof SpreadConstraint>;
 const PodAffinity = z.object({ requiredDuringSchedulingIgnoredDuringExecution: z.array(PodAffinityTerm).optional() });
 const Present = z.object({}).optional();
 
-/** Only the sources that the scheduler weighs: claims, and disks that attach to a node. */
+/** Only the volume sources that affect scheduling: claims, and disks that attach to a node. */
 const Volume = z.object({
   persistentVolumeClaim: z.object({ claimName: z.string().optional() }).optional(),
   ephemeral: Present,

@@ -17,7 +17,7 @@ const SYNTAX = /^([+-]?)(\d{0,40})(?:\.(\d{0,40}))?(?:([KMGTPE]i)|[eE]([+-]?\d{1
 const MOST_REMEMBERED = 2000;
 const remembered = new Map<string | number, Quantity>();
 
-/** A cluster writes the same few amounts over and over, so those are remembered. */
+/** A cluster repeats the same few amounts, so the results are cached. */
 export function parseQuantity(value: string | number): Quantity | undefined {
   const known = remembered.get(value);
   if (known) return known;
@@ -78,6 +78,6 @@ export const larger = (a: Quantity, b: Quantity): Quantity => (b.nanos > a.nanos
 /** Cores, bytes or a count. Inexact, so for percentages and charts only. */
 export const toNumber = ({ nanos }: Quantity): number => Number(nanos) / 1e9;
 
-/** Neither rounded nor capped. There is no share of nothing. */
+/** Neither rounded nor capped. Undefined when `whole` is zero. */
 export const percentOf = (part: Quantity, whole: Quantity): number | undefined =>
   whole.nanos > 0n ? Number((part.nanos * 10n ** 17n) / whole.nanos) / 1e15 : undefined;

@@ -1,8 +1,8 @@
 import { type Amounts, addAmounts, formatAmounts, largestAmounts, parseAmounts } from "./amounts.ts";
 import { findCondition } from "./conditions.ts";
+import type { WireResourceList } from "./object.ts";
 import { type Container, type ContainerStatus, isSidecar, type PodSpec, type PodStatus } from "./pod-spec.ts";
 import type { ResourceList } from "./quantity.ts";
-import type { WireResourceList } from "./wire-resource-list.ts";
 
 const ONE_POD = parseAmounts({ pods: 1 });
 

@@ -12,7 +12,7 @@ export const LabelSelector = z.object({
 });
 export type LabelSelector = z.infer<typeof LabelSelector>;
 
-/** A label may be called "constructor", so inherited keys must not answer. */
+/** Reads own keys only, because a label may be called "constructor". */
 export const labelOf = (labels: Labels | undefined, key: string): string | undefined =>
   labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
 

@@ -1,17 +1,17 @@
+import type { WireResourceList } from "../kubernetes/object.ts";
 import { type Placement, placementOf } from "../kubernetes/placement.ts";
 import type { Container, PodSpec } from "../kubernetes/pod-spec.ts";
 import { podRequests } from "../kubernetes/requests.ts";
 import { hasLabels, type Labels, labelOf } from "../kubernetes/selectors.ts";
 import type { Toleration } from "../kubernetes/taints.ts";
-import type { WireResourceList } from "../kubernetes/wire-resource-list.ts";
 import { isDefined, unique } from "../lib/collections.ts";
 import { limitRange } from "../resources/core/limit-range.ts";
 import { resourceQuota } from "../resources/core/resource-quota.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Kind } from "../resources/kind.ts";
 import type { Template } from "./manifest/template.ts";
-import type { SchedulingCluster, Shape } from "./scheduling/cluster.ts";
-import type { Doubts } from "./scheduling/doubts.ts";
+import type { PodProfile, SchedulingCluster } from "./scheduling/cluster.ts";
+import type { UnmodelledFlags } from "./scheduling/unmodelled.ts";
 
 const NODE_STATE = "node.kubernetes.io/";
 const DAEMON_TOLERATES = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
@@ -27,15 +27,15 @@ const REVISION_LABELS = new Map([
   ["Job", "batch.kubernetes.io/controller-uid"],
   ["CronJob", "batch.kubernetes.io/controller-uid"],
 ]);
-/** No real label can have this value. */
+/** Stands for the hash of a template that is not running yet. No real label can have this value. */
 const NEW_REVISION = "(new)";
 const MAX_REVISIONS = 3;
 
 /** The pod as its controller and the API server would hand it to the scheduler. */
-export function admit(template: Template, cluster: SchedulingCluster): Shape {
+export function admit(template: Template, cluster: SchedulingCluster): PodProfile {
   const { kind, namespace, name = NEW_REVISION, labels, spec } = template;
   const ranges = cluster.inventory.list(limitRange).filter((range) => range.namespace === namespace);
-  // Leaving a default out can only raise the bound, so it is applied only where it is certain.
+  // With several LimitRanges the default is not defined. Leaving it out keeps the answer an upper bound.
   const defaultRequest = ranges.length === 1 && !spec.resources ? ranges[0]?.defaultRequest : undefined;
   const revision = REVISION_LABELS.get(kind);
   const job: Labels =
@@ -48,7 +48,7 @@ export function admit(template: Template, cluster: SchedulingCluster): Shape {
   };
 }
 
-export const admissionDoubts = ({ kind, namespace, spec }: Template, inventory: Inventory): Doubts => ({
+export const unmodelledInAdmission = ({ kind, namespace, spec }: Template, inventory: Inventory): UnmodelledFlags => ({
   quotas: mayExist(resourceQuota, namespace, inventory),
   limit_ranges: mayExist(limitRange, namespace, inventory),
   runtime_class: spec.runtimeClassName,
@@ -56,12 +56,18 @@ export const admissionDoubts = ({ kind, namespace, spec }: Template, inventory: 
 });
 
 /** Only the controller knows a template's hash, so rules that depend on it are tried with each running one too. */
-export function runningRevisions({ kind, labels }: Template, shape: Shape, { cohorts }: SchedulingCluster): Shape[] {
+export function runningRevisions(
+  { kind, labels }: Template,
+  profile: PodProfile,
+  { groups }: SchedulingCluster,
+): PodProfile[] {
   const key = REVISION_LABELS.get(kind);
-  if (!key || !JSON.stringify(shape.placement).includes(key)) return [];
-  const replicas = cohorts.filter((cohort) => cohort.namespace === shape.namespace && hasLabels(cohort.labels, labels));
-  const revisions = unique(replicas.map((cohort) => labelOf(cohort.labels, key)).filter(isDefined));
-  return revisions.slice(0, MAX_REVISIONS).map((value) => ({ ...shape, labels: { ...shape.labels, [key]: value } }));
+  if (!key || !JSON.stringify(profile.placement).includes(key)) return [];
+  const replicas = groups.filter((group) => group.namespace === profile.namespace && hasLabels(group.labels, labels));
+  const revisions = unique(replicas.map((group) => labelOf(group.labels, key)).filter(isDefined));
+  return revisions
+    .slice(0, MAX_REVISIONS)
+    .map((value) => ({ ...profile, labels: { ...profile.labels, [key]: value } }));
 }
 
 function mayExist(kind: Kind, namespace: string, inventory: Inventory): boolean {
@@ -70,7 +76,9 @@ function mayExist(kind: Kind, namespace: string, inventory: Inventory): boolean 
   return inventory.list(kind).some((record) => record.namespace === namespace);
 }
 
-/** A limit with no request is the request. At the level of the pod, the containers' requests come first. */
+/**
+ * A limit with no request becomes the request. A pod-level limit does so only if no container asks for that resource.
+ */
 function withRequests(spec: PodSpec, defaultRequest: WireResourceList | undefined): PodSpec {
   const defaulted = (fallback?: WireResourceList) => {
     const fill = ({ resources, ...container }: Container) => ({

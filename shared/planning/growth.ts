@@ -7,22 +7,22 @@ import { isDefined, sortBy, sumBy } from "../lib/collections.ts";
 import type { Node } from "../resources/node.ts";
 import { isDaemon } from "../resources/pod.ts";
 import type { GroupGrowth, Growth } from "./model.ts";
-import type { Host, Shape } from "./scheduling/cluster.ts";
-import type { Layout } from "./scheduling/layout.ts";
+import type { Host, PodProfile } from "./scheduling/cluster.ts";
 import { nodeRefusal } from "./scheduling/node-rules.ts";
 import { emptyRoom, occupy, replicasIn, takenPort, unitsOf } from "./scheduling/room.ts";
+import type { Simulation } from "./scheduling/simulation.ts";
 import { topologyRulesOf } from "./scheduling/topology.ts";
 
 type Outcome = Omit<GroupGrowth, "id" | "name">;
 
-/** What one new node would take. */
-interface Yield {
+/** How many replicas fit on one new node. */
+interface NewNodeFit {
   replicas: number;
   limitedBy: string;
 }
 
-/** These say what has befallen a node, and not what kind it is. */
-const PASSING_TAINT =
+/** Taints that describe a node's passing state. A new node of the same group would not have them. */
+const TEMPORARY_TAINT =
   /^node\.(cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$|^karpenter\.sh\/(disrupt|unregistered)/;
 
 const MISMATCHES = new Map([
@@ -32,16 +32,16 @@ const MISMATCHES = new Map([
 ]);
 
 /** At most how many replicas would fit on the nodes that autoscalers may still add. */
-export function growthOf(shape: Shape, layout: Layout): Growth | undefined {
-  const growing = ceilingsOf(layout.cluster.inventory).filter(mayGrow);
+export function growthOf(profile: PodProfile, simulation: Simulation): Growth | undefined {
+  const growing = ceilingsOf(simulation.cluster.inventory).filter(mayGrow);
   if (growing.length === 0) return undefined;
-  const evaluations = evaluatePools(layout.cluster.inventory)(shape);
-  const bestYield = yieldFinder(shape, layout);
+  const evaluations = evaluatePools(simulation.cluster.inventory)(profile);
+  const fitOnNewNode = newNodeFitter(profile, simulation);
 
   const groups = growing.map((group): GroupGrowth => {
     const evaluation = evaluations.find(({ pool }) => pool.name === group.pool?.name);
-    const best = bestYield(group.nodes);
-    const outcome = evaluation ? inPool(group, evaluation, shape, best) : inGroup(group, best);
+    const best = fitOnNewNode(group.nodes);
+    const outcome = evaluation ? inPool(group, evaluation, profile, best) : inGroup(group, best);
     return { id: group.id, name: group.name, ...outcome };
   });
   const counts = groups.map(({ replicas }) => replicas);
@@ -52,14 +52,19 @@ const UNKNOWN: Outcome = { state: "unknown" };
 const AT_MAX_SIZE: Outcome = { state: "limited", replicas: 0, limitedBy: "max_size" };
 
 /** A node group adds copies of the nodes that it has. */
-function inGroup({ spareNodes }: Ceiling, best: Yield | undefined): Outcome {
+function inGroup({ spareNodes }: Ceiling, best: NewNodeFit | undefined): Outcome {
   if (best?.replicas === 0) return { state: "excluded", replicas: 0, limitedBy: best.limitedBy };
   if (spareNodes === 0) return AT_MAX_SIZE;
   return best && spareNodes ? { ...AT_MAX_SIZE, replicas: spareNodes * best.replicas } : UNKNOWN;
 }
 
 /** A pool may launch machines of any size, so only its limits bound it. */
-function inPool(group: Ceiling, { evidence }: PoolEvaluation, { requests }: Shape, best: Yield | undefined): Outcome {
+function inPool(
+  group: Ceiling,
+  { evidence }: PoolEvaluation,
+  { requests }: PodProfile,
+  best: NewNodeFit | undefined,
+): Outcome {
   const { pool, nodes, growth, spareNodes, headroom = new Map() } = group;
   const mismatch = evidence.find(({ predicate }) => predicate !== "configuredLimit");
   if (mismatch) return { state: "excluded", replicas: 0, limitedBy: MISMATCHES.get(mismatch.predicate) ?? "not_ready" };
@@ -79,25 +84,30 @@ function inPool(group: Ceiling, { evidence }: PoolEvaluation, { requests }: Shap
   return replicas === Infinity ? UNKNOWN : { state: "limited", replicas, limitedBy: `limits.${limitedBy}` };
 }
 
-function yieldFinder(shape: Shape, layout: Layout): (nodes: readonly Node[]) => Yield | undefined {
-  const hosts = new Map(layout.cluster.hosts.map((host) => [host.node.name, host]));
-  const alone = topologyRulesOf(shape, layout).fences.some(({ self, key }) => self && key === HOSTNAME_LABEL);
+function newNodeFitter(
+  profile: PodProfile,
+  simulation: Simulation,
+): (nodes: readonly Node[]) => NewNodeFit | undefined {
+  const hosts = new Map(simulation.cluster.hosts.map((host) => [host.node.name, host]));
+  const alone = topologyRulesOf(profile, simulation).antiAffinities.some(
+    ({ self, key }) => self && key === HOSTNAME_LABEL,
+  );
   return (nodes) => {
-    const yields = nodes.flatMap(({ name }) => hosts.get(name) ?? []).map((host) => yieldOf(host, shape, alone));
-    return sortBy(yields, ({ replicas }) => -replicas)[0];
+    const fits = nodes.flatMap(({ name }) => hosts.get(name) ?? []).map((host) => fitOnCopyOf(host, profile, alone));
+    return sortBy(fits, ({ replicas }) => -replicas)[0];
   };
 }
 
-/** On a copy of the host that runs only its DaemonSet and static pods. */
-function yieldOf({ node, residents }: Host, { placement, requests }: Shape, alone: boolean): Yield {
+/** A new node is taken to be a copy of this one that runs only its DaemonSet and static pods. */
+function fitOnCopyOf({ node, pods }: Host, { placement, requests }: PodProfile, alone: boolean): NewNodeFit {
   const labels = { ...node.labels, [HOSTNAME_LABEL]: "" };
-  const taints = node.taints.filter(({ key }) => !PASSING_TAINT.test(key));
+  const taints = node.taints.filter(({ key }) => !TEMPORARY_TAINT.test(key));
   const refusal = nodeRefusal({ name: "", labels }, taints, placement);
   if (refusal) return { replicas: 0, limitedBy: refusal.limitedBy };
 
   const room = emptyRoom(node.allocatable);
-  for (const resident of residents.filter(({ sample }) => isDaemon(sample) || sample.isStatic)) {
-    occupy(room, unitsOf(resident.requests), resident.placement.hostPorts);
+  for (const pod of pods.filter(({ sample }) => isDaemon(sample) || sample.isStatic)) {
+    occupy(room, unitsOf(pod.requests), pod.placement.hostPorts);
   }
   if (takenPort(room, placement.hostPorts)) return { replicas: 0, limitedBy: "host_port" };
   const { replicas, limitedBy } = replicasIn(room.free, unitsOf(requests));

@@ -1,7 +1,7 @@
 import type { LossVerdict, NoForecast, Unmodelled } from "./model.ts";
 
 export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
-  volumes: "Volumes may tie a pod to a zone or node, or run into an attachment limit.",
+  volumes: "Volumes may bind a pod to a zone or node, or run into an attachment limit.",
   dynamic_resources: "Devices claimed through dynamic resource allocation are not counted.",
   pod_affinity: "Required pod affinity is not applied.",
   several_topology_keys: "Rules on several topology keys apply at once, so the scheduler's order matters.",

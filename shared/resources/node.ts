@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { canonicalResources } from "../kubernetes/amounts.ts";
 import { Conditions, findCondition } from "../kubernetes/conditions.ts";
-import { Metadata } from "../kubernetes/object.ts";
+import { Metadata, WireResourceList } from "../kubernetes/object.ts";
 import { Taint } from "../kubernetes/taints.ts";
-import { WireResourceList } from "../kubernetes/wire-resource-list.ts";
 import { degraded, healthy, suspended, unknown } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
 

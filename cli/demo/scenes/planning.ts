@@ -1,8 +1,13 @@
 import { sortBy } from "../../../shared/lib/collections.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { DAY, HOUR } from "../../../shared/lib/time.ts";
-import { type DayOfPeaks, HOURLY_DAYS, startOfDay, withSample } from "../../../shared/planning/history/peaks.ts";
-import { historyRow } from "../../../shared/planning/history/rows.ts";
+import {
+  type DayOfPeaks,
+  HOURLY_DAYS,
+  historyRow,
+  startOfDay,
+  withSample,
+} from "../../../shared/planning/history/peaks.ts";
 import { sampleLevels } from "../../../shared/planning/history/sample.ts";
 import { type Levels, TrackedResource } from "../../../shared/planning/model.ts";
 import { createInventory, recordKey } from "../../../shared/resources/inventory.ts";

@@ -1,8 +1,14 @@
 import { RpcTarget } from "cloudflare:workers";
 import { DAY, RETENTION } from "../../../shared/lib/time.ts";
 import { historyOf } from "../../../shared/planning/history/history.ts";
-import { type DayOfPeaks, HOURLY_DAYS, startOfDay, withSample } from "../../../shared/planning/history/peaks.ts";
-import { HistoryRow, historyRow } from "../../../shared/planning/history/rows.ts";
+import {
+  type DayOfPeaks,
+  HistoryRow,
+  HOURLY_DAYS,
+  historyRow,
+  startOfDay,
+  withSample,
+} from "../../../shared/planning/history/peaks.ts";
 import type { CapacitySample } from "../../collector/planning.ts";
 import type { JournalContext } from "../context.ts";
 

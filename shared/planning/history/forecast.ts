@@ -1,8 +1,7 @@
-import { sortBy } from "../../lib/collections.ts";
+import { sortBy, sumBy } from "../../lib/collections.ts";
 import { DAY, iso } from "../../lib/time.ts";
 import { type CapacityHistory, type Forecast, type Levels, NoForecast, TrackedResource } from "../model.ts";
 import { type DayOfPeaks, hoursOf, startOfDay } from "./peaks.ts";
-import { risingLine } from "./trend.ts";
 
 const TREND_DAYS = 90;
 const FEWEST_DAYS = 14;
@@ -23,7 +22,7 @@ export function forecastOf(days: DayOfPeaks[], now: number): Pick<CapacityHistor
     ({ atLeast }) => (atLeast ? 1 : 0),
     ({ daysUntilFull }) => daysUntilFull,
   );
-  // The reasons are in order of how far a resource got.
+  // The reasons are listed in the order of the checks, so the last one is of the resource that passed the most.
   return forecast ? { forecast } : { noForecast: NoForecast.options.findLast((reason) => outcomes.includes(reason)) };
 }
 
@@ -42,7 +41,7 @@ function forecastFor(
   const line = risingLine(points);
   if (!line) return "no_trend";
 
-  // An autoscaler keeps allocatable just above requests, so it is no limit there.
+  // An autoscaler keeps allocatable just above requests, so the limit of an autoscaled cluster is its ceiling.
   const against = latest.autoscaled ? "ceiling" : "allocatable";
   const known = latest[resource]?.[against];
   const limit = known ?? latest[resource]?.ceilingAtLeast;
@@ -54,4 +53,37 @@ function forecastFor(
   const fullOn = iso(today + daysUntilFull * DAY).slice(0, 10);
   const trend = { growthPerDay: line.slope, observedDays: points.length };
   return { resource, daysUntilFull, fullOn, against, limit, atLeast, ...trend };
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** Three standard deviations: by chance, about one flat series in 700 passes. */
+const SIGNIFICANCE = 3;
+
+/**
+ * A Theil-Sen line, which a few spikes do not bend, if the points rise steadily: by the Mann-Kendall test,
+ * and in each half on its own, since one step up would pass that test too.
+ */
+function risingLine(points: Point[]): { slope: number; at(x: number): number } | undefined {
+  const n = points.length;
+  const slopes = slopesOf(points);
+  const deviation = Math.sqrt((n * (n - 1) * (2 * n + 5)) / 18);
+  const halves = [points.slice(0, Math.ceil(n / 2)), points.slice(Math.floor(n / 2))];
+  const slope = median(slopes);
+  const steady = halves.every((half) => median(slopesOf(half)) > slope / 4);
+  if (slope <= 0 || sumBy(slopes, Math.sign) < SIGNIFICANCE * deviation || !steady) return undefined;
+
+  const intercept = median(points.map(({ x, y }) => y - slope * x));
+  return { slope, at: (x) => intercept + slope * x };
+}
+
+const slopesOf = (points: Point[]) =>
+  points.flatMap((a, index) => points.slice(index + 1).map((b) => (b.y - a.y) / (b.x - a.x)));
+
+function median(values: number[]): number {
+  const sorted = Float64Array.from(values).sort();
+  return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
 }

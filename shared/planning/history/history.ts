@@ -12,7 +12,7 @@ export function historyOf(days: DayOfPeaks[], length: number, now: number): Capa
   const all = hourly ? days.flatMap(hoursOf) : days.map(({ day, peaks }) => ({ at: day, levels: peaks }));
   const points = all.filter(({ at }) => at >= start && at <= current);
 
-  // The hour or day that is running may yet be observed, so it is no gap.
+  // The current hour or day may still be observed, so it is not a gap.
   const edges = [...(days.some(({ day }) => day + DAY <= start) ? [start - step] : []), ...points.map(({ at }) => at)];
   const gaps = edges.map((at, index) => ({ start: at + step, end: edges[index + 1] ?? current }));
   return {

@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { parseJson } from "../../lib/json.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import { type Level, Levels, TrackedResource } from "../model.ts";
 
 /** By the hour of the day, in UTC. An hour that was not observed is absent. */
-export const HourlyPeaks = z.record(z.string().regex(/^(1?\d|2[0-3])$/), Levels);
+const HourlyPeaks = z.record(z.string().regex(/^(1?\d|2[0-3])$/), Levels);
 
 export interface DayOfPeaks {
   /** When the day starts. */
@@ -12,7 +13,7 @@ export interface DayOfPeaks {
   hours?: z.infer<typeof HourlyPeaks>;
 }
 
-/** How long hours are kept apart. */
+/** For how many days hourly peaks are kept. */
 export const HOURLY_DAYS = 7;
 
 /** A sample is stored only if it passes a peak by this factor, so most refreshes write nothing. */
@@ -57,3 +58,22 @@ function highestLevel(a: Level, b: Level): Level {
 
 export const hoursOf = ({ day, hours = {} }: DayOfPeaks) =>
   Object.entries(hours).map(([hour, levels]) => ({ at: day + Number(hour) * HOUR, levels }));
+
+const Json = z.string().transform(parseJson);
+
+/** One cluster's day, as it is stored and backed up. */
+export const HistoryRow = z.object({
+  cluster: z.string(),
+  day: z.int().nonnegative().max(Date.UTC(9999)).multipleOf(DAY),
+  peaks: Json.pipe(Levels),
+  hours: Json.pipe(HourlyPeaks)
+    .nullable()
+    .transform((hours) => hours ?? undefined),
+});
+
+export const historyRow = (cluster: string, { day, peaks, hours }: DayOfPeaks): z.input<typeof HistoryRow> => ({
+  cluster,
+  day,
+  peaks: JSON.stringify(peaks),
+  hours: hours ? JSON.stringify(hours) : null,
+});

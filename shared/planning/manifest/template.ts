@@ -5,7 +5,7 @@ import { isObject } from "../../lib/collections.ts";
 import type { YamlDocument } from "../../lib/yaml.ts";
 import { parseAs, type Refuse } from "./conform.ts";
 import { invalidManifest, type ManifestPath, readDocuments } from "./documents.ts";
-import { podSpecFaults } from "./faults.ts";
+import { podSpecFaults } from "./pod-spec-faults.ts";
 
 /** The pod that a workload would create. */
 export interface Template {

@@ -7,13 +7,13 @@ import { moves } from "./loss.ts";
 
 const MAX_WORKLOADS = 100;
 
-/** The workloads that one loss would stop altogether. Pods that run to completion serve nobody meanwhile. */
+/** The workloads with every replica on one node or in one zone. Pods that run to completion are left out. */
 export function concentrationOf({
-  cohorts,
+  groups,
   inventory,
 }: SchedulingCluster): Pick<Resilience, "singleNode" | "singleZone"> {
-  const serving = cohorts
-    .filter((cohort) => moves(cohort) && !cohort.sample.runsOnce)
+  const serving = groups
+    .filter((group) => moves(group) && !group.sample.runsOnce)
     .map(({ sample, hosts }) => ({ workload: workloadOf(sample, inventory), hosts }));
   const workloads = [...groupBy(serving, ({ workload }) => refKey(workload)).values()];
 

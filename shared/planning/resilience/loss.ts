@@ -4,34 +4,39 @@ import type { Inventory } from "../../resources/inventory.ts";
 import { workloadOf } from "../../resources/ownership.ts";
 import { isDaemon } from "../../resources/pod.ts";
 import type { Loss, LossVerdict } from "../model.ts";
-import type { Cohort, Host, SchedulingCluster } from "../scheduling/cluster.ts";
-import { clusterDoubts, listDoubts, placementDoubts } from "../scheduling/doubts.ts";
-import { Layout } from "../scheduling/layout.ts";
-import type { Neighbours } from "../scheduling/neighbours.ts";
-import { type Leftover, pack } from "./packing.ts";
-import { cannotFitAlone, shortfallOf } from "./proof.ts";
+import type { Host, PodGroup, SchedulingCluster } from "../scheduling/cluster.ts";
+import { pack, type UnplacedPods } from "../scheduling/packing.ts";
+import type { PodIndex } from "../scheduling/pod-index.ts";
+import { cannotFitAlone, shortfallOf } from "../scheduling/proof.ts";
+import { Simulation } from "../scheduling/simulation.ts";
+import { listUnmodelled, unmodelledInCluster, unmodelledInPlacement } from "../scheduling/unmodelled.ts";
 
 const MAX_WORKLOADS = 50;
 
-/** A terminating pod's replacement, if it has one, is already a pod of its own. */
-export const moves = ({ sample }: Cohort): boolean =>
+/**
+ * Whether pods would be recreated on another node. A terminating pod is not, because any replacement exists already.
+ */
+export const moves = ({ sample }: PodGroup): boolean =>
   !isDaemon(sample) && !sample.isStatic && sample.deletedAt === undefined;
 
 export function lossOf(
   name: string,
   hosts: Host[],
   cluster: SchedulingCluster,
-  neighbours: Neighbours,
+  podIndex: PodIndex,
   budget: number,
 ): Loss {
   const lost = new Set(hosts);
-  const pods = hosts.flatMap(({ residents }) => residents.filter(moves));
-  const displaced = [...groupBy(pods, (cohort) => cohort)].map(([cohort, all]) => ({ cohort, pods: all.length }));
-  const untouched = new Layout(cluster, neighbours, lost);
+  const pods = hosts.flatMap(({ pods }) => pods.filter(moves));
+  const displaced = [...groupBy(pods, (group) => group)].map(([group, all]) => ({ group, pods: all.length }));
+  const untouched = new Simulation(cluster, podIndex, lost);
   const shortfall = shortfallOf(displaced, untouched);
-  const leftovers = pack(displaced, new Layout(cluster, neighbours, lost), budget);
-  const placements = unique(displaced.map(({ cohort }) => cohort.placement));
-  const unmodelled = listDoubts(pods.length > 0 ? clusterDoubts(untouched) : {}, ...placements.map(placementDoubts));
+  const leftovers = pack(displaced, new Simulation(cluster, podIndex, lost), budget);
+  const placements = unique(displaced.map(({ group }) => group.placement));
+  const unmodelled = listUnmodelled(
+    pods.length > 0 ? unmodelledInCluster(untouched) : {},
+    ...placements.map(unmodelledInPlacement),
+  );
 
   function decide(): LossVerdict {
     if (Object.keys(shortfall).length > 0) return "fails";
@@ -56,10 +61,10 @@ export function lossOf(
   return { ...loss, summary: summaryOf(loss) };
 }
 
-function byWorkload(leftovers: Leftover[], inventory: Inventory): Loss["unplaced"] {
+function byWorkload(leftovers: UnplacedPods[], inventory: Inventory): Loss["unplaced"] {
   const workloads = new Map<string, Loss["unplaced"][number]>();
-  for (const { cohort, pods, limitedBy } of leftovers) {
-    const workload = workloadOf(cohort.sample, inventory);
+  for (const { group, pods, limitedBy } of leftovers) {
+    const workload = workloadOf(group.sample, inventory);
     const before = workloads.get(refKey(workload));
     workloads.set(refKey(workload), { workload, pods: pods + (before?.pods ?? 0), limitedBy });
   }

@@ -3,10 +3,10 @@ import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Resilience } from "../model.ts";
 import { clusterOf, type Host } from "../scheduling/cluster.ts";
-import { Neighbours } from "../scheduling/neighbours.ts";
+import { sizeRanker } from "../scheduling/packing.ts";
+import { PodIndex } from "../scheduling/pod-index.ts";
 import { concentrationOf } from "./concentration.ts";
 import { lossOf, moves } from "./loss.ts";
-import { weigher } from "./packing.ts";
 
 const MAX_ZONES = 20;
 /** For all the losses together. A step is about the work of trying one pod on one node. */
@@ -14,12 +14,12 @@ const STEPS = 20_000_000;
 
 export function resilience(inventory: Inventory, steps = STEPS): Resilience {
   const cluster = clusterOf(inventory);
-  const neighbours = new Neighbours(cluster);
+  const podIndex = new PodIndex(cluster);
   const zones = [...groupBy(cluster.hosts, ({ zone }) => zone)].flatMap(([name, hosts]) =>
-    name === undefined ? [] : [{ name, hosts, pods: sumBy(hosts, ({ residents }) => residents.filter(moves).length) }],
+    name === undefined ? [] : [{ name, hosts, pods: sumBy(hosts, ({ pods }) => pods.filter(moves).length) }],
   );
   const examined = sortBy(zones, ({ pods }) => -pods).slice(0, MAX_ZONES);
-  const lose = (name: string, hosts: Host[]) => lossOf(name, hosts, cluster, neighbours, steps / (examined.length + 1));
+  const lose = (name: string, hosts: Host[]) => lossOf(name, hosts, cluster, podIndex, steps / (examined.length + 1));
   const busiest = busiestOf(cluster.hosts);
   return {
     busiestNode: busiest && lose(busiest.node.name, [busiest]),
@@ -33,9 +33,9 @@ export function resilience(inventory: Inventory, steps = STEPS): Resilience {
 
 /** The node whose loss displaces the most requests, and then the most pods. */
 function busiestOf(hosts: Host[]): Host | undefined {
-  const weight = weigher(hosts);
+  const weight = sizeRanker(hosts);
   const loads = hosts.map((host) => {
-    const pods = host.residents.filter(moves);
+    const pods = host.pods.filter(moves);
     return { host, load: sumBy(pods, weight), pods: pods.length };
   });
   return sortBy(

@@ -11,34 +11,35 @@ import { isScheduled, type Pod, pod as podKind } from "../../resources/pod.ts";
 import { effectiveTaints } from "./node-rules.ts";
 import { emptyRoom, occupy, type Room, unitsOf } from "./room.ts";
 
-/** All that the scheduler asks about a pod. */
-export interface Shape {
+/** Everything about a pod that the scheduler looks at. */
+export interface PodProfile {
   namespace: string;
   labels?: Labels;
   requests: ResourceList;
   placement: Placement;
 }
 
-/** Scheduled pods of one owner that are alike in every way that matters here. */
-export interface Cohort extends Shape {
+/** Pods of one owner that look the same to the scheduler. */
+export interface PodGroup extends PodProfile {
   sample: Pod;
-  /** One entry for each pod. */
+  /** The node of each pod, so a node may appear more than once. */
   hosts: Host[];
 }
 
+/** A node, with the pods that run on it and the room that they leave. */
 export interface Host {
   node: Node;
   zone?: string;
   taints: Taint[];
   room: Room;
-  /** One entry for each pod. */
-  residents: Cohort[];
+  /** The group of each pod, so a group may appear more than once. */
+  pods: PodGroup[];
 }
 
 export interface SchedulingCluster {
   inventory: Inventory;
   hosts: Host[];
-  cohorts: Cohort[];
+  groups: PodGroup[];
 }
 
 /** Refuses to go on without nodes or pods: a node whose pods were not seen would look empty. */
@@ -46,19 +47,19 @@ export function clusterOf(inventory: Inventory): SchedulingCluster {
   requireObserved(inventory, nodeKind);
   requireObserved(inventory, podKind);
   const hosts = new Map(inventory.list(nodeKind).map((node) => [node.name, hostOf(node)]));
-  const cohorts: Cohort[] = [];
-  const cohortOf = cohortFinder(cohorts);
+  const groups: PodGroup[] = [];
+  const podGroupOf = groupFinder(groups);
 
-  let cohort: Cohort | undefined;
+  let group: PodGroup | undefined;
   for (const pod of inventory.list(podKind)) {
     const host = isScheduled(pod) ? hosts.get(pod.nodeName ?? "") : undefined;
     if (!host) continue;
-    if (!cohort || !isTwin(pod, cohort.sample)) cohort = cohortOf(pod);
-    cohort.hosts.push(host);
-    host.residents.push(cohort);
+    if (!group || !isSameGroup(pod, group.sample)) group = podGroupOf(pod);
+    group.hosts.push(host);
+    host.pods.push(group);
     occupy(host.room, unitsOf(pod.requests), pod.placement.hostPorts);
   }
-  return { inventory, hosts: [...hosts.values()], cohorts };
+  return { inventory, hosts: [...hosts.values()], groups };
 }
 
 const hostOf = (node: Node): Host => ({
@@ -66,11 +67,11 @@ const hostOf = (node: Node): Host => ({
   zone: labelOf(node.labels, ZONE_LABEL) ?? labelOf(node.labels, "failure-domain.beta.kubernetes.io/zone"),
   taints: effectiveTaints(node),
   room: emptyRoom(node.allocatable),
-  residents: [],
+  pods: [],
 });
 
-/** Replicas are next to each other in the list, so most need no key. */
-const isTwin = (a: Pod, b: Pod) =>
+/** Replicas are adjacent in the pod list and share their parts, so comparing references groups most of them. */
+const isSameGroup = (a: Pod, b: Pod) =>
   a.owner?.controller &&
   a.owner === b.owner &&
   a.namespace === b.namespace &&
@@ -79,17 +80,17 @@ const isTwin = (a: Pod, b: Pod) =>
   a.placement === b.placement &&
   a.deletedAt === b.deletedAt;
 
-/** Adds each new cohort to `cohorts`. Most owners have one, and then its parts need never be compared. */
-function cohortFinder(cohorts: Cohort[]): (pod: Pod) => Cohort {
-  const firsts = new Map<string, Cohort>();
-  const others = new Map<string, Cohort>();
-  const keyOf = cohortKeys();
+/** Finds a pod's group, or adds one to `groups`. A pod is compared in depth only if its owner already has a group. */
+function groupFinder(groups: PodGroup[]): (pod: Pod) => PodGroup {
+  const firsts = new Map<string, PodGroup>();
+  const others = new Map<string, PodGroup>();
+  const keyOf = groupKeys();
 
-  function begin(sample: Pod): Cohort {
+  function begin(sample: Pod): PodGroup {
     const { namespace = "", labels, requests, placement } = sample;
-    const cohort = { namespace, labels, requests, placement, sample, hosts: [] };
-    cohorts.push(cohort);
-    return cohort;
+    const group = { namespace, labels, requests, placement, sample, hosts: [] };
+    groups.push(group);
+    return group;
   }
 
   return (pod) => {
@@ -102,7 +103,7 @@ function cohortFinder(cohorts: Cohort[]): (pod: Pod) => Cohort {
 const sourceOf = ({ namespace, name, owner }: Pod) =>
   `${namespace} ${owner?.controller ? `${owner.kind}/${owner.name}` : name}`;
 
-function cohortKeys(): (pod: Pod) => string {
+function groupKeys(): (pod: Pod) => string {
   const byText = new Map<string, number>();
   const byIdentity = new Map<object | undefined, number>();
   const numberFor = (part: object | undefined) => cached(byText, JSON.stringify(part), () => byText.size);

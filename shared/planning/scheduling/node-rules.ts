@@ -56,6 +56,6 @@ const meetsTerm = ({ name, labels }: Labelled, { matchExpressions = [], matchFie
   matchExpressions.every((requirement) => meetsRequirement(labels, requirement)) &&
   matchFields.every((requirement) => meetsRequirement({ "metadata.name": name }, requirement));
 
-/** Equal for pods to which every node gives the same answer. */
+/** Pods with the same key are allowed on the same nodes. */
 export const nodeRulesKey = ({ nodeSelector, nodeAffinity, tolerations }: Placement): string =>
   JSON.stringify([nodeSelector, nodeAffinity, tolerations]);

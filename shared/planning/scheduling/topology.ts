@@ -2,13 +2,15 @@ import { cached, memoize } from "../../capacity/memoize.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import type { PodAffinityTerm, SpreadConstraint } from "../../kubernetes/pod-spec.ts";
 import { type LabelSelector, type Labels, labelOf, matchesSelector } from "../../kubernetes/selectors.ts";
-import type { Cohort, Host, Shape } from "./cluster.ts";
-import type { Layout } from "./layout.ts";
-import { requirementsOf } from "./neighbours.ts";
+import type { Host, PodGroup, PodProfile } from "./cluster.ts";
 import { type NodeRejection, nodeRulesKey, selectorRefusal, taintRefusal } from "./node-rules.ts";
+import { requirementsOf } from "./pod-index.ts";
+import type { Simulation } from "./simulation.ts";
 
-/** Anti-affinity on one topology key. `self`: the pod also repels its own replicas. */
-export interface Fence {
+/**
+ * The domains of one topology key that anti-affinity closes to a pod. `self`: it also excludes the pod's own replicas.
+ */
+export interface AntiAffinity {
   key: string;
   taken: Set<string>;
   self: boolean;
@@ -26,21 +28,21 @@ export interface Spread {
   self: boolean;
 }
 
-/** The rules that tie one pod to where others are. */
+/** The rules that make a pod's placement depend on where other pods run. */
 export interface TopologyRules {
-  fences: Fence[];
+  antiAffinities: AntiAffinity[];
   spreads: Spread[];
 }
 
 export const domainOf = (host: Host, key: string): string | undefined => labelOf(host.node.labels, key);
 
-export const topologyRulesOf = (shape: Shape, layout: Layout): TopologyRules => ({
-  fences: fencesOf(shape, layout),
-  spreads: (shape.placement.spread ?? []).map((constraint) => spreadOf(constraint, shape, layout)),
+export const topologyRulesOf = (profile: PodProfile, simulation: Simulation): TopologyRules => ({
+  antiAffinities: antiAffinitiesOf(profile, simulation),
+  spreads: (profile.placement.spread ?? []).map((constraint) => spreadOf(constraint, profile, simulation)),
 });
 
-/** Answers for any number of nodes, until a pod is next placed. */
-export function topologyFilter({ fences, spreads }: TopologyRules, only = (_: Spread) => true) {
+/** Tells why the rules keep the pod off a node. Make a new filter after each placement. */
+export function topologyFilter({ antiAffinities, spreads }: TopologyRules, only = (_: Spread) => true) {
   const ceilings = spreads.map((spread) => (only(spread) ? fewest(spread) + spread.maxSkew : Infinity));
   return (host: Host): NodeRejection | undefined => {
     const skewed = spreads.find(({ key, counts, self }, index) => {
@@ -48,20 +50,20 @@ export function topologyFilter({ fences, spreads }: TopologyRules, only = (_: Sp
       return domain === undefined || (counts.get(domain) ?? 0) + Number(self) > (ceilings[index] ?? 0);
     });
     if (skewed) return { limitedBy: "topology_spread", detail: skewed.key };
-    const fence = fences.find(({ key, taken }) => {
+    const antiAffinity = antiAffinities.find(({ key, taken }) => {
       const domain = domainOf(host, key);
       return domain !== undefined && taken.has(domain);
     });
-    return fence && { limitedBy: "pod_anti_affinity", detail: fence.key };
+    return antiAffinity && { limitedBy: "pod_anti_affinity", detail: antiAffinity.key };
   };
 }
 
-export function recordPlacement({ fences, spreads }: TopologyRules, host: Host): void {
-  for (const fence of fences) if (fence.self) take(fence, host);
+export function recordPlacement({ antiAffinities, spreads }: TopologyRules, host: Host): void {
+  for (const antiAffinity of antiAffinities) if (antiAffinity.self) take(antiAffinity, host);
   for (const spread of spreads) if (spread.self) tally(spread, host);
 }
 
-function take({ key, taken }: Fence, host: Host): void {
+function take({ key, taken }: AntiAffinity, host: Host): void {
   const domain = domainOf(host, key);
   if (domain !== undefined) taken.add(domain);
 }
@@ -75,45 +77,46 @@ function fewest({ domains, tooFewDomains, counts }: Spread): number {
   return tooFewDomains || counts.size < domains.size ? 0 : Math.min(...counts.values());
 }
 
-/** Anti-affinity works both ways, and a terminating pod still repels. */
-function fencesOf(shape: Shape, layout: Layout): Fence[] {
-  const { neighbours } = layout;
-  const fences = new Map<string, Fence>();
-  const fenceOn = (key: string) => cached(fences, key, () => ({ key, taken: new Set<string>(), self: false }));
-  const avoid = (cohort: Cohort, fence: Fence) => {
-    for (const host of layout.hostsOf(cohort)) take(fence, host);
+/** Anti-affinity applies in both directions: the pod's own terms, and those of running or terminating pods. */
+function antiAffinitiesOf(profile: PodProfile, simulation: Simulation): AntiAffinity[] {
+  const { podIndex } = simulation;
+  const antiAffinities = new Map<string, AntiAffinity>();
+  const antiAffinityOn = (key: string) =>
+    cached(antiAffinities, key, () => ({ key, taken: new Set<string>(), self: false }));
+  const avoid = (group: PodGroup, antiAffinity: AntiAffinity) => {
+    for (const host of simulation.hostsOf(group)) take(antiAffinity, host);
   };
 
-  for (const term of shape.placement.podAntiAffinity ?? []) {
-    const selector = selectorOf(term, shape.labels);
-    const fence = fenceOn(term.topologyKey);
-    const covers = ({ namespace }: Shape) => neighbours.covers(term, shape.namespace, namespace);
-    for (const cohort of neighbours.matching(selector).filter(covers)) avoid(cohort, fence);
-    fence.self ||= matchesSelector(shape.labels, selector) && covers(shape);
+  for (const term of profile.placement.podAntiAffinity ?? []) {
+    const selector = selectorOf(term, profile.labels);
+    const antiAffinity = antiAffinityOn(term.topologyKey);
+    const covers = ({ namespace }: PodProfile) => podIndex.covers(term, profile.namespace, namespace);
+    for (const group of podIndex.matching(selector).filter(covers)) avoid(group, antiAffinity);
+    antiAffinity.self ||= matchesSelector(profile.labels, selector) && covers(profile);
   }
-  for (const { cohort, term } of neighbours.repelling(shape)) avoid(cohort, fenceOn(term.topologyKey));
-  return [...fences.values()];
+  for (const { group, term } of podIndex.termsAgainst(profile)) avoid(group, antiAffinityOn(term.topologyKey));
+  return [...antiAffinities.values()];
 }
 
-function spreadOf(constraint: SpreadConstraint, shape: Shape, layout: Layout): Spread {
+function spreadOf(constraint: SpreadConstraint, profile: PodProfile, simulation: Simulation): Spread {
   const { topologyKey: key, maxSkew, minDomains = 1 } = constraint;
-  const { hosts, domains } = eligibleFor(constraint, shape.placement, layout);
-  const self = matchesSelector(shape.labels, countingSelector(constraint, shape));
+  const { hosts, domains } = eligibleFor(constraint, profile.placement, simulation);
+  const self = matchesSelector(profile.labels, countingSelector(constraint, profile));
   const spread = { key, maxSkew, domains, tooFewDomains: domains.size < minDomains, counts: new Map(), self };
-  for (const cohort of countedBy(constraint, shape, layout)) {
-    for (const host of layout.hostsOf(cohort)) if (hosts.has(host)) tally(spread, host);
+  for (const group of countedBy(constraint, profile, simulation)) {
+    for (const host of simulation.hostsOf(group)) if (hosts.has(host)) tally(spread, host);
   }
   return spread;
 }
 
 /** A spread counts pods of its own namespace, and not those that are terminating. */
-export const countedBy = (constraint: SpreadConstraint, shape: Shape, { neighbours }: Layout): Cohort[] =>
-  neighbours
-    .matching(countingSelector(constraint, shape))
-    .filter(({ namespace, sample }) => namespace === shape.namespace && sample.deletedAt === undefined);
+export const countedBy = (constraint: SpreadConstraint, profile: PodProfile, { podIndex }: Simulation): PodGroup[] =>
+  podIndex
+    .matching(countingSelector(constraint, profile))
+    .filter(({ namespace, sample }) => namespace === profile.namespace && sample.deletedAt === undefined);
 
 /** Unlike anywhere else, an empty selector counts no pod. */
-function countingSelector(constraint: SpreadConstraint, { labels }: Shape): LabelSelector | undefined {
+function countingSelector(constraint: SpreadConstraint, { labels }: PodProfile): LabelSelector | undefined {
   const selector = selectorOf(constraint, labels);
   return selector && requirementsOf(selector).length > 0 ? selector : undefined;
 }
@@ -129,20 +132,20 @@ function selectorOf(rule: Omit<PodAffinityTerm, "topologyKey">, labels: Labels |
   return labelSelector && { ...labelSelector, matchExpressions: [...(labelSelector.matchExpressions ?? []), ...own] };
 }
 
-const eligibleIn = memoize((_: Layout) => new Map<string, { hosts: Set<Host>; domains: Set<string> }>());
+const eligibleIn = memoize((_: Simulation) => new Map<string, { hosts: Set<Host>; domains: Set<string> }>());
 
 /** The nodes whose pods and domains a constraint counts. A full or cordoned node is one of them. */
-function eligibleFor(constraint: SpreadConstraint, placement: Placement, layout: Layout) {
+function eligibleFor(constraint: SpreadConstraint, placement: Placement, simulation: Simulation) {
   const { topologyKey, nodeAffinityPolicy, nodeTaintsPolicy } = constraint;
   const keys = (placement.spread ?? []).map((rule) => rule.topologyKey);
   const identity = JSON.stringify([topologyKey, keys, nodeAffinityPolicy, nodeTaintsPolicy, nodeRulesKey(placement)]);
-  return cached(eligibleIn(layout), identity, () => {
-    layout.steps += 10 * layout.cluster.hosts.length;
-    const hosts = layout.cluster.hosts.filter(
+  return cached(eligibleIn(simulation), identity, () => {
+    simulation.steps += 10 * simulation.cluster.hosts.length;
+    const hosts = simulation.cluster.hosts.filter(
       (host) =>
         keys.every((key) => domainOf(host, key) !== undefined) &&
         (nodeAffinityPolicy === "Ignore" || !selectorRefusal(host.node, placement)) &&
-        (nodeTaintsPolicy !== "Honor" || !taintRefusal(layout.taintsOn(host), placement)),
+        (nodeTaintsPolicy !== "Honor" || !taintRefusal(simulation.taintsOn(host), placement)),
     );
     return { hosts: new Set(hosts), domains: new Set(hosts.map((host) => domainOf(host, topologyKey) ?? "")) };
   });

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { canonicalResources } from "../../kubernetes/amounts.ts";
 import { Condition, Conditions, findCondition, isTrue } from "../../kubernetes/conditions.ts";
-import { Metadata } from "../../kubernetes/object.ts";
+import { Metadata, WireResourceList } from "../../kubernetes/object.ts";
 import type { ResourceList } from "../../kubernetes/quantity.ts";
-import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
 import { degraded, healthy, progressing, unknown } from "../health.ts";
 import { defineKind } from "../kind.ts";
 import { ratioOf } from "../ratio.ts";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { Metadata } from "../../kubernetes/object.ts";
-import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
+import { Metadata, WireResourceList } from "../../kubernetes/object.ts";
 import { healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { canonicalResources } from "../../kubernetes/amounts.ts";
-import { Metadata } from "../../kubernetes/object.ts";
-import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
+import { Metadata, WireResourceList } from "../../kubernetes/object.ts";
 import { healthy } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { ratioOf } from "../ratio.ts";

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { canonicalResources } from "../../kubernetes/amounts.ts";
 import { type Condition, Conditions, findCondition } from "../../kubernetes/conditions.ts";
-import { groupOf, IntOrString, Metadata } from "../../kubernetes/object.ts";
+import { groupOf, IntOrString, Metadata, WireResourceList } from "../../kubernetes/object.ts";
 import { Labels, Requirement } from "../../kubernetes/selectors.ts";
 import { Taint } from "../../kubernetes/taints.ts";
-import { WireResourceList } from "../../kubernetes/wire-resource-list.ts";
 import { degraded, healthy, progressing, type Verdict } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { claimStage, failedCondition } from "./claim-stage.ts";

@@ -6,7 +6,7 @@ import { shop } from "../../../cli/demo/scenes/shop.ts";
 import { buildStage } from "../../../cli/demo/stage.ts";
 import { DAY } from "../../../shared/lib/time.ts";
 import { historyOf } from "../../../shared/planning/history/history.ts";
-import { HistoryRow } from "../../../shared/planning/history/rows.ts";
+import { HistoryRow } from "../../../shared/planning/history/peaks.ts";
 import { NOW } from "../../support/capacity.ts";
 
 test.each([0, 5])(

@@ -3,49 +3,48 @@ import type { PodAffinityTerm } from "../../kubernetes/pod-spec.ts";
 import { type LabelSelector, labelOf, matchesSelector } from "../../kubernetes/selectors.ts";
 import { groupBy, unique } from "../../lib/collections.ts";
 import { namespace as namespaceKind } from "../../resources/core/namespace.ts";
-import type { Cohort, SchedulingCluster, Shape } from "./cluster.ts";
+import type { PodGroup, PodProfile, SchedulingCluster } from "./cluster.ts";
 
 const NAME_LABEL = "kubernetes.io/metadata.name";
 
 /** Finds the pods that a rule concerns, through an index of their labels. */
-export class Neighbours {
+export class PodIndex {
   /** How many candidates were looked at, for callers that bound their work. */
   steps = 0;
   /** A namespace selector could not be evaluated, and was taken not to match. */
   guessed = false;
   readonly #cluster: SchedulingCluster;
-  readonly #byLabel = new Map<string, Map<string | undefined, Cohort[]>>();
-  readonly #termsByLabel = new Map<string | undefined, { cohort: Cohort; term: PodAffinityTerm }[]>();
+  readonly #byLabel = new Map<string, Map<string | undefined, PodGroup[]>>();
+  readonly #termsByLabel = new Map<string | undefined, { group: PodGroup; term: PodAffinityTerm }[]>();
 
   constructor(cluster: SchedulingCluster) {
     this.#cluster = cluster;
-    for (const cohort of cluster.cohorts) {
-      for (const term of cohort.placement.podAntiAffinity ?? []) {
+    for (const group of cluster.groups) {
+      for (const term of group.placement.podAntiAffinity ?? []) {
         const needed = term.labelSelector && neededLabel(term.labelSelector);
         for (const label of needed?.values.map((value) => `${needed.key}=${value}`) ?? [undefined]) {
-          cached(this.#termsByLabel, label, () => []).push({ cohort, term });
+          cached(this.#termsByLabel, label, () => []).push({ group, term });
         }
       }
     }
   }
 
-  /** In any namespace. */
-  matching(selector: LabelSelector | undefined): Cohort[] {
+  /** The pods that match the selector, in any namespace. */
+  matching(selector: LabelSelector | undefined): PodGroup[] {
     if (!selector) return [];
     const needed = neededLabel(selector);
     const candidates = needed?.values.flatMap((value) => this.#index(needed.key).get(value) ?? []);
-    this.steps += (candidates ?? this.#cluster.cohorts).length;
-    return (candidates ?? this.#cluster.cohorts).filter(({ labels }) => matchesSelector(labels, selector));
+    this.steps += (candidates ?? this.#cluster.groups).length;
+    return (candidates ?? this.#cluster.groups).filter(({ labels }) => matchesSelector(labels, selector));
   }
 
   /** The anti-affinity terms of scheduled pods that are aimed at this one. */
-  repelling({ namespace, labels = {} }: Shape) {
+  termsAgainst({ namespace, labels = {} }: PodProfile) {
     const pairs = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
     const candidates = [undefined, ...pairs].flatMap((label) => this.#termsByLabel.get(label) ?? []);
     this.steps += candidates.length;
     return candidates.filter(
-      ({ cohort, term }) =>
-        this.covers(term, cohort.namespace, namespace) && matchesSelector(labels, term.labelSelector),
+      ({ group, term }) => this.covers(term, group.namespace, namespace) && matchesSelector(labels, term.labelSelector),
     );
   }
 
@@ -65,8 +64,8 @@ export class Neighbours {
 
   #index(key: string) {
     return cached(this.#byLabel, key, () => {
-      this.steps += this.#cluster.cohorts.length / 10;
-      return groupBy(this.#cluster.cohorts, ({ labels }) => labelOf(labels, key));
+      this.steps += this.#cluster.groups.length / 10;
+      return groupBy(this.#cluster.groups, ({ labels }) => labelOf(labels, key));
     });
   }
 }
@@ -76,7 +75,10 @@ export const requirementsOf = ({ matchLabels = {}, matchExpressions = [] }: Labe
   ...matchExpressions,
 ];
 
-/** A label that every match must have. A component's name is shared by unrelated workloads, so it comes last. */
+/**
+ * A label that every matching pod has, to look up in the index. Unrelated workloads share a `component`, so it is the
+ * last choice.
+ */
 function neededLabel(selector: LabelSelector) {
   const needed = requirementsOf(selector).filter(({ operator }) => operator === "In");
   const best = needed.find(({ key }) => !key.endsWith("component")) ?? needed[0];

@@ -4,16 +4,16 @@ import { groupBy, unique } from "../../lib/collections.ts";
 import { isFinished, type Pod, pod as podKind } from "../../resources/pod.ts";
 import { Unmodelled } from "../model.ts";
 import type { SchedulingCluster } from "./cluster.ts";
-import type { Layout } from "./layout.ts";
 import { nodeRefusal } from "./node-rules.ts";
 import { replicasIn, unitsOf } from "./room.ts";
+import type { Simulation } from "./simulation.ts";
 
-export type Doubts = Partial<Record<Unmodelled, unknown>>;
+export type UnmodelledFlags = Partial<Record<Unmodelled, unknown>>;
 
-export const listDoubts = (...doubts: Doubts[]): Unmodelled[] =>
-  Unmodelled.options.filter((code) => doubts.some((some) => some[code]));
+export const listUnmodelled = (...flags: UnmodelledFlags[]): Unmodelled[] =>
+  Unmodelled.options.filter((code) => flags.some((some) => some[code]));
 
-export const placementDoubts = (placement: Placement): Doubts => ({
+export const unmodelledInPlacement = (placement: Placement): UnmodelledFlags => ({
   volumes: placement.usesVolumes,
   dynamic_resources: placement.usesDevices,
   pod_affinity: placement.podAffinity,
@@ -21,25 +21,28 @@ export const placementDoubts = (placement: Placement): Doubts => ({
   scheduling_gates: placement.gated,
 });
 
-/** To be asked after the rules have run, since it is they that find a selector they cannot evaluate. */
-export const clusterDoubts = ({ cluster, neighbours }: Pick<Layout, "cluster" | "neighbours">): Doubts => ({
-  namespace_selector: neighbours.guessed,
-  pending_pods: hasRivals(cluster),
+/** Call this after placing pods, because only that reveals a namespace selector that cannot be evaluated. */
+export const unmodelledInCluster = ({
+  cluster,
+  podIndex,
+}: Pick<Simulation, "cluster" | "podIndex">): UnmodelledFlags => ({
+  namespace_selector: podIndex.guessed,
+  pending_pods: pendingPodsCompete(cluster),
   unread_pods: cluster.inventory.coverage(podKind).skipped,
 });
 
-/** Each is held against every node. With more, some are taken to compete. */
-const MAX_WAITING_SHAPES = 100;
+/** Each kind of waiting pod is tried on every node. With more kinds than this, one is assumed to fit somewhere. */
+const MAX_WAITING_PROFILES = 100;
 
-/** Most clusters have a pod that fits nowhere, and that one takes room from nobody. */
-const hasRivals = memoize(({ inventory, hosts }: SchedulingCluster): boolean => {
+/** Whether a pending pod may take room first. One that fits on no node, as most clusters have, takes none. */
+const pendingPodsCompete = memoize(({ inventory, hosts }: SchedulingCluster): boolean => {
   const waiting = inventory.list(podKind).filter(isWaiting);
   if (!waiting.every(wasRefused)) return true;
-  const shapes = [...groupBy(waiting, ({ placement }) => placement)].flatMap(([placement, pods]) =>
+  const profiles = [...groupBy(waiting, ({ placement }) => placement)].flatMap(([placement, pods]) =>
     unique(pods.map(({ requests }) => requests)).map((requests) => ({ placement, needs: unitsOf(requests) })),
   );
-  if (shapes.length > MAX_WAITING_SHAPES) return true;
-  return shapes.some(({ placement, needs }) =>
+  if (profiles.length > MAX_WAITING_PROFILES) return true;
+  return profiles.some(({ placement, needs }) =>
     hosts.some(
       ({ node, taints, room }) => replicasIn(room.free, needs).replicas > 0 && !nodeRefusal(node, taints, placement),
     ),
@@ -49,6 +52,6 @@ const hasRivals = memoize(({ inventory, hosts }: SchedulingCluster): boolean => 
 /** Unlike in demand, a DaemonSet's waiting pod counts: it takes room like any other. */
 const isWaiting = (pod: Pod) => !pod.nodeName && !isFinished(pod) && !pod.deletedAt && !pod.placement.gated;
 
-/** By the default scheduler, which found no pods to preempt for it either. */
+/** The default scheduler found no node for the pod, and no pods to preempt for it. */
 const wasRefused = ({ unscheduled, nominatedNodeName, placement }: Pod) =>
   unscheduled?.reason === "Unschedulable" && !nominatedNodeName && !placement.scheduler;

@@ -1,21 +1,24 @@
 import { cached } from "../../capacity/memoize.ts";
 import type { Taint } from "../../kubernetes/taints.ts";
-import type { Cohort, Host, SchedulingCluster } from "./cluster.ts";
-import type { Neighbours } from "./neighbours.ts";
+import type { Host, PodGroup, SchedulingCluster } from "./cluster.ts";
 import { UNREACHABLE } from "./node-rules.ts";
+import type { PodIndex } from "./pod-index.ts";
 import { occupy, type Room, unitsOf } from "./room.ts";
 
-/** Where the pods would be after a loss and some moves. The cluster itself is left as it was read. */
-export class Layout {
+/**
+ * The cluster after some nodes are lost and some pods are placed. It records only the changes, and never alters the
+ * cluster.
+ */
+export class Simulation {
   /** How many nodes and pods were looked at, for callers that bound their work. */
   steps = 0;
   readonly remaining: Host[];
   readonly #rooms = new Map<Host, Room>();
-  readonly #moved = new Map<Cohort, Host[]>();
+  readonly #moved = new Map<PodGroup, Host[]>();
 
   constructor(
     readonly cluster: SchedulingCluster,
-    readonly neighbours: Neighbours,
+    readonly podIndex: PodIndex,
     readonly lost: ReadonlySet<Host> = new Set(),
   ) {
     this.remaining = cluster.hosts.filter((host) => !lost.has(host));
@@ -30,15 +33,15 @@ export class Layout {
     return this.lost.has(host) ? [UNREACHABLE, ...host.node.taints] : host.node.taints;
   }
 
-  hostsOf(cohort: Cohort): Host[] {
-    const hosts = cohort.hosts.filter((host) => !this.lost.has(host)).concat(this.#moved.get(cohort) ?? []);
-    this.steps += cohort.hosts.length;
+  hostsOf(group: PodGroup): Host[] {
+    const hosts = group.hosts.filter((host) => !this.lost.has(host)).concat(this.#moved.get(group) ?? []);
+    this.steps += group.hosts.length;
     return hosts;
   }
 
-  place(cohort: Cohort, host: Host): void {
+  place(group: PodGroup, host: Host): void {
     const room = cached(this.#rooms, host, () => ({ ...host.room, free: new Map(host.room.free) }));
-    occupy(room, unitsOf(cohort.requests), cohort.placement.hostPorts);
-    cached(this.#moved, cohort, () => []).push(host);
+    occupy(room, unitsOf(group.requests), group.placement.hostPorts);
+    cached(this.#moved, group, () => []).push(host);
   }
 }

@@ -1,0 +1,161 @@
+import { ZONE_LABEL } from "../../capacity/labels.ts";
+import { cached, memoize } from "../../capacity/memoize.ts";
+import { groupBy, sortBy } from "../../lib/collections.ts";
+import type { Host, PodGroup } from "./cluster.ts";
+import { nodeRefusal, nodeRulesKey } from "./node-rules.ts";
+import { replicasIn, takenPort, unitsOf } from "./room.ts";
+import type { Simulation } from "./simulation.ts";
+import { domainOf, recordPlacement, type TopologyRules, topologyFilter, topologyRulesOf } from "./topology.ts";
+
+export interface PodsToPlace {
+  group: PodGroup;
+  pods: number;
+}
+
+export interface UnplacedPods extends PodsToPlace {
+  limitedBy: string;
+}
+
+/** The nodes of one zone that a pod may use. Each search goes round them, starting where the last one ended. */
+interface ZoneNodes {
+  hosts: Host[];
+  at: number;
+  /**
+   * Requests that fitted on none of these nodes, with the resource that was lacking. Room only shrinks, so they are
+   * not tried again.
+   */
+  tooBig: Map<string, string>;
+}
+
+/**
+ * The nodes that a pod's tolerations and selectors allow, and the commonest reason for which the others are ruled out.
+ */
+interface AllowedNodes {
+  zones: ZoneNodes[];
+  size: number;
+  limitedBy: string;
+}
+
+const rulesKeyOf = memoize(nodeRulesKey);
+
+/**
+ * Places pods one by one under the scheduler's filters, the hardest first. A packing that it finds is valid;
+ * one that it misses may exist. Gives up, with no answer, after `budget` steps.
+ */
+export function pack(moves: PodsToPlace[], simulation: Simulation, budget: number): UnplacedPods[] | undefined {
+  const start = simulation.podIndex.steps;
+  const isSpent = () => simulation.steps + 5 * (simulation.podIndex.steps - start) > budget;
+  const allowedByRules = new Map<string, AllowedNodes>();
+  const jobs = [];
+  for (const move of moves) {
+    if (isSpent()) return undefined;
+    jobs.push({
+      ...move,
+      allowed: cached(allowedByRules, rulesKeyOf(move.group.placement), () => allowedNodesOf(move, simulation)),
+    });
+  }
+
+  const leftovers: UnplacedPods[] = [];
+  const weight = sizeRanker(simulation.remaining);
+  const hardestFirst = sortBy(
+    jobs.map((job) => ({ ...job, weight: weight(job.group) })),
+    ({ allowed }) => allowed.size,
+    ({ group: { placement } }) => ((placement.hostPorts ?? placement.podAntiAffinity ?? placement.spread) ? 0 : 1),
+    ({ weight }) => -weight,
+  );
+  for (const { group, pods, allowed } of hardestFirst) {
+    const topology = topologyRulesOf(group, simulation);
+    for (let left = pods; left > 0; left--) {
+      if (isSpent()) return undefined;
+      const found = findHost(group, allowed, topology, simulation);
+      if (typeof found === "string") {
+        leftovers.push({ group, pods: left, limitedBy: found });
+        break;
+      }
+      simulation.place(group, found);
+      recordPlacement(topology, found);
+    }
+  }
+  return leftovers;
+}
+
+function allowedNodesOf({ group }: PodsToPlace, simulation: Simulation): AllowedNodes {
+  simulation.steps += 10 * simulation.remaining.length;
+  const byRefusal = groupBy(
+    simulation.remaining,
+    (host) => nodeRefusal(host.node, host.taints, group.placement)?.limitedBy,
+  );
+  const hosts = byRefusal.get(undefined) ?? [];
+  const zones = [...groupBy(hosts, (host) => domainOf(host, ZONE_LABEL)).values()];
+  return {
+    zones: zones.map((hosts) => ({ hosts, at: 0, tooBig: new Map() })),
+    size: hosts.length,
+    limitedBy: sortBy(byRefusal, ([, refused]) => -refused.length)[0]?.[0] ?? "not_ready",
+  };
+}
+
+/** A pod's share of all the cores plus its share of all the memory. */
+export function sizeRanker(hosts: Host[]): (group: PodGroup) => number {
+  const totals = ["cpu", "memory"].map((resource) => ({
+    resource,
+    total: hosts.reduce((sum, { node }) => sum + (unitsOf(node.allocatable).get(resource) ?? 0), 1),
+  }));
+  return ({ requests }) =>
+    totals.reduce((sum, { resource, total }) => sum + (unitsOf(requests).get(resource) ?? 0) / total, 0);
+}
+
+/** A node for one pod, or else what stands in its way. */
+function findHost(
+  group: PodGroup,
+  allowed: AllowedNodes,
+  topology: TopologyRules,
+  simulation: Simulation,
+): Host | string {
+  const topologyRefusal = topologyFilter(topology);
+  for (const { counts, domains } of topology.spreads)
+    if (counts.size === domains.size) simulation.steps += counts.size / 10;
+  let obstacle: string | undefined;
+  for (const zone of allowed.zones) {
+    const found = searchZone(zone, group, topologyRefusal, simulation);
+    if (typeof found !== "string") return found;
+    // When zones refuse the pod for different reasons, a scheduling rule is more useful to report than a lack of room.
+    if (obstacle === undefined || !unitsOf(group.requests).has(found)) obstacle = found;
+  }
+  return obstacle ?? allowed.limitedBy;
+}
+
+const requestsKeyOf = memoize((requests: PodGroup["requests"]) => JSON.stringify(requests));
+
+function searchZone(
+  zone: ZoneNodes,
+  group: PodGroup,
+  refusalOf: ReturnType<typeof topologyFilter>,
+  simulation: Simulation,
+) {
+  simulation.steps++;
+  const known = zone.tooBig.get(requestsKeyOf(group.requests));
+  if (known) return known;
+
+  const needs = unitsOf(group.requests);
+  const lacking = new Map<string, number>();
+  let rule: string | undefined;
+  for (let tried = 0; tried < zone.hosts.length; tried++, zone.at = (zone.at + 1) % zone.hosts.length) {
+    const host = zone.hosts[zone.at];
+    if (!host) break;
+    simulation.steps++;
+    const room = simulation.roomOn(host);
+    const { replicas, limitedBy } = replicasIn(room.free, needs);
+    if (replicas === 0) {
+      lacking.set(limitedBy, (lacking.get(limitedBy) ?? 0) + 1);
+      continue;
+    }
+    const refusal = refusalOf(host);
+    if (!refusal && !takenPort(room, group.placement.hostPorts)) return host;
+    rule = refusal?.limitedBy ?? "host_port";
+    if (refusal?.detail === ZONE_LABEL) break;
+  }
+  if (rule) return rule;
+  const resource = sortBy(lacking, ([, nodes]) => -nodes)[0]?.[0] ?? "pods";
+  zone.tooBig.set(requestsKeyOf(group.requests), resource);
+  return resource;
+}
