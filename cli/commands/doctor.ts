@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { type ClusterConfig, hasDirectAccess } from "../../shared/config/config.ts";
 import { command, FLAGS } from "../command.ts";
 import { checkCluster } from "../doctor/cluster.ts";
-import { type Diagnosis, fault, formatSection, isFault, note, singleLine } from "../doctor/finding.ts";
+import { type Diagnosis, fault, formatSection, isFault, note, singleLine } from "../doctor/diagnosis.ts";
 import { checkParalus } from "../doctor/paralus.ts";
 import { describePage, previewStatus } from "../doctor/preview.ts";
 import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
@@ -14,9 +14,9 @@ export const doctor = command("doctor", "Check the config, each connection and e
   .addOption(FLAGS.kubeconfig())
   .action(async (args) => {
     let faults = 0;
-    const report = (title: string, findings: Diagnosis[]) => {
-      faults += findings.filter(isFault).length;
-      if (findings.length > 0) console.log(formatSection(title, findings));
+    const report = (title: string, diagnoses: Diagnosis[]) => {
+      faults += diagnoses.filter(isFault).length;
+      if (diagnoses.length > 0) console.log(formatSection(title, diagnoses));
     };
     try {
       await examine(await loadFleet(args), report);
@@ -31,7 +31,7 @@ export const doctor = command("doctor", "Check the config, each connection and e
     if (faults > 0) process.exitCode = 1;
   });
 
-async function examine(fleet: LoadedFleet, report: (title: string, findings: Diagnosis[]) => void): Promise<void> {
+async function examine(fleet: LoadedFleet, report: (title: string, diagnoses: Diagnosis[]) => void): Promise<void> {
   const { config } = fleet;
   const limit = pLimit(8);
   const readers = new Map<string, Reader>();
@@ -40,8 +40,8 @@ async function examine(fleet: LoadedFleet, report: (title: string, findings: Dia
     result: limit(examineCluster, cluster, fleet),
   }));
   for (const { name, result } of pending) {
-    const { findings, reader } = await result;
-    report(`Cluster ${name}`, findings);
+    const { diagnoses, reader } = await result;
+    report(`Cluster ${name}`, diagnoses);
     if (reader) readers.set(name, reader);
   }
   if (config.paralus) report("Paralus", await checkParalus(config.paralus, config.requestTimeout));
@@ -53,8 +53,8 @@ async function examine(fleet: LoadedFleet, report: (title: string, findings: Dia
 
 async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: LoadedFleet) {
   const unread = note("Connection", "It has no url or context, so nothing is read from it.");
-  const { findings, reader } = hasDirectAccess(cluster)
+  const { diagnoses, reader } = hasDirectAccess(cluster)
     ? await checkCluster(cluster, config, kubeconfig)
-    : { findings: [unread], reader: undefined };
-  return { findings: cluster.probe ? [...findings, await checkUrl("Probe", cluster.probe)] : findings, reader };
+    : { diagnoses: [unread], reader: undefined };
+  return { diagnoses: cluster.probe ? [...diagnoses, await checkUrl("Probe", cluster.probe)] : diagnoses, reader };
 }

@@ -1,64 +1,46 @@
 import type { KubeConfig } from "@kubernetes/client-node";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
+import { type ClusterSource, connectTo, sourceOf } from "../../shared/connections/source.ts";
 import { isObject } from "../../shared/lib/collections.ts";
-import { contextConnection, findContext, sendRequest } from "../kube/connection.ts";
-import { type Diagnosis, fault, isFault, ok } from "./finding.ts";
+import { findContext } from "../kube/connection.ts";
+import { type Diagnosis, fault, isFault, ok } from "./diagnosis.ts";
 import { checkPermissions, type Get } from "./permissions.ts";
 import { intercepted, isFromApiServer, type Reply, replyOf, unanswered } from "./reply.ts";
 import { acceptedToken, refusedToken } from "./token.ts";
+import { nodeTransport } from "./transport.ts";
 
-interface Route {
-  server: string;
-  token?: string;
-  /** What to do about a private CA. */
-  trust: string;
-  get: Get;
-}
+const TRUST_URL =
+  'Use a kubeconfig context in place of url, or put a tunnel in front of it ("fleetlamp manifest tunnel").';
+const TRUST_CONTEXT = "Check certificate-authority-data in the kubeconfig.";
 
-const JSON_ONLY = { Accept: "application/json", "User-Agent": "fleetlamp" };
-
-function urlRoute({ url = "", token, headers }: ClusterConfig, timeout: number): Route {
-  const all = { ...JSON_ONLY, ...headers, ...(token && { Authorization: `Bearer ${token}` }) };
-  return {
-    server: url,
-    token,
-    trust: 'Use a kubeconfig context in place of url, or put a tunnel in front of it ("fleetlamp manifest tunnel").',
-    get: async (path, options) =>
-      replyOf(await sendRequest(new URL(url + path), { headers: all, signal: AbortSignal.timeout(timeout) }), options),
-  };
-}
-
-function contextRoute(kubeconfig: KubeConfig, context: string, timeout: number): Route {
-  const connection = contextConnection(kubeconfig, context);
-  return {
-    server: connection.server,
-    token: findContext(kubeconfig, context).user.token,
-    trust: "Check certificate-authority-data in the kubeconfig.",
-    get: async (path, options) => replyOf(await connection.get(path, JSON_ONLY, AbortSignal.timeout(timeout)), options),
-  };
-}
-
-/** Follows a request to the cluster step by step. `reader` is absent when it did not get there. */
+/** Checks the connection, the credentials and the permissions in turn. `reader` is absent if it could not connect. */
 export async function checkCluster(cluster: ClusterConfig, config: Config, kubeconfig: KubeConfig | undefined) {
-  const timeout = config.requestTimeout;
-  const route =
-    kubeconfig && cluster.context ? contextRoute(kubeconfig, cluster.context, timeout) : urlRoute(cluster, timeout);
-  const findings: Diagnosis[] = [];
+  const connect = (source: ClusterSource): Get => {
+    const api = connectTo(source, nodeTransport(kubeconfig));
+    return async (path, options) =>
+      replyOf(await api.get(path, { signal: AbortSignal.timeout(config.requestTimeout) }), options);
+  };
+  const source = sourceOf(cluster);
+  const context = kubeconfig && source.type === "context" ? findContext(kubeconfig, source.context) : undefined;
+  const get = connect(source);
+  const diagnoses: Diagnosis[] = [];
   try {
-    const version = await route.get("/version");
-    findings.push(...judgeVersion(version, route));
-    if (findings.some(isFault)) return { findings };
-    if (cluster.url) findings.push(...(await checkAccess(cluster, version, timeout)));
+    const version = await get("/version");
+    diagnoses.push(...judgeVersion(version, context?.user.token ?? cluster.token));
+    if (diagnoses.some(isFault)) return { diagnoses };
+    if (source.type === "url" && isBehindCloudflare(cluster, version))
+      diagnoses.push(await checkAccess(connect({ type: "url", url: source.url, headers: {} })));
 
-    const permissions = await checkPermissions(route.get, config.resources);
-    findings.push(...permissions.findings);
-    return { findings, reader: { get: route.get, kinds: permissions.kinds } };
+    const permissions = await checkPermissions(get, config.resources);
+    diagnoses.push(...permissions.diagnoses);
+    return { diagnoses, reader: { get, kinds: permissions.kinds } };
   } catch (error) {
-    return { findings: [...findings, unanswered(error, route.server, route.trust)] };
+    const server = context?.cluster.server ?? cluster.url ?? "";
+    return { diagnoses: [...diagnoses, unanswered(error, server, context ? TRUST_CONTEXT : TRUST_URL)] };
   }
 }
 
-function judgeVersion(reply: Reply, { token }: Route): Diagnosis[] {
+function judgeVersion(reply: Reply, token: string | undefined): Diagnosis[] {
   if (!isFromApiServer(reply)) return [intercepted(reply, "the Kubernetes API server")];
   if (reply.status === 401) return [refusedToken(token, Date.now())];
   if (reply.status >= 429)
@@ -67,12 +49,13 @@ function judgeVersion(reply: Reply, { token }: Route): Diagnosis[] {
   return [ok("Connection", `Kubernetes${version} answers.`), ...acceptedToken(token, Date.now())];
 }
 
-/** A tunnel with no Access application in front works just as well, and leaves the API server open to the internet. */
-async function checkAccess(cluster: ClusterConfig, version: Reply, timeout: number): Promise<Diagnosis[]> {
-  const sendsAccess = Object.keys(cluster.headers).some((name) => /^cf-access-/i.test(name));
-  if (!sendsAccess && !("cf-ray" in version.headers)) return [];
-  const stranger = await urlRoute({ ...cluster, token: undefined, headers: {} }, timeout).get("/version");
-  if (!isFromApiServer(stranger)) return [ok("Access", "A request without the service token is turned away.")];
+const isBehindCloudflare = ({ headers }: ClusterConfig, version: Reply) =>
+  version.headers.has("CF-Ray") || Object.keys(headers).some((name) => /^cf-access-/i.test(name));
+
+/** A tunnel also works with no Access application in front of it, but then the API server is open to the internet. */
+async function checkAccess(getAnonymously: Get): Promise<Diagnosis> {
+  if (!isFromApiServer(await getAnonymously("/version")))
+    return ok("Access", "A request without the service token is turned away.");
   const remedy = "Put a Cloudflare Access application on this hostname, with only a Service Auth policy.";
-  return [fault("Access", `The API server answers without the Access headers, so anyone can reach it. ${remedy}`)];
+  return fault("Access", `The API server answers without the Access headers, so anyone can reach it. ${remedy}`);
 }

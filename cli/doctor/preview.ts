@@ -11,8 +11,8 @@ import { startRuntime } from "../runtime.ts";
 import type { LoadedFleet } from "../serve/fleet.ts";
 import { makeUpToken, packed } from "../serve/run.ts";
 
-/** URLs and Paralus are read on the Worker's own schedule, and cannot be asked to hurry. */
-const PATIENCE = 5 * SECOND;
+/** How long to wait for URL checks and Paralus, which the Worker reads on its own schedule. */
+const LONGEST_WAIT = 5 * SECOND;
 
 const Clusters = z.object({ items: z.array(z.object({ project: z.string().optional() })) });
 
@@ -34,7 +34,7 @@ export async function previewStatus(
     Clusters.parse(await call("GET", "/api/clusters?limit=100")).items.some(({ project }) => project);
   try {
     await pLimit(8).map(reachable, (name) => call("POST", `/api/clusters/${encodeURIComponent(name)}/refresh`));
-    const deadline = Date.now() + PATIENCE;
+    const deadline = Date.now() + LONGEST_WAIT;
     for (;;) {
       const isListed = !config.paralus?.publish || (await hasParalus());
       const report = StatusReport.parse(await call("GET", "/api/status"));

@@ -1,22 +1,19 @@
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
-import { json } from "node:stream/consumers";
 import { isObject } from "../../shared/lib/collections.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { codeOf, isUntrustedIssuer } from "../errors.ts";
-import { type Diagnosis, fault } from "./finding.ts";
+import { type Diagnosis, fault } from "./diagnosis.ts";
 
 export interface Reply {
   status: number;
-  headers: IncomingHttpHeaders;
+  headers: Headers;
   /** Undefined unless it is JSON. */
   body: unknown;
 }
 
-export async function replyOf(response: IncomingMessage, { skipBody = false } = {}): Promise<Reply> {
-  const { statusCode: status = 0, headers } = response;
-  const body = skipBody ? undefined : await json(response).catch(() => undefined);
-  response.destroy();
-  return { status, headers, body };
+export async function replyOf(response: Response, { skipBody = false } = {}): Promise<Reply> {
+  const { status, headers } = response;
+  if (skipBody) await response.body?.cancel();
+  return { status, headers, body: skipBody ? undefined : await response.json().catch(() => undefined) };
 }
 
 /** A proxy can send any status code. Only these bodies are the API server's own. */
@@ -50,11 +47,11 @@ export function unanswered(error: unknown, address: string, trust: string): Diag
 }
 
 const isAccess = ({ status, headers }: Reply) =>
-  /cloudflareaccess\.com|\/cdn-cgi\/access\//.test(headers.location ?? "") ||
-  Object.keys(headers).some((name) => name.startsWith("cf-access-")) ||
-  ((status === 401 || status === 403) && "cf-ray" in headers);
+  /cloudflareaccess\.com|\/cdn-cgi\/access\//.test(headers.get("Location") ?? "") ||
+  [...headers.keys()].some((name) => name.startsWith("cf-access-")) ||
+  ((status === 401 || status === 403) && headers.has("CF-Ray"));
 
-/** Explains an answer from something that stands in front of the server. */
+/** Explains an answer that came from a proxy or login page, and not from the expected server. */
 export function intercepted(reply: Reply, expected: string): Diagnosis {
   const { status, headers } = reply;
   if (isAccess(reply)) {
@@ -62,7 +59,7 @@ export function intercepted(reply: Reply, expected: string): Diagnosis {
       "Send a current service token in the headers CF-Access-Client-Id and CF-Access-Client-Secret, and allow it with a Service Auth policy.";
     return fault("Access", `Cloudflare Access answered with its login page or a refusal. ${remedy}`);
   }
-  if ("cf-ray" in headers && (status === 404 || status >= 500)) {
+  if (headers.has("CF-Ray") && (status === 404 || status >= 500)) {
     return fault(
       "Tunnel",
       `Cloudflare could not reach ${expected} (HTTP ${status}). Check that cloudflared runs, and read its log.`,

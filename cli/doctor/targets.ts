@@ -1,16 +1,18 @@
 import * as z from "zod";
 import type { ComponentConfig, ObjectTarget } from "../../shared/config/config.ts";
 import type { HttpCheck } from "../../shared/config/schema.ts";
+import type { Endpoint } from "../../shared/connections/discovery.ts";
+import { requestCheck } from "../../shared/connections/http-check.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindKey } from "../../shared/resources/kind.ts";
-import { sendRequest } from "../kube/connection.ts";
-import { type Diagnosis, fault, note, ok } from "./finding.ts";
-import type { Get, ServedKind } from "./permissions.ts";
-import { replyOf, unanswered } from "./reply.ts";
+import { type Diagnosis, fault, note, ok } from "./diagnosis.ts";
+import type { Get } from "./permissions.ts";
+import { unanswered } from "./reply.ts";
+import { sendFromNode } from "./transport.ts";
 
 export interface Reader {
   get: Get;
-  kinds?: Map<string, ServedKind>;
+  kinds?: Map<string, Endpoint>;
 }
 
 export const TRUST_IT = "Use a certificate from a public CA. On this machine, NODE_EXTRA_CA_CERTS also works.";
@@ -27,28 +29,18 @@ export async function checkComponent(
 }
 
 export async function checkUrl(step: string, check: HttpCheck): Promise<Diagnosis> {
-  const { http, expect, timeout } = check;
+  const { http, timeout } = check;
   try {
-    const status = await finalStatus(new URL(http), check, AbortSignal.timeout(timeout));
-    // The rest of the URL may hold a key.
+    const { status, up } = await requestCheck(check, sendFromNode, AbortSignal.timeout(timeout));
+    // Only the host is printed, because the rest of the URL may hold a key.
     const text = `${new URL(http).host} answers with HTTP ${status}`;
-    const isUp = expect ? expect.includes(status) : status >= 200 && status < 300;
-    return isUp
+    return up
       ? ok(step, `${text}.`)
       : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
   } catch (error) {
     const failure = unanswered(error, http, TRUST_IT);
     return fault(step, `${failure.step}: ${failure.text}`);
   }
-}
-
-/** Like the Worker, follows a few redirects within the origin. */
-async function finalStatus(url: URL, check: HttpCheck, signal: AbortSignal, redirects = 5): Promise<number> {
-  const response = await sendRequest(url, { headers: { "User-Agent": "fleetlamp", ...check.headers }, signal });
-  const { status, headers } = await replyOf(response, { skipBody: true });
-  const isRedirect = status >= 300 && status < 400 && !check.expect?.includes(status);
-  const next = isRedirect && headers.location ? new URL(headers.location, url) : undefined;
-  return next?.origin === url.origin && redirects > 0 ? finalStatus(next, check, signal, redirects - 1) : status;
 }
 
 async function checkObject(step: string, { ref, clusters, minUp = 1 }: ObjectTarget, readers: Map<string, Reader>) {
@@ -74,14 +66,13 @@ const List = z.object({
   items: z.array(z.object({ metadata: z.object({ name: z.string(), namespace: z.string().optional() }) })).nullable(),
 });
 
-/** By a list, because the role may not get single objects. */
+/** Uses a list, because the role allows `list` and `watch` but not `get`. */
 async function lookUp(ref: ResourceRef, reader: Reader | undefined): Promise<Presence> {
   if (!reader?.kinds) return "unread";
-  const served = reader.kinds.get(kindKey(ref));
-  if (!served) return "unserved";
+  const endpoint = reader.kinds.get(kindKey(ref));
+  if (!endpoint) return "unserved";
   const query = new URLSearchParams({ fieldSelector: `metadata.name=${ref.name.replace(/[\\,=]/g, "\\$&")}` });
-  const scope = served.namespaced && ref.namespace ? `/namespaces/${encodeURIComponent(ref.namespace)}` : "";
-  const reply = await reader.get(`${served.base}${scope}/${served.plural}?${query}`).catch(() => undefined);
+  const reply = await reader.get(`${endpoint.path}?${query}`).catch(() => undefined);
   const list = List.safeParse(reply?.body).data;
   if (!list) return "unread";
   return list.items?.some(({ metadata }) => metadata.name === ref.name && metadata.namespace === ref.namespace)

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { DAY, iso, SECOND } from "../../shared/lib/time.ts";
-import { type Diagnosis, fault, note, ok } from "./finding.ts";
+import { type Diagnosis, fault, note, ok } from "./diagnosis.ts";
 
 const RENEW = '"fleetlamp manifest rbac" says how to make a new one.';
 
-/** A service account's token is a JWT. Other tokens do not say when they end. */
+/** A service account's token is a JWT. Other tokens do not say when they expire. */
 function expiryOf(token: string | undefined): number | undefined {
   try {
     const claims = JSON.parse(Buffer.from(token?.split(".")[1] ?? "", "base64url").toString());

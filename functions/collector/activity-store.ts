@@ -19,7 +19,7 @@ const MOST_GAPS = 20;
 export class ActivityStore {
   constructor(private readonly sql: SqlStorage) {}
 
-  /** `interrupted`: steps since the last call may be missing. With nothing to add or expire, it writes no row. */
+  /** `interrupted` means that changes since the last call may have been missed. With nothing to add or expire, it writes no row. */
   append(entries: readonly ActivityRecord[], interrupted: boolean, now: number): void {
     const { sql } = this;
     if (!this.epoch()) sql.exec("INSERT INTO activity_epoch VALUES (?, ?)", digest(crypto.randomUUID()), now);

@@ -29,7 +29,7 @@ export interface CachedCapacity {
   snapshot: CapacitySnapshot;
 }
 
-const readingOf = ({ cluster }: CollectorContext, { inventory, asOf }: Observed): ClusterSnapshot => ({
+const clusterSnapshot = ({ cluster }: CollectorContext, { inventory, asOf }: Observed): ClusterSnapshot => ({
   cluster: cluster.name,
   inventory,
   at: asOf,
@@ -44,7 +44,7 @@ export function recordCapacity(context: CollectorContext, refresh: Refresh): Cac
     const interrupted = ["initial", "relisted"].includes(changes.continuity(nodeClaim));
     activity.append(activityRecordsOf(inventory, changes, asOf), interrupted, asOf);
   }
-  return { release: version, snapshot: snapshotOf(surveyOf(readingOf(context, refresh))) };
+  return { release: version, snapshot: snapshotOf(surveyOf(clusterSnapshot(context, refresh))) };
 }
 
 /** Answers from the stored records: what is too large for KV, narrowed to namespaces, or missing from KV. */
@@ -74,8 +74,8 @@ export class Capacity extends RpcTarget {
   }
 
   activity(query: ActivityQuery) {
-    const reading = readingOf(this.context, this.context.observed());
-    return activityList(reading, new ActivityStore(this.context.sql).read(reading.at), query);
+    const cluster = clusterSnapshot(this.context, this.context.observed());
+    return activityList(cluster, new ActivityStore(this.context.sql).read(cluster.at), query);
   }
 
   /** The capacity events of a period, for an incident that began at its end. */
@@ -85,6 +85,6 @@ export class Capacity extends RpcTarget {
   }
 
   private survey(scope: ScopeQuery) {
-    return surveyOf(readingOf(this.context, this.context.observed()), namespacesOf(scope));
+    return surveyOf(clusterSnapshot(this.context, this.context.observed()), namespacesOf(scope));
   }
 }

@@ -104,32 +104,32 @@ export function compact(records: readonly ResourceRecord[], nodeNames?: NodeName
 }
 
 /**
- * Names decide where chunks begin, so adding or removing a record changes one chunk and moves no other.
- * A chunk whose records are the very ones that were `decoded` from it needs no body.
+ * A chunk begins at each name with a certain hash, so adding or removing a record changes one chunk and moves no other.
+ * A chunk that still holds the same record objects as when it was `decoded` is unchanged, and is yielded without a body.
  */
 export function* encodeChunks(
   sorted: readonly ResourceRecord[],
   decoded?: ReadonlyMap<string, readonly ResourceRecord[]>,
 ): Generator<{ first: string; body?: string }> {
-  for (const [index, records] of stretchesOf(sorted).entries()) {
+  for (const [index, records] of groupsOf(sorted).entries()) {
     const first = index > 0 && records[0] ? recordKey(records[0]) : "";
     const before = decoded?.get(first);
     if (before?.length === records.length && before.every((record, at) => record === records[at])) yield { first };
-    else yield* encodeStretch(records, first);
+    else yield* encodeGroup(records, first);
   }
 }
 
-function stretchesOf(sorted: readonly ResourceRecord[]): ResourceRecord[][] {
-  const stretches: ResourceRecord[][] = [];
+function groupsOf(sorted: readonly ResourceRecord[]): ResourceRecord[][] {
+  const groups: ResourceRecord[][] = [];
   for (const record of sorted) {
-    if (stretches.length === 0 || isBoundary(record.name)) stretches.push([]);
-    stretches.at(-1)?.push(record);
+    if (groups.length === 0 || isBoundary(record.name)) groups.push([]);
+    groups.at(-1)?.push(record);
   }
-  return stretches;
+  return groups;
 }
 
 /** One chunk, unless that would outgrow a row. */
-function* encodeStretch(records: readonly ResourceRecord[], start: string) {
+function* encodeGroup(records: readonly ResourceRecord[], start: string) {
   let writer = new ChunkWriter();
   let first = start;
   for (const record of records) {

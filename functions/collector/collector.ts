@@ -18,8 +18,8 @@ import { storedInventory } from "./sync.ts";
 
 /** Long enough for a burst of webhooks to end, and for the controller to write what they announced. */
 const DEBOUNCE = 2 * SECOND;
-/** A cluster that takes longer than `refresh` to read still gets a rest. */
-const SHORTEST_REST = 100;
+/** The shortest gap between two refreshes, for a cluster that takes longer than `refresh` to read. */
+const SHORTEST_GAP = 100;
 
 /** An alarm may wake an object without the name that it was called by, as it does after a restart. */
 function nameOf({ id, storage }: DurableObjectState): string {
@@ -54,7 +54,7 @@ export class Collector extends DurableObject<Env> {
     return new Resources(this.context());
   }
 
-  /** Makes sure that a refresh begins within `delay`. Any number of calls bring about one. */
+  /** Makes sure that a refresh begins within `delay`. Several calls cause only one. */
   async refreshSoon(delay = DEBOUNCE): Promise<void> {
     const due = Date.now() + delay;
     const alarm = await this.ctx.storage.getAlarm();
@@ -84,17 +84,13 @@ export class Collector extends DurableObject<Env> {
     const startedAt = Date.now();
     await (this.running ?? this.refresh()).catch((error) => logError("refresh_failed", error, { cluster: this.name }));
     // Counted from the start, because the API server keeps only about 75 s of history to watch.
-    await this.refreshSoon(Math.max(SHORTEST_REST, startedAt + configOf(this.env).refresh - Date.now()));
+    await this.refreshSoon(Math.max(SHORTEST_GAP, startedAt + configOf(this.env).refresh - Date.now()));
   }
 
   private refresh(): Promise<void> {
-    this.running = refreshCluster(this.context(), this.ctx.storage, this.env)
-      .then(async (snapshot) => {
-        if (snapshot) await this.cache.write(snapshot);
-      })
-      .finally(() => {
-        this.running = undefined;
-      });
+    this.running = refreshCluster(this.context(), this.ctx.storage, this.env, this.cache).finally(() => {
+      this.running = undefined;
+    });
     return this.running;
   }
 

@@ -14,13 +14,11 @@ export interface CollectorContext {
   sql: SqlStorage;
   config: Config;
   cluster: ClusterConfig;
-  /** From storage. Throws a 503 if the cluster has never been read. */
+  /** From storage. Throws `not_observed` if the cluster has never been read. */
   observed(): Observed;
 }
 
 /** A refresh that reached the cluster. */
 export interface Refresh extends Observed {
   changes: Changes;
-  /** The Journal lacks the refresh before this one, so what that one's changes gave must be made up for. */
-  journalIsBehind: boolean;
 }

@@ -1,70 +1,96 @@
-import { messageOf } from "../../shared/lib/errors.ts";
+import { KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
+import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
 import { reportOf, unreachableReport } from "../../shared/status/cluster-report.ts";
+import type { ClusterReport } from "../../shared/status/observations.ts";
+import type { CacheWriter } from "../cache/kv.ts";
 import type { Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import { runCheck } from "../upstream/http-check.ts";
 import { KubernetesClient } from "../upstream/kubernetes.ts";
-import { KubernetesError } from "../upstream/kubernetes-errors.ts";
 import { recordCapacity } from "./capacity.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
-import { polledEvents } from "./deployments.ts";
-import { sampleCapacity } from "./planning.ts";
+import { EventQueue } from "./deployments.ts";
+import { type CapacitySample, sampleCapacity } from "./planning.ts";
 import { RecordStore } from "./store.ts";
 import { syncCluster } from "./sync.ts";
 
-/** Reads the cluster, stores what changed and tells the Journal. Returns the new snapshot, if there is one. */
-export async function refreshCluster(context: CollectorContext, storage: DurableObjectStorage, env: Env) {
+/**
+ * Pulls the cluster's changes, commits them, derives the snapshots and delivers them. The Journal is first called after
+ * the commit, so a Journal that is down loses nothing: events stay queued, and the next report replaces this one.
+ */
+export async function refreshCluster(
+  context: CollectorContext,
+  storage: DurableObjectStorage,
+  env: Env,
+  cache: CacheWriter,
+): Promise<void> {
   const { cluster, config } = context;
   const store = new RecordStore(storage);
-  const client = new KubernetesClient(cluster, config, env.KUBE_BRIDGE);
+  const queue = new EventQueue(context, storage.kv);
   const before = store.state();
   const previous = before.report;
 
-  const [synced, probe] = await Promise.all([
-    syncCluster(client, kindsWith(config.resources), store).catch(returnIfUpstream),
-    cluster.probe && runCheck(cluster.probe),
-  ]);
-
-  if (synced instanceof KubernetesError) {
-    const report = unreachableReport(previous, messageOf(synced), probe, Date.now());
-    store.save({ ...before, report }, new Map());
-    await journalOf(env).receive(cluster.name, { report });
-    return undefined;
+  /** `lastAt` is the time of the report that the Journal should already have. */
+  async function deliver(report: ClusterReport, lastAt?: number, refresh?: Refresh, sample?: CapacitySample) {
+    const { events, acknowledge } = queue.peek(refresh);
+    const receipt = await journalOf(env).receive(cluster.name, { report, sample, events });
+    acknowledge();
+    // The Journal may have lost its storage, and with it the events that it acknowledged earlier.
+    const journalWasBehind = receipt.lastReportAt !== lastAt;
+    if (journalWasBehind) queue.requestResend();
+    return { managed: receipt.managed, journalWasBehind };
   }
 
-  const { managed, lastReportAt } = await journalOf(env).briefing(cluster.name);
-  const { inventory, changes, version, identity, groups, kinds } = synced;
-  const now = Date.now();
-  const refresh: Refresh = {
-    inventory,
-    changes,
-    version,
-    asOf: now,
-    journalIsBehind: lastReportAt !== previous?.at || previous?.error !== undefined,
-  };
-  const report = reportOf({ config, cluster, inventory, version, probe, managed, previous }, now);
-
-  // A fault in one answer must not take the status page with it.
-  const attempt = <T>(step: string, run: () => T): T | undefined => {
+  /** A bug in one derived answer must not stop the report, which the status page depends on. */
+  function attempt<T>(step: string, run: () => T): T | undefined {
     try {
       return run();
     } catch (error) {
       logError(`${step}_failed`, error, { cluster: cluster.name });
       return undefined;
     }
+  }
+
+  const client = new KubernetesClient(cluster, config, env.KUBE_BRIDGE);
+  const [synced, probe] = await Promise.all([
+    syncCluster(client, kindsWith(config.resources), store).catch(returnIfUpstream),
+    cluster.probe && runCheck(cluster.probe),
+  ]);
+  const now = Date.now();
+
+  if (synced instanceof KubernetesError) {
+    const report = unreachableReport(previous, synced.message, probe, now);
+    store.save({ ...before, report, starting: synced.cause === "starting" }, new Map());
+    await deliver(report, previous?.at);
+    return;
+  }
+
+  const { inventory, changes, version, identity, groups, kinds } = synced;
+  const refresh: Refresh = { inventory, changes, version, asOf: now };
+  const commitReport = (managed: ResourceRef[], changed: typeof synced.changed = new Map()) => {
+    const report = reportOf({ config, cluster, inventory, version, probe, managed, previous }, now);
+    store.save({ identity, groups, kinds, report, managed }, changed);
+    return report;
   };
-  const snapshot = storage.transactionSync(() => {
-    store.save({ identity, groups, kinds, report }, synced.changed);
-    return attempt("capacity", () => recordCapacity(context, refresh));
+  // Until the Journal has said which workloads it needs, keep reporting all that were reported before.
+  const managed = before.managed ?? Object.values(previous?.sightings ?? {}).map(({ ref }) => ref);
+  const { report, snapshot } = storage.transactionSync(() => {
+    const report = commitReport(managed, synced.changed);
+    queue.add(refresh);
+    return { report, snapshot: attempt("capacity", () => recordCapacity(context, refresh)) };
   });
-  await journalOf(env).receive(cluster.name, {
-    report,
-    sample: attempt("sample", () => sampleCapacity(refresh)),
-    events: attempt("deployments", () => polledEvents(context, refresh)),
-  });
-  return snapshot;
+
+  try {
+    const sample = attempt("sample", () => sampleCapacity(refresh));
+    const receipt = await deliver(report, previous?.at, refresh, sample);
+    // Whatever the receipt asks for is sent at once, while the records are still in memory.
+    if (receipt.journalWasBehind || JSON.stringify(receipt.managed) !== JSON.stringify(managed))
+      await deliver(commitReport(receipt.managed), now, refresh);
+  } finally {
+    if (snapshot) await cache.write(snapshot);
+  }
 }
 
 function returnIfUpstream(error: unknown): KubernetesError {

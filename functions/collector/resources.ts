@@ -16,27 +16,27 @@ export class Resources extends RpcTarget {
   }
 
   list(query: ResourceQuery) {
-    return listResources(query, this.reading());
+    return listResources(query, this.reader());
   }
 
   index(query: ResourceQuery) {
-    return indexResources(query, this.reading());
+    return indexResources(query, this.reader());
   }
 
   namespaces(query: PageQuery) {
-    return listNamespaces(query, this.reading());
+    return listNamespaces(query, this.reader());
   }
 
   namespace(name: string) {
-    return showNamespace(name, this.reading());
+    return showNamespace(name, this.reader());
   }
 
   topology(query: TopologyQuery) {
     const { config, cluster } = this.context;
-    return topologyOf(query, this.reading(), (to) => clusterAt(to, config.clusters, cluster.name) === cluster.name);
+    return topologyOf(query, this.reader(), (to) => clusterAt(to, config.clusters, cluster.name) === cluster.name);
   }
 
-  private reading(): InventoryReader {
+  private reader(): InventoryReader {
     const { sql, config } = this.context;
     const { inventory } = this.context.observed();
     return { inventory, scan: createScan(sql), now: Date.now(), staleAfter: config.staleAfter };

@@ -1,3 +1,4 @@
+import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import type { KindCoverage } from "../../shared/resources/inventory.ts";
 import type { ResourceRecord } from "../../shared/resources/kind.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
@@ -9,7 +10,7 @@ export const STORE_SCHEMA = `
 `;
 
 export interface KindState extends KindCoverage {
-  /** The resourceVersion that the stored records stand at. */
+  /** The resourceVersion up to which the stored records are current. */
   cursor?: string;
   listedAt?: number;
   /** A kind that is too large is left alone until then. */
@@ -22,9 +23,13 @@ export interface CollectorState {
   groups?: string[];
   kinds: Record<string, KindState>;
   report?: ClusterReport;
+  /** The last refresh failed because the API server was still starting. */
+  starting?: boolean;
+  /** The workloads that GitOps objects on other clusters put on this one, as the Journal last said. */
+  managed?: ResourceRef[];
 }
 
-/** One cluster's records and cursors. Nothing here is precious: a relist restores it. */
+/** One cluster's records and cursors. All of it can be restored by listing the cluster again. */
 export class RecordStore {
   private readonly decoded = new Map<string, Map<string, ResourceRecord[]>>();
 
@@ -44,7 +49,7 @@ export class RecordStore {
     return records.concat(...chunks.values());
   }
 
-  /** Call it in a transaction: records and their cursor must never part. */
+  /** Call it in a transaction: records and their cursor must be committed together. */
   save(state: CollectorState, changed: ReadonlyMap<string, readonly ResourceRecord[]>): void {
     for (const [kind, records] of changed) this.replace(kind, records);
     putLong(this.storage.kv, "state", state);

@@ -1,11 +1,12 @@
 import * as z from "zod";
+import type { Endpoint } from "../../shared/connections/discovery.ts";
+import { causeOf } from "../../shared/connections/kubernetes-errors.ts";
 import { HOUR, SECOND } from "../../shared/lib/time.ts";
 import { type Change, type Changes, recordKey } from "../../shared/resources/inventory.ts";
 import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
-import { checkObjectCount, type Endpoint, type KubernetesClient } from "../upstream/kubernetes.ts";
-import { causeOf } from "../upstream/kubernetes-errors.ts";
+import { checkObjectCount, type KubernetesClient } from "../upstream/kubernetes.ts";
+import { applyChanges, changesBetween, sortRecords } from "./changes.ts";
 import { compact, NodeNames } from "./chunks.ts";
-import { applySteps, changesBetween, sortRecords } from "./steps.ts";
 import type { KindState } from "./store.ts";
 import { ObjectIdentity, reaches, watchUntil } from "./watch.ts";
 
@@ -25,39 +26,42 @@ export interface KindJob {
 
 export interface KindResult {
   state: KindState;
-  /** Set when they may differ from what is stored. */
+  /** Absent when the stored records are still current. */
   records?: readonly ResourceRecord[];
   changes?: Change[];
   continuity: ReturnType<Changes["continuity"]>;
 }
 
-/** Brings one kind up to date, by watch where its cursor still holds. Throws rather than return a part. */
+/** Brings one kind up to date, by watch if its cursor is still valid. Throws rather than return a partial list. */
 export async function syncKind(job: KindJob): Promise<KindResult> {
   const { kind, endpoint, previous } = job;
   if (kind.only) return readOne(job);
   const relistIsDue = Date.now() - (previous?.listedAt ?? 0) >= RELIST_AFTER;
   // Watching first would hold the old records beside the new, and 150,000 pods fit in memory only once.
-  if (relistIsDue && !kind.journaled) return relistTwice(job);
+  if (relistIsDue && !kind.journaled) return relistWithRetry(job);
   const canResume = previous?.version === endpoint.version && !kind.polled;
   const resumed = canResume ? await resume(job, previous) : undefined;
-  if (!resumed) return relistTwice(job);
+  if (!resumed) return relistWithRetry(job);
   if (!relistIsDue) return resumed;
 
-  // The routine relist follows the watch, so that no step between two refreshes goes unseen.
-  const listed = await relistTwice({ ...job, stored: () => resumed.records ?? job.stored() });
+  // The routine relist follows the watch, so that no change between two refreshes is missed.
+  const listed = await relistWithRetry({ ...job, stored: () => resumed.records ?? job.stored() });
   return { ...listed, changes: [...(resumed.changes ?? []), ...(listed.changes ?? [])], continuity: "watched" };
 }
 
-/** A list may work where a watch does not. One failure is not enough, or a struggling server would get lists on top. */
+/**
+ * Undefined when the kind should be listed instead: the cursor has expired, watching is denied, or it has failed twice
+ * in a row. One failure is not enough, because lists would add to the load of a struggling server.
+ */
 const resume = (job: KindJob, previous: KindState) =>
   catchUp(job, previous, job.stored).catch((error) => {
     const cause = causeOf(error);
-    const listMayDo = cause === "expired" || cause === "denied" || (cause === "failed" && previous.state === "error");
-    if (!listMayDo) throw error;
+    const shouldList = cause === "expired" || cause === "denied" || (cause === "failed" && previous.state === "error");
+    if (!shouldList) throw error;
   });
 
 /** A continue token can expire too, so a list gets one more try. */
-const relistTwice = async (job: KindJob) => (await relist(job).catch(undefinedIfExpired)) ?? relist(job);
+const relistWithRetry = async (job: KindJob) => (await relist(job).catch(undefinedIfExpired)) ?? relist(job);
 
 function undefinedIfExpired(error: unknown): undefined {
   if (causeOf(error) !== "expired") throw error;
@@ -118,15 +122,15 @@ async function relist(job: KindJob): Promise<KindResult> {
   };
 }
 
-/** Undefined when the cursor is of no use. */
+/** Watches from the stored cursor. Undefined when that cursor cannot be used. */
 async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"]): Promise<KindResult | undefined> {
   const asOf = Date.now();
-  const head = from.cursor && (await job.client.head(job.endpoint));
-  // A cursor from the future gets no error, only silence.
-  if (!from.cursor || !head || !reaches(head, from.cursor)) return undefined;
+  const latest = from.cursor && (await job.client.latestVersion(job.endpoint));
+  // After an etcd restore the cursor may be ahead of the cluster. A watch from there would succeed and send nothing.
+  if (!from.cursor || !latest || !reaches(latest, from.cursor)) return undefined;
 
-  const { steps, cursor, malformed } = await watchUntil(job, head, from.cursor, from.malformed);
-  const applied = steps.length > 0 ? applySteps(stored(), steps) : undefined;
+  const { updates, cursor, malformed } = await watchUntil(job, latest, from.cursor, from.malformed);
+  const applied = updates.length > 0 ? applyChanges(stored(), updates) : undefined;
   checkObjectCount(applied?.records.length ?? 0);
   const skipped = (from.skipped ?? 0) - (from.malformed?.length ?? 0) + malformed.length;
   return {

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { version as release } from "../../package.json";
+import { discover } from "../../shared/connections/discovery.ts";
+import { causeOf, KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { digest } from "../../shared/lib/hash.ts";
 import { MINUTE } from "../../shared/lib/time.ts";
 import { type Change, type Changes, createInventory, type Inventory } from "../../shared/resources/inventory.ts";
 import { type Kind, kindKey, type ResourceRecord } from "../../shared/resources/kind.ts";
-import { discover } from "../upstream/discovery.ts";
 import type { KubernetesClient } from "../upstream/kubernetes.ts";
-import { causeOf, KubernetesError } from "../upstream/kubernetes-errors.ts";
 import type { CollectorState, KindState, RecordStore } from "./store.ts";
 import { type KindResult, syncKind } from "./sync-kind.ts";
 
@@ -22,14 +22,14 @@ export interface Synced {
   changes: Changes;
 }
 
-const OVERSIZED_REST = 15 * MINUTE;
+const OVERSIZED_RETRY_DELAY = 15 * MINUTE;
 
 const STARTING = "The API server is still starting: it does not list all its API groups yet.";
 
 const Version = z.object({ gitVersion: z.string() });
 const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
 
-/** Reads every kind side by side, and stores nothing. Throws only when the cluster as a whole cannot be read. */
+/** Reads all kinds concurrently, and stores nothing. Throws only when the cluster as a whole cannot be read. */
 export async function syncCluster(
   client: KubernetesClient,
   kinds: readonly Kind[],
@@ -93,7 +93,7 @@ const coverageIn = (states: CollectorState["kinds"]) => (kind: Kind) => {
   return coverage;
 };
 
-/** A rebuilt cluster answers old cursors as if nothing had happened, but its kube-system is new. */
+/** Identifies what the cursors belong to. A rebuilt cluster accepts old cursors, but its kube-system has a new UID. */
 async function identify(client: KubernetesClient): Promise<string> {
   const namespace = await client.get("/api/v1/namespaces/kube-system", Namespace).catch((error) => {
     if (causeOf(error) === "failed") throw error;
@@ -101,7 +101,7 @@ async function identify(client: KubernetesClient): Promise<string> {
   return `${release}/${digest([client.cluster.url, client.cluster.context])}/${namespace?.metadata.uid ?? ""}`;
 }
 
-/** After a passing fault the last whole list stays, and ages. After a refusal it goes. */
+/** A temporary failure keeps the last complete list, which goes stale. A denied or absent kind loses its records. */
 function afterFailure(error: unknown, previous: KindState | undefined, known: KindState | undefined): KindResult {
   const cause = causeOf(error);
   const emptied = known?.count ? [] : undefined;
@@ -109,7 +109,7 @@ function afterFailure(error: unknown, previous: KindState | undefined, known: Ki
   if (cause === "denied")
     return { state: { state: cause, error: messageOf(error) }, records: emptied, continuity: "unread" };
   const kept = previous?.count === undefined ? undefined : previous;
-  const retryAt = cause === "oversized" ? Date.now() + OVERSIZED_REST : undefined;
+  const retryAt = cause === "oversized" ? Date.now() + OVERSIZED_RETRY_DELAY : undefined;
   return {
     state: { ...kept, state: "error", error: messageOf(error), retryAt },
     records: kept ? undefined : emptied,
@@ -118,18 +118,19 @@ function afterFailure(error: unknown, previous: KindState | undefined, known: Ki
 }
 
 /**
- * A starting API server lists only some of its groups, and the objects of the others would look deleted. `apps` never
- * goes away. Another group may, so just after an outage its loss is believed only on the second refresh.
+ * An API server that is starting lists only some of its groups, which would make the objects of the others look deleted.
+ * `apps` is never removed, so its absence always means that. Another group can be removed, so if one is missing right
+ * after an outage, this waits one more refresh before accepting it.
  */
 function requireStarted(groups: string[], before: CollectorState): void {
   const lost = before.groups?.filter((group) => !groups.includes(group)) ?? [];
-  const error = before.report?.error;
-  if (lost.includes("apps") || (lost.length > 0 && error !== undefined && error !== STARTING)) {
-    throw new KubernetesError("failed", STARTING);
+  const wasUnreachable = before.report?.error !== undefined && !before.starting;
+  if (lost.includes("apps") || (lost.length > 0 && wasUnreachable)) {
+    throw new KubernetesError("starting", STARTING);
   }
 }
 
-/** An API server without its etcd still answers discovery. */
+/** An API server that has lost its etcd still answers discovery, so at least one kind must have been read. */
 function requireSomeAnswer(states: KindState[]): void {
   const failure = states.find(({ state }) => state === "error");
   if (failure && !states.some(({ state }) => state === "available"))

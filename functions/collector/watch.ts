@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { recordKey } from "../../shared/resources/inventory.ts";
-import { KubernetesError } from "../upstream/kubernetes-errors.ts";
+import type { RecordChange } from "./changes.ts";
 import { compact } from "./chunks.ts";
-import type { RecordChange } from "./steps.ts";
 import type { KindJob } from "./sync-kind.ts";
 
 const MOST_WATCHES = 20;
@@ -18,19 +18,22 @@ export const ObjectIdentity = z.compile(
   }),
 );
 
-/** `head` counts every kind's writes, so a quiet kind never reaches it: an empty watch also means caught up. */
+/**
+ * Watches one kind from `start` until it has caught up with the resourceVersion `latest`. That version rises with writes
+ * to any kind, so a quiet kind never reaches it. A watch that brings no events therefore also counts as caught up.
+ */
 export async function watchUntil(
   { client, kind, endpoint }: KindJob,
-  head: string,
+  latest: string,
   start: string,
   skipped: string[] = [],
 ) {
-  const steps: RecordChange[] = [];
+  const updates: RecordChange[] = [];
   const malformed = new Set(skipped);
   let cursor = start;
-  for (let watches = 0; !reaches(cursor, head); watches++) {
+  for (let watches = 0; !reaches(cursor, latest); watches++) {
     if (watches === MOST_WATCHES) throw new KubernetesError("expired", "It changes faster than it can be read.");
-    const before = steps.length;
+    const before = updates.length;
     const startedAt = Date.now();
     await client.watch(endpoint, cursor, ({ type, object }) => {
       const metadata = ObjectIdentity.safeParse(object).data?.metadata;
@@ -41,15 +44,16 @@ export async function watchUntil(
       const record = type === "DELETED" ? undefined : kind.read(object, endpoint.version);
       if (record || type === "DELETED") malformed.delete(key);
       else malformed.add(key);
-      steps.push({ key, record: record && compact([record])[0] });
+      updates.push({ key, record: record && compact([record])[0] });
     });
-    if (steps.length > before || reaches(cursor, head)) continue;
-    // Silence is evidence only if it lasted: a proxy, or a server that is shutting down, ends a watch at once.
+    if (updates.length > before || reaches(cursor, latest)) continue;
+    // An empty watch counts only if it ran its time. A proxy, or a server that is shutting down, ends it at once.
     if (Date.now() - startedAt < SECOND / 2) throw new KubernetesError("expired", "The watch ended early.");
     break;
   }
-  return { steps, cursor, malformed: [...malformed] };
+  return { updates, cursor, malformed: [...malformed] };
 }
 
+/** Compares resourceVersions, which are decimal integers of any length. */
 export const reaches = (version: string, other: string) =>
   version.length === other.length ? version >= other : version.length > other.length;

@@ -1,8 +1,8 @@
 import { DurableObject } from "cloudflare:workers";
+import type { DeploymentEvent } from "../../shared/deployments/event.ts";
 import { DAY, SECOND } from "../../shared/lib/time.ts";
 import type { PublicModel } from "../../shared/public/model.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
-import type { polledEvents } from "../collector/deployments.ts";
 import type { CapacitySample } from "../collector/planning.ts";
 import { configOf, type Env, fingerprintOf } from "../env.ts";
 import { logError } from "../log.ts";
@@ -15,7 +15,7 @@ import { assemble } from "./parts.ts";
 interface Delivery {
   report: ClusterReport;
   sample?: CapacitySample;
-  events?: ReturnType<typeof polledEvents>;
+  events: DeploymentEvent[];
 }
 
 interface Rounds {
@@ -90,23 +90,20 @@ export class Journal extends DurableObject<Env> {
     return this.parts.publisher.model(Date.now());
   }
 
-  /** What a Collector needs to know before it reports. */
-  briefing(cluster: string) {
-    const { roster } = this.parts;
-    return { managed: roster.managedOn(cluster), lastReportAt: roster.reports().get(cluster)?.at };
-  }
-
-  receive(cluster: string, { report, sample, events }: Delivery): void {
+  /** Stores a refresh. The answer acknowledges its events, and names the workloads to include in the next report. */
+  receive(cluster: string, { report, sample, events }: Delivery) {
     const { roster, capacityHistory, deployments } = this.parts;
+    const lastReportAt = roster.reports().get(cluster)?.at;
     const destinations = roster.newDestinations(cluster, report);
     this.transaction(() => {
       roster.receive(cluster, report);
       if (sample) capacityHistory.record(cluster, sample);
-      if (events) deployments.recordPolled(events, report.at);
+      deployments.recordPolled({ home: cluster, events }, report.at);
     });
     for (const name of destinations)
       this.inBackground("prompt", () => collectorOf(this.context.env, name).refreshSoon());
     this.changed();
+    return { lastReportAt, managed: roster.managedOn(cluster) };
   }
 
   /** Nothing slow is awaited here: a check that hangs must not delay the next round. */

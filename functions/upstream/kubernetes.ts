@@ -1,18 +1,19 @@
 import * as z from "zod";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
+import type { Endpoint } from "../../shared/connections/discovery.ts";
+import {
+  causeOf,
+  fromFailure,
+  fromResponse,
+  fromStatus,
+  KubernetesError,
+} from "../../shared/connections/kubernetes-errors.ts";
+import { type ClusterApi, connectTo, sourceOf, type Transport } from "../../shared/connections/source.ts";
 import { parseJson } from "../../shared/lib/json.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { linesOf } from "../lines.ts";
 import { piecesOf, textWithin } from "./body.ts";
 import { withDeadline } from "./deadline.ts";
-import { causeOf, fromFailure, fromResponse, fromStatus, KubernetesError } from "./kubernetes-errors.ts";
-
-/** One kind's collection on one cluster. */
-export interface Endpoint {
-  path: string;
-  version: string;
-  fieldSelector?: string;
-}
 
 type Query = Record<string, string | undefined>;
 
@@ -21,6 +22,8 @@ const SMALLEST_PAGE = 5;
 const MOST_OBJECTS = 200_000;
 const MOST_PAGES = 5000;
 const LARGEST_ANSWER = 24 * 1024 * 1024;
+const LONGEST_REFUSAL = 64 * 1024;
+/** A pause of a millisecond, which lets the runtime send a request that has been started. */
 const SENDING_TIME = 1;
 const RETRIES = 2;
 const LONGEST_RETRY_WAIT = 10 * SECOND;
@@ -42,12 +45,14 @@ export type WatchEvent = z.infer<typeof WatchEvent>;
 export class KubernetesClient {
   /** For small requests: one that hangs must not hold up a refresh until everything else is stale. */
   private readonly briefTimeout: number;
+  private readonly api: ClusterApi;
 
   constructor(
     readonly cluster: ClusterConfig,
     private readonly config: Pick<Config, "requestTimeout" | "staleAfter">,
-    private readonly bridge: Fetcher | undefined,
+    bridge: Fetcher | undefined,
   ) {
+    this.api = connectTo(sourceOf(cluster), workerTransport(bridge));
     this.briefTimeout = Math.min(config.requestTimeout, Math.max(3 * SECOND, Math.round(config.staleAfter / 3)));
   }
 
@@ -55,8 +60,8 @@ export class KubernetesClient {
     return this.request(path, {}, this.briefTimeout, (response) => readJson(response, schema));
   }
 
-  /** The cluster's newest resourceVersion, as this kind sees it. */
-  async head({ path }: Endpoint): Promise<string | undefined> {
+  /** The cluster's newest resourceVersion, which a list of any kind reports. */
+  async latestVersion({ path }: Endpoint): Promise<string | undefined> {
     const read = (response: Response) => readJson(response, List);
     return (await this.request(path, { limit: "1" }, this.briefTimeout, read, METADATA_ONLY)).metadata.resourceVersion;
   }
@@ -85,7 +90,7 @@ export class KubernetesClient {
       if (token && metadata.continue === token) throw new KubernetesError("failed", "The list repeats the same page.");
       token = metadata.continue;
       if (token) {
-        // The server makes the next page while this one is reduced. A request leaves only once this thread waits.
+        // Request the next page first, so that the server prepares it while this one is being reduced.
         reading = readPage(token);
         await Promise.race([reading.catch(() => undefined), scheduler.wait(SENDING_TIME)]);
       }
@@ -95,14 +100,14 @@ export class KubernetesClient {
     throw new KubernetesError("oversized", "The list does not end.");
   }
 
-  /** Tunnels buffer streams, so the server ends the watch, after one second. */
+  /** Asks the server to end the watch after one second, because a tunnel may buffer a stream until it ends. */
   watch({ path, fieldSelector }: Endpoint, resourceVersion: string, onEvent: (event: WatchEvent) => void) {
     const query = { watch: "true", timeoutSeconds: "1", allowWatchBookmarks: "true", resourceVersion, fieldSelector };
     return this.request(path, query, this.briefTimeout + SECOND, async (response) => {
       for await (const lines of linesOf(piecesOf(response))) {
         for (const line of lines) onEvent(readEvent(line));
       }
-      // An empty answer means "nothing changed" only from the API server, which labels even that as JSON.
+      // An empty body means that nothing changed only if the API server sent it. Its content type is always JSON.
       if (!response.headers.get("Content-Type")?.includes("json"))
         throw new KubernetesError("expired", "A watch was not answered by the API server.");
     });
@@ -113,17 +118,17 @@ export class KubernetesClient {
     query: Query,
     timeout: number,
     read: (response: Response) => Promise<T>,
-    accept = "application/json",
+    accept?: string,
   ): Promise<T> {
     const search = new URLSearchParams(Object.entries(query).filter((entry): entry is [string, string] => !!entry[1]));
     const target = search.size > 0 ? `${path}?${search}` : path;
     try {
       return await withDeadline(timeout, async (signal) => {
         for (let attempt = 0; ; attempt++) {
-          const response = await this.send(target, accept, signal);
+          const response = await this.api.get(target, { accept, signal });
           if (response.ok) return read(response);
           const wait = Number(response.headers.get("Retry-After") ?? 1) * SECOND;
-          const error = await fromResponse(response);
+          const error = fromResponse(response, (await textWithin(response, LONGEST_REFUSAL)) ?? "");
           const worthWaiting = response.status === 429 && wait < Math.min(timeout, LONGEST_RETRY_WAIT);
           if (!worthWaiting || attempt === RETRIES) throw error;
           await scheduler.wait(wait, { signal });
@@ -133,19 +138,19 @@ export class KubernetesClient {
       throw fromFailure(error, timeout);
     }
   }
+}
 
-  private send(target: string, accept: string, signal: AbortSignal): Promise<Response> {
-    const { url, token, context, headers: extra } = this.cluster;
-    const headers = new Headers({ ...extra, Accept: accept, "User-Agent": "fleetlamp" });
-    const init = { headers, signal, redirect: "manual" as const };
-    if (context === undefined) {
-      if (token) headers.set("Authorization", `Bearer ${token}`);
-      return fetch(url + target, init);
-    }
-    if (!this.bridge) throw new KubernetesError("failed", "A kubeconfig context works only under `fleetlamp serve`.");
-    headers.set("X-Fleetlamp-Context", encodeURIComponent(context));
-    return this.bridge.fetch(`http://cluster${target}`, init);
-  }
+/** A Worker cannot use a kubeconfig's credentials, so `fleetlamp serve` makes those requests through its bridge. */
+function workerTransport(bridge: Fetcher | undefined): Transport {
+  return {
+    send: (url, options) => fetch(url, { ...options, redirect: "manual" }),
+    sendToContext:
+      bridge &&
+      ((context, path, options) => {
+        options.headers.set("X-Fleetlamp-Context", encodeURIComponent(context));
+        return bridge.fetch(`http://cluster${path}`, { ...options, redirect: "manual" });
+      }),
+  };
 }
 
 export function checkObjectCount(count: number): void {

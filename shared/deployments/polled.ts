@@ -30,6 +30,9 @@ interface Poll {
   now: number;
 }
 
+/** The kinds whose changes `pollEvents` reads. */
+export const POLLED_KINDS: readonly Kind[] = [argoApplication, rollout, kustomization, helmRelease];
+
 /** What a refresh learned of deployments. Nothing, if no object says anything new. */
 export const pollEvents = (poll: Poll): DeploymentEvent[] => [
   ...eventsOfKind(argoApplication, applicationReports, poll),

@@ -1,9 +1,9 @@
 import { type Clock, isStale } from "../lib/time.ts";
 import type { Health } from "../resources/health.ts";
 import type { Replicas } from "../resources/kind.ts";
+import { SCALE_UP_GRACE } from "./last-seen.ts";
 import type { TargetState } from "./model.ts";
 import type { CheckResult, ClusterReport, LastSeenTarget } from "./observations.ts";
-import { SCALE_UP_GRACE } from "./sightings.ts";
 
 export interface Thresholds {
   degradedBelow: number;

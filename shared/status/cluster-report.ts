@@ -7,31 +7,31 @@ import type { Kind, Replicas, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
 import { isReady, type Node, node } from "../resources/node.ts";
 import { isPending, isScheduled, pod } from "../resources/pod.ts";
+import { observeTargets, type TargetLookup } from "./last-seen.ts";
 import type { ClusterFigures } from "./model.ts";
 import type { CheckResult, ClusterReport } from "./observations.ts";
-import { sightTargets, type TargetLookup } from "./sightings.ts";
 
 const JOINING_GRACE = 10 * MINUTE;
-/** Between our clock and a cluster's, or a node's and its API server's. */
+/** The difference allowed between Fleetlamp's clock and a cluster's, or between a node's and its API server's. */
 const CLOCK_SKEW = 5 * SECOND;
 const DRAIN_TAINTS = ["karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"];
 
-export function reportOf(survey: TargetLookup & Pick<ClusterReport, "version" | "probe">, now: number): ClusterReport {
-  const { inventory, version, probe } = survey;
+export function reportOf(lookup: TargetLookup & Pick<ClusterReport, "version" | "probe">, now: number): ClusterReport {
+  const { inventory, version, probe } = lookup;
   const nodes = current(inventory, node);
   return {
     at: now,
     asOf: now,
     version,
     probe,
-    controllersStopped: controllersStopped(survey),
+    controllersStopped: controllersStopped(lookup),
     figures: figuresOf(inventory, now),
     nodeShare: nodes && nodeShare(nodes, now),
     coverage: inventory.kinds.flatMap((kind) => {
       const { asOf, ...coverage } = inventory.coverage(kind);
       return coverage.state === "absent" ? [] : [{ group: kind.group, kind: kind.kind, ...coverage, asOf: iso(asOf) }];
     }),
-    sightings: sightTargets(survey, now),
+    sightings: observeTargets(lookup, now),
   };
 }
 
@@ -46,7 +46,7 @@ const current = <R extends ResourceRecord>(inventory: Inventory, kind: Kind<R>) 
   inventory.coverage(kind).state === "available" ? inventory.list(kind) : undefined;
 
 function controllersStopped({ inventory, previous }: TargetLookup): boolean {
-  // A failed read is no sign that they have started again.
+  // A failed read of the lease says nothing about the controllers, so the last answer stands.
   if (inventory.coverage(controllerLease).state === "error") return previous?.controllersStopped ?? false;
   const expiresAt = current(inventory, controllerLease)?.[0]?.expiresAt;
   return expiresAt !== undefined && expiresAt + CLOCK_SKEW < (inventory.coverage(controllerLease).asOf ?? 0);
@@ -82,7 +82,7 @@ function shareOf(resource: string, requests: Amounts | undefined, supply: Amount
 
 function nodeShare(nodes: readonly Node[], now: number): Replicas {
   const steady = nodes.filter((each) => !isInTransition(each, now));
-  // Draining the only node is no outage either, for as long as it is ready.
+  // When every node is joining or draining, the ready ones count, so that draining the only node is not an outage.
   const counted = steady.length > 0 ? steady : nodes.filter(isReady);
   return { desired: counted.length, available: counted.filter(isReady).length };
 }
@@ -92,7 +92,7 @@ const isInTransition = (each: Node, now: number) => isJoining(each, now) || isDr
 const isDraining = ({ cordoned, deletedAt, taints }: Node) =>
   cordoned || deletedAt !== undefined || taints.some(({ key }) => DRAIN_TAINTS.includes(key));
 
-/** Young, and never yet ready: its Ready condition is still the one that it registered with. */
+/** A new node that has never been ready: its Ready condition has not changed since it registered. */
 function isJoining({ createdAt = 0, conditions }: Node, now: number): boolean {
   if (now - createdAt > JOINING_GRACE) return false;
   const ready = findCondition(conditions, "Ready");

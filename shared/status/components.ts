@@ -3,10 +3,10 @@ import { slug } from "../config/values.ts";
 import { groupBy, sortBy } from "../lib/collections.ts";
 import { type Status, worse } from "../lib/status.ts";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "./availability.ts";
+import { mayJoin } from "./last-seen.ts";
 import type { ComponentReport, PublicComponent } from "./model.ts";
 import { publishedClusters } from "./published-clusters.ts";
 import { rollUp } from "./rollup.ts";
-import { mayJoin } from "./sightings.ts";
 import { type FleetSnapshot, oldest, type TargetResult, targetResults } from "./targets.ts";
 
 const MOST_DISCOVERED_COMPONENTS = 200;

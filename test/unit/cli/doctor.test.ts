@@ -9,8 +9,8 @@ import { checkComponent } from "../../../cli/doctor/targets.ts";
 import { resolveConfig } from "../../../shared/config/config.ts";
 
 const read = (raw) => resolveConfig(raw, () => undefined);
-const faultsIn = (findings) =>
-  findings.filter(({ level }) => level === "fault").map(({ step, text }) => `${step}: ${text}`);
+const faultsIn = (diagnoses) =>
+  diagnoses.filter(({ level }) => level === "fault").map(({ step, text }) => `${step}: ${text}`);
 const jwt = (expiry) => `e30.${Buffer.from(JSON.stringify({ exp: expiry / 1000 })).toString("base64url")}.c2ln`;
 
 async function fake(token = "right") {
@@ -23,7 +23,7 @@ function examine({ url, token }, settings = {}) {
   const config = read({ requestTimeout: "20s", clusters: [{ name: "eu", url, token, ...settings }] });
   return checkCluster(config.clusters[0], config, undefined);
 }
-const faultsOf = async (cluster, settings?) => faultsIn((await examine(cluster, settings)).findings);
+const faultsOf = async (cluster, settings?) => faultsIn((await examine(cluster, settings)).diagnoses);
 
 const ACCESS = { headers: { "CF-Access-Client-Id": "id", "CF-Access-Client-Secret": "secret" } };
 const LOGIN = { Location: "https://acme.cloudflareaccess.com/cdn-cgi/access/login/k8s" };
@@ -66,7 +66,7 @@ test("a refused token is told from an expired one, and one that ends soon gets a
   expect(await faultsOf(cluster, { token: jwt(Date.UTC(2020, 0)) })).toEqual([
     expect.stringMatching(/^Token: It expired at 2020-01-01/),
   ]);
-  expect((await examine(cluster)).findings).toContainEqual(expect.objectContaining({ level: "note", step: "Token" }));
+  expect((await examine(cluster)).diagnoses).toContainEqual(expect.objectContaining({ level: "note", step: "Token" }));
 });
 
 test("each denied verb is named", async () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { applyChanges, sortRecords } from "../../../functions/collector/changes.ts";
 import { decodeChunk, encodeChunks } from "../../../functions/collector/chunks.ts";
-import { applySteps, sortRecords } from "../../../functions/collector/steps.ts";
 import { recordKey } from "../../../shared/resources/inventory.ts";
 
 const replicas = (count) =>
@@ -72,7 +72,7 @@ test("applying events gives the records that a fresh list would, in its order", 
         record: record.value === null ? undefined : record,
       }));
       for (const { key, record } of steps) truth.set(key, record);
-      stored = applySteps(stored, steps).records;
+      stored = applyChanges(stored, steps).records;
     }
     expect(stored).toEqual([...truth.keys()].sort().flatMap((key) => truth.get(key) ?? []));
   });

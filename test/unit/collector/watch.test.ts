@@ -10,7 +10,7 @@ function afterSilenceOf(milliseconds) {
 }
 
 test("a watch that is silent until its time is up has caught up, and its cursor stays", async () => {
-  expect(await afterSilenceOf(1000)).toEqual({ steps: [], cursor: "10", malformed: [] });
+  expect(await afterSilenceOf(1000)).toEqual({ updates: [], cursor: "10", malformed: [] });
 });
 
 test("a watch that ends at once, as when the server shuts down, proves nothing", async () => {

@@ -11,8 +11,8 @@ export const SCALE_UP_GRACE = 10 * MINUTE;
 const DISCOVERED_RETIRES_AFTER = HOUR;
 const MOST_DISCOVERED = 1000;
 
-/** Controllers copy annotations down to these, and each would count as a target beside its owner. */
-const INHERITORS = ["/Pod", "apps/ReplicaSet", "batch/Job"];
+/** Controllers copy an owner's annotations to these kinds, which must not become targets of their own. */
+const INHERITING_KINDS = ["/Pod", "apps/ReplicaSet", "batch/Job"];
 
 export interface TargetLookup {
   config: Config;
@@ -24,34 +24,34 @@ export interface TargetLookup {
 }
 
 /** Looks for every object that some component depends on. */
-export function sightTargets(survey: TargetLookup, now: number): Record<string, LastSeenTarget> {
-  const { config, cluster, inventory, managed, previous } = survey;
-  const sightings: Record<string, LastSeenTarget> = {};
-  const look = (ref: ResourceRef) => {
-    const found = sight(ref, inventory, previous?.sightings[refKey(ref)], now);
-    return { ...found, joins: mayJoin(ref, survey) ? found.joins : undefined };
+export function observeTargets(lookup: TargetLookup, now: number): Record<string, LastSeenTarget> {
+  const { config, cluster, inventory, managed, previous } = lookup;
+  const observed: Record<string, LastSeenTarget> = {};
+  const observe = (ref: ResourceRef) => {
+    const found = observeTarget(ref, inventory, previous?.sightings[refKey(ref)], now);
+    return { ...found, joins: mayJoin(ref, lookup) ? found.joins : undefined };
   };
-  const keep = (sighting: LastSeenTarget) => {
-    sightings[refKey(sighting.ref)] = sighting;
+  const keep = (target: LastSeenTarget) => {
+    observed[refKey(target.ref)] = target;
   };
 
   const configured = config.components
     .flatMap(({ targets }) => targets)
     .flatMap((target) => ("ref" in target && target.clusters.includes(cluster.name) ? [target.ref] : []));
-  for (const ref of [...configured, ...managed]) keep(look(ref));
+  for (const ref of [...configured, ...managed]) keep(observe(ref));
 
-  // Those known already come first, so that newcomers cannot push them past the cap.
+  // Targets that were discovered earlier come first, so that new ones cannot push them over the limit.
   const known = Object.values(previous?.sightings ?? {}).flatMap(({ ref, joins }) => (joins ? [ref] : []));
-  const candidates = new Map([...known, ...annotated(survey)].map((ref) => [refKey(ref), ref]));
-  for (const sighting of [...candidates.values()].slice(0, MOST_DISCOVERED).map(look)) {
-    if (sighting.joins && now - (sighting.deletedAt ?? now) < DISCOVERED_RETIRES_AFTER) keep(sighting);
+  const candidates = new Map([...known, ...annotated(lookup)].map((ref) => [refKey(ref), ref]));
+  for (const target of [...candidates.values()].slice(0, MOST_DISCOVERED).map(observe)) {
+    if (target.joins && now - (target.deletedAt ?? now) < DISCOVERED_RETIRES_AFTER) keep(target);
   }
 
-  for (const { manages } of Object.values(sightings)) {
+  for (const { manages } of Object.values(observed)) {
     if (!manages || clusterAt(manages.destination, config.clusters, cluster.name) !== cluster.name) continue;
-    for (const ref of manages.workloads) keep(look(ref));
+    for (const ref of manages.workloads) keep(observe(ref));
   }
-  return sightings;
+  return observed;
 }
 
 export function mayJoin(
@@ -63,29 +63,29 @@ export function mayJoin(
   return hasLabels(cluster.labels, clusters) && (namespaces?.includes(namespace) ?? true);
 }
 
-function annotated(survey: TargetLookup): ResourceRef[] {
-  const { config, inventory } = survey;
+function annotated(lookup: TargetLookup): ResourceRef[] {
+  const { config, inventory } = lookup;
   if (!config.discovery) return [];
   return inventory.kinds
     .filter((kind) => !kind.internal)
     .flatMap((kind) => inventory.list(kind).flatMap((record) => (joinsOf(kind, record) ? [refOf(kind, record)] : [])))
-    .filter((ref) => mayJoin(ref, survey));
+    .filter((ref) => mayJoin(ref, lookup));
 }
 
 function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): LastSeenTarget["joins"] {
-  if (!joins || (owner?.controller && INHERITORS.includes(kindKey(kind)))) return undefined;
+  if (!joins || (owner?.controller && INHERITING_KINDS.includes(kindKey(kind)))) return undefined;
   return {
-    component: tidy(joins.component, 80) ?? "",
-    group: tidy(joins.group, 80),
-    description: tidy(joins.description, 300),
+    component: cleanText(joins.component, 80) ?? "",
+    group: cleanText(joins.group, 80),
+    description: cleanText(joins.description, 300),
   };
 }
 
-/** Workload authors write this text, and it is published. */
-const tidy = (text: string | undefined, most: number) =>
+/** Annotations are written by workload authors and then published, so control characters and excess length are removed. */
+const cleanText = (text: string | undefined, most: number) =>
   [...(text ?? "").replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim()].slice(0, most).join("") || undefined;
 
-function sight(
+function observeTarget(
   ref: ResourceRef,
   inventory: Inventory,
   previous: LastSeenTarget | undefined,
@@ -127,7 +127,7 @@ function scaleUpOf(
   if (!before || replicas.available >= replicas.desired) return undefined;
   const running = scaleUp && now - scaleUp.since < SCALE_UP_GRACE ? scaleUp : undefined;
   if (replicas.desired <= before.desired) return running;
-  // Asking for ever more replicas that never come must not renew the excuse.
+  // Further scale-ups that add no available replica must not restart the grace period.
   if (running && before.available <= running.available) return running;
   const desired = running ? Math.max(running.desired, before.available) : before.desired;
   return { since: now, desired, available: before.available };

@@ -1,10 +1,9 @@
 import * as z from "zod";
-import { messageOf } from "../../shared/lib/errors.ts";
-import { parseJson } from "../../shared/lib/json.ts";
-import { textWithin } from "./body.ts";
+import { messageOf } from "../lib/errors.ts";
+import { parseJson } from "../lib/json.ts";
 
-/** `denied`, `absent` and `expired` are only ever the API server's own word. */
-type Cause = "denied" | "absent" | "expired" | "oversized" | "failed";
+/** `denied` and `absent` come only from the API server's own answer, never from a proxy's status code. */
+type Cause = "denied" | "absent" | "expired" | "oversized" | "starting" | "failed";
 
 export class KubernetesError extends Error {
   constructor(
@@ -19,8 +18,6 @@ export const causeOf = (error: unknown): Cause => (error instanceof KubernetesEr
 
 const ApiStatus = z.object({ kind: z.literal("Status"), code: z.number(), message: z.string().optional() });
 
-const LONGEST_REFUSAL = 64 * 1024;
-
 const CAUSES: Record<number, Cause> = { 403: "denied", 404: "absent", 410: "expired" };
 
 /** Undefined unless the value is a Status, which is how the API server itself refuses. */
@@ -34,9 +31,7 @@ export function fromStatus(value: unknown): KubernetesError | undefined {
   );
 }
 
-export async function fromResponse(response: Response): Promise<KubernetesError> {
-  const { status, headers } = response;
-  const body = (await textWithin(response, LONGEST_REFUSAL)) ?? "";
+export function fromResponse({ status, headers }: Response, body: string): KubernetesError {
   if (headers.has("X-Fleetlamp-Bridge-Error")) return new KubernetesError("failed", body.slice(0, 300));
   if (status >= 300 && status < 400) {
     return new KubernetesError(

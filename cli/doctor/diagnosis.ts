@@ -5,22 +5,22 @@ export interface Diagnosis {
   text: string;
 }
 
-const finding =
+const diagnosis =
   (level: Diagnosis["level"]) =>
   (step: string, text: string): Diagnosis => ({ level, step, text });
 
-export const ok = finding("ok");
-export const note = finding("note");
-export const fault = finding("fault");
+export const ok = diagnosis("ok");
+export const note = diagnosis("note");
+export const fault = diagnosis("fault");
 
 export const isFault = ({ level }: Diagnosis): boolean => level === "fault";
 
 const LABELS = { ok: "ok  ", note: "note", fault: "FAIL" };
 
-/** Clusters choose some of this text, so it may not move the cursor or change colours. */
+/** Some of this text comes from clusters, so control characters, which could move the cursor, are removed. */
 export const singleLine = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
 
-export const formatSection = (title: string, findings: readonly Diagnosis[]): string =>
-  [title, ...findings.map(({ level, step, text }) => `  ${LABELS[level]}  ${step}: ${singleLine(text)}`), ""].join(
+export const formatSection = (title: string, diagnoses: readonly Diagnosis[]): string =>
+  [title, ...diagnoses.map(({ level, step, text }) => `  ${LABELS[level]}  ${step}: ${singleLine(text)}`), ""].join(
     "\n",
   );

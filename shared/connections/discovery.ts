@@ -1,7 +1,19 @@
 import * as z from "zod";
-import type { Kind } from "../../shared/resources/kind.ts";
-import type { Endpoint, KubernetesClient } from "./kubernetes.ts";
+import type { Kind } from "../resources/kind.ts";
 import { causeOf, KubernetesError } from "./kubernetes-errors.ts";
+
+/** Where one cluster serves one kind. */
+export interface Endpoint {
+  path: string;
+  version: string;
+  plural: string;
+  fieldSelector?: string;
+}
+
+/** Reads a JSON answer, and throws a `KubernetesError` for a refusal. */
+export interface JsonReader {
+  get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
+}
 
 const GroupList = z.object({
   groups: z.array(z.object({ name: z.string(), versions: z.array(z.object({ version: z.string() })) })),
@@ -11,11 +23,11 @@ const ResourceList = z.object({
   resources: z.array(z.object({ name: z.string(), kind: z.string() })).nullish(),
 });
 
-/** Their kinds come with Kubernetes itself, so asking what they hold would be a wasted request. */
+/** These groups come with Kubernetes, so their plurals are known without a request. */
 const BUILT_IN = ["", "apps", "batch", "autoscaling", "networking.k8s.io", "coordination.k8s.io"];
 
 /** Asks which APIs are served. A kind whose group is not among them costs no further request. */
-export async function discover(client: KubernetesClient) {
+export async function discover(client: JsonReader) {
   const { groups } = await client.get("/apis", GroupList);
   const served = new Map(groups.map(({ name, versions }) => [name, versions.map(({ version }) => version)]));
   served.set("", ["v1"]);
@@ -41,7 +53,7 @@ export async function discover(client: KubernetesClient) {
       const path = kind.only
         ? `${base}/namespaces/${kind.only.namespace}/${plural}/${kind.only.name}`
         : `${base}/${plural}`;
-      return { path, version, fieldSelector: kind.fieldSelector };
+      return { path, version, plural, fieldSelector: kind.fieldSelector };
     }
     throw new KubernetesError("absent", "The cluster does not serve this kind.");
   }

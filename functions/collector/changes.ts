@@ -13,11 +13,11 @@ const same = (a: ResourceRecord | undefined, b: ResourceRecord | undefined) => J
 export const sortRecords = (records: ResourceRecord[]): ResourceRecord[] =>
   records.sort((a, b) => (a.namespace === b.namespace ? compare(a.name, b.name) : compare(recordKey(a), recordKey(b))));
 
-/** Most events touch nothing that a record keeps, and those are no change. */
-export function applySteps(stored: readonly ResourceRecord[], steps: readonly RecordChange[]) {
+/** Applies watch events to sorted records. An event that alters no stored field is left out of `changes`. */
+export function applyChanges(stored: readonly ResourceRecord[], updates: readonly RecordChange[]) {
   const latest = new Map<string, ResourceRecord | undefined>();
   const changes: Change[] = [];
-  for (const { key, record } of steps) {
+  for (const { key, record } of updates) {
     const before = latest.has(key) ? latest.get(key) : findRecord(stored, key);
     if (same(before, record)) continue;
     changes.push({ before, after: record });
@@ -48,6 +48,6 @@ function merge(sorted: readonly ResourceRecord[], latest: ReadonlyMap<string, Re
 export function changesBetween(stored: readonly ResourceRecord[], listed: readonly ResourceRecord[]): Change[] {
   const present = new Set(listed.map(recordKey));
   const gone = stored.map(recordKey).filter((key) => !present.has(key));
-  const steps = [...gone.map((key) => ({ key })), ...listed.map((record) => ({ key: recordKey(record), record }))];
-  return applySteps(stored, steps).changes;
+  const updates = [...gone.map((key) => ({ key })), ...listed.map((record) => ({ key: recordKey(record), record }))];
+  return applyChanges(stored, updates).changes;
 }

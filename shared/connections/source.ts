@@ -1,0 +1,52 @@
+import type { ClusterConfig } from "../config/config.ts";
+import { KubernetesError } from "./kubernetes-errors.ts";
+
+/** How a cluster is reached. One that is known only through Paralus has no API that Fleetlamp can read. */
+export type ClusterSource =
+  | { type: "url"; url: string; token?: string; headers: Record<string, string> }
+  | { type: "context"; context: string }
+  | { type: "paralus" };
+
+export function sourceOf({ url, token, headers, context }: ClusterConfig): ClusterSource {
+  if (context !== undefined) return { type: "context", context };
+  return url === undefined ? { type: "paralus" } : { type: "url", url, token, headers };
+}
+
+export interface SendOptions {
+  headers: Headers;
+  signal: AbortSignal;
+}
+
+/** Sends one request, and never follows a redirect. */
+export type Send = (url: string, options: SendOptions) => Promise<Response>;
+
+/** The network, which the Worker and the command each supply in their own way. */
+export interface Transport {
+  send: Send;
+  /** Sends a request with a kubeconfig context's server and credentials. Absent where there is no kubeconfig. */
+  sendToContext?(context: string, path: string, options: SendOptions): Promise<Response>;
+}
+
+export interface ClusterApi {
+  get(path: string, options: { signal: AbortSignal; accept?: string }): Promise<Response>;
+}
+
+/** A cluster's Kubernetes API, whatever its source. */
+export const connectTo = (source: ClusterSource, transport: Transport): ClusterApi => ({
+  async get(path, { signal, accept = "application/json" }) {
+    const common = { Accept: accept, "User-Agent": "fleetlamp" };
+    switch (source.type) {
+      case "url": {
+        const headers = new Headers({ ...source.headers, ...common });
+        if (source.token) headers.set("Authorization", `Bearer ${source.token}`);
+        return transport.send(source.url + path, { headers, signal });
+      }
+      case "context":
+        if (!transport.sendToContext)
+          throw new KubernetesError("failed", "A kubeconfig context works only under `fleetlamp serve`.");
+        return transport.sendToContext(source.context, path, { headers: new Headers(common), signal });
+      case "paralus":
+        throw new KubernetesError("failed", "It has no url or context, so nothing is read from it.");
+    }
+  },
+});
