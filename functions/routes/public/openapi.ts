@@ -19,7 +19,7 @@ export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
       responses: { 200: json(z.looseObject({ openapi: z.string() }), "OpenAPI 3.1.") },
     },
     (c) => {
-      document ??= asJson(describe(app));
+      document ??= asJson(describeApi(app));
       const rendering = document;
       return servePublic(c, () => rendering);
     },
@@ -27,7 +27,7 @@ export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
   return routes;
 }
 
-function describe(app: OpenAPIHono<AppEnv>) {
+export function describeApi(app: OpenAPIHono<AppEnv>) {
   const registry = app.openAPIRegistry;
   registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   registry.registerComponent("securitySchemes", "session", { type: "apiKey", in: "cookie", name: SESSION_COOKIE });

@@ -11,7 +11,10 @@ export type DemandState = z.infer<typeof DemandState>;
 
 const DemandCounts = z.object({ podCount: Count, groupCount: Count });
 
-export const DemandSummary = z.object({ total: DemandCounts, byState: z.record(DemandState, DemandCounts) });
+export const DemandSummary = z.object({
+  total: DemandCounts,
+  byState: z.record(DemandState, DemandCounts).meta({ required: DemandState.options }),
+});
 export type DemandSummary = z.infer<typeof DemandSummary>;
 
 export const Constraint = z.object({

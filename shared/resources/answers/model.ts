@@ -58,7 +58,8 @@ export const ResourceIndex = listOf(ResourceSummary).extend({
 });
 export type ResourceIndex = z.infer<typeof ResourceIndex>;
 
-const tally = <State extends string>(...states: [State, ...State[]]) => z.record(z.enum(states), z.number());
+const tally = <State extends string>(...states: [State, ...State[]]) =>
+  z.record(z.enum(states), z.number()).meta({ required: states });
 const WorkloadStats = tally("ready", "pending", "stopped").optional();
 const Amounts = z.record(z.string(), z.string());
 

@@ -1,5 +1,4 @@
 import type { AuditEntry } from "../../../shared/access/model.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
@@ -32,7 +31,7 @@ const COLUMNS: Column<AuditEntry>[] = [
 ];
 
 function Entries() {
-  const data = usePagedList<List<AuditEntry>>("/api/audit");
+  const data = usePagedList("/api/audit");
   const [search] = useParam("q");
   const rows = (data.value?.items ?? []).filter(({ actor, method, path, status }) =>
     matches(search, actor, method, path, String(status)),

@@ -11,7 +11,6 @@ import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { formatDuration, humanize } from "../../../shared/public/views/parts/format.ts";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
-import { url, withQuery } from "../kit/request.ts";
 import { Callout, Empty, Loaded, ShowMore } from "../kit/states.tsx";
 import { formatTime, LocalTime } from "../kit/time.tsx";
 import { usePagedList } from "../kit/use-data.ts";
@@ -131,7 +130,7 @@ function Episodes({ cluster, activity }: { cluster: string; activity: ActivityRe
 export function Activity({ cluster: { name } }: InCluster) {
   const [type] = useParam("type");
   const [pool] = useParam("pool");
-  const data = usePagedList<ActivityResponse>(withQuery(url`/api/clusters/${name}/capacity/activity`, { type, pool }));
+  const data = usePagedList("/api/clusters/{cluster}/capacity/activity", { cluster: name, type, pool });
   return (
     <>
       <div class="filters">

@@ -1,11 +1,10 @@
-import type { DemandGroup, DemandResponse, DemandState } from "../../../shared/capacity/model/demand.ts";
+import type { DemandGroup, DemandState } from "../../../shared/capacity/model/demand.ts";
 import { sortBy } from "../../../shared/lib/collections.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
-import { url, withQuery } from "../kit/request.ts";
 import { Empty, Loaded, ShowMore } from "../kit/states.tsx";
 import { Ago } from "../kit/time.tsx";
 import { usePagedList } from "../kit/use-data.ts";
@@ -106,9 +105,7 @@ export function DemandTab({ cluster: { name } }: InCluster) {
   const [state] = useParam("state");
   const [pool] = useParam("pool");
   const [pod] = useParam("pod");
-  const data = usePagedList<DemandResponse>(
-    withQuery(url`/api/clusters/${name}/capacity/demand`, { limit: 25, state, pool, pod }),
-  );
+  const data = usePagedList("/api/clusters/{cluster}/capacity/demand", { cluster: name, limit: 25, state, pool, pod });
   return (
     <>
       <div class="filters">

@@ -5,10 +5,9 @@ import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
-import { url, withQuery } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
-import { useData } from "../kit/use-data.ts";
+import { useData, usePagedList } from "../kit/use-data.ts";
 import type { InCluster } from "../parts/cluster-page.tsx";
 import { capacityLink } from "../parts/links.tsx";
 import { Answer } from "../parts/views.tsx";
@@ -80,14 +79,11 @@ function inWords({ groups, summary: { nodeCount, unattributedNodeCount }, covera
 
 function Nodes({ cluster, groups }: { cluster: string; groups: GroupSummary[] }) {
   const [group] = useParam("group");
+  const data = usePagedList("/api/clusters/{cluster}/capacity/nodes", { cluster, group });
   const options = [{ value: "", label: "All groups" }, ...groups.map(({ id, name }) => ({ value: id, label: name }))];
   return (
     <Section title="Nodes" actions={<SelectFilter label="Group" param="group" options={options} />}>
-      <MemberTable
-        cluster={cluster}
-        path={withQuery(url`/api/clusters/${cluster}/capacity/nodes`, { group })}
-        type="node"
-      />
+      <MemberTable cluster={cluster} data={data} type="node" />
     </Section>
   );
 }
@@ -111,6 +107,6 @@ function GroupTables({ cluster, overview }: { cluster: string; overview: Overvie
 }
 
 export function Groups({ cluster: { name } }: InCluster) {
-  const data = useData<OverviewResponse>(url`/api/clusters/${name}/capacity`);
+  const data = useData("/api/clusters/{cluster}/capacity", { cluster: name });
   return <Loaded data={data}>{(overview) => <GroupTables cluster={name} overview={overview} />}</Loaded>;
 }

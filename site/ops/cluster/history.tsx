@@ -2,7 +2,6 @@ import { useState } from "preact/hooks";
 import { plural } from "../../../shared/lib/text.ts";
 import type { CapacityHistory, TrackedResource } from "../../../shared/planning/model.ts";
 import { Section } from "../kit/page.tsx";
-import { url } from "../kit/request.ts";
 import { Empty, Loaded, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
@@ -69,7 +68,7 @@ function Charts({ history }: { history: CapacityHistory }) {
 
 export function HistoryChart({ cluster }: { cluster: string }) {
   const days = useDays(PERIODS);
-  const data = useData<CapacityHistory>(url`/api/clusters/${cluster}/capacity/history?days=${days}`);
+  const data = useData("/api/clusters/{cluster}/capacity/history", { cluster, days });
   return (
     <Section
       title="History and forecast"

@@ -4,10 +4,9 @@ import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { TabsFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
-import { withQuery } from "../kit/request.ts";
 import { Empty, Loaded, ShowMore, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
-import { usePagedList } from "../kit/use-data.ts";
+import { type Data, usePagedList } from "../kit/use-data.ts";
 import { formatResources, withBoundSign } from "../parts/amounts.ts";
 import { ResourceCell, ResourceLink, resourceLink } from "../parts/links.tsx";
 import { dotted } from "../parts/words.ts";
@@ -93,13 +92,12 @@ const typeOf = (wanted: string) => TYPES.find(({ value }) => value === wanted) ?
 
 interface MemberTableProps {
   cluster: string;
-  path: string;
+  data: Data<Pick<NodeListResponse, "items" | "coverage">> & { more?: () => void };
   type: string;
 }
 
-export function MemberTable({ cluster, path, type }: MemberTableProps) {
+export function MemberTable({ cluster, data, type }: MemberTableProps) {
   const { label, source, columns } = typeOf(type);
-  const data = usePagedList<NodeListResponse>(path);
   const keyOf = ({ resource }: PoolMember) => resourceLink(cluster, resource.ref);
   return (
     <>
@@ -119,12 +117,13 @@ export function MemberTable({ cluster, path, type }: MemberTableProps) {
   );
 }
 
-export function PoolMemberTables({ cluster, path }: Omit<MemberTableProps, "type">) {
+export function PoolMemberTables({ cluster, pool }: { cluster: string; pool: string }) {
   const [wanted] = useParam("members");
   const type = typeOf(wanted).value;
+  const data = usePagedList("/api/clusters/{cluster}/capacity/pools/{pool}/members", { cluster, pool, type });
   return (
     <Section title="Members" actions={<TabsFilter label="Members" param="members" options={[...TYPES]} />}>
-      <MemberTable cluster={cluster} path={withQuery(path, { type })} type={type} />
+      <MemberTable cluster={cluster} data={data} type={type} />
     </Section>
   );
 }

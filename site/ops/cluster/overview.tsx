@@ -1,8 +1,7 @@
-import type { Action, OverviewResponse, OverviewSummary } from "../../../shared/capacity/model/overview.ts";
+import type { Action, OverviewSummary } from "../../../shared/capacity/model/overview.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Mark } from "../../../shared/public/views/parts/mark.tsx";
 import { Section } from "../kit/page.tsx";
-import { url } from "../kit/request.ts";
 import { Loaded } from "../kit/states.tsx";
 import { useData } from "../kit/use-data.ts";
 import { formatResources, withBoundSign } from "../parts/amounts.ts";
@@ -75,7 +74,7 @@ function ledgerInWords({ nodeCount, aggregateDemand }: OverviewSummary): string 
 }
 
 export function OverviewTab({ cluster: { name } }: InCluster) {
-  const data = useData<OverviewResponse>(url`/api/clusters/${name}/capacity`);
+  const data = useData("/api/clusters/{cluster}/capacity", { cluster: name });
   return (
     <>
       <Loaded data={data}>

@@ -1,8 +1,7 @@
-import type { Composition, PoolDetail, PoolFact, PoolResponse } from "../../../shared/capacity/model/pools.ts";
+import type { Composition, PoolDetail, PoolFact } from "../../../shared/capacity/model/pools.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Section } from "../kit/page.tsx";
-import { url } from "../kit/request.ts";
 import { Callout, Empty, Loaded } from "../kit/states.tsx";
 import { useData } from "../kit/use-data.ts";
 import { ConditionsTable } from "../parts/conditions.tsx";
@@ -71,8 +70,7 @@ function Settings({ facts, mode, nodeClass, configuration, disruption, compositi
 }
 
 export function Pool({ cluster, name }: { cluster: string; name: string }) {
-  const path = url`/api/clusters/${cluster}/capacity/pools/${name}`;
-  const data = useData<PoolResponse>(path);
+  const data = useData("/api/clusters/{cluster}/capacity/pools/{pool}", { cluster, pool: name });
   const actions = (
     <>
       <a class="button" href={capacityLink(cluster, { view: "demand", pool: name })}>
@@ -103,7 +101,7 @@ export function Pool({ cluster, name }: { cluster: string; name: string }) {
               <Section title="Ledger">
                 <LedgerBars books={pool.ledger} coverage={coverage} />
               </Section>
-              <PoolMemberTables cluster={cluster} path={`${path}/members`} />
+              <PoolMemberTables cluster={cluster} pool={name} />
               <Settings {...pool} />
               <ConditionsTable conditions={pool.conditions} />
             </>

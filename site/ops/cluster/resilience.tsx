@@ -4,7 +4,6 @@ import { UNMODELLED_WORDS, VERDICT_WORDS } from "../../../shared/planning/words.
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { Section } from "../kit/page.tsx";
-import { url } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
@@ -110,7 +109,7 @@ function Report({ cluster, report }: { cluster: string; report: ResilienceReport
 }
 
 export function ResilienceTab({ cluster: { name } }: InCluster) {
-  const data = useData<ResilienceReport>(url`/api/clusters/${name}/capacity/resilience`);
+  const data = useData("/api/clusters/{cluster}/capacity/resilience", { cluster: name });
   return (
     <Loaded data={data}>
       {(report) => (

@@ -1,11 +1,9 @@
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import type { PublicComponent } from "../../../shared/status/model.ts";
 import { Choices } from "../kit/form.tsx";
 import { useList } from "../kit/use-data.ts";
 
-export const useComponents = (): PublicComponent[] =>
-  useList<List<PublicComponent>>("/api/components").value?.items ?? [];
+export const useComponents = (): PublicComponent[] => useList("/api/components").value?.items ?? [];
 
 interface Props {
   ids: string[];

@@ -4,17 +4,20 @@ import { STATUS_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { ComponentReport } from "../../../shared/status/model.ts";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Choices, Field, Form, type FormValues, toneOptions } from "../kit/form.tsx";
-import { fromLocalInput, toLocalInput } from "../kit/local-time.ts";
-import { send, url } from "../kit/request.ts";
+import { toLocalInput } from "../kit/local-time.ts";
+import { request } from "../kit/request.ts";
 
 export function OverrideActions({ component, onChange }: { component: ComponentReport; onChange: () => void }) {
   const { id, name, status, override } = component;
-  const path = url`/api/components/${id}/override`;
+  const path = "/api/components/{id}/override";
   const save = (fields: FormValues) =>
-    send("PUT", path, {
-      status: fields.text("status"),
-      until: fromLocalInput(fields.text("until")),
-      reason: fields.text("reason"),
+    request("PUT", path, {
+      id,
+      body: {
+        status: fields.choice<ComponentReport["status"]>("status"),
+        until: new Date(fields.text("until")).toISOString(),
+        reason: fields.text("reason"),
+      },
     });
 
   return (
@@ -40,7 +43,11 @@ export function OverrideActions({ component, onChange }: { component: ComponentR
       {override && (
         <DialogButton label="End override">
           {(close) => (
-            <Form submit="End it now" onCancel={close} onSubmit={() => send("DELETE", path).then(close).then(onChange)}>
+            <Form
+              submit="End it now"
+              onCancel={close}
+              onSubmit={() => request("DELETE", path, { id }).then(close).then(onChange)}
+            >
               <p>
                 {name} will follow its targets again. They now read: {humanize(component.observed)}.
               </p>

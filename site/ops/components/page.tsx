@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
 import { sortBy } from "../../../shared/lib/collections.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
@@ -104,7 +103,7 @@ const SHOW = [
 ];
 
 function Components() {
-  const data = useList<List<ComponentReport>>("/api/components");
+  const data = useList("/api/components");
   const [search] = useParam("q");
   const [show] = useParam("show");
   const shown = sortBy(data.value?.items ?? [], ({ status }) => -Object.keys(STATUS_TONES).indexOf(status))

@@ -59,7 +59,7 @@ function Report({ deployment }: { deployment: Deployment }) {
 }
 
 export function DeploymentDetail({ id }: { id: string }) {
-  const data = useData<Deployment>(url`/api/deployments/${id}`);
+  const data = useData("/api/deployments/{id}", { id });
   const application = data.value?.application;
   return (
     <OpsPage

@@ -51,7 +51,7 @@ const nameOf = ({ application, cluster }: Row) => dotted(application, cluster) |
 const figureOf = (figures: DeliveryFigures, key: keyof DeliveryFigures) =>
   formatMeasure(figures[key]) ?? <span class="quiet">Nothing to measure</span>;
 
-function Breakdown({ metrics }: { metrics: DeliveryMetrics }) {
+function Breakdown({ metrics }: { metrics: Omit<DeliveryMetrics, "definitions"> }) {
   const [by] = useParam("by");
   const scope = useDeliveryScope(PERIODS);
   const rows: Row[] =
@@ -88,7 +88,7 @@ function Breakdown({ metrics }: { metrics: DeliveryMetrics }) {
 }
 
 export function Metrics() {
-  const data = useData<DeliveryMetrics>(withQuery("/api/deployments/metrics", useDeliveryScope(PERIODS)));
+  const data = useData("/api/deployments/metrics", useDeliveryScope(PERIODS));
   return (
     <>
       <ScopeFilters periods={PERIODS} />

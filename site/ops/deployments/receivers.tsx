@@ -1,12 +1,11 @@
 import { sumBy } from "../../../shared/lib/collections.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import type { ReceiverReport } from "../../../shared/notifications/model.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
-import { send } from "../kit/request.ts";
+import { request } from "../kit/request.ts";
 import { useScope } from "../kit/session.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
@@ -77,7 +76,7 @@ const SendTest = ({ onSent }: { onSent: () => void }) => (
         <Form
           submit="Send"
           onCancel={close}
-          onSubmit={() => send("POST", "/api/notifications/test").then(close).then(onSent)}
+          onSubmit={() => request("POST", "/api/notifications/test").then(close).then(onSent)}
         >
           <p>Every receiver gets a test message, public ones too. Whatever is waiting is tried again at once.</p>
         </Form>
@@ -87,7 +86,7 @@ const SendTest = ({ onSent }: { onSent: () => void }) => (
 );
 
 export function Receivers() {
-  const data = useData<List<ReceiverReport>>("/api/notifications");
+  const data = useData("/api/notifications");
   const mayTest = useScope("admin");
   return (
     <Loaded data={data}>

@@ -1,6 +1,4 @@
 import type { ComponentChildren } from "preact";
-import type { Page as List } from "../../../shared/lib/paging.ts";
-import type { ClusterSummary } from "../../../shared/status/model.ts";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { useList } from "../kit/use-data.ts";
 import { Narrowed } from "../parts/narrowed.tsx";
@@ -14,7 +12,7 @@ export function useDeliveryScope(periods: Periods) {
 }
 
 export function ScopeFilters({ periods, children }: { periods: Periods; children?: ComponentChildren }) {
-  const clusters = useList<List<ClusterSummary>>("/api/clusters").value?.items ?? [];
+  const clusters = useList("/api/clusters").value?.items ?? [];
   const options = [{ value: "", label: "All clusters" }, ...clusters.map(({ name }) => ({ value: name, label: name }))];
   return (
     <div class="filters">

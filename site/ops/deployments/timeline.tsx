@@ -9,7 +9,6 @@ import { humanize } from "../../../shared/public/views/parts/format.ts";
 
 import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
-import { withQuery } from "../kit/request.ts";
 import { Callout, Empty, Loaded, ShowMore } from "../kit/states.tsx";
 import { formatTime } from "../kit/time.tsx";
 import { useList, usePagedList } from "../kit/use-data.ts";
@@ -59,8 +58,8 @@ export function Timeline() {
   const { days, ...scope } = useDeliveryScope(PERIODS);
   const [phase] = useParam("phase");
   const since = useMemo(() => Date.now() - days * DAY, [days]);
-  const data = usePagedList<List<Deployment>>(withQuery("/api/deployments", { ...scope, phase, since: iso(since) }));
-  const incidents = useList<List<OperatorIncident>>("/api/ops/incidents");
+  const data = usePagedList("/api/deployments", { ...scope, phase, since: iso(since) });
+  const incidents = useList("/api/ops/incidents");
   return (
     <>
       <ScopeFilters periods={PERIODS}>

@@ -1,5 +1,4 @@
 import type { WebhookReport } from "../../../shared/deployments/model.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
@@ -74,7 +73,7 @@ function Webhook({ hook }: { hook: WebhookReport }) {
 }
 
 export function Webhooks() {
-  const data = useList<List<WebhookReport>>("/api/webhooks");
+  const data = useList("/api/webhooks");
   return (
     <Loaded data={data}>
       {({ items }) => (

@@ -1,5 +1,4 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import type { ClusterFit } from "../../../shared/planning/model.ts";
 import { Field, Form, type FormValues } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
@@ -37,8 +36,7 @@ function link(question: Record<string, string>) {
 }
 
 async function fitEverywhere(manifest: string, query: Record<string, string>, cursor?: string): Promise<ClusterFit[]> {
-  const path = withQuery("/api/capacity/fit", { ...query, limit: 100, cursor });
-  const { items, page } = await request<List<ClusterFit>>("POST", path, manifest);
+  const { items, page } = await request("POST", "/api/capacity/fit", { ...query, limit: 100, cursor, body: manifest });
   return page.nextCursor ? [...items, ...(await fitEverywhere(manifest, query, page.nextCursor))] : items;
 }
 

@@ -1,7 +1,5 @@
 import { isDefined, sumBy } from "../../../shared/lib/collections.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { plural } from "../../../shared/lib/text.ts";
-import type { StatusReport } from "../../../shared/public/report.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { STATUS_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { ClusterSummary } from "../../../shared/status/model.ts";
@@ -15,7 +13,7 @@ import { COLUMNS } from "./columns.tsx";
 import { fleetInWords, needsAttention, worstFirst } from "./summary.ts";
 
 function Totals({ clusters }: { clusters: ClusterSummary[] }) {
-  const { value: report, error } = useData<StatusReport>("/api/status");
+  const { value: report, error } = useData("/api/status");
   const current = clusters.filter(({ stale }) => !stale);
   const nodes = current.map((cluster) => cluster.nodes).filter(isDefined);
   const pending = current.map((cluster) => cluster.pendingPods).filter(isDefined);
@@ -84,7 +82,7 @@ function Clusters({ clusters }: { clusters: ClusterSummary[] }) {
 }
 
 function Fleet() {
-  const clusters = useList<List<ClusterSummary>>("/api/clusters");
+  const clusters = useList("/api/clusters");
   return (
     <OpsPage title="Fleet" summary={clusters.value && fleetInWords(clusters.value.items)}>
       <Loaded data={clusters}>

@@ -6,7 +6,8 @@ import type { PublicComponent } from "../../../shared/status/model.ts";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { fromLocalInput, toLocalInput } from "../kit/local-time.ts";
-import { request, send, url } from "../kit/request.ts";
+import { request, url } from "../kit/request.ts";
+import type { RouteInput } from "../kit/routes.ts";
 import { MessageField, readIncident, ScopeFields, StatusChoices, TitleField } from "./fields.tsx";
 
 interface Props {
@@ -14,17 +15,17 @@ interface Props {
   onChange: () => void;
 }
 
-const pathOf = ({ id }: Incident) => url`/api/incidents/${id}`;
-
 const Notify = () => <Check label="Send notifications" name="notify" initial />;
 
 async function post(fields: FormValues) {
-  const { id } = await request<Incident>("POST", "/api/incidents", {
-    ...readIncident(fields),
-    body: fields.text("body"),
-    startedAt: fromLocalInput(fields.text("startedAt")),
-    draft: fields.checked("draft"),
-    notify: fields.checked("notify"),
+  const { id } = await request("POST", "/api/incidents", {
+    body: {
+      ...readIncident(fields),
+      body: fields.text("body"),
+      startedAt: fromLocalInput(fields.text("startedAt")),
+      draft: fields.checked("draft"),
+      notify: fields.checked("notify"),
+    },
   });
   location.assign(url`/ops/incidents?id=${id}`);
 }
@@ -49,8 +50,12 @@ export const NewIncident = ({ components }: { components: PublicComponent[] }) =
 export function UpdateForm({ incident, onChange }: Props) {
   const [posted, setPosted] = useState(0);
   const submit = async (fields: FormValues) => {
-    const update = { status: fields.text("status"), body: fields.text("body"), notify: fields.checked("notify") };
-    await send("POST", `${pathOf(incident)}/updates`, update);
+    const update = {
+      status: fields.choice<Incident["status"]>("status"),
+      body: fields.text("body"),
+      notify: fields.checked("notify"),
+    };
+    await request("POST", "/api/incidents/{id}/updates", { id: incident.id, body: update });
     setPosted(posted + 1);
     onChange();
   };
@@ -77,7 +82,7 @@ interface PatchProps extends Props {
   label: string;
   submit: string;
   primary?: boolean;
-  read: (fields: FormValues) => object;
+  read: (fields: FormValues) => RouteInput<"PATCH", "/api/incidents/{id}">["body"];
   children: ComponentChildren;
 }
 
@@ -87,7 +92,11 @@ const Patch = ({ incident, onChange, label, submit, primary, read, children }: P
       <Form
         submit={submit}
         onCancel={close}
-        onSubmit={(fields) => send("PATCH", pathOf(incident), read(fields)).then(close).then(onChange)}
+        onSubmit={(fields) =>
+          request("PATCH", "/api/incidents/{id}", { id: incident.id, body: read(fields) })
+            .then(close)
+            .then(onChange)
+        }
       >
         {children}
       </Form>
@@ -154,7 +163,9 @@ export const Delete = ({ incident }: Pick<Props, "incident">) => (
         submit="Delete for good"
         danger
         onCancel={close}
-        onSubmit={() => send("DELETE", pathOf(incident)).then(() => location.assign("/ops/incidents"))}
+        onSubmit={() =>
+          request("DELETE", "/api/incidents/{id}", { id: incident.id }).then(() => location.assign("/ops/incidents"))
+        }
       >
         <p>“{incident.title}” will be gone from every page and feed, and so will the downtime that it stood for.</p>
       </Form>

@@ -1,4 +1,4 @@
-import type { OperatorIncident, Precursor } from "../../../shared/incidents/model.ts";
+import type { Precursor } from "../../../shared/incidents/model.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { IMPACT_TONES } from "../../../shared/public/views/parts/tone.ts";
 import { Updates } from "../../../shared/public/views/parts/updates.tsx";
@@ -35,7 +35,7 @@ const Precursors = ({ precursors }: { precursors: Precursor[] }) => (
 );
 
 export function IncidentDetail({ id }: { id: string }) {
-  const data = useData<OperatorIncident & { precursors: Precursor[] }>(url`/api/ops/incidents/${id}`);
+  const data = useData("/api/ops/incidents/{id}", { id });
   const components = useComponents();
   const mayPost = useScope("incidents");
   const mayDelete = useScope("admin");

@@ -46,7 +46,7 @@ export const ScopeFields = ({ incident, components }: { incident?: Incident; com
 
 export const readIncident = (fields: FormValues) => ({
   title: fields.text("title"),
-  impact: fields.text("impact"),
+  impact: fields.choice<Incident["impact"]>("impact"),
   components: fields.all("components"),
 });
 

@@ -1,5 +1,4 @@
 import type { OperatorIncident } from "../../../shared/incidents/model.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { isOver } from "../../../shared/public/views/parts/tone.ts";
@@ -47,7 +46,7 @@ function inWords(incidents: OperatorIncident[]): string {
 }
 
 function Incidents() {
-  const data = useList<List<OperatorIncident>>("/api/ops/incidents");
+  const data = useList("/api/ops/incidents");
   const components = useComponents();
   const mayPost = useScope("incidents");
   const [search] = useParam("q");

@@ -1,7 +1,9 @@
-import { createStore } from "./store.ts";
+import { signal } from "@preact/signals";
 
-const query = createStore(new URLSearchParams(location.search));
-addEventListener("popstate", () => query.set(new URLSearchParams(location.search)));
+const query = signal(new URLSearchParams(location.search));
+addEventListener("popstate", () => {
+  query.value = new URLSearchParams(location.search);
+});
 
 /** A value that lives in the URL's query, so that the page can be linked to and reloaded. */
 export function useParam(name: string, fallback = ""): [string, (value: string) => void] {
@@ -10,9 +12,9 @@ export function useParam(name: string, fallback = ""): [string, (value: string) 
     if (value === fallback) address.searchParams.delete(name);
     else address.searchParams.set(name, value);
     history.replaceState(null, "", address);
-    query.set(address.searchParams);
+    query.value = address.searchParams;
   };
-  return [query.use().get(name) ?? fallback, set];
+  return [query.value.get(name) ?? fallback, set];
 }
 
 /** Whether every word of the search is in one of the texts, in any case. */

@@ -9,12 +9,15 @@ import { Callout } from "./states.tsx";
 
 export interface FormValues {
   text(name: string): string;
+  /** The value of a `Choices` or a select, whose options are all of type `T`. */
+  choice<T extends string>(name: string): T;
   all(name: string): string[];
   checked(name: string): boolean;
 }
 
 const read = (data: FormData): FormValues => ({
   text: (name) => String(data.get(name) ?? "").trim(),
+  choice: <T,>(name: string) => data.get(name) as T,
   all: (name) => data.getAll(name).map(String),
   checked: (name) => data.has(name),
 });

@@ -1,18 +1,21 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { Dialog } from "./dialog.tsx";
-import { access } from "./session.ts";
+import { access, watchSession } from "./session.ts";
 import { SignIn, SignInForm } from "./sign-in.tsx";
 import { Loading } from "./states.tsx";
 
 /** Renders its children, and so asks for their data, only once someone has signed in. */
 export function SignedIn({ children }: { children: ComponentChildren }) {
-  const current = access.use();
+  useEffect(watchSession, []);
+  const current = access.value;
   if (current.state === "checking") return <Loading />;
   if (current.state === "anonymous") return <SignIn problem={current.problem} />;
 
   // The page stays beneath the dialog, so that a half-written update outlives its session.
-  const giveUp = () => access.get().state === "expired" && access.set({ state: "anonymous" });
+  const giveUp = () => {
+    if (access.value.state === "expired") access.value = { state: "anonymous" };
+  };
   return (
     <>
       {children}

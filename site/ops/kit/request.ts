@@ -1,5 +1,6 @@
 import { isObject } from "../../../shared/lib/collections.ts";
 import type { Page } from "../../../shared/lib/paging.ts";
+import type { InputArgument, ListPath, Method, PathFor, RouteOutput } from "./routes.ts";
 
 /** A refusal in the API's own words. `status` is 0 when no answer came. */
 export class RequestError extends Error {
@@ -20,33 +21,7 @@ export const credentials = new EventTarget();
 
 const TIMEOUT = 60_000;
 
-async function refusal(response: Response): Promise<RequestError> {
-  const body: unknown = await response.json().catch(() => undefined);
-  return isObject(body) && typeof body.error === "string"
-    ? new RequestError(response.status, String(body.error_code), body.error)
-    : new RequestError(response.status, "unexpected", `The server answered ${response.status}. Try again.`);
-}
-
-/** Sends a string as it is, and any other body as JSON. Throws a `RequestError` unless the answer is a 2xx. */
-export async function send(method: string, path: string, body?: unknown): Promise<Response> {
-  const isJson = body !== undefined && typeof body !== "string";
-  const response = await fetch(path, {
-    method,
-    headers: isJson ? { "Content-Type": "application/json" } : {},
-    body: typeof body === "string" ? body : JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT),
-  }).catch(() => {
-    throw new RequestError(0, "offline", "Fleetlamp did not answer. Check your connection.");
-  });
-  if (response.status === 401) credentials.dispatchEvent(new Event("refused"));
-  if (!response.ok) throw await refusal(response);
-  return response;
-}
-
-export const request = async <T>(method: string, path: string, body?: unknown): Promise<T> =>
-  (await send(method, path, body)).json();
-
-/** A template tag that encodes each value: url`/api/clusters/${name}`. */
+/** A template tag that encodes each value: url`/ops/cluster?name=${name}`. */
 export const url = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
@@ -58,15 +33,69 @@ export function withQuery(path: string, query: Record<string, string | number | 
   return given.length === 0 ? path : `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(given)}`;
 }
 
+/** Fills in the parameters that the path names in braces, and puts the others in the query. */
+export function addressFor(path: string, parameters: object = {}): string {
+  const rest = Object.fromEntries(Object.entries(parameters));
+  const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
+    const value = encodeURIComponent(rest[name]);
+    delete rest[name];
+    return value;
+  });
+  return withQuery(filled, rest);
+}
+
+async function refusal(response: Response): Promise<RequestError> {
+  const body: unknown = await response.json().catch(() => undefined);
+  return isObject(body) && typeof body.error === "string"
+    ? new RequestError(response.status, String(body.error_code), body.error)
+    : new RequestError(response.status, "unexpected", `The server answered ${response.status}. Try again.`);
+}
+
+function noAnswer(): never {
+  throw new RequestError(0, "offline", "Fleetlamp did not answer. Check your connection.");
+}
+
+/** Sends a string as it is, and any other body as JSON. */
+async function send(method: Method, address: string, body?: unknown) {
+  const isJson = body !== undefined && typeof body !== "string";
+  const response = await fetch(address, {
+    method,
+    headers: isJson ? { "Content-Type": "application/json" } : {},
+    body: typeof body === "string" ? body : JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT),
+  }).catch(noAnswer);
+  if (response.status === 401) credentials.dispatchEvent(new Event("refused"));
+  if (!response.ok) throw await refusal(response);
+  const text = await response.text().catch(noAnswer);
+  if (response.status === 204) return undefined;
+  return response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : text;
+}
+
+/**
+ * Calls a route, as in `request("POST", "/api/incidents/{id}/updates", { id, body })`. The path, the input and the
+ * answer are typed from the OpenAPI document. Throws a `RequestError` unless the answer is a 2xx.
+ */
+export function request<M extends Method, P extends PathFor<M>>(
+  method: M,
+  path: P,
+  ...[input]: InputArgument<M, P>
+): Promise<RouteOutput<M, P>> {
+  const { body, ...parameters }: { body?: unknown } = input ?? {};
+  return send(method, addressFor(path, parameters), body);
+}
+
 /** Follows a list's cursor for up to `pages` pages, and joins their items under the last page's other fields. */
-export async function requestPages<List extends Page<unknown>>(path: string, pages: number): Promise<List> {
-  const limit = /[?&]limit=/.test(path) ? undefined : 100;
+export async function requestPages<P extends ListPath>(
+  pages: number,
+  path: P,
+  ...[input]: InputArgument<"GET", P>
+): Promise<RouteOutput<"GET", P>> {
   const items: unknown[] = [];
   let cursor: string | undefined;
   for (let count = 1; ; count++) {
-    const list = await request<List>("GET", withQuery(path, { limit, cursor }));
+    const list: Page<unknown> = await send("GET", addressFor(path, { limit: 100, ...input, cursor }));
     items.push(...list.items);
     cursor = list.page.nextCursor;
-    if (!cursor || count >= pages) return { ...list, items };
+    if (!cursor || count >= pages) return { ...list, items } as RouteOutput<"GET", P>;
   }
 }

@@ -1,22 +1,22 @@
+import { signal } from "@preact/signals";
 import type { Principal } from "../../../shared/access/principal.ts";
 import type { Scope } from "../../../shared/config/schema.ts";
-import { credentials, request, send, toRequestError } from "./request.ts";
-import { createStore } from "./store.ts";
+import { credentials, request, toRequestError } from "./request.ts";
 
 type Access =
   | { state: "checking" }
   | { state: "anonymous"; problem?: string }
   | { state: "signed-in" | "expired"; session: Principal };
 
-export const access = createStore<Access>({ state: "checking" });
+export const access = signal<Access>({ state: "checking" });
 
 export async function signIn(token: string) {
-  access.set({ state: "signed-in", session: await request<Principal>("POST", "/api/session", { token }) });
+  access.value = { state: "signed-in", session: await request("POST", "/api/session", { body: { token } }) };
 }
 
 export async function signOut() {
-  await send("DELETE", "/api/session");
-  access.set({ state: "anonymous" });
+  await request("DELETE", "/api/session");
+  access.value = { state: "anonymous" };
 }
 
 /** Takes the token of a sign-in link out of the address bar and the history. */
@@ -30,29 +30,31 @@ function takeLinkToken(): string | undefined {
 async function identify(token: string | undefined) {
   try {
     if (token) return await signIn(token);
-    const response = await send("GET", "/api/session?optional=true");
-    access.set(
-      response.status === 204 ? { state: "anonymous" } : { state: "signed-in", session: await response.json() },
-    );
+    const session = await request("GET", "/api/session", { optional: true });
+    access.value = session ? { state: "signed-in", session } : { state: "anonymous" };
   } catch (error) {
     const { status, message } = toRequestError(error);
-    access.set({ state: "anonymous", problem: token || status !== 401 ? message : undefined });
+    access.value = { state: "anonymous", problem: token || status !== 401 ? message : undefined };
   }
 }
 
-identify(takeLinkToken());
-
-addEventListener("hashchange", () => {
+function followSignInLink() {
   const token = takeLinkToken();
   if (token) identify(token);
-});
+}
 
-credentials.addEventListener("refused", () => {
-  const current = access.get();
-  if (current.state === "signed-in") access.set({ ...current, state: "expired" });
-});
+function expire() {
+  if (access.value.state === "signed-in") access.value = { ...access.value, state: "expired" };
+}
+
+/** Finds out who is signed in, and from then on notices a pasted sign-in link and the end of the session. */
+export function watchSession() {
+  if (access.value.state === "checking") identify(takeLinkToken());
+  addEventListener("hashchange", followSignInLink);
+  credentials.addEventListener("refused", expire);
+}
 
 export function useScope(scope: Scope): boolean {
-  const current = access.use();
+  const current = access.value;
   return "session" in current && current.session.scopes.some((held) => held === scope || held === "admin");
 }

@@ -30,7 +30,7 @@ export function SignIn({ problem }: { problem?: string }) {
 }
 
 export function AccountMenu() {
-  const current = access.use();
+  const current = access.value;
   const [problem, setProblem] = useState<string>();
   if (!("session" in current)) return null;
   return (

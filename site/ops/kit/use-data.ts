@@ -1,6 +1,8 @@
-import { useEffect, useState } from "preact/hooks";
+import { QueryClient, useQuery } from "@tanstack/preact-query";
+import { useMemo } from "preact/hooks";
 import type { Page } from "../../../shared/lib/paging.ts";
-import { type RequestError, request, requestPages, toRequestError } from "./request.ts";
+import { addressFor, type RequestError, request, requestPages, toRequestError } from "./request.ts";
+import type { InputArgument, ListPath, PathFor } from "./routes.ts";
 import { access } from "./session.ts";
 
 /** With both `value` and `error`, the value is the last good one and a refresh has failed since. */
@@ -11,54 +13,38 @@ export interface Data<T> {
   reload(): void;
 }
 
-const POLL_INTERVAL = 15_000;
+const cache = new QueryClient({
+  // A failure is shown at once, also while the browser is offline, and the next poll is its retry. Nothing is kept
+  // once no component shows it, so that an old answer is never taken for a current one.
+  defaultOptions: { queries: { refetchInterval: 15_000, retry: false, networkMode: "always", gcTime: 0 } },
+});
+cache.mount();
 
-/** Loads now, then again every so often while the tab is in view. A new `key` drops the old value, and `depth` keeps it. */
-export function usePolling<T>(key: string | undefined, load: (key: string) => Promise<T>, depth = 0): Data<T> {
-  const [result, setResult] = useState<Omit<Data<T>, "reload"> & { key?: string }>({});
-  const [reloads, setReloads] = useState(0);
-  const expired = access.use().state === "expired";
-
-  useEffect(() => {
-    if (key === undefined || expired) return;
-    let current = true;
-    let loading = false;
-    const run = async () => {
-      if (loading) return;
-      loading = true;
-      try {
-        const value = await load(key);
-        if (current) setResult({ key, value, loadedAt: Date.now() });
-      } catch (error) {
-        if (current) setResult((last) => ({ ...(last.key === key ? last : { key }), error: toRequestError(error) }));
-      }
-      loading = false;
-    };
-    const runIfVisible = () => document.hidden || run();
-    const timer = setInterval(runIfVisible, POLL_INTERVAL);
-    document.addEventListener("visibilitychange", runIfVisible);
-    run();
-    return () => {
-      current = false;
-      clearInterval(timer);
-      document.removeEventListener("visibilitychange", runIfVisible);
-    };
-  }, [key, depth, reloads, expired]);
-
-  return { ...(result.key === key ? result : {}), reload: () => setReloads((count) => count + 1) };
+/** Loads now, then again every so often while the tab is in view. Components that use the same `key` share one request. */
+export function usePolling<T>(key: string, load: () => Promise<T>): Data<T> {
+  const { data, error, dataUpdatedAt, refetch } = useQuery(
+    { queryKey: [key], queryFn: load, enabled: access.value.state === "signed-in" },
+    cache,
+  );
+  return { value: data, error: error ? toRequestError(error) : undefined, loadedAt: dataUpdatedAt, reload: refetch };
 }
 
-/** Without a path, nothing is asked for. */
-export const useData = <T>(path: string | undefined): Data<T> => usePolling(path, (key) => request<T>("GET", key));
+/** Polls a route, as in `useData("/api/clusters/{cluster}/capacity/history", { cluster, days })`. */
+export const useData = <P extends PathFor<"GET">>(path: P, ...input: InputArgument<"GET", P>) =>
+  usePolling(addressFor(path, input[0]), () => request("GET", path, ...input));
 
 /** Every page of a list, joined. */
-export const useList = <List extends Page<unknown>>(path: string | undefined): Data<List> =>
-  usePolling(path, (key) => requestPages<List>(key, Number.POSITIVE_INFINITY));
+export const useList = <P extends ListPath>(path: P, ...input: InputArgument<"GET", P>) =>
+  usePolling(`all of ${addressFor(path, input[0])}`, () => requestPages(Number.POSITIVE_INFINITY, path, ...input));
 
 /** The first page of a long list. `more` is set while there is another. */
-export function usePagedList<List extends Page<unknown>>(path: string | undefined): Data<List> & { more?: () => void } {
-  const [wanted, setWanted] = useState({ path, pages: 1 });
-  const pages = wanted.path === path ? wanted.pages : 1;
-  const data = usePolling(path, (key) => requestPages<List>(key, pages), pages);
-  return { ...data, more: data.value?.page.hasMore ? () => setWanted({ path, pages: pages + 1 }) : undefined };
+export function usePagedList<P extends ListPath>(path: P, ...input: InputArgument<"GET", P>) {
+  const address = addressFor(path, input[0]);
+  const wanted = useMemo(() => ({ pages: 1 }), [address]);
+  const data = usePolling(`some of ${address}`, () => requestPages(wanted.pages, path, ...input));
+  const more = () => {
+    wanted.pages++;
+    data.reload();
+  };
+  return { ...data, more: (data.value as Page<unknown> | undefined)?.page.hasMore ? more : undefined };
 }

@@ -6,7 +6,7 @@ import { ComponentChoices } from "../components/names.tsx";
 import { MessageField, TitleField } from "../incidents/fields.tsx";
 import { Choices, Field, Form, type FormValues } from "../kit/form.tsx";
 import { toLocalInput } from "../kit/local-time.ts";
-import { send, url } from "../kit/request.ts";
+import { request } from "../kit/request.ts";
 
 const REPEATS = [
   { value: "", label: "Once" },
@@ -21,20 +21,22 @@ export function localStart({ start, timeZone }: MaintenanceWindow): string {
 }
 
 function save(fields: FormValues, existing?: MaintenanceWindow) {
-  // A patch clears a field with null.
-  const none = existing ? null : undefined;
   const input = {
     title: fields.text("title"),
-    body: fields.text("body") || none,
+    body: fields.text("body") || undefined,
     components: fields.all("components"),
     start: fields.text("start"),
     duration: fields.text("duration"),
     timeZone: fields.text("timeZone"),
-    repeat: fields.text("repeat") || none,
+    repeat: fields.choice<"" | "daily" | "weekly">("repeat") || undefined,
   };
+  // A patch clears a field with null.
   return existing
-    ? send("PATCH", url`/api/maintenance/${existing.id}`, input)
-    : send("POST", "/api/maintenance", input);
+    ? request("PATCH", "/api/maintenance/{id}", {
+        id: existing.id,
+        body: { ...input, body: input.body ?? null, repeat: input.repeat ?? null },
+      })
+    : request("POST", "/api/maintenance", { body: input });
 }
 
 interface Props {

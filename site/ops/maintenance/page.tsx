@@ -1,6 +1,5 @@
 import type { MaintenanceWindow } from "../../../shared/incidents/maintenance-model.ts";
 import { sortBy } from "../../../shared/lib/collections.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { PublicComponent } from "../../../shared/status/model.ts";
@@ -8,7 +7,7 @@ import { ComponentTags, useComponents } from "../components/names.tsx";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
-import { send, url } from "../kit/request.ts";
+import { request } from "../kit/request.ts";
 import { useScope } from "../kit/session.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { Ago, formatTime, LocalTime } from "../kit/time.tsx";
@@ -24,7 +23,7 @@ interface Props {
 }
 
 function Actions({ planned, components, onChange }: Props) {
-  const remove = () => send("DELETE", url`/api/maintenance/${planned.id}`);
+  const remove = () => request("DELETE", "/api/maintenance/{id}", { id: planned.id });
   return (
     <div class="actions">
       <DialogButton label="Edit" title="Edit maintenance">
@@ -81,7 +80,7 @@ function Summary({ first }: { first?: MaintenanceWindow }) {
 }
 
 function Maintenance() {
-  const data = useList<List<MaintenanceWindow>>("/api/maintenance");
+  const data = useList("/api/maintenance");
   const components = useComponents();
   const windows = sortBy(data.value?.items ?? [], startOf, ({ updatedAt }) => -Date.parse(updatedAt));
   const schedule = useScope("incidents") && (

@@ -1,13 +1,13 @@
 import type { ParalusCluster } from "../../../shared/paralus/cluster.ts";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Field, Form, type FormValues } from "../kit/form.tsx";
-import { RequestError, request, send, url, withQuery } from "../kit/request.ts";
+import { RequestError, request, withQuery } from "../kit/request.ts";
 import { parseLabels } from "./labels.ts";
 
 type Named = Pick<ParalusCluster, "project" | "name">;
 
-export const clustersPath = (project: string): string => url`/api/paralus/projects/${project}/clusters`;
-export const clusterPath = ({ project, name }: Named): string => clustersPath(project) + url`/${name}`;
+const CLUSTER = "/api/paralus/projects/{project}/clusters/{name}";
+
 export const paralusLink = ({ project, name }: Partial<Named>): string => withQuery("/ops/paralus", { project, name });
 
 export function ImportCluster({ project }: { project: string }) {
@@ -18,7 +18,7 @@ export function ImportCluster({ project }: { project: string }) {
       labels: parseLabels(fields.text("labels")),
     };
     const body = { metadata, spec: { clusterType: "imported" } };
-    location.assign(paralusLink(await request<ParalusCluster>("POST", clustersPath(project), body)));
+    location.assign(paralusLink(await request("POST", "/api/paralus/projects/{project}/clusters", { project, body })));
   };
   return (
     <DialogButton label="Import a cluster" title={`Import a cluster into ${project}`} primary>
@@ -40,10 +40,10 @@ export function ImportCluster({ project }: { project: string }) {
 }
 
 /** Fetched rather than linked, so that a refusal is shown instead of saved as the manifest. */
-async function download(cluster: Named) {
-  const manifest = await (await send("GET", `${clusterPath(cluster)}/download`)).blob();
-  const href = URL.createObjectURL(manifest);
-  Object.assign(document.createElement("a"), { href, download: `${cluster.name}-agent.yaml` }).click();
+async function download({ project, name }: Named) {
+  const manifest = await request("GET", `${CLUSTER}/download`, { project, name });
+  const href = URL.createObjectURL(new Blob([manifest], { type: "application/yaml" }));
+  Object.assign(document.createElement("a"), { href, download: `${name}-agent.yaml` }).click();
   URL.revokeObjectURL(href);
 }
 
@@ -56,7 +56,7 @@ export function DeleteCluster({ cluster }: { cluster: Named }) {
   const submit = async (fields: FormValues) => {
     if (fields.text("name") !== name)
       throw new RequestError(0, "unconfirmed", `That is not its name. Type ${name} to delete it.`);
-    await send("DELETE", clusterPath(cluster));
+    await request("DELETE", CLUSTER, { project, name });
     location.assign(paralusLink({ project }));
   };
   return (

@@ -11,7 +11,7 @@ import { ConditionsTable } from "../parts/conditions.tsx";
 import { Facts, labelTags } from "../parts/facts.tsx";
 import { capacityLink } from "../parts/links.tsx";
 import { dotted } from "../parts/words.ts";
-import { clusterPath, DeleteCluster, DownloadManifest, paralusLink } from "./actions.tsx";
+import { DeleteCluster, DownloadManifest, paralusLink } from "./actions.tsx";
 
 const IN_WORDS: Record<Connection, string> = {
   connected: "Paralus reports that its agent is connected.",
@@ -79,7 +79,7 @@ function Report({ cluster, writable }: { cluster: ParalusCluster; writable: bool
 }
 
 export function ClusterDetail({ project, name, mayWrite }: { project: string; name: string; mayWrite: boolean }) {
-  const data = useData<ParalusCluster>(clusterPath({ project, name }));
+  const data = useData("/api/paralus/projects/{project}/clusters/{name}", { project, name });
   const cluster = data.value;
   const writable = mayWrite && cluster?.connection !== "removing";
   const actions = cluster && (

@@ -1,5 +1,4 @@
 import { groupBy } from "../../../shared/lib/collections.ts";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import type { ParalusCluster, ParalusProjects } from "../../../shared/paralus/cluster.ts";
 import { ConnectionBadge } from "../fleet/connection.tsx";
@@ -11,7 +10,7 @@ import { type Column, Table } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
 import { useData, useList } from "../kit/use-data.ts";
 import { dotted, listed } from "../parts/words.ts";
-import { clustersPath, ImportCluster, paralusLink } from "./actions.tsx";
+import { ImportCluster, paralusLink } from "./actions.tsx";
 import { ClusterDetail } from "./detail.tsx";
 
 const COLUMNS: Column<ParalusCluster>[] = [
@@ -57,7 +56,7 @@ function Inventory({
   project,
   mayWrite,
 }: ParalusProjects & { project: string; mayWrite: boolean }) {
-  const data = useList<List<ParalusCluster>>(clustersPath(project));
+  const data = useList("/api/paralus/projects/{project}/clusters", { project });
   const [search] = useParam("q");
   const rows = (data.value?.items ?? []).filter((each) =>
     matches(search, each.name, each.description, each.location, each.connection, each.provider),
@@ -96,7 +95,7 @@ function Inventory({
 }
 
 function Paralus() {
-  const data = useData<ParalusProjects>("/api/paralus/projects");
+  const data = useData("/api/paralus/projects");
   const [project] = useParam("project", data.value?.projects[0]);
   const [name] = useParam("name");
   const mayWrite = useScope("paralus") && data.value?.allowWrites === true;

@@ -1,6 +1,5 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Page as List } from "../../../shared/lib/paging.ts";
 import type { ClusterSummary } from "../../../shared/status/model.ts";
 import { ConnectionBadge } from "../fleet/connection.tsx";
 import { worstFirst } from "../fleet/summary.ts";
@@ -119,7 +118,7 @@ interface ClusterPageProps {
 
 /** A page about one cluster. Without a name in the URL, it opens on the one that most needs attention. */
 export function ClusterPage({ title, param, children }: ClusterPageProps) {
-  const data = useList<List<ClusterSummary>>("/api/clusters");
+  const data = useList("/api/clusters");
   const [chosen, choose] = useParam(param);
   const clusters = data.value?.items ?? [];
   const name = chosen || (worstFirst(clusters).find(isDirect) ?? clusters[0])?.name;

@@ -1,21 +1,23 @@
+import { signal } from "@preact/signals";
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { useParam } from "../kit/filters.tsx";
 import { OpsPage } from "../kit/page.tsx";
-import { createStore } from "../kit/store.ts";
 
-const answer = createStore<string | undefined>(undefined);
+const answer = signal<string>();
 
 /** Puts a view's answer in the first line of the page around it. */
 export function Answer({ children }: { children: string }) {
   useLayoutEffect(() => {
-    answer.set(children);
-    return () => answer.set(undefined);
+    answer.value = children;
+    return () => {
+      answer.value = undefined;
+    };
   }, [children]);
   return null;
 }
 
-const CurrentAnswer = () => <>{answer.use()}</>;
+const CurrentAnswer = () => <>{answer.value}</>;
 
 /** A page whose first line is the `Answer` of whichever view it shows. */
 export const AnsweredPage = (props: Omit<Parameters<typeof OpsPage>[0], "summary">) => (

@@ -5,7 +5,7 @@ import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, Section } from "../kit/page.tsx";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { useData } from "../kit/use-data.ts";
+import { type Data, useData } from "../kit/use-data.ts";
 import { FieldList } from "./fields.tsx";
 import { type ApiMessage, fieldsOf, type OpenApi, type Route, routesOf } from "./openapi.ts";
 
@@ -100,7 +100,7 @@ function Routes({ api }: { api: OpenApi }) {
 
 /** The document is public, so this page needs no sign-in. */
 export function ReferencePage() {
-  const data = useData<OpenApi>(DOCUMENT);
+  const data = useData(DOCUMENT) as Data<object> as Data<OpenApi>;
   const source = (
     <a class="button" href={DOCUMENT}>
       openapi.json

@@ -1,8 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { sortBy, sumBy, unique } from "../../../shared/lib/collections.ts";
-import type { ResourceIndex, ResourceSummary } from "../../../shared/resources/answers/model.ts";
+import type { ResourceSummary } from "../../../shared/resources/answers/model.ts";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
-import { url, withQuery } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useList } from "../kit/use-data.ts";
@@ -43,9 +42,7 @@ export function AllResources({ cluster: { name, coverage } }: InCluster) {
   const isLarge = sumBy(coverage, ({ count = 0 }) => count) > MOST_AT_ONCE;
   const abridged = isLarge && !kind && !namespace;
   const narrowing = isLarge ? { kind, namespace, exclude: abridged ? NUMEROUS.join() : "" } : {};
-  const data = useList<ResourceIndex>(
-    withQuery(url`/api/clusters/${name}/resources/index`, { limit: MOST_AT_ONCE, ...narrowing }),
-  );
+  const data = useList("/api/clusters/{cluster}/resources/index", { cluster: name, limit: MOST_AT_ONCE, ...narrowing });
 
   const items = data.value?.items;
   const ordered = useMemo(

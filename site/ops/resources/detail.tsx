@@ -1,7 +1,6 @@
 import type { SubjectRef } from "../../../shared/capacity/model/common.ts";
-import type { Resource, ResourcePage } from "../../../shared/resources/answers/model.ts";
+import type { Resource } from "../../../shared/resources/answers/model.ts";
 import { OpsPage } from "../kit/page.tsx";
-import { url, withQuery } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { Ago } from "../kit/time.tsx";
 import { useData } from "../kit/use-data.ts";
@@ -51,7 +50,7 @@ function Report({ cluster, resource, asOf }: { cluster: string; resource: Resour
 }
 
 export function ResourceDetail({ cluster, subject }: { cluster: string; subject: SubjectRef }) {
-  const data = useData<ResourcePage>(withQuery(url`/api/clusters/${cluster}/resources`, subject));
+  const data = useData("/api/clusters/{cluster}/resources", { cluster, ...subject });
   const resource = data.value?.items[0];
   return (
     <OpsPage

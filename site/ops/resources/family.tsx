@@ -1,7 +1,7 @@
 import { groupBy, isDefined, sortBy, unique } from "../../../shared/lib/collections.ts";
 import { plural } from "../../../shared/lib/text.ts";
-import type { Resource, ResourcePage } from "../../../shared/resources/answers/model.ts";
-import { requestPages, toRequestError, url, withQuery } from "../kit/request.ts";
+import type { Resource } from "../../../shared/resources/answers/model.ts";
+import { requestPages, toRequestError } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { usePolling } from "../kit/use-data.ts";
@@ -87,10 +87,9 @@ function cautionsOf(resources: Resource[]): string[] {
 
 /** One list for each kind. A kind that cannot be read is a gap, unless none can be. */
 async function loadKinds(cluster: string, kinds: { group: string; kind: string }[]) {
-  const path = url`/api/clusters/${cluster}/resources`;
   const results = await Promise.allSettled(
     kinds.map(({ group, kind }) =>
-      requestPages<ResourcePage>(withQuery(path, { group, kind }), Number.POSITIVE_INFINITY),
+      requestPages(Number.POSITIVE_INFINITY, "/api/clusters/{cluster}/resources", { cluster, group, kind }),
     ),
   );
   const lists = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));

@@ -1,9 +1,8 @@
 import { isDefined, sortBy, sumBy } from "../../../shared/lib/collections.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import type { NamespaceList, NamespaceOverview } from "../../../shared/resources/answers/model.ts";
+import type { NamespaceOverview } from "../../../shared/resources/answers/model.ts";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
-import { url } from "../kit/request.ts";
 import { Empty, Loaded, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useList } from "../kit/use-data.ts";
@@ -102,7 +101,7 @@ function inWords(namespaces: NamespaceOverview[]): string {
 }
 
 export function Namespaces({ cluster: { name } }: InCluster) {
-  const data = useList<NamespaceList>(url`/api/clusters/${name}/namespaces`);
+  const data = useList("/api/clusters/{cluster}/namespaces", { cluster: name });
   const [search] = useParam("q");
   const namespaces = sortBy(data.value?.items ?? [], (namespace) => -fullness(namespace));
   const rows = namespaces.filter((namespace) => matches(search, namespace.name));

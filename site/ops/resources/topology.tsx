@@ -2,7 +2,6 @@ import type { SubjectRef } from "../../../shared/capacity/model/common.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import type { Topology } from "../../../shared/resources/answers/model.ts";
 import { Section } from "../kit/page.tsx";
-import { url, withQuery } from "../kit/request.ts";
 import { Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
@@ -32,7 +31,7 @@ const columnsFor = (cluster: string): Column<Member>[] => [
 ];
 
 export function TopologyTree({ cluster, subject }: { cluster: string; subject: SubjectRef }) {
-  const data = useData<Topology>(withQuery(url`/api/clusters/${cluster}/topology`, subject));
+  const data = useData("/api/clusters/{cluster}/topology", { cluster, ...subject });
   if (data.value?.spec.resources.length === 0 && data.value.gaps.length === 0) return null;
   const summary =
     data.value &&

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { fleetInWords, worstFirst } from "../../../site/ops/fleet/summary.ts";
-import { url, withQuery } from "../../../site/ops/kit/request.ts";
+import { addressFor, url, withQuery } from "../../../site/ops/kit/request.ts";
 import { fieldsOf, typeOf } from "../../../site/ops/reference/openapi.ts";
 
 const cluster = (name, rest = {}) => ({ name, connection: "connected", attention: [], ...rest });
@@ -16,6 +16,13 @@ test("the fleet is ordered worst first, and its first line names the worst", () 
   expect(worstFirst(clusters).map(({ name }) => name)).toEqual(["lost", "silent", "hurt", "busy", "calm"]);
   expect(fleetInWords(clusters)).toBe("4 of 5 clusters need attention, lost most of all.");
   expect(fleetInWords([cluster("calm")])).toBe("Nothing needs attention in 1 cluster.");
+});
+
+test("a route's parameters fill its path, and the rest make its query", () => {
+  const parameters = { cluster: "eu/{pool}", pool: "a b", type: "node", cursor: undefined };
+  expect(addressFor("/api/clusters/{cluster}/capacity/pools/{pool}/members", parameters)).toBe(
+    "/api/clusters/eu%2F%7Bpool%7D/capacity/pools/a%20b/members?type=node",
+  );
 });
 
 test("a name stays one part of a URL", () => {
