@@ -1,19 +1,23 @@
+import { version } from "../../package.json";
+import { toRequest } from "../../shared/channels/registry.ts";
 import type { Config, NotifyConfig } from "../../shared/config/config.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import type { QueuedMessage } from "../../shared/notifications/model.ts";
-import { toRequest } from "../../shared/notifications/request.ts";
+import { toMessage } from "../../shared/notifications/notice.ts";
 import { type DeliveryFailure, failureOf } from "../../shared/notifications/retry.ts";
 import { withDeadline } from "./deadline.ts";
 
 const TIMEOUT = 15 * SECOND;
 
-/** One attempt at one message. Nothing comes back when it was delivered. */
+/** One attempt at one message. Returns undefined when it was delivered. */
 export async function sendToReceiver(
   receiver: NotifyConfig,
-  envelope: QueuedMessage,
+  { id, at, notice }: QueuedMessage,
   config: Config,
 ): Promise<DeliveryFailure | undefined> {
-  const { url, headers, body } = toRequest(receiver, envelope, config, Date.now());
+  const sender = { title: config.title, url: config.url, version };
+  const message = toMessage(notice, config);
+  const { url, headers, body } = toRequest(receiver, { id, at, now: Date.now(), notice, message, sender });
   try {
     return await withDeadline(Math.min(TIMEOUT, config.requestTimeout), async (signal) => {
       const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
@@ -28,7 +32,7 @@ export async function sendToReceiver(
   }
 }
 
-/** A reply may be endless, and only the first words of a refusal matter. */
+/** Reads only the first chunk of an error, because a reply can be of any length. */
 async function startOfError(response: Response): Promise<string> {
   const reader = response.body?.getReader();
   const chunk = response.ok ? undefined : await reader?.read();

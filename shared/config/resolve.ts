@@ -1,3 +1,4 @@
+import { CHANNELS } from "../channels/registry.ts";
 import type { ResourceRef } from "../kubernetes/object.ts";
 import { hasLabels } from "../kubernetes/selectors.ts";
 import type { CustomResource } from "../resources/custom.ts";
@@ -27,6 +28,7 @@ export function withDefaults(file: ConfigFile) {
     return { ref: { group, kind, namespace, name }, clusters: clustersOf(target, file), minUp, decisive };
   };
   const known = componentsOf(file);
+  const componentId = (name: string) => componentsCalled(name, known)[0]?.id ?? slug(name);
   return {
     ...file,
     staleAfter: file.staleAfter ?? 5 * file.refresh,
@@ -43,8 +45,13 @@ export function withDefaults(file: ConfigFile) {
     resources,
     maintenance: file.maintenance.map((window) => ({
       ...window,
-      components: window.components.map((name) => componentsCalled(name, known)[0]?.id ?? slug(name)),
+      components: window.components.map(componentId),
       timeZone: window.timeZone ?? file.timeZone,
+    })),
+    notify: file.notify.map((receiver) => ({
+      ...receiver,
+      url: receiver.url ?? CHANNELS[receiver.type].defaultUrl ?? "",
+      components: receiver.components?.map(componentId),
     })),
   };
 }

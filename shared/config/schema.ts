@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
 import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
-import { NotifySection, WebhookSection } from "./sections/integrations.ts";
+import { WebhookSection } from "./sections/integrations.ts";
+import { NotifySection } from "./sections/notify.ts";
 import {
   BaseUrl,
   durationBetween,
@@ -71,7 +72,7 @@ export const ConfigFile = section({
   components: listOf(ComponentSection, 1000).describe("What the status page shows."),
   maintenance: listOf(MaintenanceSection, 200).describe("Planned maintenance windows."),
   webhooks: listOf(WebhookSection, 1000).describe("Receivers for deployment events and alerts."),
-  notify: listOf(NotifySection, 50).describe("Where incidents are announced."),
+  notify: listOf(NotifySection, 50).describe("Who is told of incidents and other events."),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
 

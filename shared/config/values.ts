@@ -91,29 +91,38 @@ export const TimeZone = text().refine((timeZone) => {
   }
 }, "is not an IANA time zone. Write it like Europe/Berlin or UTC.");
 
-export const WebUrl = text(2048)
+const HttpUrl = text(2048)
+  .refine((value) => URL.canParse(value) || !/^https?:\/\/[^/?#]*:.*@/i.test(value), {
+    message: "has a password with a /, ? or # in it. Write those as %2F, %3F and %23.",
+    abort: true,
+  })
   .refine((value) => /^https?:\/\//i.test(value) && URL.canParse(value), {
     message: "must be a URL that starts with https:// or http://.",
     abort: true,
-  })
-  .refine(
-    (value) => !/^[^/]+\/\/[^/?#]*@/.test(value),
-    "must not hold a user name or password. Send a header instead.",
-  );
+  });
+
+export const WebUrl = HttpUrl.refine(
+  (value) => !/^[^/]+\/\/[^/?#]*@/.test(value),
+  "must not hold a user name or password. Send a header instead.",
+);
 
 export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
 
-export const SecureUrl = WebUrl.refine(
-  (value) => /^https:/i.test(value) || isLoopback(new URL(value).hostname),
-  "must use https, because credentials are sent to it. Plain http is for loopback only.",
-);
+const secure = (url: typeof HttpUrl) =>
+  url.refine(
+    (value) => /^https:/i.test(value) || isLoopback(new URL(value).hostname),
+    "must use https, because credentials are sent to it. Plain http is for loopback only.",
+  );
+
+/** May hold a user name and password. */
+export const SecureUrlWithLogin = secure(HttpUrl);
 
 /** Paths are added to it. */
 const asBase = (url: typeof WebUrl) =>
   url.refine((value) => !/[?#]/.test(value), "must end before any ? or #.").transform((url) => url.replace(/\/+$/, ""));
 
 export const BaseUrl = asBase(WebUrl);
-export const SecureBaseUrl = asBase(SecureUrl);
+export const SecureBaseUrl = asBase(secure(WebUrl));
 
 /** An id from a name in any script. */
 export const slug = (name: string): string =>

@@ -2,14 +2,11 @@ import * as z from "zod";
 import { Time } from "../lib/time.ts";
 import type { Notice } from "./notice.ts";
 
-/** What waits in the outbox: a notice, or a test that an operator asked for. */
-export type Sendable = Notice | { type: "test" };
-
 /** One message for one receiver. `id` and `at` stay the same through every retry. */
 export interface QueuedMessage {
   id: string;
   at: number;
-  notice: Sendable;
+  notice: Notice;
 }
 
 export const ReceiverReport = z

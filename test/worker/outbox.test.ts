@@ -39,7 +39,7 @@ function outboxFor(name, { notify = [receiver.entry(name)], requestTimeout = 30 
     title: "Acme",
     timeZone: "UTC",
     requestTimeout,
-    notify: notify.map((each) => ({ audience: "public", ...each })),
+    notify: notify.map((each) => ({ audience: "public", events: ["incident", "cluster"], ...each })),
   };
   async function call(method, ...args) {
     const body = JSON.stringify({ config, method, args });

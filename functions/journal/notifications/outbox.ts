@@ -1,11 +1,14 @@
 import { RpcTarget } from "cloudflare:workers";
+import type { NotifyEvent } from "../../../shared/config/sections/notify.ts";
+import { groupBy } from "../../../shared/lib/collections.ts";
 import { conflict } from "../../../shared/lib/errors.ts";
 import type { ReceiverReport } from "../../../shared/notifications/model.ts";
 import type { Announcement } from "../../../shared/notifications/notice.ts";
 import { MESSAGE_LIFETIME } from "../../../shared/notifications/retry.ts";
+import { receiverKey } from "../../../shared/notifications/routing.ts";
 import { sendToReceiver } from "../../upstream/receiver.ts";
 import type { JournalContext } from "../context.ts";
-import { Queue, STATE_PREFIX } from "./queue.ts";
+import { PROBLEM_PREFIX, Queue, STATE_PREFIX } from "./queue.ts";
 
 export const OUTBOX_SCHEMA = `
   CREATE TABLE outbox (
@@ -25,16 +28,26 @@ export class Outbox extends RpcTarget {
 
   constructor(private readonly context: JournalContext) {
     super();
-    const queues = context.config.notify.map((receiver, index) => new Queue(context, receiver, `notify[${index}]`));
-    this.queues = [...new Map(queues.map((queue) => [queue.key, queue])).values()];
+    const { notify } = context.config;
+    this.queues = [...groupBy(notify, receiverKey)].flatMap(([key, [first, ...others]]) =>
+      first ? new Queue(context, key, [first, ...others], `notify[${notify.indexOf(first)}]`) : [],
+    );
   }
 
-  /** Runs in the transaction that stores the change, so that the two stand or fall together. */
+  /** Call this in the transaction that stores the change, so that either both are stored or neither is. */
   enqueue(announcement: Announcement, now: number): void {
     for (const queue of this.queues) {
       const notice = announcement[queue.receiver.audience];
-      if (notice) queue.push(notice, now);
+      if (notice) queue.offer(notice, now);
     }
+  }
+
+  /**
+   * A problem can end without a message: an incident is deleted, or resolved with `notify: false`. This resolves
+   * what pagers were sent about such problems. `open` has the keys of all of the event's problems that are still open.
+   */
+  closeProblems(event: NotifyEvent, open: readonly string[], now: number): void {
+    for (const queue of this.queues) queue.closeProblems(`${event}/`, new Set(open), now);
   }
 
   /** Called after each evaluation and each alarm, never awaited, and perhaps while an earlier call still runs. */
@@ -52,7 +65,8 @@ export class Outbox extends RpcTarget {
   sendTest(): ReceiverReport[] {
     if (this.queues.length === 0) throw conflict("There is no receiver to test. Add one under notify in the config.");
     for (const queue of this.queues) {
-      queue.push({ type: "test" }, Date.now());
+      queue.offer({ type: "test" }, Date.now());
+      queue.closeProblems("test", new Set(), Date.now());
       queue.retryNow();
     }
     this.context.changed();
@@ -66,6 +80,9 @@ export class Outbox extends RpcTarget {
     sql.exec("DELETE FROM outbox WHERE at < ?", now - MESSAGE_LIFETIME);
     const current = this.queues.map(({ key }) => STATE_PREFIX + key);
     for (const [key] of [...kv.list({ prefix: STATE_PREFIX })]) if (!current.includes(key)) kv.delete(key);
+    for (const [key] of [...kv.list({ prefix: PROBLEM_PREFIX })]) {
+      if (!this.queues.some((queue) => key.startsWith(PROBLEM_PREFIX + queue.key))) kv.delete(key);
+    }
   }
 
   /** Sends until the queue is empty or has to wait. */

@@ -1,18 +1,21 @@
+import { CHANNELS } from "../../../shared/channels/registry.ts";
 import type { NotifyConfig } from "../../../shared/config/config.ts";
-import { digest } from "../../../shared/lib/hash.ts";
 import { iso } from "../../../shared/lib/time.ts";
-import type { QueuedMessage, ReceiverReport, Sendable } from "../../../shared/notifications/model.ts";
+import { abridge } from "../../../shared/notifications/events/incident.ts";
+import type { QueuedMessage, ReceiverReport } from "../../../shared/notifications/model.ts";
+import { describeNotice, type Notice } from "../../../shared/notifications/notice.ts";
 import {
   type DeliveryFailure,
   MESSAGE_LIFETIME,
   MOST_REJECTIONS,
   retryDelay,
 } from "../../../shared/notifications/retry.ts";
-import { abridge } from "../../../shared/notifications/webhook.ts";
+import { shouldSend } from "../../../shared/notifications/routing.ts";
 import { logError } from "../../log.ts";
 import type { JournalContext } from "../context.ts";
 
 export const STATE_PREFIX = "receiver:";
+export const PROBLEM_PREFIX = "problem:";
 const LISTED = 20;
 
 interface State {
@@ -25,31 +28,60 @@ interface State {
 
 type Waiting = QueuedMessage & { position: number; rejections: number };
 
-/** What waits for one receiver, in order, and how that receiver has been doing. */
+/** One receiver's undelivered messages, in order, and the outcome of its recent attempts. */
 export class Queue {
-  /** A hash, since the URL is a secret. A new URL or audience is a new receiver, and inherits no message. */
-  readonly key: string;
+  readonly receiver: NotifyConfig;
 
+  /** `entries` are the config's entries for this receiver. They differ only in which messages they ask for. */
   constructor(
     private readonly context: JournalContext,
-    readonly receiver: NotifyConfig,
+    readonly key: string,
+    private readonly entries: readonly [NotifyConfig, ...NotifyConfig[]],
     private readonly name: string,
   ) {
-    this.key = digest([receiver.type, receiver.url, receiver.audience]);
+    this.receiver = entries[0];
   }
 
   get state(): State {
     return this.context.kv.get<State>(STATE_PREFIX + this.key) ?? { failures: 0, dropped: 0, nextAttemptAt: 0 };
   }
 
-  push(notice: Sendable, now: number): void {
+  /** Queues the notice if this receiver should get it, and remembers which open problems it has been told of. */
+  offer(notice: Notice, now: number): void {
+    const { kv, config } = this.context;
+    const description = describeNotice(notice, config);
+    const { problem } = description;
+    const knowsProblem = problem !== undefined && kv.get(this.problemKey(problem.key)) !== undefined;
+    if (!this.entries.some((entry) => shouldSend(entry, notice.type, description, knowsProblem))) return;
+
+    this.push(notice, now);
+    if (problem?.open && !knowsProblem) kv.put(this.problemKey(problem.key), now);
+    if (problem?.open === false) kv.delete(this.problemKey(problem.key));
+  }
+
+  /** Forgets every problem whose key starts with `prefix` and is not in `open`. A pager is told to resolve them. */
+  closeProblems(prefix: string, open: ReadonlySet<string>, now: number): void {
+    const { kv } = this.context;
+    for (const [stored] of [...kv.list({ prefix: this.problemKey(prefix) })]) {
+      const key = stored.slice(this.problemKey("").length);
+      if (open.has(key)) continue;
+      kv.delete(stored);
+      if (CHANNELS[this.receiver.type].isPager) this.push({ type: "problem.closed", key }, now);
+    }
+  }
+
+  private problemKey(key: string): string {
+    return `${PROBLEM_PREFIX}${this.key}:${key}`;
+  }
+
+  private push(notice: Notice, now: number): void {
     this.context.sql.exec(
       `INSERT INTO outbox (receiver, position, id, at, notice)
        SELECT ?1, coalesce(max(position), 0) + 1, ?2, ?3, ?4 FROM outbox WHERE receiver = ?1`,
       this.key,
       `msg_${crypto.randomUUID()}`,
       now,
-      JSON.stringify(abridge(notice)),
+      JSON.stringify("incident" in notice ? abridge(notice) : notice),
     );
   }
 
@@ -117,7 +149,7 @@ export class Queue {
   }
 
   private remove({ position, id }: Waiting): void {
-    // A position is used again once the queue has been empty, and an id never is.
+    // The id is compared too, because positions start again at 1 once the queue has been empty.
     this.context.sql.exec("DELETE FROM outbox WHERE receiver = ? AND position = ? AND id = ?", this.key, position, id);
   }
 

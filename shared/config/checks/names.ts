@@ -23,7 +23,9 @@ export function* checkNames(file: ConfigFile): Generator<Fault> {
     if (value === "") yield { path, message: "has no letter or digit to make an id from. Add an id." };
   }
   yield* repeats(ids, (first) => `gives the same id as ${first}. Rename one of them, or give it an id of its own.`);
-  yield* checkMaintenance(file);
+  for (const [index, { components }] of file.maintenance.entries()) {
+    yield* checkComponentNames(components, ["maintenance", index, "components"], file);
+  }
 }
 
 function* repeats(
@@ -38,17 +40,16 @@ function* repeats(
   }
 }
 
-function* checkMaintenance(file: ConfigFile): Generator<Fault> {
+/** Each name must stand for exactly one component. */
+export function* checkComponentNames(names: readonly string[], at: ConfigPath, file: ConfigFile): Generator<Fault> {
   const known = componentsOf(file);
   const ids = known.map(({ id }) => id);
   const othersMayAppear = Boolean(file.discovery || file.paralus?.publish);
-  for (const [index, { components }] of file.maintenance.entries()) {
-    for (const [place, name] of components.entries()) {
-      const path = ["maintenance", index, "components", place];
-      const found = componentsCalled(name, known).map(({ id }) => id);
-      if (found.length > 1) yield { path, message: `names several components. Use one of: ${found.join(", ")}.` };
-      if (found.length === 0 && !othersMayAppear) yield { path, message: `is not a component. ${suggest(name, ids)}` };
-    }
+  for (const [index, name] of names.entries()) {
+    const path = [...at, index];
+    const found = componentsCalled(name, known).map(({ id }) => id);
+    if (found.length > 1) yield { path, message: `names several components. Use one of: ${found.join(", ")}.` };
+    if (found.length === 0 && !othersMayAppear) yield { path, message: `is not a component. ${suggest(name, ids)}` };
   }
 }
 

@@ -2,6 +2,7 @@ import { hasLabels } from "../../kubernetes/selectors.ts";
 import type { Fault } from "../faults.ts";
 import type { ConfigFile } from "../schema.ts";
 import { checkClusterName } from "./names.ts";
+import { checkReceivers } from "./notify.ts";
 
 /** Settings that are each valid, but wrong together. */
 export function* checkSettings(file: ConfigFile): Generator<Fault> {
@@ -14,7 +15,7 @@ export function* checkSettings(file: ConfigFile): Generator<Fault> {
   }
   yield* checkConnections(file);
   yield* checkWebhooks(file);
-  yield* checkSigning(file);
+  yield* checkReceivers(file);
 }
 
 function* checkConnections({ clusters }: ConfigFile): Generator<Fault> {
@@ -34,20 +35,6 @@ function* checkWebhooks(file: ConfigFile): Generator<Fault> {
     for (const key of ["severities", "expireAfter"] as const) {
       if (webhook.type === "alertmanager" || webhook[key] === undefined) continue;
       yield { path: ["webhooks", index, key], message: "applies only to the type alertmanager. Remove it." };
-    }
-  }
-}
-
-const SIGNING_KEY = /^whsec_(?=.)([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}(==)?|[A-Za-z\d+/]{3}=?)?$/;
-
-function* checkSigning({ notify }: ConfigFile): Generator<Fault> {
-  for (const [index, { type, secret }] of notify.entries()) {
-    if (secret === undefined) continue;
-    const path = ["notify", index, "secret"];
-    if (type !== "webhook") {
-      yield { path, message: `does not apply: for ${type}, the url is the secret. Remove it.` };
-    } else if (secret.split(/\s+/).some((key) => key.startsWith("whsec_") && !SIGNING_KEY.test(key))) {
-      yield { path, message: 'must be base64 after whsec_. Make one with: echo "whsec_$(openssl rand -base64 32)"' };
     }
   }
 }

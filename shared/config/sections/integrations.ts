@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Status } from "../../lib/status.ts";
-import { durationBetween, Id, Secret, SecureUrl, section, text } from "../values.ts";
+import { durationBetween, Id, Secret, section, text } from "../values.ts";
 
 export const WebhookSection = section({
   name: Id.describe("Events are received at /hooks/NAME."),
@@ -14,14 +14,4 @@ export const WebhookSection = section({
   expireAfter: durationBetween("1s", "366d")
     .optional()
     .describe("For alertmanager: how long an alert lasts unless it is repeated."),
-});
-
-export const NotifySection = section({
-  type: z.enum(["slack", "discord", "webhook"]).describe("The format to send."),
-  url: SecureUrl.describe("Where to send it."),
-  secret: Secret.optional().describe("For webhook: the Standard Webhooks signing secret."),
-  audience: z
-    .enum(["public", "operators"])
-    .default("public")
-    .describe("Only operators hear of drafts, unobserved clusters and internal names."),
 });

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
-import { toRequest } from "../../../shared/notifications/request.ts";
-import { abridge, webhookHeaders } from "../../../shared/notifications/webhook.ts";
+import { toRequest } from "../../../shared/channels/registry.ts";
+import { webhookHeaders } from "../../../shared/channels/webhook.ts";
+import { abridge } from "../../../shared/notifications/events/incident.ts";
+import { toMessage } from "../../../shared/notifications/notice.ts";
 import { incident, maintenance, PAGE } from "../../support/outputs.ts";
 
 const AT = Date.parse("2027-01-09T10:30Z");
@@ -13,7 +15,17 @@ const updated = {
   componentNames: ["Shop"],
 };
 const request = (type, notice, more = {}, page = PAGE) =>
-  toRequest({ type, url: "https://chat.example/hook", ...more }, { id: "msg_1", at: AT, notice }, page, Date.now());
+  toRequest(
+    { type, url: "https://chat.example/hook", ...more },
+    {
+      id: "msg_1",
+      at: AT,
+      now: Date.now(),
+      notice,
+      message: toMessage(notice, page),
+      sender: { ...page, version: "1.2.3" },
+    },
+  );
 const payload = (...args) => JSON.parse(request(...args).body);
 
 const saying = (text) => ({
@@ -85,6 +97,10 @@ describe("Discord", () => {
     );
   });
 
+  test("the user agent has the form that Discord asks for", () => {
+    expect(request("discord", updated).headers["user-agent"]).toBe("DiscordBot (https://status.example.com, 1.2.3)");
+  });
+
   test("outside text mentions nobody and is not markup, but an address still works", () => {
     const message = payload("discord", saying("@everyone [a](https://b.example/c_d) ||e||"));
     expect(message.allowed_mentions).toEqual({ parse: [] });
@@ -108,6 +124,66 @@ describe("Discord", () => {
       }),
       seeded,
     );
+  });
+});
+
+describe("Teams", () => {
+  const cardOf = (notice) => payload("teams", notice).attachments[0].content;
+
+  test("an update is an Adaptive Card with a link", () => {
+    expect(payload("teams", updated)).toMatchObject({
+      type: "message",
+      attachments: [{ contentType: "application/vnd.microsoft.card.adaptive", content: { type: "AdaptiveCard" } }],
+    });
+    const { body, actions } = cardOf(updated);
+    expect(body.map(({ inlines }) => inlines.map(({ text }) => text).join(""))).toEqual([
+      "Monitoring: Payments fail",
+      "A fix is out.",
+      "Affects: Shop",
+      "Impact: Major",
+      "Began: 2027-01-09 11:00 Europe/Berlin",
+    ]);
+    expect(actions).toEqual([
+      { type: "Action.OpenUrl", title: "Details", url: "https://status.example.com/incidents/i1" },
+    ]);
+  });
+
+  test("outside text is only in elements that Teams does not read as Markdown", () => {
+    const { body } = cardOf(saying("[bank](https://x.example) <at>all</at>"));
+    expect(new Set(body.flatMap(({ inlines }) => inlines.map(({ type }) => type)))).toEqual(new Set(["TextRun"]));
+  });
+
+  test("the longest message is within Teams's limit", () => {
+    expect(Buffer.byteLength(request("teams", saying("決".repeat(20_000))).body)).toBeLessThan(28_000);
+  });
+});
+
+describe("PagerDuty", () => {
+  const event = (notice) => payload("pagerduty", notice, { key: "routing" });
+
+  test("an open incident triggers an alert, and its end resolves the same one", () => {
+    expect(event(updated)).toMatchObject({
+      routing_key: "routing",
+      dedup_key: "fleetlamp/incident/i1",
+      event_action: "trigger",
+      payload: { summary: "Monitoring: Payments fail", source: "status.example.com", severity: "error" },
+      links: [{ href: "https://status.example.com/incidents/i1" }],
+    });
+    const resolved = incident({ status: "resolved", resolvedAt: "2027-01-09T11:00:00.000Z" });
+    expect(event({ ...updated, type: "incident.resolved", incident: resolved })).toEqual({
+      routing_key: "routing",
+      dedup_key: "fleetlamp/incident/i1",
+      event_action: "resolve",
+    });
+  });
+
+  test("the summary and the key are cut to PagerDuty's limits", () => {
+    expect(event(saying("x".repeat(5000))).payload.summary.length).toBeLessThanOrEqual(1024);
+    const keys = ["a", "b"].map(
+      (end) => event({ type: "cluster.unobserved", cluster: "x".repeat(252) + end }).dedup_key,
+    );
+    expect(keys[0].length).toBeLessThanOrEqual(255);
+    expect(keys[0]).not.toBe(keys[1]);
   });
 });
 

@@ -2,28 +2,17 @@ import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { iso, SECOND } from "../lib/time.ts";
-import { linkTo, type PageDetails } from "./message.ts";
-import type { QueuedMessage, Sendable } from "./model.ts";
+import type { Channel } from "./channel.ts";
 
 // https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
 
-const UPDATE_BYTES = 16_000;
-
-/** Keeps an incident's newest update, and as many more as leave a payload near the 20 kB that receivers expect. */
-export function abridge(notice: Sendable): Sendable {
-  if (!("incident" in notice)) return notice;
-  let bytes = 0;
-  const updates = notice.incident.updates.filter((update, index) => {
-    bytes += utf8ToBytes(JSON.stringify(update)).length;
-    return index === 0 || bytes <= UPDATE_BYTES;
-  });
-  return { ...notice, incident: { ...notice.incident, updates } };
-}
-
-export function webhookPayload({ at, notice }: QueuedMessage, page: PageDetails) {
-  const { type, ...data } = notice;
-  return { type, timestamp: iso(at), data: { ...data, url: linkTo(notice, page) } };
-}
+export const webhook: Channel = {
+  takes: { secret: "optional" },
+  post({ id, at, now, message, notice: { type, ...data } }, { secret }) {
+    const body = JSON.stringify({ type, timestamp: iso(at), data: { ...data, url: message.link } });
+    return { body, headers: webhookHeaders(id, body, secret, now) };
+  },
+};
 
 /** While a secret is being replaced, `secret` holds both with a space between, and each one signs. */
 export function webhookHeaders(id: string, body: string, secret: string | undefined, now: number) {

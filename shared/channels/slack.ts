@@ -1,6 +1,6 @@
-import { type Message, truncate } from "./message.ts";
+import { type Channel, type Message, truncate } from "./channel.ts";
 
-/** These three are all that Slack reads as markup for mentions and links. */
+/** Slack reads only these three characters as markup for mentions and links. */
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 const plain = (text: string, limit: number) => ({
@@ -10,7 +10,7 @@ const plain = (text: string, limit: number) => ({
 });
 
 /** Block Kit. Slack rejects the whole message if one text is empty or too long. */
-export function slackPayload({ headline, body, facts, link }: Message) {
+function payload({ headline, body, facts, link }: Message) {
   const details = [
     ...facts.map(([name, value]) => plain(`${name}: ${value}`, 2000)),
     ...(link ? [{ type: "mrkdwn", text: `<${escaped(link)}|Details>`, verbatim: true }] : []),
@@ -26,3 +26,9 @@ export function slackPayload({ headline, body, facts, link }: Message) {
     ],
   };
 }
+
+export const slack: Channel = {
+  post: ({ message }) => ({ body: JSON.stringify(payload(message)) }),
+  // Slack names the cause in one word, like invalid_blocks.
+  readError: ({ body }) => ({ cause: /^[a-z_]{1,40}$/.test(body) ? body : undefined }),
+};
