@@ -9,8 +9,8 @@ import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import type { AppEnv } from "../routes/router.ts";
 import { withDeadline } from "../upstream/deadline.ts";
-import { asksForFresh, kvMayLag, writesSoFar } from "./freshness.ts";
 import { PUBLIC_MODEL_KEY, readCache } from "./kv.ts";
+import { newestWrittenModel } from "./own-writes.ts";
 
 const JOURNAL_TIMEOUT = 5 * SECOND;
 
@@ -18,7 +18,8 @@ interface Held {
   model: PublicModel;
   view: PublicView;
   until: number;
-  writes: number;
+  /** The number that was asked for. The model's own is lower if the Journal did not answer. */
+  wanted: number;
 }
 
 // A finished value and never a promise: a cancelled request would leave the others waiting on it.
@@ -26,31 +27,36 @@ let held: Held | undefined;
 
 /** The public model as it stands now. An isolate reads it at most about once a second. */
 export async function currentPublic(c: Context<AppEnv>): Promise<Pick<Held, "model" | "view">> {
-  const writes = writesSoFar();
-  const fresh = asksForFresh(c);
-  if (held && held.writes === writes && Date.now() < held.until && !fresh) return held;
+  const wanted = newestWrittenModel();
+  const fresh = c.var.bypassCache;
+  if (held && held.wanted === wanted && Date.now() < held.until && !fresh) return held;
 
-  const model = await load(c.env, fresh || kvMayLag(Date.now()));
+  const model = await load(c.env, fresh ? Number.POSITIVE_INFINITY : wanted);
   const now = Date.now();
   const until = Math.min(now + SECOND, model.expiresAt > now ? model.expiresAt : Number.POSITIVE_INFINITY);
-  held = { model, view: viewAt(model, configOf(c.env), now), until, writes };
+  held = { model, view: viewAt(model, configOf(c.env), now), until, wanted };
   return held;
 }
 
-async function load(env: Env, preferJournal: boolean): Promise<PublicModel> {
-  const cached = await fromCache(env);
+/** Reads KV, and asks the Journal only if KV has no model that is current and has at least the wanted number. */
+async function load(env: Env, wanted: number): Promise<PublicModel> {
+  const cached = ofThisConfig(env, await fromCache(env));
   // KV lags, so it may hold something older than this isolate has already shown.
-  const known = held?.model.fingerprint && held.model.publishedAt > (cached?.publishedAt ?? 0) ? held.model : cached;
-  if (cached && known && !preferJournal && Date.now() < known.expiresAt) return known;
-  return (await fromJournal(env)) ?? known ?? blankModel(configOf(env), Date.now());
+  const shown = ofThisConfig(env, held?.model);
+  const known = shown && (!cached || isNewer(shown, cached)) ? shown : cached;
+  if (cached && known && known.number >= wanted && Date.now() < known.expiresAt) return known;
+  return ofThisConfig(env, await fromJournal(env)) ?? known ?? blankModel(configOf(env), Date.now());
 }
 
-async function fromCache(env: Env): Promise<PublicModel | undefined> {
-  // Only the Journal writes this key, and the fingerprint vouches for the rest.
-  const model = parseJson((await readCache(env.CACHE, PUBLIC_MODEL_KEY)) ?? "") as PublicModel | undefined;
-  // An earlier config may have published what this one keeps private.
-  return model?.fingerprint === fingerprintOf(env) ? model : undefined;
-}
+const isNewer = (a: PublicModel, b: PublicModel) => (a.number - b.number || a.publishedAt - b.publishedAt) > 0;
+
+/** Another config may publish what this one keeps private. During a deploy, the Journal itself may still run one. */
+const ofThisConfig = (env: Env, model: PublicModel | undefined) =>
+  model?.fingerprint === fingerprintOf(env) ? model : undefined;
+
+// Only the Journal writes this key, and a matching fingerprint shows that this release wrote it.
+const fromCache = async (env: Env) =>
+  parseJson((await readCache(env.CACHE, PUBLIC_MODEL_KEY)) ?? "") as PublicModel | undefined;
 
 function fromJournal(env: Env): Promise<PublicModel | undefined> {
   const ask = (signal: AbortSignal) =>

@@ -7,9 +7,9 @@ export interface JournalContext {
   config: Config;
   sql: SqlStorage;
   kv: SyncKvStorage;
-  /** All or nothing. It may be nested. */
+  /** Runs in one storage transaction. Calls may be nested. */
   transaction<T>(run: () => T): T;
-  /** Rises when stored data changes behind its readers' backs, by a rollback or an import. */
+  /** Rises after a rollback or an import. A part that caches stored data must then read it again. */
   generation(): number;
   /** Says that status may have changed: it is evaluated and published within a second. */
   changed(): void;

@@ -1,39 +1,31 @@
-import { reconcileIncidents } from "../../shared/incidents/automatic.ts";
-import { type EvaluatedComponent, evaluateComponents, nextStatusChange } from "../../shared/incidents/evaluate.ts";
-import { imposedSpans } from "../../shared/incidents/incidents.ts";
-import { type Occurrence, occurrencesOf } from "../../shared/incidents/maintenance.ts";
+import { advance } from "../../shared/journal/advance.ts";
+import { componentHistory } from "../../shared/journal/history.ts";
+import type { Evaluation, JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
-import { isStale, SECOND } from "../../shared/lib/time.ts";
-import { announceIncident } from "../../shared/notifications/announcements.ts";
+import { SECOND } from "../../shared/lib/time.ts";
 import { answersTo } from "../../shared/status/components.ts";
+import type { Observations } from "../../shared/status/observations.ts";
 import type { FleetSnapshot } from "../../shared/status/targets.ts";
-import { openSpan } from "../../shared/status/track.ts";
-import { flatten, type StatusSpan } from "../../shared/status/uptime.ts";
+import type { StatusSpan } from "../../shared/status/uptime.ts";
+import { getLong, putLong } from "../long-values.ts";
 import type { Roster } from "./clusters/roster.ts";
-import { type JournalContext, newId } from "./context.ts";
+import type { JournalContext } from "./context.ts";
 import type { IncidentStore } from "./incidents/store.ts";
 import type { Outbox } from "./notifications/outbox.ts";
 import type { StatusHistory } from "./status/history.ts";
 import type { Polls } from "./status/polls.ts";
 
-export interface Evaluation {
-  now: number;
-  nextChange: number;
-  components: EvaluatedComponent[];
-  maintenance: Occurrence[];
-}
-
 export interface Sources {
   roster: Roster;
   polls: Polls;
   history: StatusHistory;
-  ledger: IncidentStore;
+  store: IncidentStore;
   outbox: Outbox;
 }
 
-/** Applies the status rules to what is stored, and stores what follows: history, incidents and notices. */
+/** Runs the Journal's step on what is stored. `commit` stores the result, and every other method only reads. */
 export class Evaluator {
-  private last: Evaluation | undefined;
+  private last: Step | undefined;
 
   constructor(
     private readonly context: JournalContext,
@@ -44,36 +36,38 @@ export class Evaluator {
     this.last = undefined;
   }
 
-  current(now: number): Evaluation {
-    if (!this.last || now - this.last.now >= SECOND || now >= this.last.nextChange) {
-      this.last = this.context.transaction(() => this.evaluate(now));
-    }
+  /** What a step would show now. */
+  current(now: number): Step {
+    if (!this.last || now - this.last.now >= SECOND || now >= this.last.nextChange)
+      this.last = advance(this.state(now), this.observations(), now);
     return this.last;
   }
 
-  scene(now: number): FleetSnapshot {
-    const { roster, polls, ledger } = this.sources;
-    const { config } = this.context;
-    const observations = {
-      reports: roster.reports(),
-      checks: polls.checks,
-      paralus: polls.paralus(),
-      alerts: ledger.alerts.values(),
-    };
-    return { ...observations, config, now, staleAfter: config.staleAfter };
+  /** Takes a step, and stores its history, incidents and messages in one transaction. */
+  commit(now: number): Step {
+    const { history, store, outbox } = this.sources;
+    const state = this.state(now);
+    const step = advance(state, this.observations(), now);
+    this.context.transaction(() => {
+      history.save(step);
+      for (const incident of step.incidents) store.incidents.put(incident.id, incident);
+      for (const message of step.messages) outbox.enqueue(message, now);
+      store.saveConfiguredWindows(now);
+      this.remember(step.memory, state.memory);
+    });
+    this.last = step;
+    return step;
   }
 
-  /** All that is known of a component's past, flat. */
-  historyOf(id: string, { components, now }: Evaluation): StatusSpan[] {
-    const { history, ledger } = this.sources;
-    const track = components.find((component) => component.id === id)?.track;
-    // A span that has only just begun must still be there for the reader to extend.
-    const open = track && openSpan(track, now + 1);
-    return flatten([
-      ...history.spansOf(id),
-      ...(open ? [open] : []),
-      ...imposedSpans(ledger.incidents.values(), id, now + 1),
-    ]);
+  fleet(now: number): FleetSnapshot {
+    const { config } = this.context;
+    return { ...this.observations(), config, now, staleAfter: config.staleAfter };
+  }
+
+  historyOf(id: string, evaluation: Evaluation): StatusSpan[] {
+    const { history, store } = this.sources;
+    const incidents = store.incidents.all();
+    return componentHistory(id, { incidents, spansOf: (each) => history.spansOf(each) }, evaluation);
   }
 
   /** People may write a component's name for its id. `known` are ids that stay valid though their component is gone. */
@@ -87,51 +81,27 @@ export class Evaluator {
     return [...new Set(ids)];
   }
 
-  private evaluate(now: number): Evaluation {
-    const { history, ledger, roster, outbox } = this.sources;
-    const scene = this.scene(now);
-    const tracks = history.tracks();
-    const openIncidents = ledger.openIncidents();
-    const maintenance = occurrencesOf(ledger.windows(now), now);
-    const components = evaluateComponents(scene, {
-      tracks,
-      openIncidents,
-      maintenance,
-      overrides: ledger.overrides.all(),
-    });
-
-    const { changed, reported } = reconcileIncidents(openIncidents, components, {
-      now,
-      newId,
-      settled: roster.allHaveBeenRead(),
-    });
-    for (const incident of changed) {
-      outbox.enqueue(announceIncident(incident, ledger.incidents.all().get(incident.id), components), now);
-      ledger.incidents.put(incident.id, incident);
-    }
-    for (const { id, track } of components) track.reported ||= reported.includes(id);
-    history.save(components, tracks, now);
-    this.announceUnobserved(scene, components);
-    return { now, components, maintenance, nextChange: nextStatusChange(components, scene, { maintenance }) };
+  private observations(): Observations {
+    const { roster, polls, store } = this.sources;
+    return { reports: roster.reports(), checks: polls.checks, paralus: polls.paralus(), alerts: store.alerts.values() };
   }
 
-  /** A grey page opens no incident, so operators are told instead. */
-  private announceUnobserved(scene: FleetSnapshot, components: readonly EvaluatedComponent[]): void {
-    const { kv } = this.context;
-    const told = new Set(kv.get<string[]>("unobserved"));
-    const before = [...told].join();
-    const muted = components.filter(({ origin, track }) => origin === "cluster" && track.mask?.by === "maintenance");
-    for (const [cluster, { asOf, error }] of scene.reports) {
-      const unobserved = error !== undefined && isStale(asOf, scene);
-      if (unobserved === told.has(cluster) || muted.some(({ findings }) => findings[0]?.cluster === cluster)) continue;
-      if (unobserved) told.add(cluster);
-      else told.delete(cluster);
-      this.sources.outbox.enqueue(
-        { operators: { type: unobserved ? "cluster.unobserved" : "cluster.observed", cluster, error } },
-        scene.now,
-      );
-    }
-    const remaining = [...told].filter((cluster) => scene.reports.has(cluster));
-    if (remaining.join() !== before) kv.put("unobserved", remaining);
+  private state(now: number): JournalState {
+    const { config, kv } = this.context;
+    const { history, store } = this.sources;
+    return {
+      config,
+      components: history.componentStates(),
+      incidents: store.incidents.all(),
+      windows: store.windows(now),
+      overrides: store.overrides.all(),
+      // Format 1 kept its one memory under a key of its own.
+      memory: getLong<JournalMemory>(kv, "memory") ?? { unobserved: kv.get<string[]>("unobserved") ?? [] },
+      spansOf: (id) => history.spansOf(id),
+    };
+  }
+
+  private remember(memory: JournalMemory, before: JournalMemory): void {
+    if (JSON.stringify(memory) !== JSON.stringify(before)) putLong(this.context.kv, "memory", memory);
   }
 }

@@ -24,13 +24,14 @@ interface Rounds {
   prunedAt: number;
 }
 
-/** The fleet's one record. This class keeps the time, and its parts do the work. */
+/** Stores the fleet's history, incidents and messages. This class schedules the work, and its parts do it. */
 export class Journal extends DurableObject<Env> {
   private readonly context: JournalContext;
   private readonly parts: ReturnType<typeof assemble>;
   private generation = 0;
-  private settleAfter = 0;
-  private settling = false;
+  private hasChanges = false;
+  private stepScheduled = false;
+  private steppedAt = 0;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
@@ -84,10 +85,16 @@ export class Journal extends DurableObject<Env> {
     return this.wakeBy(Math.max(Date.now(), this.rounds().polledAt + this.context.config.refresh));
   }
 
-  /** For a reader that KV has let down. */
+  /** For a reader that found no current model in KV. */
   async publicModel(): Promise<PublicModel> {
     await this.ensureRunning();
     return this.parts.publisher.model(Date.now());
+  }
+
+  /** Takes the step that pending changes are waiting for. Returns the number of the public model that shows them. */
+  publish(): number {
+    if (this.hasChanges) this.step(Date.now());
+    return this.parts.publisher.number;
   }
 
   /** Stores a refresh. The answer acknowledges its events, and names the workloads to include in the next report. */
@@ -136,27 +143,33 @@ export class Journal extends DurableObject<Env> {
 
   private changed(): void {
     this.parts.evaluator.forget();
-    if (this.settling) return;
-    this.settling = true;
-    this.inBackground("publish", () => this.settle());
+    this.hasChanges = true;
+    if (this.stepScheduled) return;
+    this.stepScheduled = true;
+    this.inBackground("step", () => this.stepSoon());
   }
 
-  /** However many clusters report, status is evaluated and published at most once a second. */
-  private async settle(): Promise<void> {
-    await scheduler.wait(Math.max(0, this.settleAfter - Date.now()));
-    const now = Date.now();
-    this.settling = false;
-    this.settleAfter = now + SECOND;
+  /** However many clusters report, their changes cause at most one step a second. */
+  private async stepSoon(): Promise<void> {
+    await scheduler.wait(Math.max(0, this.steppedAt + SECOND - Date.now()));
+    this.stepScheduled = false;
+    if (this.hasChanges) this.step(Date.now());
+  }
+
+  private step(now: number): void {
     const { evaluator, publisher, outbox } = this.parts;
-    const { nextChange } = evaluator.current(now);
+    this.steppedAt = now;
+    const step = evaluator.commit(now);
+    this.hasChanges = false;
     this.inBackground("notify", () => outbox.deliver(now));
-    await Promise.all([publisher.publish(now), this.wakeBy(nextChange)]);
+    this.inBackground("publish", () => publisher.publish(step));
+    this.inBackground("wake", () => this.wakeBy(step.nextChange));
   }
 
-  /** Each part by itself, so that one which fails does not let the others' tables grow. */
+  /** Each part is pruned separately, so that one which fails does not let the others' tables grow. */
   private prune(now: number): void {
-    const { history, ledger, polls, deployments, capacityHistory, outbox, audit, sessions, backup } = this.parts;
-    for (const part of [history, ledger, polls, deployments, capacityHistory, outbox, audit, sessions, backup])
+    const { history, store, polls, deployments, capacityHistory, outbox, audit, sessions, backup } = this.parts;
+    for (const part of [history, store, polls, deployments, capacityHistory, outbox, audit, sessions, backup])
       this.inBackground("prune", async () => part.prune(now));
   }
 

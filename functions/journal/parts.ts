@@ -15,13 +15,13 @@ import { StatusHistory } from "./status/history.ts";
 import { Polls } from "./status/polls.ts";
 import { StatusService } from "./status/status.ts";
 
-/** The Journal's parts, and who may use whom. */
+/** Builds the Journal's parts, and gives each the others that it uses. */
 export function assemble(context: JournalContext, onImported: () => void) {
   const sources = {
     roster: new Roster(context),
     polls: new Polls(context),
     history: new StatusHistory(context),
-    ledger: new IncidentStore(context),
+    store: new IncidentStore(context),
     outbox: new Outbox(context),
   };
   const evaluator = new Evaluator(context, sources);
@@ -29,7 +29,7 @@ export function assemble(context: JournalContext, onImported: () => void) {
     ...sources,
     evaluator,
     publisher: new Publisher(context, evaluator, sources),
-    status: new StatusService(context, evaluator, sources.ledger),
+    status: new StatusService(context, evaluator, sources.store),
     incidents: new IncidentService(context, evaluator, sources),
     maintenance: new MaintenanceService(context, evaluator, sources),
     deployments: new Deployments(context),

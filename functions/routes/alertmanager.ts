@@ -1,7 +1,6 @@
 import type { WebhookConfig } from "../../shared/config/config.ts";
 import { describeIssues, invalidRequest } from "../../shared/lib/errors.ts";
 import { AlertmanagerBody, readAlerts } from "../../shared/status/alertmanager.ts";
-import { noteWrite } from "../cache/freshness.ts";
 import type { Env } from "../env.ts";
 import { journalOf } from "../objects.ts";
 
@@ -11,6 +10,5 @@ export async function receiveAlerts(env: Env, webhook: WebhookConfig, body: unkn
   if (!parsed.success) throw invalidRequest(describeIssues(parsed.error));
   const changes = readAlerts(parsed.data, webhook, Date.now());
   await journalOf(env).status.receiveAlerts(changes);
-  noteWrite(Date.now());
   return changes.firing.length + changes.resolved.length;
 }

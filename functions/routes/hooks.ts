@@ -7,6 +7,7 @@ import { GenericEvent } from "../../shared/deployments/senders/generic.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
 import { parseJson } from "../../shared/lib/json.ts";
 import { iso, SECOND } from "../../shared/lib/time.ts";
+import { publishWrite } from "../cache/own-writes.ts";
 import { configOf } from "../env.ts";
 import { logError } from "../log.ts";
 import { collectorOf, journalOf } from "../objects.ts";
@@ -47,6 +48,7 @@ async function storeEvent(c: Context<HookEnv>, type: DeploymentSource, body: unk
 
 async function storeAlerts(c: Context<HookEnv>, body: unknown): Promise<Delivery> {
   const count = await receiveAlerts(c.env, c.var.webhook, body);
+  await publishWrite(c);
   const summary = `${count} of its alerts ${count === 1 ? "has" : "have"} a fleetlamp_component label.`;
   const delivery: Delivery = { at: iso(Date.now()), outcome: count > 0 ? "stored" : "ignored", summary };
   await journalOf(c.env).deployments.noteDelivery(c.var.webhook.name, delivery);

@@ -1,8 +1,8 @@
 import { groupBy } from "../lib/collections.ts";
 import { isFailing, type Status, worst } from "../lib/status.ts";
 import { iso, MINUTE } from "../lib/time.ts";
+import type { ComponentState } from "../status/component-state.ts";
 import type { ComponentTargets } from "../status/components.ts";
-import type { ComponentState } from "../status/track.ts";
 import { automaticBody, TROUBLE, titleOf } from "./automatic-text.ts";
 import { isOpen, type StoredIncident, withUpdate } from "./incidents.ts";
 import { Impact } from "./model.ts";
@@ -10,7 +10,7 @@ import { Impact } from "./model.ts";
 /** Failures that begin this close to each other are one incident. */
 const TOGETHER = 10 * MINUTE;
 
-export type Watched = Pick<ComponentTargets, "id" | "name" | "public" | "incidents"> & { track: ComponentState };
+export type Watched = Pick<ComponentTargets, "id" | "name" | "public" | "incidents"> & { state: ComponentState };
 
 const IMPACT_BY_STATUS: Partial<Record<Status, Impact>> = {
   degraded_performance: "minor",
@@ -58,17 +58,17 @@ export function reconcileIncidents(open: readonly StoredIncident[], watched: rea
   };
 }
 
-const isFailingNow = ({ track }: Watched) =>
-  track.failure?.published === true && isFailing(track.observed) && !track.mask;
+const isFailingNow = ({ state }: Watched) =>
+  state.failure?.published === true && isFailing(state.observed) && !state.mask;
 
 const needsIncident = (component: Watched) =>
-  component.incidents !== "off" && isFailingNow(component) && !component.track.reported;
+  component.incidents !== "off" && isFailingNow(component) && !component.state.reported;
 
 /** An outage that outlasts its maintenance window is dated from the window's end. */
-const failingSince = ({ track }: Watched) => Math.max(track.failure?.since ?? track.at, track.unmaskedAt ?? 0);
+const failingSince = ({ state }: Watched) => Math.max(state.failure?.since ?? state.at, state.unmaskedAt ?? 0);
 
 const impactOf = (components: readonly Watched[]): Impact =>
-  IMPACT_BY_STATUS[worst(components.filter(isFailingNow).map(({ track }) => track.observed))] ?? "none";
+  IMPACT_BY_STATUS[worst(components.filter(isFailingNow).map(({ state }) => state.observed))] ?? "none";
 
 const isWorse = (a: Impact, b: Impact) => Impact.options.indexOf(a) > Impact.options.indexOf(b);
 
@@ -117,10 +117,10 @@ function restated(incident: StoredIncident, byId: Map<string, Watched>, body: st
 /** Unknown is not recovery, so it keeps an incident open. */
 function resolved(incident: StoredIncident, byId: Map<string, Watched>, { now, settled }: Moment) {
   const members = membersOf(incident, byId);
-  const hasRecovered = ({ track }: Watched) =>
-    track.mask?.by === "override"
-      ? track.mask.status === "operational"
-      : !track.failure && track.observed === "operational";
+  const hasRecovered = ({ state }: Watched) =>
+    state.mask?.by === "override"
+      ? state.mask.status === "operational"
+      : !state.failure && state.observed === "operational";
   if (!isOpen(incident) || !members.every(hasRecovered)) return undefined;
   if (members.length < incident.components.length && !settled) return undefined;
   // After a clock was set back, it would end before it began.
@@ -131,7 +131,7 @@ function resolved(incident: StoredIncident, byId: Map<string, Watched>, { now, s
     members.length > 0
       ? "Monitoring shows that service is back to normal."
       : "What this affected is no longer monitored.";
-  const recoveries = members.flatMap(({ track }) => (track.mask ? now : (track.recoveredAt ?? 0)));
+  const recoveries = members.flatMap(({ state }) => (state.mask ? now : (state.recoveredAt ?? 0)));
   const recoveredAt = Math.max(0, ...recoveries);
   const resolvedAt = iso(recoveredAt >= startedAt && members.length === incident.components.length ? recoveredAt : now);
   return { ...withUpdate(incident, { status: "resolved", body }, now), resolvedAt };

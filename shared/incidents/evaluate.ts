@@ -1,16 +1,16 @@
 import { isFailing, STATUS_WORDS, type Status, worse } from "../lib/status.ts";
+import { advanceComponent, type ComponentState, type ForcedStatus, holdsUntil } from "../status/component-state.ts";
 import { type Assessment, assessComponents } from "../status/components.ts";
 import type { Damping } from "../status/damping.ts";
 import type { ComponentReport, Override } from "../status/model.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
-import { advanceComponent, type ComponentState, type ForcedStatus, holdsUntil } from "../status/track.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 import { imposedStatus, type StoredIncident } from "./incidents.ts";
 import { isRunning, type Occurrence } from "./maintenance.ts";
 
 /** What people have said, and what is remembered from the last evaluation. */
 export interface EvaluationState {
-  tracks: ReadonlyMap<string, ComponentState>;
+  states: ReadonlyMap<string, ComponentState>;
   openIncidents: readonly StoredIncident[];
   maintenance: readonly Occurrence[];
   overrides: ReadonlyMap<string, Override>;
@@ -21,32 +21,32 @@ export interface EvaluatedComponent extends Assessment {
   /** What open manual incidents impose. It holds even when all observation has gone stale. */
   imposed?: Status;
   override?: Override;
-  track: ComponentState;
+  state: ComponentState;
   /** The spans of history that this evaluation completed. */
   closed: StatusSpan[];
 }
 
 /** Each component's status as it is published: observed, damped, and then overruled by people. */
-export function evaluateComponents(scene: FleetSnapshot, ledger: EvaluationState): EvaluatedComponent[] {
-  const { now, config } = scene;
-  const running = ledger.maintenance.filter((occurrence) => isRunning(occurrence, now));
-  return assessComponents(scene).map((assessment) => {
+export function evaluateComponents(fleet: FleetSnapshot, stored: EvaluationState): EvaluatedComponent[] {
+  const { now, config } = fleet;
+  const running = stored.maintenance.filter((occurrence) => isRunning(occurrence, now));
+  return assessComponents(fleet).map((assessment) => {
     const { id, observed, freshUntil } = assessment;
-    const stored = ledger.overrides.get(id);
-    const override = stored && Date.parse(stored.until) > now ? stored : undefined;
+    const latest = stored.overrides.get(id);
+    const override = latest && Date.parse(latest.until) > now ? latest : undefined;
     const window = running.findLast(({ components }) => components.includes(id));
-    const mask = maskOf(override, window, now + scene.staleAfter);
-    const { track, closed } = advanceComponent(
-      ledger.tracks.get(id),
+    const mask = forcedStatus(override, window, now + fleet.staleAfter);
+    const { state, closed } = advanceComponent(
+      stored.states.get(id),
       { observed, freshUntil, mask },
       now,
       config.damping,
     );
 
-    const incidents = ledger.openIncidents.filter((incident) => incident.components.includes(id));
-    const floors = incidents.flatMap((incident) => imposedStatus(incident) ?? []);
-    const imposed = floors.length > 0 ? floors.reduce(worse) : undefined;
-    const own = mask?.status ?? track.shown;
+    const incidents = stored.openIncidents.filter((incident) => incident.components.includes(id));
+    const statuses = incidents.flatMap((incident) => imposedStatus(incident) ?? []);
+    const imposed = statuses.length > 0 ? statuses.reduce(worse) : undefined;
+    const own = mask?.status ?? state.shown;
     const status = override ? own : worse(own, imposed ?? own);
     const reason = override
       ? `Overridden by ${override.by}: ${override.reason}`
@@ -54,13 +54,13 @@ export function evaluateComponents(scene: FleetSnapshot, ledger: EvaluationState
         ? "An open incident says so"
         : window
           ? `In the maintenance window "${window.title}"`
-          : dampedReason(assessment, track);
-    return { ...assessment, status, reason, imposed, override, track, closed };
+          : dampedReason(assessment, state);
+    return { ...assessment, status, reason, imposed, override, state, closed };
   });
 }
 
-/** A mask is renewed by each evaluation, so that time in which none ran stays a gap in history. */
-function maskOf(
+/** Each evaluation extends a forced status only to `latest`, so time in which Fleetlamp was down stays a gap. */
+function forcedStatus(
   override: Override | undefined,
   window: Occurrence | undefined,
   latest: number,
@@ -77,17 +77,17 @@ function dampedReason({ observed, reason }: Assessment, { shown }: ComponentStat
 /** The next time at which the result can change with no new observation. */
 export function nextStatusChange(
   components: readonly EvaluatedComponent[],
-  scene: FleetSnapshot,
-  ledger: Pick<EvaluationState, "maintenance">,
+  fleet: FleetSnapshot,
+  stored: Pick<EvaluationState, "maintenance">,
 ): number {
   const times = [
-    ...components.flatMap(({ track }) => [holdsUntil(track) + 1, dampingEnds(track, scene.config.damping)]),
-    ...ledger.maintenance.flatMap(({ start, end }) => [Date.parse(start), Date.parse(end)]),
-    ...scene.alerts.map(({ expiresAt }) => expiresAt),
+    ...components.flatMap(({ state }) => [holdsUntil(state) + 1, dampingEnds(state, fleet.config.damping)]),
+    ...stored.maintenance.flatMap(({ start, end }) => [Date.parse(start), Date.parse(end)]),
+    ...fleet.alerts.map(({ expiresAt }) => expiresAt),
   ];
   return times.reduce(
-    (soonest, time) => (time > scene.now ? Math.min(soonest, time) : soonest),
-    scene.now + scene.staleAfter,
+    (soonest, time) => (time > fleet.now ? Math.min(soonest, time) : soonest),
+    fleet.now + fleet.staleAfter,
   );
 }
 

@@ -22,7 +22,7 @@ export function announceIncident(
   if (
     isAutomatic &&
     affected.length > 0 &&
-    affected.every(({ track }) => track.mask?.by === "maintenance") &&
+    affected.every(({ state }) => state.mask?.by === "maintenance") &&
     isOpen(incident)
   )
     return {};

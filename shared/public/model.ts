@@ -4,8 +4,8 @@ import type { StoredIncident } from "../incidents/incidents.ts";
 import type { Occurrence } from "../incidents/maintenance.ts";
 import type { Incident } from "../incidents/model.ts";
 import { type Status, worse } from "../lib/status.ts";
+import { holdsUntil } from "../status/component-state.ts";
 import type { PublicComponent } from "../status/model.ts";
-import { holdsUntil } from "../status/track.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "./budget.ts";
 import { disclose } from "./disclosure.ts";
@@ -18,6 +18,8 @@ import type { Branding } from "./report.ts";
 export interface PublicModel {
   /** The config that it was built under. */
   fingerprint: string;
+  /** Rises with each model that the Journal publishes. */
+  number: number;
   publishedAt: number;
   /** When it may be out of date even though nothing new was observed. */
   expiresAt: number;
@@ -42,7 +44,7 @@ export interface PublicSource extends Omit<PublicModel, "components" | "incident
 }
 
 export function publicModel(source: PublicSource): PublicModel {
-  const { fingerprint, publishedAt, expiresAt, observedAt, collectingUntil } = source;
+  const { fingerprint, number, publishedAt, expiresAt, observedAt, collectingUntil } = source;
   const shown = source.components.filter((component) => component.public);
   const ids = new Set(shown.map(({ id }) => id));
   const byId = new Map(source.components.map((component) => [component.id, component]));
@@ -52,13 +54,14 @@ export function publicModel(source: PublicSource): PublicModel {
     .filter(({ components }) => components.length > 0);
   return {
     fingerprint,
+    number,
     publishedAt,
     expiresAt,
     observedAt,
     collectingUntil,
-    components: shown.map(({ id, name, group, description, status, asReported, capacity, track, imposed }, index) => ({
+    components: shown.map(({ id, name, group, description, status, asReported, capacity, state, imposed }, index) => ({
       component: { id, name, group, description, status, asReported, capacity },
-      freshUntil: holdsUntil(track),
+      freshUntil: holdsUntil(state),
       whenStale: worse("unknown", imposed ?? "unknown"),
       history: histories[index] ?? [],
     })),
@@ -77,6 +80,7 @@ export function blankModel(config: Config, now: number): PublicModel {
   ];
   return {
     fingerprint: "",
+    number: 0,
     publishedAt: now,
     expiresAt: now,
     observedAt: now,

@@ -43,7 +43,7 @@ export function damp(
   if (isFailing(observed)) {
     const { since = now, badMs = 0 } = before ?? {};
     const published = before?.published || badMs >= damping.fail;
-    // Held back is not the same as good: what was not known to be up is not shown as up.
+    // While a failure is held back, the component is shown as up only if it was known to be up just before.
     const wasUp = previous?.shown === "operational" && now <= previous.freshUntil;
     const shown = published ? observed : wasUp ? "operational" : "unknown";
     return { ...base, shown, failure: { since, status: observed, badMs, published } };

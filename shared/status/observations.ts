@@ -14,7 +14,7 @@ export interface CheckResult {
   at: number;
 }
 
-/** What a Collector knows of one target. It remembers the last, which is how it tells "deleted" from "never seen". */
+/** A target as a Collector last saw it. Keeping it lets the Collector tell "deleted" from "never seen". */
 export interface LastSeenTarget {
   ref: ResourceRef;
   presence: "present" | "deleted" | "unseen";

@@ -1,14 +1,10 @@
 import { resolveConfig } from "../../shared/config/config.ts";
-import { reconcileIncidents } from "../../shared/incidents/automatic.ts";
-import { evaluateComponents, nextStatusChange } from "../../shared/incidents/evaluate.ts";
-import { imposedSpans, isOpen } from "../../shared/incidents/incidents.ts";
-import { occurrencesOf } from "../../shared/incidents/maintenance.ts";
+import { advance } from "../../shared/journal/advance.ts";
+import { componentHistory } from "../../shared/journal/history.ts";
 import { MINUTE } from "../../shared/lib/time.ts";
 import { publicModel } from "../../shared/public/model.ts";
 import { viewAt } from "../../shared/public/view.ts";
 import { reportOf, unreachableReport } from "../../shared/status/cluster-report.ts";
-import { openSpan } from "../../shared/status/track.ts";
-import { flatten } from "../../shared/status/uptime.ts";
 import { inventoryOf } from "./inventory.ts";
 
 export const at = (time, date = "2027-03-01") => Date.parse(`${date}T${time}Z`);
@@ -17,13 +13,14 @@ export const cluster = (name, settings) => ({ name, url: `https://${name}.exampl
 
 export const target = (name, settings) => ({ kind: "Deployment", namespace: "default", name, ...settings });
 
-/** The status rules wired together as the Journal wires them, with a clock that the test moves. */
+/** The Journal's step over state in memory, with a clock that the test moves. */
 export class Fleet {
   reports = new Map();
   checks = {};
   paralus = { clusters: [] };
   alerts = [];
-  tracks = new Map();
+  memory = {};
+  messages = [];
   overrides = new Map();
   windows = [];
   incidents = new Map();
@@ -77,31 +74,28 @@ export class Fleet {
     return this;
   }
 
-  get scene() {
-    const { config, reports, checks, paralus, alerts, now } = this;
-    return { config, reports, checks, paralus, alerts, now, staleAfter: config.staleAfter };
+  get observations() {
+    const { reports, checks, paralus, alerts } = this;
+    return { reports, checks, paralus, alerts };
+  }
+
+  get snapshot() {
+    return { ...this.observations, config: this.config, now: this.now, staleAfter: this.config.staleAfter };
+  }
+
+  get state() {
+    const { config, incidents, windows, overrides, memory } = this;
+    const components = new Map(this.components.map(({ id, state }) => [id, state]));
+    return { config, components, incidents, windows, overrides, memory, spansOf: (id) => this.history.get(id) ?? [] };
   }
 
   evaluate() {
-    const { now, tracks, overrides, incidents } = this;
-    const openIncidents = [...incidents.values()].filter(isOpen);
-    this.maintenance = occurrencesOf(this.windows, now);
-    this.components = evaluateComponents(this.scene, {
-      tracks,
-      overrides,
-      openIncidents,
-      maintenance: this.maintenance,
-    });
-    let count = incidents.size;
-    const moment = { now, newId: () => `incident-${++count}`, settled: true };
-    const { changed, reported } = reconcileIncidents(openIncidents, this.components, moment);
-    for (const incident of changed) incidents.set(incident.id, incident);
-    for (const { id, track, closed } of this.components) {
-      track.reported ||= reported.includes(id);
-      this.history.set(id, [...(this.history.get(id) ?? []), ...closed]);
-    }
-    this.tracks = new Map(this.components.map(({ id, track }) => [id, track]));
-    this.evaluatedAt = now;
+    this.step = advance(this.state, this.observations, this.now);
+    this.components = this.step.components;
+    this.memory = this.step.memory;
+    this.messages.push(...this.step.messages);
+    for (const incident of this.step.incidents) this.incidents.set(incident.id, incident);
+    for (const [id, spans] of this.step.history) this.history.set(id, [...(this.history.get(id) ?? []), ...spans]);
     return this;
   }
 
@@ -115,25 +109,18 @@ export class Fleet {
 
   /** What a visitor gets now, from the model of the last evaluation. */
   get view() {
-    const { evaluatedAt, components, maintenance } = this;
-    const historyOf = (id) => {
-      const open = openSpan(this.tracks.get(id), evaluatedAt + 1);
-      return flatten([
-        ...this.history.get(id),
-        ...(open ? [open] : []),
-        ...imposedSpans(this.incidentList, id, evaluatedAt + 1),
-      ]);
-    };
+    const { now, nextChange, components, maintenance } = this.step;
     const model = publicModel({
       fingerprint: "",
-      publishedAt: evaluatedAt,
-      observedAt: evaluatedAt,
-      expiresAt: nextStatusChange(components, { ...this.scene, now: evaluatedAt }, { maintenance }),
+      number: 1,
+      publishedAt: now,
+      observedAt: now,
+      expiresAt: nextChange,
       collectingUntil: 0,
       incidents: this.incidentList,
       components,
       maintenance,
-      historyOf,
+      historyOf: (id) => componentHistory(id, this.state, this.step),
     });
     return viewAt(model, this.config, this.now);
   }

@@ -7,6 +7,8 @@ export const READ_TOKEN = "read-token-for-tests";
 /** Retries an assertion until it holds. The limit is generous because it only matters when the test fails. */
 export const eventually = (check, timeout = 60_000) => vi.waitFor(check, { timeout, interval: 200 });
 
+export const modelNumber = ({ headers }) => Number(headers.get("Fleetlamp-Model"));
+
 /** An HTTP client for a running Fleetlamp. Requests carry the admin token unless `token` is another, or null. */
 export function clientOf(url, defaultToken = ADMIN_TOKEN) {
   async function request(method, path, { body, token = defaultToken, headers } = {}) {
@@ -41,6 +43,12 @@ export function clientOf(url, defaultToken = ADMIN_TOKEN) {
     post: (path, body) => call("POST", path, body),
     /** As an anonymous visitor. */
     visit: (path) => call("GET", path, undefined, { token: null }),
+    /** Waits until visitors are served the public model of that number, or a later one. A write's answer names one. */
+    published: (number) =>
+      eventually(async () => {
+        const { headers } = await request("GET", "/api/status", { token: null });
+        if (modelNumber({ headers }) < number) throw new Error(`Visitors still get model ${modelNumber({ headers })}.`);
+      }),
     /** Catches up with a cluster, so that the next read shows what it holds now. */
     refresh: (cluster) => call("POST", `/api/clusters/${encodeURIComponent(cluster)}/refresh`),
     /** A component's status on the public page. */

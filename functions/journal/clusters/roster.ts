@@ -10,7 +10,8 @@ import { collectorOf } from "../../objects.ts";
 import type { JournalContext } from "../context.ts";
 import { Reports } from "./reports.ts";
 
-interface Roll {
+/** Stored under the key "roll". */
+interface RunningCollectors {
   fingerprint: string;
   /** Each cluster that has a Collector, and since when. */
   since: [string, number][];
@@ -40,19 +41,15 @@ export class Roster {
     this.stored.put(cluster, report);
   }
 
-  allHaveBeenRead(): boolean {
-    return this.names.every((name) => this.stored.all().get(name)?.asOf !== undefined);
-  }
-
-  /** A cluster that is down still reports so. Only a Collector that has stopped falls silent. */
+  /** When /healthz starts to fail. A Collector also reports that its cluster is down, so silence means it has stopped. */
   collectingUntil(now: number): number {
     const { staleAfter, requestTimeout } = this.context.config;
-    const since = new Map(this.context.kv.get<Roll>("roll")?.since);
+    const since = new Map(this.context.kv.get<RunningCollectors>("roll")?.since);
     const heard = this.names.map((name) => this.stored.all().get(name)?.at ?? since.get(name) ?? now);
     return Math.min(now + staleAfter, ...heard.map((at) => at + staleAfter + requestTimeout));
   }
 
-  /** What GitOps objects on other clusters say that they run on this one. */
+  /** The workloads that GitOps objects in other clusters deploy to this one. */
   managedOn(cluster: string): ResourceRef[] {
     const placed = [...this.reports()].flatMap(([home, report]) => this.placedElsewhere(home, report));
     return placed.flatMap(({ destination, ref }) => (destination === cluster ? [ref] : []));
@@ -69,12 +66,12 @@ export class Roster {
   /** Starts the Collectors that are new or overdue, and retires those whose cluster has left the config. */
   async reconcile(now: number): Promise<void> {
     const { env, kv, config } = this.context;
-    const roll = kv.get<Roll>("roll");
-    const since = new Map(roll?.since);
-    const isNewConfig = roll?.fingerprint !== fingerprintOf(env);
+    const running = kv.get<RunningCollectors>("roll");
+    const since = new Map(running?.since);
+    const isNewConfig = running?.fingerprint !== fingerprintOf(env);
     // A report from the future means that the clock was set back, and left the Collector's alarm far ahead.
     const isOverdue = (name: string) => Math.abs(now - (this.stored.all().get(name)?.at ?? 0)) > 2 * config.refresh;
-    // A Collector of the last config may report after it was struck off the roll.
+    // A Collector of the last config may still report after it has been retired.
     const gone = unique([...since.keys(), ...this.stored.all().keys()]).filter((name) => !this.names.includes(name));
 
     const limit = pLimit(5);
@@ -94,7 +91,7 @@ export class Roster {
 
     if (!isNewConfig && gone.length === 0) return;
     for (const name of this.names) since.set(name, since.get(name) ?? now);
-    kv.put("roll", { fingerprint: fingerprintOf(env), since: [...since] } satisfies Roll);
+    kv.put("roll", { fingerprint: fingerprintOf(env), since: [...since] } satisfies RunningCollectors);
   }
 
   private placedElsewhere(home: string, report: ClusterReport | undefined): Placed[] {

@@ -30,7 +30,7 @@ export class IncidentService extends RpcTarget {
 
   list(query: PageQuery): Page<OperatorIncident> {
     this.evaluator.current(Date.now());
-    return paginate(this.sources.ledger.incidents.values().map(operatorIncident), query, incidentKey, "descending");
+    return paginate(this.sources.store.incidents.values().map(operatorIncident), query, incidentKey, "descending");
   }
 
   get(id: string): OperatorIncident {
@@ -65,15 +65,15 @@ export class IncidentService extends RpcTarget {
     const incident = this.stored(id);
     const period = { start: Date.parse(incident.startedAt), end: parseTime(incident.resolvedAt) ?? now };
     this.context.transaction(() => {
-      this.sources.ledger.incidents.delete(id);
-      if (incident.origin === "automatic") this.sources.history.absolve(incident.components, period, now);
+      this.sources.store.incidents.delete(id);
+      if (incident.origin === "automatic") this.sources.history.clearFailures(incident.components, period, now);
     });
     this.context.changed();
     return operatorIncident(incident);
   }
 
   private stored(id: string): StoredIncident {
-    const incident = this.sources.ledger.incidents.all().get(id);
+    const incident = this.sources.store.incidents.all().get(id);
     if (!incident) throw notFound(`There is no incident "${id}".`);
     return incident;
   }
@@ -81,11 +81,11 @@ export class IncidentService extends RpcTarget {
   private save(incident: StoredIncident, notify: boolean, now: number): OperatorIncident {
     if (JSON.stringify(incident).length > LARGEST_INCIDENT)
       throw conflict("This incident is full. Shorten its updates, or open a new one.");
-    const { ledger, outbox } = this.sources;
+    const { store, outbox } = this.sources;
     const { components } = this.evaluator.current(now);
     this.context.transaction(() => {
-      if (notify) outbox.enqueue(announceIncident(incident, ledger.incidents.all().get(incident.id), components), now);
-      ledger.incidents.put(incident.id, incident);
+      if (notify) outbox.enqueue(announceIncident(incident, store.incidents.all().get(incident.id), components), now);
+      store.incidents.put(incident.id, incident);
     });
     this.context.changed();
     return operatorIncident(incident);

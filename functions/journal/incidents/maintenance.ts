@@ -34,7 +34,7 @@ export class MaintenanceService extends RpcTarget {
   /** Soonest first, and then those that are over. */
   list(query: PageQuery): Page<MaintenanceWindow> {
     const now = Date.now();
-    const windows = this.sources.ledger.windows(now).map((window) => withNext(window, now));
+    const windows = this.sources.store.windows(now).map((window) => withNext(window, now));
     return paginate(windows, query, ({ next, id }) => `${next?.start ?? "over"}/${id}`);
   }
 
@@ -71,13 +71,13 @@ export class MaintenanceService extends RpcTarget {
 
   delete(id: string): MaintenanceWindow {
     const window = this.editable(id, Date.now());
-    this.sources.ledger.maintenance.delete(id);
+    this.sources.store.maintenance.delete(id);
     this.context.changed();
     return window;
   }
 
   private stored(id: string, now: number): StoredWindow {
-    const window = this.sources.ledger.windows(now).find((each) => each.id === id);
+    const window = this.sources.store.windows(now).find((each) => each.id === id);
     if (!window) throw notFound(`There is no maintenance window "${id}". GET /api/maintenance lists them.`);
     return window;
   }
@@ -93,7 +93,7 @@ export class MaintenanceService extends RpcTarget {
     const answer = withNext(window, now);
     const { components } = this.evaluator.current(now);
     this.context.transaction(() => {
-      this.sources.ledger.maintenance.put(window.id, window);
+      this.sources.store.maintenance.put(window.id, window);
       if (toAnnounce)
         this.sources.outbox.enqueue(announceMaintenance(maintenanceAt(toAnnounce, now), components, news), now);
     });

@@ -1,4 +1,4 @@
-import { isOpen, type StoredIncident } from "../../../shared/incidents/incidents.ts";
+import type { StoredIncident } from "../../../shared/incidents/incidents.ts";
 import { durationSetting, occurrencesOf, type StoredWindow } from "../../../shared/incidents/maintenance.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { iso, RETENTION } from "../../../shared/lib/time.ts";
@@ -16,16 +16,13 @@ export class IncidentStore {
   readonly overrides: Documents<Override>;
   readonly alerts: Documents<Alert>;
   private configured: StoredWindow[] | undefined;
+  private firstSeen: Map<string, number> | undefined;
 
   constructor(private readonly context: JournalContext) {
     this.incidents = new Documents(context, "incidents");
     this.maintenance = new Documents(context, "maintenance");
     this.overrides = new Documents(context, "overrides");
     this.alerts = new Documents(context, "alerts");
-  }
-
-  openIncidents(): StoredIncident[] {
-    return this.incidents.values().filter(isOpen);
   }
 
   /** From the config and from the API. */
@@ -43,12 +40,28 @@ export class IncidentStore {
     this.alerts.deleteWhere(({ expiresAt }) => expiresAt <= now);
   }
 
-  /** Feeds need to know when a window last changed, and the config does not say. */
-  private readConfigured(now: number): StoredWindow[] {
+  /** Feeds need to know when a window last changed. The config does not say, so the time it first appeared is kept. */
+  saveConfiguredWindows(now: number): void {
+    const { kv } = this.context;
+    const stored = kv.get<Map<string, number>>("windowsSeen") ?? new Map<string, number>();
+    const seen = this.windowsFirstSeen(now);
+    if ([...seen.keys()].join() !== [...stored.keys()].join()) kv.put("windowsSeen", seen);
+  }
+
+  private windowsFirstSeen(now: number): Map<string, number> {
     const { config, kv } = this.context;
-    const known = kv.get<Map<string, number>>("windowsSeen") ?? new Map<string, number>();
-    const seen = new Map(config.maintenance.map((window) => [digest(window), known.get(digest(window)) ?? now]));
-    if ([...seen.keys()].join() !== [...known.keys()].join()) kv.put("windowsSeen", seen);
+    if (!this.firstSeen) {
+      const stored = kv.get<Map<string, number>>("windowsSeen");
+      this.firstSeen = new Map(
+        config.maintenance.map((window) => [digest(window), stored?.get(digest(window)) ?? now]),
+      );
+    }
+    return this.firstSeen;
+  }
+
+  private readConfigured(now: number): StoredWindow[] {
+    const { config } = this.context;
+    const seen = this.windowsFirstSeen(now);
     return config.maintenance.map((window, index, all) => {
       const twins = all.slice(0, index).filter(({ title, start }) => title === window.title && start === window.start);
       return {

@@ -1,17 +1,26 @@
+import type { Step } from "../../../shared/journal/state.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import { type PublicModel, publicModel } from "../../../shared/public/model.ts";
 import { CacheWriter, PUBLIC_MODEL_KEY } from "../../cache/kv.ts";
 import { fingerprintOf } from "../../env.ts";
 import type { JournalContext } from "../context.ts";
-import type { Evaluation, Evaluator, Sources } from "../evaluator.ts";
+import type { Evaluator, Sources } from "../evaluator.ts";
 
 const RETRY_AFTER = 5 * SECOND;
 
-/** Builds the public model, and keeps KV's copy of it current. */
+/** The model that was last sent to KV. */
+interface Published {
+  /** Absent in format 1. */
+  number?: number;
+  signature: string;
+  renewAt: number;
+}
+
+/** Builds and numbers the public model, and keeps KV's copy of it current. */
 export class Publisher {
   private readonly cache: CacheWriter;
-  private readonly models = new WeakMap<Evaluation, PublicModel>();
+  private latest: PublicModel | undefined;
 
   constructor(
     private readonly context: JournalContext,
@@ -21,30 +30,41 @@ export class Publisher {
     this.cache = new CacheWriter(context.env.CACHE, PUBLIC_MODEL_KEY);
   }
 
-  model(now: number): PublicModel {
-    const evaluation = this.evaluator.current(now);
-    const model = this.models.get(evaluation) ?? this.build(evaluation);
-    this.models.set(evaluation, model);
-    return model;
+  get number(): number {
+    return this.context.kv.get<Published>("published")?.number ?? 0;
   }
 
-  /** Writes when something has changed, and otherwise once a refresh, to show that nothing has. */
-  async publish(now: number): Promise<void> {
+  /** The model of the last step. Once that has expired, one is built from what a step would show. */
+  model(now: number): PublicModel {
+    if (!this.latest || now >= this.latest.expiresAt)
+      this.latest = this.build(this.evaluator.current(now), this.number);
+    return this.latest;
+  }
+
+  /**
+   * Writes when something has changed, and otherwise once a refresh, to show that nothing has. Each write takes the
+   * next number before this returns.
+   */
+  async publish(step: Step): Promise<void> {
     const { kv, config } = this.context;
-    const model = this.model(now);
-    const signature = signatureOf(model);
-    const last = kv.get<{ signature: string; renewAt: number }>("published");
-    if (last?.signature === signature && now < last.renewAt) return;
-    kv.put("published", { signature, renewAt: Math.min(model.expiresAt, now + 0.9 * config.refresh) });
-    if (await this.cache.write(model)) return;
-    // KV still shows what it showed before, which may be greener than this.
-    kv.delete("published");
+    const last = kv.get<Published>("published");
+    this.latest = this.build(step, last?.number ?? 0);
+    const signature = signatureOf(this.latest);
+    if (last?.signature === signature && step.now < last.renewAt) return;
+
+    const number = this.latest.number + 1;
+    const renewAt = Math.min(this.latest.expiresAt, step.now + 0.9 * config.refresh);
+    this.latest = { ...this.latest, number };
+    kv.put("published", { number, signature, renewAt } satisfies Published);
+    if (await this.cache.write(this.latest)) return;
+    // KV still shows the model before, which may be greener than this one.
+    kv.put("published", { number: this.number, signature, renewAt: 0 } satisfies Published);
     await this.context.wakeBy(Date.now() + RETRY_AFTER);
   }
 
-  private build(evaluation: Evaluation): PublicModel {
-    const { now, components, maintenance, nextChange } = evaluation;
-    const { roster, ledger, polls } = this.sources;
+  private build(step: Step, number: number): PublicModel {
+    const { now, components, maintenance, nextChange } = step;
+    const { roster, store, polls } = this.sources;
     const observations = [
       ...[...roster.reports().values()].map(({ asOf }) => asOf),
       ...Object.values(polls.checks).map(({ at }) => at),
@@ -52,19 +72,20 @@ export class Publisher {
     ];
     return publicModel({
       fingerprint: fingerprintOf(this.context.env),
+      number,
       publishedAt: now,
       expiresAt: nextChange,
       observedAt: Math.max(0, ...observations.map((at) => at ?? 0)) || now,
       collectingUntil: roster.collectingUntil(now),
       components,
       maintenance,
-      incidents: ledger.incidents.values(),
-      historyOf: (id) => this.evaluator.historyOf(id, evaluation),
+      incidents: store.incidents.values(),
+      historyOf: (id) => this.evaluator.historyOf(id, step),
     });
   }
 }
 
-/** All that a visitor would notice, without the times that move on by themselves. */
+/** Changes whenever a visitor would notice a difference. It leaves out times that advance at every step. */
 const signatureOf = ({ fingerprint, components, incidents, maintenance }: PublicModel) =>
   digest([
     fingerprint,

@@ -1,8 +1,8 @@
-import type { EvaluatedComponent } from "../../../shared/incidents/evaluate.ts";
+import type { Evaluation } from "../../../shared/journal/state.ts";
 import { groupBy } from "../../../shared/lib/collections.ts";
 import { isFailing, Status } from "../../../shared/lib/status.ts";
 import { duration, type Interval, RETENTION } from "../../../shared/lib/time.ts";
-import { type ComponentState, openSpan } from "../../../shared/status/track.ts";
+import { type ComponentState, openSpan } from "../../../shared/status/component-state.ts";
 import type { StatusSpan } from "../../../shared/status/uptime.ts";
 import { getLong, putLong } from "../../long-values.ts";
 import type { JournalContext } from "../context.ts";
@@ -16,14 +16,19 @@ export const HISTORY_SCHEMA = `
 
 type Row = { component: string; start: number; status: Status; end: number };
 
-/** Status over time. A span becomes a row when it ends; until then it lives in its track, and all tracks are one value. */
+const STATES_KEY = "tracks";
+
+/**
+ * Status over time. A span becomes a row when it ends. Until then it is part of its component's state, and the states
+ * of all components are stored as one value.
+ */
 export class StatusHistory {
   private cache: { generation: number; spans: Map<string, StatusSpan[]> } | undefined;
 
   constructor(private readonly context: JournalContext) {}
 
-  tracks(): Map<string, ComponentState> {
-    return new Map(getLong<[string, ComponentState][]>(this.context.kv, "tracks"));
+  componentStates(): Map<string, ComponentState> {
+    return new Map(getLong<[string, ComponentState][]>(this.context.kv, STATES_KEY));
   }
 
   /** The finished spans, which may overlap. */
@@ -36,26 +41,28 @@ export class StatusHistory {
     return this.cache.spans.get(component) ?? [];
   }
 
-  save(components: readonly EvaluatedComponent[], before: ReadonlyMap<string, ComponentState>, now: number): void {
-    const tracks = new Map(components.map(({ id, track }) => [id, track]));
-    for (const { id, closed } of components) for (const span of closed) this.insert(id, span);
-    for (const [id, track] of before) if (!tracks.has(id)) this.insert(id, openSpan(track, now));
-    putLong(this.context.kv, "tracks", [...tracks]);
+  save({ components, history }: Evaluation): void {
+    for (const [id, spans] of history) for (const span of spans) this.insert(id, span);
+    putLong(
+      this.context.kv,
+      STATES_KEY,
+      components.map(({ id, state }) => [id, state]),
+    );
   }
 
-  /** Ends every open span here and begins it anew, so that the table alone holds all history so far. */
+  /** Splits every open span at `now` and stores the first part, so that the table holds all history so far. */
   flush(now: number): void {
-    const tracks = this.tracks();
-    for (const [id, track] of tracks) {
-      const span = openSpan(track, now);
+    const states = this.componentStates();
+    for (const [id, state] of states) {
+      const span = openSpan(state, now);
       this.insert(id, span);
-      track.open = span && { ...span, start: span.end };
+      state.open = span && { ...span, start: span.end };
     }
-    putLong(this.context.kv, "tracks", [...tracks]);
+    putLong(this.context.kv, STATES_KEY, [...states]);
   }
 
-  /** Turns the failures of a period that a person has called false into good time. */
-  absolve(components: readonly string[], period: Interval, now: number): void {
+  /** Records a period's failures as operational time, after a person has deleted its incident as false. */
+  clearFailures(components: readonly string[], period: Interval, now: number): void {
     this.flush(now);
     const failures = this.context.sql.exec<Row>(
       `DELETE FROM history WHERE component IN (SELECT value FROM json_each(?)) AND status IN (SELECT value FROM json_each(?))

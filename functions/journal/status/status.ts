@@ -16,13 +16,13 @@ export class StatusService extends RpcTarget {
   constructor(
     private readonly context: JournalContext,
     private readonly evaluator: Evaluator,
-    private readonly ledger: IncidentStore,
+    private readonly store: IncidentStore,
   ) {
     super();
   }
 
   clusters(): ClusterSummary[] {
-    return summariseFleet(this.evaluator.scene(Date.now()));
+    return summariseFleet(this.evaluator.fleet(Date.now()));
   }
 
   cluster(name: string): ClusterSummary {
@@ -53,22 +53,22 @@ export class StatusService extends RpcTarget {
     if (until <= Date.now())
       throw invalidRequest(`until: ${override.until} has passed. Say when the override should end.`);
     const stored = { ...override, until: iso(until) };
-    this.ledger.overrides.put(id, stored);
+    this.store.overrides.put(id, stored);
     this.context.changed();
     return stored;
   }
 
   clearOverride(id: string): ComponentReport {
     this.component(id);
-    this.ledger.overrides.delete(id);
+    this.store.overrides.delete(id);
     this.context.changed();
     return this.component(id);
   }
 
   receiveAlerts({ firing, resolved }: AlertChanges): void {
     this.context.transaction(() => {
-      for (const id of resolved) this.ledger.alerts.delete(id);
-      for (const alert of firing) this.ledger.alerts.put(alert.id, alert);
+      for (const id of resolved) this.store.alerts.delete(id);
+      for (const alert of firing) this.store.alerts.put(alert.id, alert);
     });
     this.context.changed();
   }

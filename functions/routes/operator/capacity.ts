@@ -19,7 +19,6 @@ import {
 import { overviewOf } from "../../../shared/capacity/snapshot.ts";
 import { isStale } from "../../../shared/lib/time.ts";
 import { cachedCapacity } from "../../cache/capacity.ts";
-import { asksForFresh } from "../../cache/freshness.ts";
 import { configOf, type Env } from "../../env.ts";
 import { type AppEnv, createRouter, json } from "../router.ts";
 import { ClusterParams, collectorFor } from "./cluster-access.ts";
@@ -33,7 +32,7 @@ const isOld = (env: Env, { generatedAt }: Unserved<CapacityEnvelope>) =>
 
 async function snapshotFor(c: Context<AppEnv>, cluster: string, scope: ScopeQuery) {
   const { collector } = await collectorFor(c.env, cluster);
-  const cached = namespacesOf(scope) || asksForFresh(c) ? undefined : await cachedCapacity(c.env, cluster);
+  const cached = namespacesOf(scope) || c.var.bypassCache ? undefined : await cachedCapacity(c.env, cluster);
   if (cached && !isOld(c.env, cached.envelope)) return cached;
   // While a cluster is down its snapshot stays old, and deriving it again for each request would gain nothing.
   if (cached && Date.parse(cached.envelope.generatedAt) === (await collector.capacity.lastReadAt())) return cached;

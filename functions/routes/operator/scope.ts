@@ -2,7 +2,7 @@ import { createMiddleware } from "hono/factory";
 import { hasScope } from "../../../shared/access/principal.ts";
 import type { Scope } from "../../../shared/config/schema.ts";
 import { DomainError } from "../../../shared/lib/errors.ts";
-import { noteWrite } from "../../cache/freshness.ts";
+import { publishWrite } from "../../cache/own-writes.ts";
 import { logError } from "../../log.ts";
 import { journalOf } from "../../objects.ts";
 import type { AppEnv } from "../router.ts";
@@ -17,7 +17,7 @@ const requireScope = (scope: Scope) =>
 
     const entry = await journalOf(c.env).audit.begin({ actor: principal.name, method: c.req.method, path: c.req.path });
     await next();
-    noteWrite(Date.now());
+    if (c.req.method !== "GET") await publishWrite(c);
     // The write is done, so a failure here must not make the caller repeat it.
     await journalOf(c.env)
       .audit.finish(entry, c.res.status)

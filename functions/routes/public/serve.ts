@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { PublicView } from "../../../shared/public/report.ts";
+import { MODEL_HEADER } from "../../cache/own-writes.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { type AppEnv, raw } from "../router.ts";
 
@@ -34,10 +35,10 @@ export async function servePublic(
   c: Context<AppEnv>,
   render: (view: PublicView) => Rendering | Promise<Rendering>,
 ): Promise<never> {
-  const { view } = await currentPublic(c);
+  const { model, view } = await currentPublic(c);
   const kept = finished.get(view) ?? new Map<string, Finished>();
   finished.set(view, kept);
-  const answer = kept.get(c.req.url) ?? (await finish(await render(view)));
+  const answer = kept.get(c.req.url) ?? (await finish(await render(view), model.number));
   if (kept.size < MOST_KEPT) kept.set(c.req.url, answer);
 
   const { bytes, status, headers } = answer;
@@ -47,12 +48,18 @@ export async function servePublic(
 
 export const asJson = (value: unknown): Rendering => ({ type: "application/json", body: JSON.stringify(value) });
 
-async function finish({ body, type, status = 200, headers }: Rendering): Promise<Finished> {
+async function finish({ body, type, status = 200, headers }: Rendering, number: number): Promise<Finished> {
   const bytes = new TextEncoder().encode(body);
   const hash = new DataView(await crypto.subtle.digest("SHA-256", bytes)).getBigUint64(0);
   return {
     bytes,
     status,
-    headers: { ...PUBLIC_HEADERS, "Content-Type": type, ETag: `"${hash.toString(36)}"`, ...headers },
+    headers: {
+      ...PUBLIC_HEADERS,
+      [MODEL_HEADER]: String(number),
+      "Content-Type": type,
+      ETag: `"${hash.toString(36)}"`,
+      ...headers,
+    },
   };
 }

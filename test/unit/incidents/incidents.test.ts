@@ -113,7 +113,7 @@ describe("automatic incidents", () => {
   test("one that a person has resolved is not opened again for the same failure", () => {
     const fleet = fleetWith().seeUntil(at("01:05"), down);
     fleet.incidents.set(
-      "incident-1",
+      fleet.incidentList[0].id,
       withUpdate(fleet.incidentList[0], { status: "resolved", body: "Known." }, fleet.now),
     );
     expect(fleet.seeUntil(at("02:00"), down).incidentList).toHaveLength(1);

@@ -100,7 +100,7 @@ describe("Paralus", () => {
     fleet.paralus = { asOf: fleet.now, clusters: [listed("prod", "unreachable"), listed("store", "connected")] };
     return fleet.see([makeNode("a")]);
   }
-  const connections = (fleet) => summariseFleet(fleet.scene).map(({ name, connection }) => `${name} ${connection}`);
+  const connections = (fleet) => summariseFleet(fleet.snapshot).map(({ name, connection }) => `${name} ${connection}`);
 
   test("publishes nothing unless told to", () => {
     expect(idsOf(withParalus(false))).toEqual([]);

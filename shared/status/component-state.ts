@@ -3,26 +3,28 @@ import { duration } from "../lib/time.ts";
 import { type Damping, type DampingState, damp, type StatusSample } from "./damping.ts";
 import type { StatusSpan } from "./uptime.ts";
 
-/** A maintenance window or an override, which stands in for what is observed. */
+/** A status set by a maintenance window or an override. It is shown in place of what is observed. */
 export interface ForcedStatus {
   by: "maintenance" | "override";
   status: Status;
   until: number;
 }
 
-/** One component's memory from one evaluation to the next. */
+/** What is stored about a component from one evaluation to the next. */
 export interface ComponentState extends DampingState {
+  /** The status that is forced now, if any. */
   mask?: ForcedStatus;
+  /** When the last forced status ended. */
   unmaskedAt?: number;
   /** The span of history that is still growing. */
   open?: StatusSpan;
-  /** Bad time that damping holds back. It enters history if the failure is published, and else never. */
+  /** Failing time that damping has not published yet. It enters history only if the failure is published. */
   held: StatusSpan[];
-  /** The present failure has had its incident, whatever a person has since done with it. */
+  /** An incident was opened for the current failure. If a person resolves or deletes it, no second one opens. */
   reported?: boolean;
 }
 
-/** Takes in one evaluation. Returns the spans of history that it completes. */
+/** Applies one evaluation to a component's state. Returns the new state, and the spans of history that ended. */
 export function advanceComponent(
   previous: ComponentState | undefined,
   sample: StatusSample & { mask?: ForcedStatus },
@@ -31,16 +33,16 @@ export function advanceComponent(
 ) {
   const now = Math.max(time, previous?.at ?? time);
   const { mask } = sample;
-  const damper = damp(previous, sample, now, damping);
-  const published = damper.failure?.published === true;
+  const damped = damp(previous, sample, now, damping);
+  const published = damped.failure?.published === true;
 
-  const held = previous && damper.failure ? heldUntil(previous, now) : [];
+  const held = previous && damped.failure ? heldUntil(previous, now) : [];
   const grown = previous && openSpan(previous, now);
-  const status = mask?.status ?? (published ? damper.observed : damper.shown);
+  const status = mask?.status ?? (published ? damped.observed : damped.shown);
   const continues = grown?.status === status && grown.end === now;
 
-  const track: ComponentState = {
-    ...damper,
+  const state: ComponentState = {
+    ...damped,
     mask,
     unmaskedAt: previous?.mask && !mask ? Math.min(now, previous.mask.until) : previous?.unmaskedAt,
     open: continues ? grown : status === "unknown" ? undefined : { status, start: now, end: now },
@@ -48,14 +50,14 @@ export function advanceComponent(
     reported: published && mask?.by !== "override" && previous?.reported,
   };
   const closed = [...(grown && !continues ? [grown] : []), ...(published ? held : [])];
-  return { track, closed: closed.filter((span) => duration(span) > 0) };
+  return { state, closed: closed.filter((span) => duration(span) > 0) };
 }
 
-/** What was last seen holds until it goes stale, and no longer: time in which Fleetlamp itself was down is a gap. */
+/** A status is valid until its observation goes stale, so time in which Fleetlamp was down is a gap in history. */
 export const holdsUntil = ({ mask, freshUntil }: ComponentState): number => mask?.until ?? freshUntil;
 
-export const openSpan = (track: ComponentState, now: number): StatusSpan | undefined =>
-  track.open && { ...track.open, end: Math.max(track.open.end, Math.min(now, holdsUntil(track))) };
+export const openSpan = (state: ComponentState, now: number): StatusSpan | undefined =>
+  state.open && { ...state.open, end: Math.max(state.open.end, Math.min(now, holdsUntil(state))) };
 
 function heldUntil({ held, mask, failure, observed, at, freshUntil }: ComponentState, now: number): StatusSpan[] {
   if (mask || failure?.published || !isFailing(observed)) return held;

@@ -1,0 +1,67 @@
+import { hasDirectAccess } from "../config/config.ts";
+import { reconcileIncidents } from "../incidents/automatic.ts";
+import { evaluateComponents, nextStatusChange } from "../incidents/evaluate.ts";
+import { isOpen } from "../incidents/incidents.ts";
+import { occurrencesOf } from "../incidents/maintenance.ts";
+import { digest } from "../lib/hash.ts";
+import { announceIncident } from "../notifications/announcements.ts";
+import { openSpan } from "../status/component-state.ts";
+import type { Observations } from "../status/observations.ts";
+import type { FleetSnapshot } from "../status/targets.ts";
+import type { Evaluation, JournalState, Step } from "./state.ts";
+import { announceUnobserved } from "./unobserved.ts";
+
+/**
+ * One step of the Journal: what follows from the stored state and the latest observations. It changes neither.
+ * The caller stores the result, or drops it to see what a step would show.
+ */
+export function advance(state: JournalState, observations: Observations, now: number): Step {
+  const { config, overrides } = state;
+  const fleet: FleetSnapshot = { ...observations, config, now, staleAfter: config.staleAfter };
+  const openIncidents = [...state.incidents.values()].filter(isOpen);
+  const maintenance = occurrencesOf(state.windows, now);
+  const evaluated = evaluateComponents(fleet, { states: state.components, openIncidents, maintenance, overrides });
+
+  const { changed, reported } = reconcileIncidents(openIncidents, evaluated, {
+    now,
+    newId: idSequence([now, state.incidents.size]),
+    settled: everyClusterHasBeenRead(fleet),
+  });
+  const components = evaluated.map((component) =>
+    reported.includes(component.id) ? { ...component, state: { ...component.state, reported: true } } : component,
+  );
+  const evaluation: Evaluation = { now, components, maintenance, history: finishedSpans(state, components, now) };
+
+  // Each rule that sends messages is one call here. It gets what it remembered, and returns what to remember next.
+  const unobserved = announceUnobserved(state.memory.unobserved, fleet, evaluation);
+
+  return {
+    ...evaluation,
+    incidents: changed,
+    messages: [
+      ...changed.map((incident) => announceIncident(incident, state.incidents.get(incident.id), components)),
+      ...unobserved.messages,
+    ],
+    memory: { unobserved: unobserved.memory },
+    nextChange: nextStatusChange(components, fleet, { maintenance }),
+  };
+}
+
+/** Ids are derived and not random, so that the same inputs always give the same step. */
+function idSequence(seed: unknown): () => string {
+  let count = 0;
+  return () => digest([seed, count++], 12);
+}
+
+const everyClusterHasBeenRead = ({ config, reports }: FleetSnapshot) =>
+  config.clusters.filter(hasDirectAccess).every(({ name }) => reports.get(name)?.asOf !== undefined);
+
+/** The spans that ended in this step, including the last span of each component that no longer exists. */
+function finishedSpans(state: JournalState, components: Step["components"], now: number): Step["history"] {
+  const history = new Map(components.map(({ id, closed }) => [id, closed]));
+  for (const [id, previous] of state.components) {
+    const last = history.has(id) ? undefined : openSpan(previous, now);
+    if (last) history.set(id, [last]);
+  }
+  return history;
+}

@@ -1,0 +1,21 @@
+import { imposedSpans } from "../incidents/incidents.ts";
+import { openSpan } from "../status/component-state.ts";
+import { flatten, type StatusSpan } from "../status/uptime.ts";
+import type { Evaluation, JournalState } from "./state.ts";
+
+/** A component's whole history up to an evaluation, with no overlaps. The evaluation need not have been stored. */
+export function componentHistory(
+  id: string,
+  state: Pick<JournalState, "spansOf" | "incidents">,
+  { components, history, now }: Evaluation,
+): StatusSpan[] {
+  const current = components.find((component) => component.id === id)?.state;
+  // One millisecond more, so that a span which begins now is not empty and a reader can extend it.
+  const open = current && openSpan(current, now + 1);
+  return flatten([
+    ...state.spansOf(id),
+    ...(history.get(id) ?? []),
+    ...(open ? [open] : []),
+    ...imposedSpans([...state.incidents.values()], id, now + 1),
+  ]);
+}

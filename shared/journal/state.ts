@@ -1,0 +1,48 @@
+import type { Config } from "../config/config.ts";
+import type { EvaluatedComponent } from "../incidents/evaluate.ts";
+import type { StoredIncident } from "../incidents/incidents.ts";
+import type { Occurrence, StoredWindow } from "../incidents/maintenance.ts";
+import type { Announcement } from "../notifications/notice.ts";
+import type { ComponentState } from "../status/component-state.ts";
+import type { Override } from "../status/model.ts";
+import type { StatusSpan } from "../status/uptime.ts";
+
+/**
+ * What rules remember between steps, so that they say each thing once. It is stored as JSON whenever it changes.
+ * Every field is optional, because what an earlier release stored lacks the fields added since.
+ */
+export interface JournalMemory {
+  /** The clusters that operators have been told are unobserved. */
+  unobserved?: string[];
+}
+
+/** What the Journal has stored when a step begins. */
+export interface JournalState {
+  config: Config;
+  components: ReadonlyMap<string, ComponentState>;
+  incidents: ReadonlyMap<string, StoredIncident>;
+  windows: readonly StoredWindow[];
+  overrides: ReadonlyMap<string, Override>;
+  memory: JournalMemory;
+  /** A component's finished spans of history, which may overlap. */
+  spansOf(component: string): readonly StatusSpan[];
+}
+
+/** The status of everything at one moment. */
+export interface Evaluation {
+  now: number;
+  components: EvaluatedComponent[];
+  maintenance: Occurrence[];
+  /** The spans of history that have just ended, by component. */
+  history: ReadonlyMap<string, readonly StatusSpan[]>;
+}
+
+/** An evaluation, and what is to be stored and sent because of it. */
+export interface Step extends Evaluation {
+  /** The incidents that were opened or changed. */
+  incidents: StoredIncident[];
+  messages: Announcement[];
+  memory: JournalMemory;
+  /** When the next step is due if nothing new is observed. */
+  nextChange: number;
+}
