@@ -28,8 +28,8 @@ export function notificationsManifest(controller: Controller, config: Config, op
         { name: "Authorization", value: `Bearer $${SECRET_KEY}` },
         { name: "Content-Type", value: "application/json" },
       ],
-      // Waits double from one second, so five retries outlast half a minute of outage.
-      retryMax: 5,
+      // The controller retries inside its only worker, so each retry delays everyone else's notifications.
+      retryMax: 1,
     },
     // Without `method`, the engine sends a GET.
     [`template.${NAME}`]: { webhook: { [NAME]: { method: "POST", body } } },

@@ -3,6 +3,7 @@ import { AUDIT_SCHEMA } from "./access/audit.ts";
 import { SESSIONS_SCHEMA } from "./access/sessions.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
 import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
+import { ATTEMPTS_MIGRATION } from "./deployments/events.ts";
 import { LEDGER_SCHEMA } from "./incidents/store.ts";
 import { OUTBOX_SCHEMA } from "./notifications/outbox.ts";
 import { CAPACITY_HISTORY_SCHEMA } from "./planning/capacity-history.ts";
@@ -22,4 +23,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   ]
     .join("")
     .trim(),
+  ATTEMPTS_MIGRATION,
 ];

@@ -25,13 +25,20 @@ export const findWebhook = createMiddleware<HookEnv>(async (c, next) => {
 });
 
 // Anyone can cause a refusal, so the Journal records at most one in five seconds for each webhook and status.
-const mayNote = throttle(5 * SECOND);
+const throttles = new Map<string, ReturnType<typeof throttle>>();
 
 export const noteRefusals = createMiddleware<HookEnv>(async (c, next) => {
   await next();
   const { name } = c.var.webhook;
+  if (!c.error) {
+    // The next refusal must be recorded, or the webhook would look healthy while its latest request had failed.
+    throttles.delete(name);
+    return;
+  }
   const now = Date.now();
-  if (!c.error || !mayNote(`${name} ${c.res.status}`, now)) return;
+  const mayNote = throttles.get(name) ?? throttle(5 * SECOND);
+  throttles.set(name, mayNote);
+  if (!mayNote(String(c.res.status), now)) return;
   const { code, message } = explainError(c.error);
   await journalOf(c.env)
     .deployments.noteRefusal(name, { at: iso(now), status: c.res.status, code, error: message.slice(0, 1000) })

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ResourceRef } from "../kubernetes/object.ts";
 import { digest } from "../lib/hash.ts";
+import { MINUTE } from "../lib/time.ts";
 import type { Managed } from "../resources/kind.ts";
 import { count, flag, optionalObject, optionalText, texts } from "../resources/wire.ts";
 import { DeploymentSource, Phase } from "./model.ts";
@@ -16,8 +17,10 @@ export const DeploymentEvent = z.object({
   cluster: optionalText,
   /** The sender's name for a destination that is no configured cluster. */
   destination: optionalText,
-  /** Events with equal ones are of one deployment. Without one, a deployment lasts while its revisions do. */
+  /** The sender's name for a sync or run. Events without one are of the same deployment while their revisions are equal. */
   operation: optionalText,
+  /** Which attempt at the operation this is, if that is stated. */
+  attempt: z.int().positive().optional(),
   phase: Phase.exclude(["superseded"]),
   /** When it was in that phase. */
   at: Instant,
@@ -29,7 +32,7 @@ export const DeploymentEvent = z.object({
   images: texts,
   /** Helm can release one chart version many times, and these tell the releases apart. */
   helm: optionalObject({ action: z.enum(["release", "rollback", "test"]).optional(), version: count }),
-  /** What links a sync to its workloads: the two share one of these. */
+  /** Links between a sync and the workloads that it applied: the two are related when they share one. */
   ties: texts,
   actor: optionalText,
   message: optionalText,
@@ -43,18 +46,24 @@ export interface Polled {
   events: readonly DeploymentEvent[];
 }
 
-/** An event as its sender tells it, before it is dated and placed in a cluster. */
+/** An event as it was sent, before it is dated and placed in a cluster. */
 export interface Report extends Omit<DeploymentEvent, "cluster" | "destination" | "at" | "undated"> {
   /** Absent means the cluster that the object itself is in. */
   destination?: Managed["destination"];
   at?: number;
 }
 
+/** A sender's clock may run a little ahead of ours. */
+export const isInFuture = (time: number | undefined, now: number): boolean => time !== undefined && time > now + MINUTE;
+
+/** A time in the future would make this event supersede every real one until then, so its arrival stands in for it. */
 export function toEvent({ destination, ...report }: Report, cluster: string | undefined, now: number): DeploymentEvent {
+  const at = isInFuture(report.at, now) ? undefined : report.at;
   return {
     ...report,
-    at: report.at ?? now,
-    undated: report.at === undefined || undefined,
+    ...(isInFuture(report.startedAt, now) && { startedAt: undefined }),
+    at: at ?? now,
+    undated: at === undefined || undefined,
     cluster,
     destination: cluster === undefined ? (destination?.name ?? destination?.server) : undefined,
   };
@@ -67,15 +76,17 @@ export const isOversized = (report: Report): boolean => JSON.stringify(report).l
 export const subjectOf = ({ source, ref }: Pick<Report, "source" | "ref">): string =>
   JSON.stringify([source, ref.kind, ref.namespace ?? "", ref.name]);
 
+export const revisionsKey = ({ revisions }: { revisions: readonly string[] }): string => JSON.stringify(revisions);
+
 /** Equal for an event and its repetitions. */
 export const fingerprint = (event: DeploymentEvent): string => digest(event.undated ? { ...event, at: 0 } : event, 24);
 
-/** A tie that a sync states of itself, and a Rollout of whatever manages it. */
-export const managerTie = (kind: string, name: string): string => `${kind}/${name}`;
+/** Links to a GitOps object. A sync carries the link to its own object, and a Rollout the link to its manager. */
+export const managerLink = (kind: string, name: string): string => `${kind}/${name}`;
 
-/** A tie that a Rollout states of itself, and a sync of each workload that it applied. */
-export const workloadTie = ({ kind, namespace = "", name }: Omit<ResourceRef, "group">): string =>
+/** Links to a workload. A Rollout carries the link to itself, and a sync one to each workload that it applied. */
+export const workloadLink = ({ kind, namespace = "", name }: Omit<ResourceRef, "group">): string =>
   `${kind}/${namespace}/${name}`;
 
 /** An application of a thousand workloads would otherwise repeat their names in every event. */
-export const MOST_TIES = 100;
+export const MOST_LINKS = 100;

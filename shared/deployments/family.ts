@@ -4,13 +4,13 @@ import { HOUR, SECOND } from "../lib/time.ts";
 import type { DeploymentRecord } from "./fold.ts";
 import { isFailure, isInProgress, type Phase } from "./model.ts";
 
-/** How long after a sync's start a Rollout's start is still put down to it. */
+/** A Rollout that starts within this long after a sync counts as started by that sync. */
 const WINDOW = HOUR;
 
 /** Flux reports a revision only after applying it, so its Rollouts begin a little earlier. */
 const FLUX_DELAY = 30 * SECOND;
 
-/** No deployment affects one that started further away than this, not even through a third. */
+/** Deployments that started further apart than this cannot affect each other, directly or through a third. */
 export const REACH = 2 * (WINDOW + FLUX_DELAY);
 
 const WORST_FIRST: Phase[] = ["aborted", "failed", "paused", "running", "superseded", "succeeded"];
@@ -28,14 +28,14 @@ export function withFamilies(records: readonly DeploymentRecord[]): DeploymentRe
 function parentsOf(records: readonly DeploymentRecord[]): Map<string, string> {
   const ordered = sortBy(records, appliedAt, ({ id }) => id);
   const syncs = ordered.filter(({ source }) => source !== "rollouts");
-  const byTie = groupBy(
-    syncs.flatMap((sync) => sync.ties.map((tie) => ({ tie, sync }))),
-    ({ tie }) => tie,
+  const byLink = groupBy(
+    syncs.flatMap((sync) => sync.ties.map((link) => ({ link, sync }))),
+    ({ link }) => link,
   );
   const parents = new Map<string, string>();
   const taken = new Set<string>();
   for (const rollout of ordered.filter(({ source }) => source === "rollouts")) {
-    const candidates = rollout.ties.flatMap((tie) => byTie.get(tie) ?? []).map(({ sync }) => sync);
+    const candidates = rollout.ties.flatMap((link) => byLink.get(link) ?? []).map(({ sync }) => sync);
     const parent = sortBy(
       candidates.filter((sync) => couldStart(sync, rollout)),
       (sync) => Number(sync.cluster === rollout.cluster),
@@ -43,7 +43,7 @@ function parentsOf(records: readonly DeploymentRecord[]): Map<string, string> {
       ({ id }) => id,
     ).at(-1);
     if (!parent) continue;
-    // A sync updates a Rollout once. A second update is someone's own doing, such as an undo.
+    // A sync updates a Rollout once. A second update was made by a person, such as an undo or a retry.
     const place = `${parent.id} ${refKey(rollout.ref)}`;
     if (!taken.has(place)) parents.set(rollout.id, parent.id);
     taken.add(place);

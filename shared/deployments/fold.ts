@@ -1,15 +1,16 @@
 import { groupBy, isDefined, sortBy, unique } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
 import { iso, SECOND } from "../lib/time.ts";
-import { type DeploymentEvent, subjectOf } from "./event.ts";
-import { type Deployment, isInProgress } from "./model.ts";
-import { decisive, type Lane, lanesOf, type Operation, revisionsKey } from "./operations.ts";
+import { type DeploymentEvent, revisionsKey, subjectOf } from "./event.ts";
+import { type Deployment, isFailure, isInProgress } from "./model.ts";
+import { type Lane, lanesOf, type Operation } from "./operations.ts";
+import { decidingEvent, type EventList } from "./phases.ts";
 
-/** A deployment as its own events tell it, before its Rollouts have their say. */
+/** A deployment made from its own events, before its child rollouts' phases have been applied. */
 export interface DeploymentRecord extends Omit<Deployment, "startedAt" | "finishedAt" | "durationSeconds"> {
   startedAt: number;
   finishedAt?: number;
-  /** Its start was observed, and is not merely the time of the first news of it. */
+  /** Whether its start was observed. If not, `startedAt` is only the time of its first event. */
   timed: boolean;
   ties: string[];
 }
@@ -25,38 +26,48 @@ export const fold = (events: readonly DeploymentEvent[]): DeploymentRecord[] =>
 function recordsOf({ key, cluster, operations }: Lane<DeploymentEvent>): DeploymentRecord[] {
   const records: DeploymentRecord[] = [];
   const occurrences = new Map<string, number>();
-  const delivered = new Set<string>();
-  let lastNews = 0;
+  let previousEnd = 0;
   for (const operation of operations) {
-    const [first] = operation;
+    const { events, attempt } = operation;
+    const [first] = events;
     const name = first.operation ?? revisionsKey(first);
     occurrences.set(name, (occurrences.get(name) ?? 0) + 1);
 
     const id = digest([subjectOf(first), key, name, occurrences.get(name)], 20);
-    const record = { id, cluster, ...detailsOf(operation, cluster), ...timingOf(operation, lastNews) };
+    const record = { id, cluster, attempt, ...detailsOf(events, cluster), ...timingOf(operation, previousEnd) };
     const previous = records.at(-1);
-    const revisions = revisionsKey(record);
-    const returns = delivered.has(revisions) && previous && revisionsKey(previous) !== revisions;
-    records.push({ ...record, rollback: returns || operation.some(isHelmRollback) || undefined });
+    records.push({ ...record, rollback: events.some(isHelmRollback) || undefined });
 
     if (previous && isInProgress(previous.phase)) {
       previous.phase = "superseded";
       previous.finishedAt = Math.max(previous.startedAt, record.startedAt);
     }
-    if (record.phase === "succeeded" && record.revisions.length > 0) delivered.add(revisions);
-    lastNews = decisive(operation).at;
+    previousEnd = decidingEvent(events).at;
   }
-  return records;
+  return withRollbacks(records);
 }
 
 const isHelmRollback = ({ helm }: DeploymentEvent) => helm?.action === "rollback";
 
-function timingOf(operation: Operation, lastNews: number) {
-  const [first] = operation;
-  const { phase, at } = decisive(operation);
-  // A Rollout's conditions keep the start of an update that never completed.
-  const stated = operation.flatMap(({ source, startedAt }) =>
-    startedAt === undefined || (source === "rollouts" && startedAt <= lastNews) ? [] : [startedAt],
+/** Marks each return to a revision that succeeded before. A try that failed returned nothing, so the next one may. */
+function withRollbacks(records: readonly DeploymentRecord[]): DeploymentRecord[] {
+  const delivered = new Set<string>();
+  let current: string | undefined;
+  return records.map((record) => {
+    const revisions = revisionsKey(record);
+    const returns = delivered.has(revisions) && revisions !== current;
+    if (!returns || record.phase === "succeeded") current = revisions;
+    if (record.phase === "succeeded" && record.revisions.length > 0) delivered.add(revisions);
+    return returns && !isFailure(record.phase) ? { ...record, rollback: true } : record;
+  });
+}
+
+function timingOf({ events, attempt }: Operation, previousEnd: number) {
+  const [first] = events;
+  const { phase, at } = decidingEvent(events);
+  // A Rollout keeps the start of an update that never completed, and a repeated run may keep that of its first attempt.
+  const stated = events.flatMap(({ source, startedAt }) =>
+    startedAt === undefined || ((source === "rollouts" || attempt > 1) && startedAt <= previousEnd) ? [] : [startedAt],
   );
   return {
     phase,
@@ -66,10 +77,10 @@ function timingOf(operation: Operation, lastNews: number) {
   };
 }
 
-function detailsOf(operation: Operation, cluster: string | undefined) {
-  const deciding = decisive(operation);
-  const agreeing = [deciding, ...operation.filter(({ phase }) => phase === deciding.phase)];
-  const preferred = [...agreeing, ...operation];
+function detailsOf(events: EventList, cluster: string | undefined) {
+  const deciding = decidingEvent(events);
+  const agreeing = [deciding, ...events.filter(({ phase }) => phase === deciding.phase)];
+  const preferred = [...agreeing, ...events];
   const pick = <Field extends keyof DeploymentEvent>(field: Field) =>
     preferred.map((event) => event[field]).find(isDefined);
   return {
@@ -83,7 +94,7 @@ function detailsOf(operation: Operation, cluster: string | undefined) {
     actor: pick("actor"),
     message: agreeing.find(({ message }) => message)?.message,
     url: pick("url"),
-    ties: unique(operation.flatMap(({ ties = [] }) => ties)).sort(),
+    ties: unique(events.flatMap(({ ties = [] }) => ties)).sort(),
   };
 }
 

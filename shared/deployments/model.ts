@@ -24,6 +24,7 @@ export const Deployment = z
     repositories: z.array(z.string()).optional().describe("In the order of `revisions`, without credentials."),
     images: z.array(z.string()).optional(),
     phase: Phase,
+    attempt: z.number().describe("1, or higher for a CI run that was run again or a Rollout that was retried."),
     startedAt: Time,
     finishedAt: Time.optional(),
     durationSeconds: z.number().optional().describe("Absent unless both the start and the end were observed."),
@@ -42,6 +43,11 @@ export const DeploymentQuery = PageQuery.extend({
   ...Filter.shape,
   source: DeploymentSource.optional(),
   phase: Phase.optional(),
+  q: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("Words to find in the application, cluster, revisions, images, actor or message."),
   since: Time.optional().describe("Started at or after this time."),
   until: Time.optional().describe("Started before this time."),
 });
@@ -80,7 +86,9 @@ export type DeliveryMetrics = z.infer<typeof DeliveryMetrics>;
 
 export const Delivery = z.object({
   at: Time,
-  outcome: z.enum(["stored", "duplicate", "ignored"]).describe("`ignored`: valid, but it tells of no deployment."),
+  outcome: z
+    .enum(["stored", "duplicate", "ignored"])
+    .describe("`ignored`: valid, but it changed nothing. `summary` says why."),
   summary: z.string(),
 });
 export type Delivery = z.infer<typeof Delivery>;

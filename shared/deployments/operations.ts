@@ -1,9 +1,14 @@
 import { groupBy, isDefined, sortBy, unique } from "../lib/collections.ts";
-import type { DeploymentEvent } from "./event.ts";
+import { attemptsOf } from "./attempts.ts";
+import { type DeploymentEvent, revisionsKey } from "./event.ts";
 import { isFailure, isInProgress } from "./model.ts";
+import { decidingEvent, type EventList } from "./phases.ts";
 
-/** The events of one deployment, oldest first. */
-export type Operation<E extends DeploymentEvent = DeploymentEvent> = [E, ...E[]];
+/** The events of one deployment. */
+export interface Operation<E extends DeploymentEvent = DeploymentEvent> {
+  events: EventList<E>;
+  attempt: number;
+}
 
 /** The deployments of one object in one cluster, oldest first. */
 export interface Lane<E extends DeploymentEvent> {
@@ -12,9 +17,9 @@ export interface Lane<E extends DeploymentEvent> {
   operations: Operation<E>[];
 }
 
-/** Sorts the events of one subject into deployments. The result depends on which events there are, and nothing else. */
+/** Sorts the events of one subject into deployments. The order in which they arrived makes no difference. */
 export function lanesOf<E extends DeploymentEvent>(events: readonly E[]): Lane<E>[] {
-  const clusterOf = placer(events);
+  const clusterOf = clusterFinder(events);
   const keyOf = (event: E) => JSON.stringify(clusterOf(event) ?? [event.uid, event.destination]);
   return [...groupBy(chronological(events), keyOf)].map(([key, ofLane]) => ({
     key,
@@ -23,7 +28,10 @@ export function lanesOf<E extends DeploymentEvent>(events: readonly E[]): Lane<E
   }));
 }
 
-/** Clocks count whole seconds, so within one the end of a deployment follows its start, and content breaks ties. */
+/**
+ * Senders' clocks count whole seconds. Within one second, starts are put before ends, and events that are still
+ * equal are ordered by their content, so that the result never depends on arrival.
+ */
 function chronological<E extends DeploymentEvent>(events: readonly E[]): E[] {
   const rank = ({ phase }: E) => ["running", "paused", "failed", "aborted", "succeeded"].indexOf(phase);
   const content = (event: E) => JSON.stringify(event);
@@ -36,8 +44,8 @@ function chronological<E extends DeploymentEvent>(events: readonly E[]): E[] {
   );
 }
 
-/** A sender that does not name its cluster takes the one where polling found the same object or the same sync. */
-function placer(events: readonly DeploymentEvent[]) {
+/** An event that names no cluster gets the one in which polling found the same object or the same sync. */
+function clusterFinder(events: readonly DeploymentEvent[]) {
   const syncOf = ({ source, operation, uid }: DeploymentEvent) =>
     source === "argocd" && operation !== undefined ? [`${operation}/${uid}`, operation] : [];
   const found = new Map<string, Set<string>>();
@@ -62,68 +70,62 @@ function placer(events: readonly DeploymentEvent[]) {
 }
 
 function operationsOf<E extends DeploymentEvent>(events: readonly E[]): Operation<E>[] {
-  const nameless = events.filter(({ operation }) => operation === undefined).map((event): Operation<E> => [event]);
+  const unnamed = events.flatMap((event): Operation<E>[] =>
+    event.operation === undefined ? [{ events: [event], attempt: 1 }] : [],
+  );
   const operations: Operation<E>[] = [];
-  const parts = sortBy([...named(events), ...nameless], beginning, ([first]) => Number(first.operation === undefined));
-  for (const instant of groupBy(parts, beginning).values()) {
-    // What carries on the current deployment goes first, then what ends one, then what is still going on.
-    const ending = new Set(instant.filter(([{ phase }]) => !isInProgress(phase)).map(([first]) => revisionsKey(first)));
-    const waiting = sortBy(instant, ([first]) => Number(!ending.has(revisionsKey(first))));
+  const parts = sortBy([...named(events), ...unnamed], beginning, ({ events: [first] }) =>
+    Number(first.operation === undefined),
+  );
+  for (const simultaneous of groupBy(parts, beginning).values()) {
+    // Events that continue the current deployment go first, then those of a deployment that ends, then the rest.
+    const ending = new Set(
+      simultaneous.flatMap(({ events: [first] }) => (isInProgress(first.phase) ? [] : [revisionsKey(first)])),
+    );
+    const waiting = sortBy(simultaneous, ({ events: [first] }) => Number(!ending.has(revisionsKey(first))));
     while (waiting.length > 0) {
-      const current = operations.at(-1);
-      const index = current ? waiting.findIndex(([first]) => continues(current, first)) : -1;
+      const current = operations.at(-1)?.events;
+      const index = current ? waiting.findIndex(({ events: [first] }) => continues(current, first)) : -1;
       const taken = waiting.splice(Math.max(index, 0), 1);
-      if (current && index >= 0) current.push(...taken.flat());
+      if (current && index >= 0) current.push(...taken.flatMap((part) => part.events));
       else operations.push(...taken);
     }
   }
   return operations;
 }
 
+/** The deployments of a sender that names its operations: a sync's start, a Rollout's revision or a run's id. */
 function named<E extends DeploymentEvent>(events: readonly E[]): Operation<E>[] {
   const withNames = events.filter(({ operation }) => operation !== undefined);
+  const successes = withNames.filter(({ phase }) => phase === "succeeded");
   return [...groupBy(withNames, ({ operation }) => operation).values()]
     .flatMap((group) => {
       // A Rollout that is deleted and made again counts its revisions from one.
       const uids = unique(group.map(({ source, uid }) => (source === "rollouts" ? uid : undefined)).filter(isDefined));
       return uids.length > 1 ? [...groupBy(group, ({ uid }) => uid ?? uids[0]).values()] : [group];
     })
-    .filter((group): group is Operation<E> => group.length > 0);
+    .flatMap((group) => attemptsOf(group, successes));
 }
 
-/** A Rollout's `startedAt` can be left over from the update before, so it has no say in the order. */
-const beginning = (operation: Operation): number =>
-  operation.reduce(
-    (first, { source, at, startedAt = at }) => Math.min(first, at, source === "rollouts" ? at : startedAt),
+/** A Rollout, or a repeated run, may state a start that is left over from before, so theirs do not set the order. */
+const beginning = ({ events, attempt }: Operation): number =>
+  events.reduce(
+    (first, { source, at, startedAt = at }) =>
+      Math.min(first, at, source === "rollouts" || attempt > 1 ? at : startedAt),
     Number.POSITIVE_INFINITY,
   );
 
-export const revisionsKey = ({ revisions }: { revisions: readonly string[] }): string => JSON.stringify(revisions);
-
-function continues(operation: Operation, event: DeploymentEvent): boolean {
+/** Whether an event without an operation's name belongs to the deployment before it. */
+function continues(events: EventList, event: DeploymentEvent): boolean {
   if (event.operation !== undefined) return false;
-  if (revisionsKey(operation.at(-1) ?? operation[0]) !== revisionsKey(event)) return false;
+  if (revisionsKey(events.at(-1) ?? events[0]) !== revisionsKey(event)) return false;
   if (!event.helm) return true;
 
   const { action, version } = event.helm;
-  const known = operation.find(({ helm }) => helm?.version !== undefined)?.helm?.version;
+  const known = events.find(({ helm }) => helm?.version !== undefined)?.helm?.version;
   if (version !== undefined && known !== undefined) return version === known;
   // A failed upgrade and its rollback give no release number, and keep the chart version if only values changed.
-  const failed = isFailure(decisive(operation).phase);
-  if (action === "rollback") return !failed;
-  return !(action === "release" && event.phase === "failed" && decisive(operation).phase === "succeeded");
-}
-
-/** The event that put a deployment in its present phase. */
-export const decisive = <E extends DeploymentEvent>(operation: Operation<E>): E =>
-  operation.reduce((state, event) => (replaces(state, event) ? event : state));
-
-function replaces(state: DeploymentEvent, event: DeploymentEvent): boolean {
-  if (event.phase === state.phase && !isInProgress(event.phase)) return false;
-  // Trouble after a success is the service's, and not the deployment's. Helm alone runs its tests afterwards.
-  if (state.phase === "succeeded") return event.helm?.action === "test" && event.phase === "failed";
-  if (state.helm?.action === "test" && isFailure(state.phase)) return false;
-  // A retry reopens a failed operation. Flux tries again all the time, and an undated event may just be late.
-  if (isFailure(state.phase) && isInProgress(event.phase)) return event.operation !== undefined && !event.undated;
-  return true;
+  const { phase } = decidingEvent(events);
+  if (action === "rollback") return !isFailure(phase);
+  return !(action === "release" && event.phase === "failed" && phase === "succeeded");
 }

@@ -10,11 +10,11 @@ import { type Kind, type ResourceRecord, refOf } from "../resources/kind.ts";
 import {
   type DeploymentEvent,
   isOversized,
-  MOST_TIES,
-  managerTie,
+  MOST_LINKS,
+  managerLink,
   type Report,
   toEvent,
-  workloadTie,
+  workloadLink,
 } from "./event.ts";
 import { applicationReports, WORKLOAD_KINDS } from "./senders/argocd.ts";
 import { fluxManagersOf } from "./senders/flux.ts";
@@ -23,7 +23,7 @@ import { rolloutReports } from "./senders/rollouts.ts";
 
 interface Poll {
   inventory: Inventory;
-  /** Absent when earlier refreshes cannot be relied on, so that everything is told again. */
+  /** Absent when earlier refreshes cannot be relied on, so that every object is reported again. */
   changes?: Changes;
   cluster: string;
   clusters: readonly ClusterConfig[];
@@ -58,9 +58,9 @@ function withWorkloads(events: DeploymentEvent[], inventory: Inventory): Deploym
     );
   const byManager = groupBy(applied, ({ manager }) => manager);
   return events.map((event) => {
-    const own = managerTie(event.ref.kind, event.ref.name);
-    const workloads = (byManager.get(own) ?? []).slice(0, MOST_TIES);
-    return { ...event, ties: [own, ...workloads.map(({ ref }) => workloadTie(ref))] };
+    const own = managerLink(event.ref.kind, event.ref.name);
+    const workloads = (byManager.get(own) ?? []).slice(0, MOST_LINKS);
+    return { ...event, ties: [own, ...workloads.map(({ ref }) => workloadLink(ref))] };
   });
 }
 
@@ -77,12 +77,12 @@ function eventsOfKind<R extends ResourceRecord>(kind: Kind<R>, reportsOf: (recor
     changes && changes.continuity(kind) !== "initial"
       ? changes.of(kind)
       : inventory.list(kind).map((after) => ({ after }));
-  const told = new Map<string, Marked[]>();
+  const reported = new Map<string, Marked[]>();
   return steps.flatMap(({ before, after }) => {
     if (!after) return [];
-    const known = told.get(recordKey(after)) ?? read(before);
+    const known = reported.get(recordKey(after)) ?? read(before);
     const current = read(after);
-    told.set(recordKey(after), current.length > 0 ? current : known);
+    reported.set(recordKey(after), current.length > 0 ? current : known);
     return newsIn(current, known, now);
   });
 }

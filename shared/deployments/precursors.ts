@@ -2,7 +2,7 @@ import type { Precursor } from "../incidents/model.ts";
 import { refKey } from "../kubernetes/object.ts";
 import { iso } from "../lib/time.ts";
 import type { TargetReport } from "../status/model.ts";
-import { workloadTie } from "./event.ts";
+import { workloadLink } from "./event.ts";
 import type { DeploymentRecord } from "./fold.ts";
 
 /** The deployments that touched one of the targets. A Rollout is left to its parent, if that is among them. */
@@ -24,7 +24,7 @@ function touches(record: DeploymentRecord, { ref, cluster }: TargetReport): bool
   // An Application is a target on its hub, and deploys to its destination.
   if (record.source === "argocd" && refKey(record.ref) === refKey(ref)) return true;
   const isElsewhere = cluster !== undefined && record.cluster !== undefined && record.cluster !== cluster;
-  return !isElsewhere && (record.application === ref.name || record.ties.includes(workloadTie(ref)));
+  return !isElsewhere && (record.application === ref.name || record.ties.includes(workloadLink(ref)));
 }
 
 /** Like `shop 4f2a9c1 succeeded`. */

@@ -1,6 +1,7 @@
 import { HOUR, RETENTION } from "../lib/time.ts";
 import type { DeploymentEvent } from "./event.ts";
-import { decisive, lanesOf, type Operation } from "./operations.ts";
+import { lanesOf } from "./operations.ts";
+import { decidingEvent, type EventList } from "./phases.ts";
 
 /** Senders give up within a minute, so after this long nothing can still arrive between two events. */
 const SETTLED = HOUR;
@@ -16,21 +17,23 @@ export function spentEvents<E extends DeploymentEvent>(
 ): E[] {
   return lanesOf(events)
     .flatMap(({ operations }) => operations)
-    .flatMap((operation) =>
-      operation.every((event) => arrival(event) < now - RETENTION)
-        ? operation
-        : repeats(operation).filter((event) => arrival(event) < now - SETTLED),
+    .flatMap(({ events: ofDeployment }) =>
+      ofDeployment.every((event) => arrival(event) < now - RETENTION)
+        ? ofDeployment
+        : repeats(ofDeployment).filter((event) => arrival(event) < now - SETTLED),
     );
 }
 
-/** Flux says the same at every interval. The latest word stays, to show that the revision is still in use. */
-function repeats<E extends DeploymentEvent>(operation: Operation<E>): E[] {
-  const decided = operation.indexOf(decisive(operation));
-  const said = new Set<string>();
-  return operation.slice(0, -1).filter((event, index) => {
-    const gist = JSON.stringify({ ...event, at: 0, message: Boolean(event.message) });
-    const repeated = said.has(gist) && index > decided;
-    said.add(gist);
+/** Flux repeats its event at every interval. The latest is kept, to show that the revision is still in use. */
+function repeats<E extends DeploymentEvent>(events: EventList<E>): E[] {
+  // Every event of a CI run may decide where an attempt begins.
+  if (events[0].source === "generic") return [];
+  const decided = events.indexOf(decidingEvent(events));
+  const seen = new Set<string>();
+  return events.slice(0, -1).filter((event, index) => {
+    const content = JSON.stringify({ ...event, at: 0, message: Boolean(event.message) });
+    const repeated = seen.has(content) && index > decided;
+    seen.add(content);
     return repeated;
   });
 }

@@ -11,6 +11,7 @@ const argo = hook("argo", "argocd");
 const flux = hook("flux", "flux", { cluster: "prod" });
 const ci = hook("ci", "generic");
 const flooded = hook("flooded", "generic");
+const fickle = hook("fickle", "generic");
 const alerts = hook("alerts", "alertmanager");
 
 const run = (application, rest = {}) => ({ id: 1, application, phase: "succeeded", ...rest });
@@ -18,7 +19,7 @@ const run = (application, rest = {}) => ({ id: 1, application, phase: "succeeded
 let lamp;
 beforeAll(async () => {
   const clusters = [{ name: "prod" }, { name: "staging" }];
-  lamp = await startWithJournalSql({ config: { clusters, webhooks: [argo, flux, ci, flooded, alerts] } });
+  lamp = await startWithJournalSql({ config: { clusters, webhooks: [argo, flux, ci, flooded, fickle, alerts] } });
 });
 afterAll(() => lamp?.close());
 
@@ -48,6 +49,48 @@ test("a delivery without a Content-Type is stored, and its duplicate is acknowle
   ]);
   const written = "SELECT json_array_length(deliveries) AS count FROM webhooks WHERE name = 'argo'";
   await eventually(async () => expect(await lamp.sql(written)).toEqual([{ count: 3 }]));
+});
+
+test("a run without times goes through its phases and attempts, and hears what each event changed", async () => {
+  const outcomes = [];
+  for (const phase of ["running", "running", "paused", "running", "failed", "failed", "running"])
+    outcomes.push((await send(ci, run("wiki", { phase }))).body.outcome);
+  expect(outcomes).toEqual(["stored", "duplicate", "stored", "stored", "stored", "duplicate", "stored"]);
+  expect(await listed("wiki")).toMatchObject([
+    { attempt: 2, phase: "running" },
+    { attempt: 1, phase: "failed" },
+  ]);
+
+  await send(ci, run("wiki", { attempt: 2 }));
+  const late = await send(ci, run("wiki", { attempt: 2, phase: "failed" }));
+  expect(late.body).toMatchObject({ outcome: "ignored", summary: expect.stringContaining("changed nothing") });
+});
+
+test("running an earlier run again is a rollback, though its event is the same as before", async () => {
+  for (const [id, revision] of [
+    [1, "a"],
+    [2, "b"],
+    [1, "a"],
+  ])
+    expect((await send(ci, run("docs", { id, revision }))).body.outcome).toBe("stored");
+  expect((await send(ci, run("docs", { revision: "a" }))).body.outcome).toBe("duplicate");
+  expect(await listed("docs")).toMatchObject([{ attempt: 2, rollback: true }, { revisions: ["b"] }, { attempt: 1 }]);
+});
+
+test("the list finds a cluster that is not in the config, and words in any case", async () => {
+  await send(ci, run("kiosk", { cluster: "edge-7", actor: "Release-Bot", message: "100% of tills" }));
+  const found = async (query) => (await lamp.get(`/api/deployments?${query}`)).items.map((item) => item.application);
+  expect(await found("cluster=edge-7")).toEqual(["kiosk"]);
+  expect(await found("q=release-bot+KIOSK+100%25")).toEqual(["kiosk"]);
+  expect(await found("q=kiosk+phase")).toEqual([]);
+});
+
+test("a refusal that follows a delivery is recorded, however soon after the last one", async () => {
+  const refuse = (field) => send(fickle, run("till", { [field]: true }));
+  await refuse("first");
+  await send(fickle, run("till"));
+  await refuse("second");
+  expect((await reportOf(fickle)).lastRefusal.error).toContain("second");
 });
 
 test("Flux's signature is checked over the bytes as they came", async () => {

@@ -1,4 +1,5 @@
 import type { BackupRow } from "../../../shared/lib/backup-format.ts";
+import { inFirstAttempt } from "../deployments/events.ts";
 
 type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];
 
@@ -6,7 +7,9 @@ type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];
  * How the rows of an older backup are brought up to date. Each entry converts one table's rows from the version `from`
  * to the next. For a table of documents, give `upgradeDocumentRow` the function that its migration step uses.
  */
-const UPGRADES: { from: number; table: string; upgrade: RowUpgrade }[] = [];
+const UPGRADES: { from: number; table: string; upgrade: RowUpgrade }[] = [
+  { from: 1, table: "deployment_events", upgrade: inFirstAttempt },
+];
 
 /** Throws if the row is not what that version wrote. */
 export function upgradeRow({ table, row }: BackupRow, version: number): BackupRow {

@@ -8,7 +8,7 @@ import { decodeCursor, type Page, toPage } from "../../../shared/lib/paging.ts";
 import { parseTime } from "../../../shared/lib/time.ts";
 import { type FoldScope, within } from "./events.ts";
 
-// `own` is the record as its own events tell it, and `record` the same with its family's say.
+// `own` is the deployment made from its own events. `record` is the same after its child rollouts' phases are applied.
 export const RECORDS_SCHEMA = `
   CREATE TABLE deployments (
     id TEXT PRIMARY KEY,
@@ -22,10 +22,16 @@ export const RECORDS_SCHEMA = `
   CREATE INDEX deployments_by_subject ON deployments (subject, cluster, started_at);
   CREATE INDEX deployments_by_time ON deployments (started_at, id);`;
 
+const SEARCHED = ["application", "cluster", "destination", "revisions", "images", "actor", "message"]
+  .map((field) => `coalesce(record ->> '${field}', '')`)
+  .join(" || ' ' || ");
+
 const CONDITIONS = {
   id: "id = ?",
   application: "application = ?",
-  cluster: "cluster = ?",
+  // A cluster that only Paralus knows is not in the config, so its events hold its name as their destination.
+  cluster: "coalesce(cluster, lower(record ->> 'destination')) = ?",
+  q: `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(${SEARCHED}), lower(value)) = 0)`,
   source: "record ->> 'source' = ?",
   phase: "record ->> 'phase' = ?",
   since: "started_at >= ?",
@@ -63,7 +69,10 @@ export class DeploymentRecords {
     return touched;
   }
 
-  /** A change reaches one step of time each way, and to judge those records takes one step more. */
+  /**
+   * Works out parents and children again around these start times. A change affects records up to `REACH` away,
+   * and those depend on records up to `REACH` further, so twice as much is read as may be written.
+   */
   relink(touched: readonly number[]): void {
     for (const step of unique(touched.map((time) => Math.floor(time / REACH)))) {
       const filter = { since: (step - 2) * REACH, until: (step + 3) * REACH };
@@ -88,10 +97,10 @@ export class DeploymentRecords {
   }
 
   /** Newest first. */
-  page({ limit, cursor, since, until, ...filter }: DeploymentQuery): Page<DeploymentRecord> {
+  page({ limit, cursor, since, until, q, ...filter }: DeploymentQuery): Page<DeploymentRecord> {
     const rows = this.select<Pick<Row, "record">>(
       "record",
-      { ...filter, since: parseTime(since), until: parseTime(until) },
+      { ...filter, q: JSON.stringify(q?.split(/\s+/)), since: parseTime(since), until: parseTime(until) },
       "AND (started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC LIMIT ?",
       ...(cursor ? positionOf(cursor) : [Number.MAX_SAFE_INTEGER, ""]),
       limit + 1,

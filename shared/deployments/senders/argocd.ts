@@ -3,7 +3,7 @@ import { invalidRequest } from "../../lib/errors.ts";
 import { type ArgoApplication, argoApplication, WORKLOADS } from "../../resources/argo/application.ts";
 import { WireApplication } from "../../resources/argo/application-schema.ts";
 import { refOf } from "../../resources/kind.ts";
-import { MOST_TIES, managerTie, type Report, workloadTie } from "../event.ts";
+import { MOST_LINKS, managerLink, type Report, workloadLink } from "../event.ts";
 import { objectReader, timeOf } from "./wire.ts";
 
 type Operation = NonNullable<ArgoApplication["operation"]>;
@@ -16,7 +16,7 @@ const readApplication = objectReader(argoApplication, WireApplication);
 export function argocdWebhook(body: unknown): Report[] {
   const application = readApplication(body);
   if (application.operation?.phase && timeOf(application.operation.startedAt) === undefined) {
-    throw invalidRequest("status.operationState.startedAt: must be an RFC 3339 time. It tells one sync from the next.");
+    throw invalidRequest("status.operationState.startedAt: must be an RFC 3339 time. It identifies the sync.");
   }
   return operationReports(application);
 }
@@ -36,13 +36,13 @@ function operationReports(application: ArgoApplication): Report[] {
   const common = about(application, operation.sources.length > 0 ? operation : { ...operation, sources });
   const workloads = [...operation.resources, ...application.resources]
     .filter(({ kind }) => WORKLOAD_KINDS.includes(kind))
-    .map(({ kind, namespace = application.destination.namespace, name }) => workloadTie({ kind, namespace, name }));
+    .map(({ kind, namespace = application.destination.namespace, name }) => workloadLink({ kind, namespace, name }));
   return [
     {
       ...common,
       phase,
       at: (isOver ? timeOf(operation.finishedAt) : undefined) ?? startedAt,
-      ties: [...common.ties, ...unique(workloads).slice(0, MOST_TIES)],
+      ties: [...common.ties, ...unique(workloads).slice(0, MOST_LINKS)],
       message: isOver ? operation.message : undefined,
     },
   ];
@@ -78,6 +78,6 @@ function about(application: ArgoApplication, sync: ArgoApplication["history"][nu
     revisions: sync.revisions,
     repositories: repositories.some(Boolean) ? repositories : undefined,
     actor: sync.initiatedBy?.username || (sync.initiatedBy?.automated ? "automated" : undefined),
-    ties: [managerTie("Application", application.name)],
+    ties: [managerLink("Application", application.name)],
   };
 }

@@ -3,13 +3,13 @@ import { type HelmRelease, helmRelease } from "../../resources/flux/helm-release
 import { type Kustomization, kustomization } from "../../resources/flux/kustomization.ts";
 import type { Kind } from "../../resources/kind.ts";
 import type { Report } from "../event.ts";
-import { aboutFlux, isAside } from "./flux.ts";
+import { aboutFlux, isUnrelated } from "./flux.ts";
 import { timeOf } from "./wire.ts";
 
 export function kustomizationReports(object: Kustomization): Report[] {
   const past = object.history.flatMap(({ revision, lastReconciled, lastReconciledStatus: reason }): Report[] => {
     const at = timeOf(lastReconciled);
-    if (!revision || !reason || at === undefined || isAside(reason)) return [];
+    if (!revision || !reason || at === undefined || isUnrelated(reason)) return [];
     const phase = reason.endsWith("Succeeded") ? "succeeded" : "failed";
     return [{ ...aboutFlux(kustomization, object, revision), phase, at }];
   });
@@ -36,7 +36,7 @@ export function helmReleaseReports(object: HelmRelease): Report[] {
 function readyReports(kind: Kind, object: Kustomization | HelmRelease): Report[] {
   const { conditions, appliedRevision, attemptedRevision } = object;
   const ready = findCondition(conditions, "Ready");
-  if (!ready || isAside(ready.reason)) return [];
+  if (!ready || isUnrelated(ready.reason)) return [];
   const phase = ready.status === "True" ? "succeeded" : ready.status === "False" ? "failed" : "running";
   const revision = phase === "succeeded" ? (appliedRevision ?? attemptedRevision) : attemptedRevision;
   // Every interval passes through Unknown. Only a revision that is not applied yet can be running or fail.

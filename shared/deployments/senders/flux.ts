@@ -4,7 +4,7 @@ import { kustomization } from "../../resources/flux/kustomization.ts";
 import { type Kind, type ResourceRecord, refOf } from "../../resources/kind.ts";
 import { safeMessage } from "../../resources/redact.ts";
 import { optionalText } from "../../resources/wire.ts";
-import { managerTie, type Report } from "../event.ts";
+import { managerLink, type Report } from "../event.ts";
 import { Name, parse, Timestamp, timeOf } from "./wire.ts";
 
 const KINDS = [kustomization, helmRelease];
@@ -26,7 +26,7 @@ export function fluxWebhook(body: unknown): Report[] {
   const kind = KINDS.find(({ kind }) => kind === event.involvedObject.kind);
   // The controller strips its prefix from each key, though the documentation's example has it.
   const { revision = event.metadata?.[`${kind?.group}/revision`], cluster } = event.metadata ?? {};
-  if (!kind || !revision || isAside(event.reason)) return [];
+  if (!kind || !revision || isUnrelated(event.reason)) return [];
 
   const phase = phaseOf(event);
   return [
@@ -47,18 +47,18 @@ export const aboutFlux = (kind: Kind, object: ResourceRecord, revision: string) 
   uid: object.uid,
   // Older controllers wrote branch/commit, and an upgrade of Flux is not a deployment.
   revisions: [revision.replace(/\/([\da-f]{40})$/, "@sha1:$1")],
-  ties: [managerTie(kind.kind, object.name)],
+  ties: [managerLink(kind.kind, object.name)],
 });
 
 /** Flux labels all that it applies with the name of what applied it. */
 export const fluxManagersOf = ({ labels }: ResourceRecord): string[] =>
   KINDS.flatMap(({ group, kind }) => {
     const name = labels?.[`${group}/name`];
-    return name ? [managerTie(kind, name)] : [];
+    return name ? [managerLink(kind, name)] : [];
   });
 
-/** Reasons that speak of waiting, drift or clean-up, and not of how a revision fared. */
-export const isAside = (reason = ""): boolean =>
+/** Reasons about waiting, drift or clean-up say nothing of whether a revision was deployed. */
+export const isUnrelated = (reason = ""): boolean =>
   /^(DependencyNotReady|HealthCheckCanceled|RollbackFailed|HelmChart|Drift|Uninstall)/.test(reason);
 
 function phaseOf({ severity, reason = "", message = "" }: FluxEvent): Report["phase"] {

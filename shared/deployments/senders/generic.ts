@@ -11,6 +11,10 @@ const Text = z.string().max(2048);
 export const GenericEvent = z
   .strictObject({
     id: z.union([Name, z.int()], "must be the id of the run, as text or a whole number"),
+    attempt: z
+      .union([z.int().positive(), z.string().regex(/^[1-9]\d{0,8}$/)], "must be a whole number from 1")
+      .optional()
+      .describe("Which attempt at the run this is. Without it, attempts are told from the order of the phases."),
     application: Name,
     phase: Phase.exclude(["superseded"]),
     cluster: Text.overwrite(redactUrl).optional(),
@@ -39,6 +43,7 @@ export function genericWebhook(body: unknown): Report[] {
       ref: { group: "", kind: "Pipeline", namespace: event.namespace, name: event.application },
       destination: event.cluster ? { name: event.cluster } : undefined,
       operation: String(event.id),
+      attempt: event.attempt === undefined ? undefined : Number(event.attempt),
       phase: event.phase,
       at: timeOf(event.at),
       startedAt: timeOf(event.startedAt),

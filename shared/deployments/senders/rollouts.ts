@@ -3,7 +3,7 @@ import { isDefined } from "../../lib/collections.ts";
 import { type Rollout, rollout as rolloutKind } from "../../resources/argo/rollout.ts";
 import { WireRollout } from "../../resources/argo/rollout-schema.ts";
 import { refOf } from "../../resources/kind.ts";
-import { managerTie, type Report, workloadTie } from "../event.ts";
+import { managerLink, type Report, workloadLink } from "../event.ts";
 import { fluxManagersOf } from "./flux.ts";
 import { nonEmpty, objectReader, timeOf } from "./wire.ts";
 
@@ -71,7 +71,7 @@ function timesOf({ status }: Rollout, phase: Report["phase"]) {
 function about(rollout: Rollout) {
   const ref = refOf(rolloutKind, rollout);
   const { uid, revision, containers, trackedBy } = rollout;
-  const managers = [...(trackedBy ? [managerTie("Application", trackedBy.name)] : []), ...fluxManagersOf(rollout)];
+  const managers = [...(trackedBy ? [managerLink("Application", trackedBy.name)] : []), ...fluxManagersOf(rollout)];
   return {
     source: "rollouts" as const,
     ref,
@@ -79,6 +79,6 @@ function about(rollout: Rollout) {
     // Unlike the pod hash, this number rises on a rollback too.
     operation: revision,
     images: nonEmpty(containers.map(({ image }) => image).filter(isDefined)),
-    ties: [workloadTie(ref), ...managers],
+    ties: [workloadLink(ref), ...managers],
   };
 }

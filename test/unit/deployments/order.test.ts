@@ -11,7 +11,9 @@ import { deploymentsOf, sent, t } from "../../support/deployments.ts";
 const SETTINGS = { seed: 20_260_601, numRuns: 150 };
 const events = webhookBodies(60).map((bodies) => bodies.flatMap(({ type, body }) => sent(type, body)));
 const operationsOf = (all) =>
-  [...groupBy(all, subjectOf).values()].flatMap(lanesOf).flatMap(({ operations }) => operations);
+  [...groupBy(all, subjectOf).values()]
+    .flatMap(lanesOf)
+    .flatMap(({ operations }) => operations.map(({ events }) => events));
 
 function kept(all, age) {
   const spent = new Set(

@@ -60,8 +60,11 @@ test("an undo by hand is a deployment of its own", () => {
   expect(parents(sync(0), rollout(2, "healthy", 2, 60), rollout(3, "aborted", 120))).toEqual(["r0", undefined]);
 });
 
-test("a retry reopens an aborted canary, but scaling does not reopen a finished one", () => {
-  expect(phases(rollout(2, "aborted", 0, 60), rollout(2, "progressing", 0, 120))).toEqual(["running"]);
+test("a retry of an aborted canary is a second attempt, but scaling does not reopen a finished one", () => {
+  expect(deploymentsOf(rollout(2, "aborted", 0, 60), rollout(2, "progressing", 0, 120))).toMatchObject([
+    { phase: "aborted", attempt: 1 },
+    { phase: "running", attempt: 2, startedAt: new Date(t(120)).toISOString() },
+  ]);
   expect(phases(rollout(2, "healthy", 0, 60), rollout(2, "progressing", 0, 120))).toEqual(["succeeded"]);
 });
 
