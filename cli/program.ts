@@ -55,8 +55,9 @@ export function commandFirst(words: string[]): string[] {
     const command = COMMANDS.find((each) => each.name() === word);
     const flag = words[index - 1];
     // `--token` takes a value in some commands and not in others, so the command's own meaning comes first.
-    const option = (command && optionOf(command, flag)) ?? COMMANDS.flatMap((each) => optionOf(each, flag) ?? [])[0];
-    if (word.startsWith("-") || option?.required) continue;
+    const own = command && optionOf(command, flag);
+    const isValue = own ? own.required : COMMANDS.some((each) => optionOf(each, flag)?.required);
+    if (word.startsWith("-") || isValue) continue;
     const rest = words.toSpliced(index, 1);
     return [word, ...(command ? rest.flatMap((each) => plainSwitch(command, each)) : rest)];
   }
