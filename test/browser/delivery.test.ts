@@ -34,6 +34,25 @@ test("the timeline puts an incident among the deployments, and leads to why one 
   expect(await faultsOf(page)).toEqual([]);
 });
 
+test("the timeline is searched, shows a run's attempts, and keeps its period between tabs", async () => {
+  await eventually(async () => expect((await demo.get("/api/deployments?q=order-migrations")).items).toHaveLength(2));
+  const page = await demo.operator();
+  await page.goto("/ops/deployments");
+  await page.getByLabel("Search deployments").fill("no such thing");
+  await page.getByText("Nothing matches").waitFor();
+  await page.getByLabel("Search deployments").fill("MIGRATIONS staging");
+  await page.getByText(/^2 deployments in the last 7 days/).waitFor();
+  const [second, first] = await page.locator(".entry:not(.incident)").allInnerTexts();
+  expect(second).toMatch(/Attempt 2/);
+  expect(first).toMatch(/Failed/);
+  expect(await faultsOf(page)).toEqual([]);
+
+  await page.getByRole("button", { name: "90 days" }).click();
+  await follow(page, page.getByRole("link", { name: "Delivery metrics" }));
+  await page.waitForURL(/view=metrics/);
+  await page.getByRole("button", { name: "90 days", pressed: true }).waitFor();
+});
+
 test("each delivery metric comes with its definition and its sample", async () => {
   const page = await demo.operator();
   await page.goto("/ops/deployments?view=metrics&cluster=prod-ap&by=cluster");
@@ -54,6 +73,19 @@ test("a webhook shows the request that it refused", async () => {
   await page.goto("/ops/deployments?view=webhooks");
   await page.getByRole("article", { name, exact: true }).getByText("Refused with 401").waitFor();
   expect(await faultsOf(page)).toEqual([]);
+});
+
+test("a test message shows its result without waiting for the page's next poll", async () => {
+  const page = await demo.operator();
+  await page.addInitScript("window.setInterval = () => 0");
+  await page.goto("/ops/deployments?view=notifications");
+  await page.getByRole("button", { name: "Send a test" }).click();
+  const sent = Date.now();
+  await page.getByRole("dialog").getByRole("button", { name: "Send", exact: true }).click();
+  await eventually(async () => {
+    const delivered = await page.locator("table time").first().getAttribute("datetime");
+    expect(Date.parse(delivered)).toBeGreaterThanOrEqual(sent);
+  });
 });
 
 test("a cluster is imported into Paralus, gives its manifest, and is deleted only under its own name", async () => {

@@ -25,6 +25,15 @@ function inWords(deployment: Deployment): string {
   return `This ${rollback ? "rollback in" : "deployment to"} ${placeOf(deployment)} ${VERBS[phase]}${took}.`;
 }
 
+function Parent({ id }: { id: string }) {
+  const parent = useData("/api/deployments/{id}", { id }).value;
+  return (
+    <a href={url`/ops/deployments?id=${id}`}>
+      {parent ? `${SOURCE_NAMES[parent.source]}, syncing ${parent.application}` : "A sync"}
+    </a>
+  );
+}
+
 function Report({ deployment }: { deployment: Deployment }) {
   const { phase, message, cluster, ref, startedAt, finishedAt, parentId, url: run } = deployment;
   const when = {
@@ -32,9 +41,10 @@ function Report({ deployment }: { deployment: Deployment }) {
     Cluster: cluster ? <a href={resourcesLink(cluster)}>{cluster}</a> : placeOf(deployment),
     Started: <LocalTime at={startedAt} />,
     Finished: finishedAt && <LocalTime at={finishedAt} />,
+    Attempt: deployment.attempt > 1 ? deployment.attempt : undefined,
     Source: SOURCE_NAMES[deployment.source],
     By: deployment.actor,
-    "Started by": parentId && <a href={url`/ops/deployments?id=${parentId}`}>An Argo CD sync</a>,
+    "Started by": parentId && <Parent id={parentId} />,
     Run: run && /^https?:/i.test(run) && (
       <a href={run} rel="noreferrer">
         {run}

@@ -9,10 +9,8 @@ import { type Column, Table } from "../kit/table.tsx";
 import { useData } from "../kit/use-data.ts";
 import { Answer } from "../parts/views.tsx";
 import { dotted } from "../parts/words.ts";
-import { ScopeFilters, useDeliveryScope } from "./scope.tsx";
+import { METRICS_PERIODS, ScopeFilters, useDeliveryScope } from "./scope.tsx";
 import { formatMeasure, formatSeconds, metricsInWords } from "./words.ts";
-
-const PERIODS = { choices: [7, 30, 90], usual: 30 };
 
 const MEASURES: { key: keyof DeliveryFigures; title: string; sample: (figures: DeliveryFigures) => string }[] = [
   {
@@ -53,7 +51,7 @@ const figureOf = (figures: DeliveryFigures, key: keyof DeliveryFigures) =>
 
 function Breakdown({ metrics }: { metrics: Omit<DeliveryMetrics, "definitions"> }) {
   const [by] = useParam("by");
-  const scope = useDeliveryScope(PERIODS);
+  const scope = useDeliveryScope(METRICS_PERIODS);
   const rows: Row[] =
     by === "cluster" ? metrics.byCluster : by === "both" ? metrics.byApplicationAndCluster : metrics.byApplication;
   const timelineOf = ({ application = scope.application, cluster = scope.cluster }: Row) =>
@@ -88,10 +86,10 @@ function Breakdown({ metrics }: { metrics: Omit<DeliveryMetrics, "definitions"> 
 }
 
 export function Metrics() {
-  const data = useData("/api/deployments/metrics", useDeliveryScope(PERIODS));
+  const data = useData("/api/deployments/metrics", useDeliveryScope(METRICS_PERIODS));
   return (
     <>
-      <ScopeFilters periods={PERIODS} />
+      <ScopeFilters periods={METRICS_PERIODS} />
       <Loaded data={data}>
         {(metrics) => (
           <>

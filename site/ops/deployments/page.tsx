@@ -5,6 +5,7 @@ import { AnsweredPage, type View, Views } from "../parts/views.tsx";
 import { DeploymentDetail } from "./detail.tsx";
 import { Metrics } from "./metrics.tsx";
 import { Receivers } from "./receivers.tsx";
+import { METRICS_PERIODS, TIMELINE_PERIODS, useDeliveryScope } from "./scope.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Webhooks } from "./webhooks.tsx";
 
@@ -17,19 +18,15 @@ const VIEWS: View<object>[] = [
 
 export function DeploymentsPage() {
   const [id] = useParam("id");
-  const [cluster] = useParam("cluster");
-  const [application] = useParam("application");
+  const [current] = useParam("view");
+  const scope = useDeliveryScope(current === "metrics" ? METRICS_PERIODS : TIMELINE_PERIODS);
   return (
     <SignedIn>
       {id ? (
         <DeploymentDetail id={id} />
       ) : (
         <AnsweredPage title="Deployments">
-          <Views
-            views={VIEWS}
-            link={(view) => withQuery("/ops/deployments", { view, cluster, application })}
-            props={{}}
-          />
+          <Views views={VIEWS} link={(view) => withQuery("/ops/deployments", { view, ...scope })} props={{}} />
         </AnsweredPage>
       )}
     </SignedIn>

@@ -1,5 +1,7 @@
+import { useEffect, useState } from "preact/hooks";
 import { sumBy } from "../../../shared/lib/collections.ts";
 import { plural } from "../../../shared/lib/text.ts";
+import { SECOND } from "../../../shared/lib/time.ts";
 import type { ReceiverReport } from "../../../shared/notifications/model.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
@@ -13,11 +15,13 @@ import { Ago } from "../kit/time.tsx";
 import { useData } from "../kit/use-data.ts";
 import { Answer } from "../parts/views.tsx";
 
-function State({ failures, lastDeliveredAt, lastError, nextAttemptAt }: ReceiverReport) {
+function State({ waiting, failures, lastDeliveredAt, lastError, nextAttemptAt }: ReceiverReport) {
   return (
     <>
       {failures > 0 ? (
         <Badge tone="bad">Failing</Badge>
+      ) : waiting > 0 ? (
+        <Badge tone="info">Sending</Badge>
       ) : lastDeliveredAt ? (
         <Badge tone="good">Delivering</Badge>
       ) : (
@@ -69,6 +73,8 @@ function inWords(receivers: ReceiverReport[]): string {
   return `${state}, and ${waiting === 0 ? "no message waits" : plural(waiting, "message waits", "messages wait")}.`;
 }
 
+const WATCH_TEST = 15 * SECOND;
+
 const SendTest = ({ onSent }: { onSent: () => void }) => (
   <div class="actions">
     <DialogButton label="Send a test">
@@ -87,6 +93,13 @@ const SendTest = ({ onSent }: { onSent: () => void }) => (
 
 export function Receivers() {
   const data = useData("/api/notifications");
+  // A test takes a second or two, and whoever sent it should not wait for the usual poll to see how it went.
+  const [testedAt, setTestedAt] = useState(0);
+  useEffect(() => {
+    if (Date.now() - testedAt > WATCH_TEST) return;
+    const timer = setTimeout(data.reload, SECOND / 2);
+    return () => clearTimeout(timer);
+  }, [testedAt, data.loadedAt]);
   const mayTest = useScope("admin");
   return (
     <Loaded data={data}>
@@ -100,7 +113,7 @@ export function Receivers() {
               Add Slack, Discord or a webhook under <code>notify</code> in <code>fleetlamp.yaml</code>.
             </Empty>
           )}
-          {mayTest && items.length > 0 && <SendTest onSent={data.reload} />}
+          {mayTest && items.length > 0 && <SendTest onSent={() => setTestedAt(Date.now())} />}
         </>
       )}
     </Loaded>

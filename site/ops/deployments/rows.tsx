@@ -29,7 +29,7 @@ function DeploymentRow({ deployment, nested }: { deployment: Deployment; nested?
           {application}
         </a>{" "}
         to {placeOf(deployment)} <code>{revisions.map(shortRevision).join(", ")}</code>{" "}
-        {rollback && <Badge>Rollback</Badge>}
+        {rollback && <Badge>Rollback</Badge>} {deployment.attempt > 1 && <Badge>Attempt {deployment.attempt}</Badge>}
         {phase !== "succeeded" && message && <p class="quiet">{message}</p>}
       </div>
       <small>

@@ -4,6 +4,10 @@ import { useList } from "../kit/use-data.ts";
 import { Narrowed } from "../parts/narrowed.tsx";
 import { PeriodFilter, type Periods, useDays } from "../parts/period.tsx";
 
+const CHOICES = [1, 7, 30, 90];
+export const TIMELINE_PERIODS = { choices: CHOICES, usual: 7 };
+export const METRICS_PERIODS = { choices: CHOICES, usual: 30 };
+
 export function useDeliveryScope(periods: Periods) {
   const [cluster] = useParam("cluster");
   const [application] = useParam("application");

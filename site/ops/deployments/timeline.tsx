@@ -7,7 +7,7 @@ import { DAY, iso } from "../../../shared/lib/time.ts";
 
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 
-import { SelectFilter, useParam } from "../kit/filters.tsx";
+import { SearchFilter, SelectFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
 import { Callout, Empty, Loaded, ShowMore } from "../kit/states.tsx";
 import { formatTime } from "../kit/time.tsx";
@@ -16,16 +16,22 @@ import { Answer } from "../parts/views.tsx";
 import { incidentsSince, timelineEntries } from "./entries.ts";
 import { Lanes } from "./lanes.tsx";
 import { Rows } from "./rows.tsx";
-import { ScopeFilters, useDeliveryScope } from "./scope.tsx";
+import { ScopeFilters, TIMELINE_PERIODS, useDeliveryScope } from "./scope.tsx";
 import { PHASE_TONES, timelineInWords } from "./words.ts";
 
-const PERIODS = { choices: [1, 7, 30, 90], usual: 7 };
 const PHASES = [
   { value: "", label: "Any outcome" },
   ...Object.keys(PHASE_TONES).map((value) => ({ value, label: humanize(value) })),
 ];
 
-function Days({ list, incidents, since }: { list: List<Deployment>; incidents: OperatorIncident[]; since: number }) {
+interface DaysProps {
+  list: List<Deployment>;
+  incidents: OperatorIncident[];
+  since: number;
+  isFiltered: boolean;
+}
+
+function Days({ list, incidents, since, isFiltered }: DaysProps) {
   // What has not been loaded must not look like a quiet spell.
   const oldest = list.page.hasMore ? list.items.at(-1) : undefined;
   const start = oldest ? Date.parse(oldest.startedAt) : since;
@@ -35,6 +41,8 @@ function Days({ list, incidents, since }: { list: List<Deployment>; incidents: O
     <>
       {list.items.length > 0 ? (
         <Lanes deployments={list.items} incidents={shown} span={{ start, end: Date.now() }} />
+      ) : isFiltered ? (
+        <Empty title="Nothing matches">Try fewer filters, or a longer period.</Empty>
       ) : (
         <Empty title="No deployments">
           They are read from Argo CD, Argo Rollouts and Flux in your clusters, or arrive by{" "}
@@ -55,14 +63,17 @@ function Days({ list, incidents, since }: { list: List<Deployment>; incidents: O
 }
 
 export function Timeline() {
-  const { days, ...scope } = useDeliveryScope(PERIODS);
+  const { days, ...scope } = useDeliveryScope(TIMELINE_PERIODS);
   const [phase] = useParam("phase");
+  const [q] = useParam("q");
   const since = useMemo(() => Date.now() - days * DAY, [days]);
-  const data = usePagedList("/api/deployments", { ...scope, phase, since: iso(since) });
+  const data = usePagedList("/api/deployments", { ...scope, phase, q, since: iso(since) });
+  const isFiltered = Boolean(phase || q || scope.application || scope.cluster);
   const incidents = useList("/api/ops/incidents");
   return (
     <>
-      <ScopeFilters periods={PERIODS}>
+      <ScopeFilters periods={TIMELINE_PERIODS}>
+        <SearchFilter label="Search deployments" />
         <SelectFilter label="Outcome" param="phase" options={PHASES} />
       </ScopeFilters>
       {incidents.error && data.value && !data.error && (
@@ -74,7 +85,7 @@ export function Timeline() {
         {(list) => (
           <>
             <Answer>{timelineInWords(list.items, days, list.page.hasMore)}</Answer>
-            <Days list={list} incidents={incidents.value?.items ?? []} since={since} />
+            <Days list={list} incidents={incidents.value?.items ?? []} since={since} isFiltered={isFiltered} />
           </>
         )}
       </Loaded>

@@ -8,9 +8,9 @@ import { useList } from "../kit/use-data.ts";
 import { Answer } from "../parts/views.tsx";
 import { dotted, listed } from "../parts/words.ts";
 
-/** A refusal is history once something has been accepted after it. */
+/** Whether the latest request was refused. */
 const isRefusing = ({ lastRefusal, deliveries: [latest] }: WebhookReport) =>
-  lastRefusal !== undefined && (!latest || Date.parse(lastRefusal.at) > Date.parse(latest.at));
+  lastRefusal !== undefined && (!latest || Date.parse(lastRefusal.at) >= Date.parse(latest.at));
 
 function inWords(hooks: WebhookReport[]): string {
   const refusing = hooks.filter(isRefusing).map(({ name }) => name);

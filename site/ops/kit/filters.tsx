@@ -33,6 +33,7 @@ export function SearchFilter({ label, param = "q" }: { label: string; param?: st
       type="search"
       aria-label={label}
       placeholder={label}
+      maxLength={200}
       value={value}
       onInput={(event) => set(event.currentTarget.value)}
     />
