@@ -4,6 +4,7 @@ import { activityRecordsOf } from "../../shared/capacity/activity/entries.ts";
 import { activityList } from "../../shared/capacity/activity/listing.ts";
 import { precursorsIn } from "../../shared/capacity/activity/precursors.ts";
 import { demandList, memberList, nodeList } from "../../shared/capacity/answers.ts";
+import { indexCapacity } from "../../shared/capacity/capacity-index.ts";
 import type { ClusterSnapshot } from "../../shared/capacity/envelope.ts";
 import {
   type ActivityQuery,
@@ -14,7 +15,6 @@ import {
   type ScopeQuery,
 } from "../../shared/capacity/model/queries.ts";
 import { type CapacitySnapshot, snapshotOf } from "../../shared/capacity/snapshot.ts";
-import { surveyOf } from "../../shared/capacity/survey.ts";
 import type { Precursor } from "../../shared/incidents/model.ts";
 import type { Interval } from "../../shared/lib/time.ts";
 import { nodeClaim, nodePool } from "../../shared/resources/karpenter/kinds.ts";
@@ -44,7 +44,7 @@ export function recordCapacity(context: CollectorContext, refresh: Refresh): Cac
     const interrupted = ["initial", "relisted"].includes(changes.continuity(nodeClaim));
     activity.append(activityRecordsOf(inventory, changes, asOf), interrupted, asOf);
   }
-  return { release: version, snapshot: snapshotOf(surveyOf(clusterSnapshot(context, refresh))) };
+  return { release: version, snapshot: snapshotOf(indexCapacity(clusterSnapshot(context, refresh))) };
 }
 
 /** Answers from the stored records: what is too large for KV, narrowed to namespaces, or missing from KV. */
@@ -58,19 +58,19 @@ export class Capacity extends RpcTarget {
   }
 
   snapshot(scope: ScopeQuery): CapacitySnapshot {
-    return snapshotOf(this.survey(scope));
+    return snapshotOf(this.index(scope));
   }
 
   members(pool: string, query: MembersQuery) {
-    return memberList(this.survey(query), pool, query);
+    return memberList(this.index(query), pool, query);
   }
 
   nodes(query: NodesQuery) {
-    return nodeList(this.survey(query), query);
+    return nodeList(this.index(query), query);
   }
 
   demand(query: DemandQuery) {
-    return demandList(this.survey(query), query);
+    return demandList(this.index(query), query);
   }
 
   activity(query: ActivityQuery) {
@@ -84,7 +84,7 @@ export class Capacity extends RpcTarget {
     return precursorsIn(new ActivityStore(sql).read(period.end).entries, period, cluster.name);
   }
 
-  private survey(scope: ScopeQuery) {
-    return surveyOf(clusterSnapshot(this.context, this.context.observed()), namespacesOf(scope));
+  private index(scope: ScopeQuery) {
+    return indexCapacity(clusterSnapshot(this.context, this.context.observed()), namespacesOf(scope));
   }
 }

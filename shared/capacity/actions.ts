@@ -42,7 +42,7 @@ function codesOf({ issues, facts, nodes, conditions }: PoolDetail): string[] {
     ...facts.map(({ code }) => code).filter((code) => code === "configured_limit_pressure"),
     ...(nodes?.total === 0 ? ["pool_without_nodes"] : []),
   ]);
-  // A pool that is unready only because its class is needs one mend, not two.
+  // When an unready class is the only reason that a pool is unready, only the class is reported.
   const invalid = conditions.some(({ type, status }) => type === "ValidationSucceeded" && status === "False");
   return codes.includes("nodeclass_not_ready") && !invalid ? codes.filter((code) => code !== "pool_not_ready") : codes;
 }

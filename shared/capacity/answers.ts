@@ -6,6 +6,7 @@ import { node } from "../resources/node.ts";
 import { workloadOf } from "../resources/ownership.ts";
 import { pod } from "../resources/pod.ts";
 import { requireNodes, requirePools } from "./access.ts";
+import type { CapacityIndex } from "./capacity-index.ts";
 import { pageOf } from "./cursors.ts";
 import { demandId, describeDemand, summariseDemand } from "./demand/describe.ts";
 import type { Demand } from "./demand/grouping.ts";
@@ -19,7 +20,6 @@ import type { PoolListResponse, PoolResponse } from "./model/pools.ts";
 import type { DemandQuery, MembersQuery, NodesQuery, PoolsQuery } from "./model/queries.ts";
 import { observed } from "./observed.ts";
 import type { CapacitySnapshot } from "./snapshot.ts";
-import type { CapacityIndex } from "./survey.ts";
 import { identityOf } from "./wire.ts";
 
 const scopeOf = ({ clusterContext, coverage }: Unserved<CapacityEnvelope>, ...filters: unknown[]) => [
@@ -28,7 +28,7 @@ const scopeOf = ({ clusterContext, coverage }: Unserved<CapacityEnvelope>, ...fi
   ...filters,
 ];
 
-/** A pool can be called unknown only if the pools were listed. */
+/** Answers "not found" only when the pools were listed. Otherwise the pool may exist. */
 function checkPool({ coverage }: Unserved<CapacityEnvelope>, name: string, exists: boolean): void {
   if (!exists && coverage.nodePools.itemCount !== undefined) throw notFound(`There is no NodePool named "${name}".`);
 }
@@ -46,13 +46,13 @@ export function poolDetail({ envelope, pools }: CapacitySnapshot, name: string):
   return { ...envelope, pool: pool && { ...pool, coverage: envelope.coverage } };
 }
 
-export function memberList(survey: CapacityIndex, name: string, query: MembersQuery): Unserved<MembersResponse> {
-  const { envelope, inventory, membership } = survey;
+export function memberList(index: CapacityIndex, name: string, query: MembersQuery): Unserved<MembersResponse> {
+  const { envelope, inventory, membership } = index;
   requirePools(envelope);
   const members = membership.pools.get(name);
   checkPool(envelope, name, members !== undefined);
 
-  const all = members ? listMembers(survey, members, query.type) : [];
+  const all = members ? listMembers(index, members, query.type) : [];
   const { items, page } = pageOf(all, ({ key }) => key, scopeOf(envelope, "members", name, query.type), query);
   return {
     ...envelope,
@@ -63,8 +63,8 @@ export function memberList(survey: CapacityIndex, name: string, query: MembersQu
   };
 }
 
-export function nodeList(survey: CapacityIndex, query: NodesQuery): Unserved<NodeListResponse> {
-  const { envelope, inventory, membership } = survey;
+export function nodeList(index: CapacityIndex, query: NodesQuery): Unserved<NodeListResponse> {
+  const { envelope, inventory, membership } = index;
   const { group } = query;
   requireNodes(envelope);
   const all = observed(inventory, node);
@@ -72,24 +72,22 @@ export function nodeList(survey: CapacityIndex, query: NodesQuery): Unserved<Nod
   if (all && !nodes) throw notFound(`There is no group with the id "${group}".`);
 
   const { items, page } = pageOf(nodes ?? [], ({ name }) => name, scopeOf(envelope, "nodes", group), query);
-  return { ...envelope, items: items.map((member) => nodeMember(survey, member)), page };
+  return { ...envelope, items: items.map((member) => nodeMember(index, member)), page };
 }
 
-export function demandList(survey: CapacityIndex, query: DemandQuery): Unserved<DemandResponse> {
-  const { envelope, membership } = survey;
+export function demandList(index: CapacityIndex, query: DemandQuery): Unserved<DemandResponse> {
+  const { envelope, membership } = index;
   const { state, pool, owner, pod: podName } = query;
   requirePools(envelope);
   if (pool) checkPool(envelope, pool, membership.pools.has(pool));
 
-  const demand = envelope.state === "syncing" ? undefined : survey.demand;
-  const matching = (demand ?? [])
-    .filter(ownedAsAsked(survey, query))
-    .filter((group) => !state || group.state === state);
+  const demand = envelope.state === "syncing" ? undefined : index.demand;
+  const matching = (demand ?? []).filter(ownedAsAsked(index, query)).filter((group) => !state || group.state === state);
   const { items, page } = pageOf(matching, demandId, scopeOf(envelope, "demand", state, pool, owner, podName), query);
   return {
     ...envelope,
     summary: demand && summariseDemand(demand),
-    items: items.map((group) => describeDemand(survey, group, pool)),
+    items: items.map((group) => describeDemand(index, group, pool)),
     page,
   };
 }

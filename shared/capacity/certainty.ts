@@ -6,16 +6,16 @@ export function certaintyOf({ status, scope, itemCount }: SourceCoverage): Certa
   return status === "partial" && itemCount !== undefined ? "lower_bound" : "unknown";
 }
 
-/** Of a figure that rests on both. Bounds that point opposite ways say nothing. */
+/** The certainty of a figure that needs both sources. A lower bound with an upper bound is unknown. */
 export function weaker(a: Certainty, b: Certainty): Certainty {
   if (a === "exact") return b;
   return b === "exact" || a === b ? a : "unknown";
 }
 
-/** Of a figure that either would settle. */
+/** The certainty of a figure for which either source is enough. */
 export const better = (a: Certainty, b: Certainty): Certainty => (a === "unknown" || b === "exact" ? b : a);
 
 const INVERSE = { exact: "exact", unknown: "unknown", lower_bound: "upper_bound", upper_bound: "lower_bound" } as const;
 
-/** Taking away at least so much leaves at most so much. */
+/** The certainty of left minus right. Subtracting a lower bound gives an upper bound. */
 export const ofDifference = (left: Certainty, right: Certainty): Certainty => weaker(left, INVERSE[right]);

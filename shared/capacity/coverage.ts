@@ -27,15 +27,15 @@ const IMPACT: Record<keyof Coverage, string[]> = {
   autoscalerStatus: ["groups.scaling", "groups.children", "summary.managers"],
 };
 
-type Finding = Omit<SourceCoverage, "scope" | "impactFields"> & Partial<SourceCoverage>;
+type SourceState = Omit<SourceCoverage, "scope" | "impactFields"> & Partial<SourceCoverage>;
 
-export const describeSource = (source: keyof Coverage, finding: Finding): SourceCoverage => ({
+export const describeSource = (source: keyof Coverage, read: SourceState): SourceCoverage => ({
   scope: "cluster",
-  ...finding,
+  ...read,
   impactFields: IMPACT[source],
 });
 
-const NOT_OBSERVED: Finding = { status: "unavailable", reasonCode: "not_observed" };
+const NOT_OBSERVED: SourceState = { status: "unavailable", reasonCode: "not_observed" };
 
 /** metrics-server samples every minute or faster. */
 const SAMPLE_LIFE = 5 * MINUTE;
@@ -64,7 +64,7 @@ const UNREAD = {
   syncing: { status: "syncing", code: "syncing" },
 } as const;
 
-function listing(inventory: Inventory, kind: Kind, prefix: string, codes: Codes = {}): Finding {
+function listing(inventory: Inventory, kind: Kind, prefix: string, codes: Codes = {}): SourceState {
   const { state, asOf, count, skipped, error } = inventory.coverage(kind);
   if (state !== "available") {
     const reason = state === "denied" ? `Fleetlamp's role may not read ${kind.plural}` : error;
@@ -77,7 +77,7 @@ function listing(inventory: Inventory, kind: Kind, prefix: string, codes: Codes 
 }
 type Codes = Partial<Record<KindCoverage["state"], string>>;
 
-function owners(inventory: Inventory, pods: Finding): Finding {
+function owners(inventory: Inventory, pods: SourceState): SourceState {
   const hidden = inventory.kinds
     .filter((kind) => ["apps/ReplicaSet", "batch/Job"].includes(kindKey(kind)))
     .filter((kind) => !["available", "absent"].includes(inventory.coverage(kind).state));
@@ -86,28 +86,28 @@ function owners(inventory: Inventory, pods: Finding): Finding {
   return { ...pods, status: "partial", reasonCode: "workload_owner_visibility_partial", reason };
 }
 
-function classes(inventory: Inventory): Finding {
+function classes(inventory: Inventory): SourceState {
   const pools = observed(inventory, nodePool);
   if (!pools) return NOT_OBSERVED;
   const kinds = unique(pools.filter((pool) => pool.nodeClass).map((pool) => findClass(inventory, pool).kind));
-  const findings = kinds.map((kind) =>
+  const sources = kinds.map((kind) =>
     kind ? listing(inventory, kind, "nodeclasses") : { ...UNKNOWN_CLASS_KIND, reason: ADD_CLASS_KIND },
   );
-  const itemCount = sumBy(findings, (finding) => finding.itemCount ?? 0);
-  const fault = findings.find(({ status }) => status !== "available");
-  if (!fault) return { status: "available", observedAt: findings[0]?.observedAt, itemCount };
-  if (findings.some((finding) => finding.itemCount !== undefined)) {
+  const itemCount = sumBy(sources, (read) => read.itemCount ?? 0);
+  const fault = sources.find(({ status }) => status !== "available");
+  if (!fault) return { status: "available", observedAt: sources[0]?.observedAt, itemCount };
+  if (sources.some((read) => read.itemCount !== undefined)) {
     return { status: "partial", reasonCode: "nodeclasses_partial", reason: fault.reason, itemCount };
   }
   return fault.status === "unavailable" ? { ...fault, ...UNKNOWN_CLASS_KIND } : fault;
 }
 
-const UNKNOWN_CLASS_KIND: Finding = { status: "unavailable", reasonCode: "nodeclass_kinds_not_discovered" };
+const UNKNOWN_CLASS_KIND: SourceState = { status: "unavailable", reasonCode: "nodeclass_kinds_not_discovered" };
 const ADD_CLASS_KIND =
   "A pool names an unknown class kind. If it is installed, add it under `resources` in the config.";
 
-function metrics(inventory: Inventory, now: number): Finding {
-  const finding = listing(inventory, nodeMetrics, "node_metrics", {
+function metrics(inventory: Inventory, now: number): SourceState {
+  const read = listing(inventory, nodeMetrics, "node_metrics", {
     absent: "unavailable",
     error: "unavailable",
     syncing: "awaiting_sample",
@@ -115,7 +115,7 @@ function metrics(inventory: Inventory, now: number): Finding {
   const samples = observed(inventory, nodeMetrics);
   if (samples?.length === 0) return { status: "syncing", reasonCode: "node_metrics_awaiting_sample" };
   const stale = samples?.some(({ sampledAt = now }) => now - sampledAt > SAMPLE_LIFE);
-  return stale ? { ...finding, status: "partial", reasonCode: "node_metrics_stale" } : finding;
+  return stale ? { ...read, status: "partial", reasonCode: "node_metrics_stale" } : read;
 }
 
 export const eventCoverage = (inventory: Inventory): SourceCoverage =>
@@ -123,8 +123,7 @@ export const eventCoverage = (inventory: Inventory): SourceCoverage =>
 
 export function autoscalerCoverage(inventory: Inventory, report: AutoscalerReport | undefined): SourceCoverage {
   const codes = { denied: "configmap_denied", absent: "not_published", error: "read_failed" };
-  const describe = (finding: Finding) =>
-    describeSource("autoscalerStatus", { ...finding, namespaces: ["kube-system"] });
+  const describe = (read: SourceState) => describeSource("autoscalerStatus", { ...read, namespaces: ["kube-system"] });
 
   if (report) return describe({ status: "available", observedAt: iso(report.at), itemCount: report.groups.length });
   const published = observed(inventory, autoscalerStatus);

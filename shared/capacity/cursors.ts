@@ -11,7 +11,7 @@ interface Position {
 
 const invalid = (why: string) => new DomainError("capacity_cursor_invalid", `${why} Start again without the cursor.`);
 
-/** `scope` is whatever tells this list from others: the cluster, the route and the filters. */
+/** `scope` identifies the list: the cluster, the route and the filters. */
 export const writeCursor = (scope: unknown, { version, index }: Position): string =>
   `${digest(scope)}-${version}-${index}`;
 
@@ -22,7 +22,7 @@ export function readCursor(scope: unknown, cursor: string): Position {
   return { version, index: Number(index) };
 }
 
-/** The cursor depends on the keys alone: were values in it, each metrics sample would end the paging. */
+/** The cursor depends only on the items' keys. If it depended on their values, each metrics sample would invalidate it. */
 export function pageOf<T>(
   all: readonly T[],
   keyOf: (item: T) => string,

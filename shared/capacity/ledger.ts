@@ -6,9 +6,9 @@ import { claimStage } from "../resources/karpenter/claim-stage.ts";
 import type { NodeClaim } from "../resources/karpenter/kinds.ts";
 import type { Node } from "../resources/node.ts";
 import type { Pod } from "../resources/pod.ts";
+import type { CapacityIndex } from "./capacity-index.ts";
 import { better, certaintyOf, ofDifference, weaker } from "./certainty.ts";
 import type { Certainty, Observation, Usage } from "./model/common.ts";
-import type { CapacityIndex } from "./survey.ts";
 
 export const observe = (
   { envelope }: CapacityIndex,
@@ -19,63 +19,63 @@ export const observe = (
 ): Observation => ({ resources: formatAmounts(amounts), certainty, sources, asOf: envelope.generatedAt, granularity });
 
 /** Cordoned, tainted and unready nodes count too: this is what exists, not what a new pod could use. */
-export function allocatableOf(survey: CapacityIndex, nodes: readonly Node[]): Observation | undefined {
-  const certainty = certaintyOf(survey.envelope.coverage.nodes);
+export function allocatableOf(index: CapacityIndex, nodes: readonly Node[]): Observation | undefined {
+  const certainty = certaintyOf(index.envelope.coverage.nodes);
   if (certainty === "unknown") return undefined;
   const sum = sumResources(nodes.map(({ allocatable }) => allocatable));
-  return observe(survey, sum, certainty, ["nodes.status.allocatable"]);
+  return observe(index, sum, certainty, ["nodes.status.allocatable"]);
 }
 
-/** The requests of pods that were picked by their node, which is only as sure as the list of nodes or of claims. */
-export function requestsOf(survey: CapacityIndex, pods: readonly Pod[] | undefined): Observation | undefined {
-  const { coverage } = survey.envelope;
+/** The pods were selected by their node, so the sum is only as certain as the list of nodes or of claims. */
+export function requestsOf(index: CapacityIndex, pods: readonly Pod[] | undefined): Observation | undefined {
+  const { coverage } = index.envelope;
   const placed = better(certaintyOf(coverage.nodes), certaintyOf(coverage.nodeClaims));
   if (!pods || placed === "unknown") return undefined;
   const sum = sumResources(pods.map(({ requests }) => requests));
-  return observe(survey, sum, weaker(certaintyOf(coverage.pods), placed), ["pods.spec.resources"]);
+  return observe(index, sum, weaker(certaintyOf(coverage.pods), placed), ["pods.spec.resources"]);
 }
 
-export function negativePriorityRequestsOf(survey: CapacityIndex, pods: readonly Pod[] = []): Observation | undefined {
+export function negativePriorityRequestsOf(index: CapacityIndex, pods: readonly Pod[] = []): Observation | undefined {
   const victims = pods.filter(({ placement }) => (placement.priority ?? 0) < 0);
-  const requests = victims.length > 0 ? requestsOf(survey, victims) : undefined;
+  const requests = victims.length > 0 ? requestsOf(index, victims) : undefined;
   return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
 }
 
-export const unallocated = (survey: CapacityIndex, allocatable: Observation, requests: Observation): Observation =>
+export const unallocated = (index: CapacityIndex, allocatable: Observation, requests: Observation): Observation =>
   observe(
-    survey,
+    index,
     subtractAmounts(parseAmounts(allocatable.resources), parseAmounts(requests.resources)),
     ofDifference(allocatable.certainty, requests.certainty),
     [...allocatable.sources, ...requests.sources],
     "aggregate_not_binpacked",
   );
 
-/** Claims on their way to being nodes. One that has a node is counted there. */
-export function inFlightOf(survey: CapacityIndex, claims: readonly NodeClaim[]): Observation | undefined {
+/** The capacity of claims that have no node yet. A claim with a node is counted as that node. */
+export function inFlightOf(index: CapacityIndex, claims: readonly NodeClaim[]): Observation | undefined {
   const coming = claims
     .filter((claim) => !["ready", "failed", "terminating"].includes(claimStage(claim)))
-    .filter((claim) => claim.nodeName === undefined && !survey.membership.nodeOf(claim));
+    .filter((claim) => claim.nodeName === undefined && !index.membership.nodeOf(claim));
   if (coming.length === 0) return undefined;
 
   const sized = coming.map(({ capacity }) => capacity).filter((capacity) => Object.keys(capacity).length > 0);
   const completeness = sized.length === coming.length ? "exact" : sized.length > 0 ? "lower_bound" : "unknown";
-  const certainty = weaker(certaintyOf(survey.envelope.coverage.nodeClaims), completeness);
-  return observe(survey, sumResources(sized), certainty, ["nodeclaims.status.capacity"]);
+  const certainty = weaker(certaintyOf(index.envelope.coverage.nodeClaims), completeness);
+  return observe(index, sumResources(sized), certainty, ["nodeclaims.status.capacity"]);
 }
 
 /** Utilization is over the sampled nodes only, so that a node with no sample does not read as idle. */
-export function usageOf(survey: CapacityIndex, nodes: readonly Node[]): Usage | undefined {
-  const covered = nodes.filter(({ name }) => survey.samples.has(name));
-  const samples = covered.map(({ name }) => survey.samples.get(name)).filter(isDefined);
-  const coveredAllocatable = allocatableOf(survey, covered);
+export function usageOf(index: CapacityIndex, nodes: readonly Node[]): Usage | undefined {
+  const covered = nodes.filter(({ name }) => index.samples.has(name));
+  const samples = covered.map(({ name }) => index.samples.get(name)).filter(isDefined);
+  const coveredAllocatable = allocatableOf(index, covered);
   if (samples.length === 0 || !coveredAllocatable) return undefined;
 
   const used = sumResources(samples.map(({ usage }) => usage));
   const certainty = weaker(coveredAllocatable.certainty, covered.length === nodes.length ? "exact" : "lower_bound");
   const oldest = samples.reduce((time, { sampledAt = time }) => Math.min(time, sampledAt), Number.POSITIVE_INFINITY);
-  const asOf = iso(Number.isFinite(oldest) ? oldest : survey.at);
+  const asOf = iso(Number.isFinite(oldest) ? oldest : index.at);
   return {
-    quantity: { ...observe(survey, used, certainty, ["metrics.k8s.io/nodes"]), asOf },
+    quantity: { ...observe(index, used, certainty, ["metrics.k8s.io/nodes"]), asOf },
     coveredNodes: covered.length,
     totalNodes: nodes.length,
     coveredAllocatable,

@@ -6,6 +6,7 @@ import { type Node, node } from "../resources/node.ts";
 import { isPending, type Pod } from "../resources/pod.ts";
 import { requireNodes } from "./access.ts";
 import { actionsOf } from "./actions.ts";
+import { type CapacityIndex, podsOn } from "./capacity-index.ts";
 import { certaintyOf } from "./certainty.ts";
 import { autoscalerCoverage } from "./coverage.ts";
 import { type NodeGroups, nodeGroupsOf } from "./groups/node-groups.ts";
@@ -17,7 +18,6 @@ import type { Scheduling } from "./model/ledger.ts";
 import type { AutoscalerGroup, GroupSummary, OverviewResponse, OverviewSummary } from "./model/overview.ts";
 import type { PoolDetail } from "./model/pools.ts";
 import { observed } from "./observed.ts";
-import { type CapacityIndex, podsOn } from "./survey.ts";
 import { bounded } from "./wire.ts";
 
 /** What is computed on each refresh. Its size follows the number of pools and groups, not of nodes or pods. */
@@ -31,29 +31,29 @@ export interface CapacitySnapshot {
   orphans: AutoscalerGroup[];
 }
 
-export function snapshotOf(survey: CapacityIndex): CapacitySnapshot {
-  const { envelope, inventory, membership } = survey;
+export function snapshotOf(index: CapacityIndex): CapacitySnapshot {
+  const { envelope, inventory, membership } = index;
   const nodeGroups = nodeGroupsOf(inventory, membership);
   const autoscaler = autoscalerCoverage(inventory, nodeGroups.report);
   if (envelope.state === "syncing") {
     return { envelope, autoscaler, summary: { actions: [], managers: [] }, pools: [], groups: [], orphans: [] };
   }
 
-  const pools = [...membership.pools.values()].map((members) => describePool(survey, members));
+  const pools = [...membership.pools.values()].map((members) => describePool(index, members));
   // Without the nodes, every group would read as empty and every child as an orphan.
   const { groups = [], orphans = [] } = observed(inventory, node) ? nodeGroups : {};
   return {
     envelope,
     autoscaler,
-    summary: summaryOf(survey, pools, nodeGroups),
+    summary: summaryOf(index, pools, nodeGroups),
     pools,
-    groups: groups.map((group) => summariseGroup(survey, group, autoscaler)),
+    groups: groups.map((group) => summariseGroup(index, group, autoscaler)),
     orphans,
   };
 }
 
-function summaryOf(survey: CapacityIndex, details: PoolDetail[], nodeGroups: NodeGroups): OverviewSummary {
-  const { inventory, membership, podsByNode, demand } = survey;
+function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: NodeGroups): OverviewSummary {
+  const { inventory, membership, podsByNode, demand } = index;
   const nodes = observed(inventory, node);
   const claims = observed(inventory, nodeClaim);
   const pools = observed(inventory, nodePool) && [...membership.pools.values()];
@@ -61,20 +61,20 @@ function summaryOf(survey: CapacityIndex, details: PoolDetail[], nodeGroups: Nod
   const pooledNames = pools?.flatMap((pool) => pool.nodeNames) ?? [];
   const pending = demand?.flatMap(({ pods }) => pods.filter(isPending));
 
-  const inFlightCapacity = inFlightOf(survey, pools ? pools.flatMap((pool) => pool.claims) : (claims ?? []));
+  const inFlightCapacity = inFlightOf(index, pools ? pools.flatMap((pool) => pool.claims) : (claims ?? []));
   const scheduling = (members: readonly Node[], pods: Pod[] | undefined): Scheduling => ({
-    scheduledRequests: requestsOf(survey, pods),
-    allocatable: allocatableOf(survey, members),
+    scheduledRequests: requestsOf(index, pods),
+    allocatable: allocatableOf(index, members),
     inFlightCapacity,
-    negativePriorityRequests: negativePriorityRequestsOf(survey, pods),
-    actualUsage: usageOf(survey, members),
+    negativePriorityRequests: negativePriorityRequestsOf(index, pods),
+    actualUsage: usageOf(index, members),
   });
 
   return {
     actions: actionsOf(details, demand),
-    aggregateDemand: pending && aggregateDemand(survey, pending),
-    scheduling: pools && scheduling(pooled, podsOn(survey, pooledNames)),
-    clusterScheduling: nodes?.length ? scheduling(nodes, podsOn(survey, podsByNode?.keys() ?? [])) : undefined,
+    aggregateDemand: pending && aggregateDemand(index, pending),
+    scheduling: pools && scheduling(pooled, podsOn(index, pooledNames)),
+    clusterScheduling: nodes?.length ? scheduling(nodes, podsOn(index, podsByNode?.keys() ?? [])) : undefined,
     claimStages: claims && countStages(claims),
     poolCount: pools?.length,
     claimCount: claims?.length,
@@ -87,10 +87,10 @@ function summaryOf(survey: CapacityIndex, details: PoolDetail[], nodeGroups: Nod
   };
 }
 
-function aggregateDemand(survey: CapacityIndex, pending: readonly Pod[]) {
+function aggregateDemand(index: CapacityIndex, pending: readonly Pod[]) {
   const sum = sumResources(pending.map(({ requests }) => requests));
-  const certainty = certaintyOf(survey.envelope.coverage.pods);
-  return observe(survey, sum, certainty, ["pods.spec.resources"], "aggregate_not_binpacked");
+  const certainty = certaintyOf(index.envelope.coverage.pods);
+  return observe(index, sum, certainty, ["pods.spec.resources"], "aggregate_not_binpacked");
 }
 
 const MOST_POOLS = 100;

@@ -11,7 +11,7 @@ export function gauge(name: string, help: string, samples: readonly MetricSample
   return lines.length > 0 ? `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${lines.join("")}` : "";
 }
 
-/** A sample for every state, so that no series comes and goes as the state changes. */
+/** A sample for every state, so that the set of series stays the same when the state changes. */
 export const stateSet = (labels: Labels, key: string, states: readonly string[], current: string): MetricSample[] =>
   states.map((state) => [{ ...labels, [key]: state }, state === current]);
 

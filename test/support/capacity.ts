@@ -1,12 +1,12 @@
 import { makeNode } from "../../cli/demo/objects.ts";
 import { demandList, memberList, poolDetail } from "../../shared/capacity/answers.ts";
+import { indexCapacity } from "../../shared/capacity/capacity-index.ts";
 import { DemandResponse } from "../../shared/capacity/model/demand.ts";
 import { MembersResponse } from "../../shared/capacity/model/members.ts";
 import { OverviewResponse } from "../../shared/capacity/model/overview.ts";
 import { PoolResponse } from "../../shared/capacity/model/pools.ts";
 import { DemandQuery, MembersQuery } from "../../shared/capacity/model/queries.ts";
 import { overviewOf, snapshotOf } from "../../shared/capacity/snapshot.ts";
-import { surveyOf } from "../../shared/capacity/survey.ts";
 import { inventoryOf } from "./inventory.ts";
 
 export const NOW = Date.parse("2027-03-01T12:00:00Z");
@@ -23,14 +23,17 @@ export function capacityOf(
   objects,
   { coverage = {}, namespaces = undefined, cluster = "prod", kinds = undefined } = {},
 ) {
-  const survey = surveyOf({ cluster, inventory: inventoryOf(objects.flat(), coverage, kinds), at: NOW }, namespaces);
-  const snapshot = snapshotOf(survey);
+  const index = indexCapacity(
+    { cluster, inventory: inventoryOf(objects.flat(), coverage, kinds), at: NOW },
+    namespaces,
+  );
+  const snapshot = snapshotOf(index);
   return {
     snapshot,
     overview: () => served(OverviewResponse, overviewOf(snapshot)),
     pool: (name) => served(PoolResponse, poolDetail(snapshot, name)).pool,
-    members: (name, query) => served(MembersResponse, memberList(survey, name, MembersQuery.parse(query))),
-    demand: (query = {}) => served(DemandResponse, demandList(survey, DemandQuery.parse(query))),
+    members: (name, query) => served(MembersResponse, memberList(index, name, MembersQuery.parse(query))),
+    demand: (query = {}) => served(DemandResponse, demandList(index, DemandQuery.parse(query))),
   };
 }
 

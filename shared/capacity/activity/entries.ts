@@ -10,7 +10,7 @@ import { type ActivityRecord, isProvisioning } from "./entry.ts";
 import { meaningOf } from "./events.ts";
 import { claimSteps, deletion, type LifecycleStep, poolSteps } from "./steps.ts";
 
-/** What one refresh adds to the activity log, oldest first. A first read is reconstructed from what is there. */
+/** What one refresh adds to the activity log, oldest first. On the first read, entries are reconstructed from the objects. */
 export function activityRecordsOf(inventory: Inventory, changes: Changes, now: number): ActivityRecord[] {
   const stepsOf = <R extends ResourceRecord>(kind: Kind<R>): Change<R>[] =>
     changes.continuity(kind) === "initial"

@@ -7,10 +7,10 @@ import { isProvisioning, type LoggedEntry } from "./entry.ts";
 
 const MOST_EVIDENCE = 20;
 
-/** An episode before it is worded, which is enough to filter, count and page by. */
-export interface Thread extends Pick<Episode, "type" | "state" | "pool" | "claim" | "node"> {
+/** The entries of one episode. This is enough to filter, count and page, so only one page's episodes are described. */
+export interface EpisodeGroup extends Pick<Episode, "type" | "state" | "pool" | "claim" | "node"> {
   key: string;
-  /** The highest of its entries'. */
+  /** The highest sequence number among its entries. */
   sequence: number;
   /** Oldest first. */
   entries: LoggedEntry[];
@@ -18,20 +18,20 @@ export interface Thread extends Pick<Episode, "type" | "state" | "pool" | "claim
   decisive: LoggedEntry;
 }
 
-/** Whatever order evidence arrives in, success outranks a failure, and a failure a deletion with no known cause. */
+/** The first of these that any entry has is the episode's state, whatever order the entries arrived in. */
 const PRECEDENCE: ActivityState[] = ["completed", "failed", "ended", "open"];
 const TERMINAL: ActivityState[] = ["completed", "failed", "ended"];
 
 const idOf = ({ uid, ref }: ResourceIdentity) => uid ?? `${ref.kind}/${ref.name}`;
 
-/** Newest first. All that is known of one claim's provisioning is one episode; anything else is one on its own. */
-export function threadsOf(log: readonly LoggedEntry[]): Thread[] {
-  // An event can outlive its claim, and then cannot tell the pool itself.
+/** Newest first. The entries about one claim's provisioning form one episode. Every other entry is its own. */
+export function groupIntoEpisodes(log: readonly LoggedEntry[]): EpisodeGroup[] {
+  // An event about a deleted claim names no pool, so the pool is taken from the claim's other entries.
   const pools = new Map(log.filter(({ pool }) => pool).map(({ subject, pool }) => [idOf(subject), pool]));
   const groups = groupBy(log, (entry) =>
     isProvisioning(entry) && entry.claim ? `provision/${idOf(entry.claim)}` : entry.key,
   );
-  const threads = [...groups].flatMap(([key, members]) => {
+  const episodes = [...groups].flatMap(([key, members]) => {
     const entries = sortBy(
       members,
       ({ at }) => at,
@@ -51,10 +51,10 @@ export function threadsOf(log: readonly LoggedEntry[]): Thread[] {
       node: entries.findLast(({ node }) => node)?.node,
     };
   });
-  return sortBy(threads, ({ sequence }) => -sequence);
+  return sortBy(episodes, ({ sequence }) => -sequence);
 }
 
-export function describeThread({ key, type, state, pool, claim, node, entries, decisive }: Thread): Episode {
+export function describeEpisode({ key, type, state, pool, claim, node, entries, decisive }: EpisodeGroup): Episode {
   const start = entries.reduce((time, { at, since = at }) => Math.min(time, at, since), decisive.at);
   const end = TERMINAL.includes(state) ? decisive.at : undefined;
   const kept = entries.length > MOST_EVIDENCE ? [...entries.slice(0, 1), ...entries.slice(1 - MOST_EVIDENCE)] : entries;

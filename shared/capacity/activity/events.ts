@@ -64,7 +64,7 @@ export const STEP_FAILURES = {
 
 const FAILED = /fail|error/i;
 
-/** For reasons that a later Karpenter adds. Wording can suggest trouble, but is never taken for success. */
+/** Guesses at a reason that is not listed above. A guess may report trouble, but never success. */
 const HINTS: [RegExp[], Meaning][] = [
   [[/launch/i, FAILED], STEP_FAILURES.Launched],
   [[/regist(er|ration)/i, FAILED], STEP_FAILURES.Registered],

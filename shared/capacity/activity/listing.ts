@@ -7,18 +7,18 @@ import { type ActivityAggregate, type ActivityGap, type ActivityResponse, Eviden
 import type { Unserved } from "../model/envelope.ts";
 import type { ActivityQuery } from "../model/queries.ts";
 import type { LoggedEntry } from "./entry.ts";
-import { describeThread, type Thread, threadsOf } from "./episodes.ts";
+import { describeEpisode, type EpisodeGroup, groupIntoEpisodes } from "./episodes.ts";
 
 export const ACTIVITY_RETENTION = { entries: 10_000, age: 30 * DAY };
 
 export interface ActivityLog {
   /** Sixteen hex digits, which change when the log starts afresh. */
   epoch: string;
-  /** When the observation that is still retained began. */
+  /** The start of the period that the log still covers. */
   startedAt: number;
   /** In order of sequence. */
   entries: readonly LoggedEntry[];
-  /** When it was noticed that steps may have been missed. */
+  /** The times at which a relist showed that steps may have been missed. */
   gaps: readonly number[];
 }
 
@@ -36,9 +36,9 @@ export function activityList(
   const cursorGap = gapOf(cursorStatus, log, cursor, reading.at);
 
   const isLogged = envelope.state === "available";
-  const threads = isLogged && !cursorGap ? threadsOf(log.entries).filter(matches(query)) : [];
-  const rest = threads.filter(
-    (thread) => thread.type === (type ?? thread.type) && (!from || thread.sequence < from.index),
+  const episodes = isLogged && !cursorGap ? groupIntoEpisodes(log.entries).filter(matches(query)) : [];
+  const rest = episodes.filter(
+    (episode) => episode.type === (type ?? episode.type) && (!from || episode.sequence < from.index),
   );
   const last = rest.length > limit ? rest[limit - 1] : undefined;
 
@@ -52,7 +52,7 @@ export function activityList(
   return {
     ...envelope,
     coverage: { ...envelope.coverage, ...(isLogged && sources) },
-    items: rest.slice(0, limit).map(describeThread),
+    items: rest.slice(0, limit).map(describeEpisode),
     page: {
       hasMore: last !== undefined,
       nextCursor: last && writeCursor(scope, { version: log.epoch, index: last.sequence }),
@@ -68,7 +68,7 @@ export function activityList(
       retention: RETENTION,
       gaps: cursorGap ? [...missed, cursorGap] : missed,
     },
-    aggregate: isLogged && !from ? aggregateOf(threads) : undefined,
+    aggregate: isLogged && !from ? aggregateOf(episodes) : undefined,
   };
 }
 
@@ -80,7 +80,7 @@ const RETENTION = {
 
 type CursorStatus = ActivityResponse["cursorStatus"];
 
-/** A cursor is given out only when older episodes remain, so if none does now, they were evicted. */
+/** A cursor is given out only when older episodes remain, so finding none means that they have been evicted since. */
 function statusOf(
   { version, index }: { version: string; index: number },
   { epoch, entries }: ActivityLog,
@@ -103,19 +103,19 @@ function gapOf(
 
 function matches(query: ActivityQuery) {
   const since = parseTime(query.since) ?? Number.NEGATIVE_INFINITY;
-  return (thread: Thread) =>
-    (["pool", "claim", "node"] as const).every((role) => !query[role] || thread[role]?.ref.name === query[role]) &&
-    thread.entries.some(({ at }) => at >= since);
+  return (episode: EpisodeGroup) =>
+    (["pool", "claim", "node"] as const).every((role) => !query[role] || episode[role]?.ref.name === query[role]) &&
+    episode.entries.some(({ at }) => at >= since);
 }
 
-function aggregateOf(threads: readonly Thread[]): ActivityAggregate {
+function aggregateOf(episodes: readonly EpisodeGroup[]): ActivityAggregate {
   const byType: ActivityAggregate["byType"] = {};
-  for (const { type, state } of threads) {
+  for (const { type, state } of episodes) {
     const counts = byType[type] ?? { total: 0, byState: {} };
     byType[type] = {
       total: counts.total + 1,
       byState: { ...counts.byState, [state]: (counts.byState[state] ?? 0) + 1 },
     };
   }
-  return { total: threads.length, byType };
+  return { total: episodes.length, byType };
 }

@@ -1,22 +1,22 @@
 import type { Precursor } from "../../incidents/model.ts";
 import { type Interval, iso } from "../../lib/time.ts";
 import type { LoggedEntry } from "./entry.ts";
-import { describeThread, type Thread, threadsOf } from "./episodes.ts";
+import { describeEpisode, type EpisodeGroup, groupIntoEpisodes } from "./episodes.ts";
 
 const MOST_PRECURSORS = 10;
 
-/** What took capacity away during a period, or kept it from coming. Newest first. */
+/** The episodes in a period that removed capacity or failed to add it. Newest first. */
 export function precursorsIn(log: readonly LoggedEntry[], { start, end }: Interval, cluster: string): Precursor[] {
-  return threadsOf(log)
-    .filter((thread) => couldHurt(thread) && thread.decisive.at >= start && thread.decisive.at <= end)
+  return groupIntoEpisodes(log)
+    .filter((episode) => couldHurt(episode) && episode.decisive.at >= start && episode.decisive.at <= end)
     .slice(0, MOST_PRECURSORS)
-    .map((thread) => {
-      const { id, summary } = describeThread(thread);
-      return { type: "capacity", id, cluster, at: iso(thread.decisive.at), summary };
+    .map((episode) => {
+      const { id, summary } = describeEpisode(episode);
+      return { type: "capacity", id, cluster, at: iso(episode.decisive.at), summary };
     });
 }
 
-function couldHurt({ type, state, decisive }: Thread): boolean {
+function couldHurt({ type, state, decisive }: EpisodeGroup): boolean {
   if (decisive.guessed) return false;
   if (type === "provision") return state === "failed" || state === "blocked" || state === "ended";
   return state !== "blocked";

@@ -9,7 +9,7 @@ import type { ResourceRecord } from "../../resources/kind.ts";
 import type { ActivityRecord, Meaning } from "./entry.ts";
 import { READY, STEP_FAILURES } from "./events.ts";
 
-/** Something that happened to one object. `tag` tells it from the object's other steps. */
+/** Something that happened to one object. `tag` distinguishes it from the object's other steps. */
 export type LifecycleStep = Meaning & Pick<ActivityRecord, "at" | "since" | "reason" | "message"> & { tag?: string };
 
 const CREATED: Meaning = { type: "provision", state: "open", code: "nodeclaim_created" };
@@ -45,7 +45,7 @@ function claimDeletion(claim: NodeClaim, now: number): LifecycleStep[] {
   return outcomeOf(claim, now) ? [gone] : [{ ...ABANDONED, at: now }, gone];
 }
 
-/** An object does not say when it finally went, so that is dated from the refresh that saw it. */
+/** Kubernetes does not record when a deletion finished, so it gets the time of the refresh that noticed it. */
 export const deletion = ({ deletedAt }: ResourceRecord, code: string, now: number): LifecycleStep => ({
   type: "termination",
   state: "completed",

@@ -3,12 +3,12 @@ import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
 import { digest } from "../../lib/hash.ts";
 import { iso } from "../../lib/time.ts";
 import { type Pod, pod } from "../../resources/pod.ts";
+import type { CapacityIndex } from "../capacity-index.ts";
 import { issueMembers } from "../karpenter/issues.ts";
 import { POOL_LABEL } from "../labels.ts";
 import { observe } from "../ledger.ts";
 import type { Issue } from "../model/common.ts";
 import type { DemandGroup, DemandState, DemandSummary, PoolEvaluation, SchedulerReason } from "../model/demand.ts";
-import type { CapacityIndex } from "../survey.ts";
 import { bounded, identityOf, subjectRefOf } from "../wire.ts";
 import type { Demand } from "./grouping.ts";
 import { causesOf } from "./scheduler-reasons.ts";
@@ -40,13 +40,13 @@ export function summariseDemand(demand: readonly Demand[]): DemandSummary {
 }
 
 /** `onlyPool` narrows the evaluations, and leaves the state as it is. */
-export function describeDemand(survey: CapacityIndex, demand: Demand, onlyPool?: string): DemandGroup {
+export function describeDemand(index: CapacityIndex, demand: Demand, onlyPool?: string): DemandGroup {
   const { owner, pods, sample, state } = demand;
   const [shown, podsMeta] = bounded(
     sortBy(pods, ({ name }) => name),
     MOST_LISTED,
   );
-  const [schedulerReasons, schedulerReasonsMeta] = bounded(reasonsOf(pods, survey.at), MOST_REASONS);
+  const [schedulerReasons, schedulerReasonsMeta] = bounded(reasonsOf(pods, index.at), MOST_REASONS);
   const schedulingSignature = describeSignature(sample);
   const sources = ["pod.effectiveRequests"];
   const total = sumResources(pods.map(({ requests }) => requests));
@@ -54,21 +54,21 @@ export function describeDemand(survey: CapacityIndex, demand: Demand, onlyPool?:
     id: demandId(demand),
     fingerprint: fingerprint(demand.key),
     owner: subjectRefOf(owner),
-    pods: shown.map((member) => identityOf(survey.inventory, pod, member)),
+    pods: shown.map((member) => identityOf(index.inventory, pod, member)),
     podsMeta,
     namespace: sample.namespace ?? "",
-    firstSeen: earliest(pods, ({ createdAt }) => createdAt, survey.at),
-    lastSeen: iso(survey.at),
+    firstSeen: earliest(pods, ({ createdAt }) => createdAt, index.at),
+    lastSeen: iso(index.at),
     podCount: pods.length,
     nominatedPodCount: pods.filter(({ nominatedNodeName }) => nominatedNodeName).length || undefined,
-    perPodRequests: observe(survey, parseAmounts(sample.requests), "exact", sources),
-    aggregateRequests: observe(survey, total, "exact", sources, "aggregate_not_binpacked"),
+    perPodRequests: observe(index, parseAmounts(sample.requests), "exact", sources),
+    aggregateRequests: observe(index, total, "exact", sources, "aggregate_not_binpacked"),
     schedulingSignature,
     state,
     schedulerReasons,
     schedulerReasonsMeta,
     ...describeEvaluations(demand.evaluate().filter(({ pool }) => pool.name === (onlyPool ?? pool.name))),
-    issues: constraintsOf(sample).some(({ key }) => key === POOL_LABEL) ? issuesOf(survey, demand) : [],
+    issues: constraintsOf(sample).some(({ key }) => key === POOL_LABEL) ? issuesOf(index, demand) : [],
   };
 }
 
@@ -114,10 +114,10 @@ function reasonsOf(pods: readonly Pod[], now: number): SchedulerReason[] {
   );
 }
 
-function issuesOf(survey: CapacityIndex, { owner, pods }: Demand): Issue[] {
+function issuesOf(index: CapacityIndex, { owner, pods }: Demand): Issue[] {
   const refused = pods.filter(({ unscheduled }) => unscheduled?.reason === "Unschedulable");
   if (refused.length === 0) return [];
-  const members = refused.map((member) => identityOf(survey.inventory, pod, member).ref);
+  const members = refused.map((member) => identityOf(index.inventory, pod, member).ref);
   const issue: Issue = {
     id: digest([owner, "Unschedulable"]),
     severity: "warning",
@@ -128,8 +128,8 @@ function issuesOf(survey: CapacityIndex, { owner, pods }: Demand): Issue[] {
     ...subjectRefOf(owner),
     reason: "Unschedulable",
     message: refused[0]?.unscheduled?.message,
-    first_seen: earliest(refused, waitingSince, survey.at),
-    last_seen: iso(survey.at),
+    first_seen: earliest(refused, waitingSince, index.at),
+    last_seen: iso(index.at),
     capacity_relevant: true,
     affected: { pods: refused.length },
   };

@@ -14,9 +14,9 @@ interface Platform {
   name: string;
   label: string;
   prefix: string;
-  /** The cluster autoscaler, unless named. */
+  /** Defaults to the cluster autoscaler. */
   manager?: Manager;
-  /** The contract vouches for the way that this manager's groups are matched to nodes. */
+  /** Radar's capacity contract lists this platform's matching of groups to nodes as validated. */
   validated?: boolean;
 }
 
@@ -58,7 +58,7 @@ export interface NodeGroup {
 export interface NodeGroups {
   groups: NodeGroup[];
   unattributed: Node[];
-  /** The autoscaler's groups that have no nodes to be recognised by. */
+  /** The autoscaler's groups that could not be matched to a node group, because they have no nodes. */
   orphans: AutoscalerGroup[];
   report?: AutoscalerReport;
 }

@@ -2,20 +2,20 @@ import { sortBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
 import { readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady } from "../../resources/node.ts";
+import { type CapacityIndex, podsOn } from "../capacity-index.ts";
 import { allocatableOf, requestsOf } from "../ledger.ts";
 import type { SourceCoverage } from "../model/envelope.ts";
 import type { AutoscalerGroup, GroupSummary, ManagerSummary } from "../model/overview.ts";
-import { type CapacityIndex, podsOn } from "../survey.ts";
 import { bounded } from "../wire.ts";
 import type { AutoscalerReport } from "./autoscaler-report.ts";
 import { childTotal, KARPENTER, managerOf, type NodeGroup, type NodeGroups } from "./node-groups.ts";
 
 const MOST_CHILDREN = 32;
 
-export function summariseGroup(survey: CapacityIndex, group: NodeGroup, autoscaler: SourceCoverage): GroupSummary {
+export function summariseGroup(index: CapacityIndex, group: NodeGroup, autoscaler: SourceCoverage): GroupSummary {
   const { id, name, platform, nodes } = group;
   const manager = managerOf(group);
-  const allocatable = allocatableOf(survey, nodes);
+  const allocatable = allocatableOf(index, nodes);
   const names = nodes.map((member) => member.name);
   const [children, childrenMeta] = bounded(group.children, MOST_CHILDREN);
   return {
@@ -27,7 +27,7 @@ export function summariseGroup(survey: CapacityIndex, group: NodeGroup, autoscal
     nodeCount: nodes.length,
     readyNodeCount: nodes.filter(isReady).length,
     allocatable,
-    scheduledRequests: allocatable && requestsOf(survey, podsOn(survey, names)),
+    scheduledRequests: allocatable && requestsOf(index, podsOn(index, names)),
     scaling: platform === KARPENTER ? [poolScaling(group)] : groupScaling(group, autoscaler),
     children,
     childrenMeta,
@@ -71,7 +71,7 @@ function karpenter(groups: NodeGroup[]): ManagerSummary {
   return { ...summary, status: "unknown", detail: "Not every pool's readiness is known" };
 }
 
-/** The report's age is not held against it: the autoscaler may leave an unchanged status alone for hours. */
+/** An old report is not treated as a fault: the autoscaler may leave an unchanged status alone for hours. */
 function autoscaler(groups: NodeGroup[], report: AutoscalerReport): ManagerSummary {
   const managers = groups.map(managerOf);
   const hosted = (["gke_autoscaler", "aks_autoscaler"] as const).find((manager) => managers.includes(manager));

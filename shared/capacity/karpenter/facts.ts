@@ -47,7 +47,7 @@ const GPU_KEY =
   /^(karpenter\.k8s\.aws\/instance-gpu-|karpenter\.azure\.com\/sku-gpu-|nvidia\.com\/gpu\.|cloud\.google\.com\/gke-accelerator$)/;
 const MACHINE_KEY = /\/(instance-(type|family|category)|sku-(name|family))$/;
 const ACCELERATED_MACHINE = /^((p|g|trn|inf|dl)(\d|$)|(a2|a3|a4|a4x)(-|$)|Standard_N|N[A-Z]*$)/;
-/** Google's shared-core machine, which would pass for Amazon's G series. */
+/** Google's shared-core machine, whose name looks like one of Amazon's G series of GPU machines. */
 const NOT_ACCELERATED = "g1-small";
 
 function asksForAccelerator({ key, operator, values = [] }: Requirement): boolean {

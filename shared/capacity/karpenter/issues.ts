@@ -42,7 +42,7 @@ export const POOL_ISSUES = {
 };
 type Reason = keyof typeof POOL_ISSUES;
 
-interface Finding {
+interface PoolProblem {
   reason: Reason;
   message: string;
   since?: string;
@@ -54,23 +54,23 @@ const IN_PROGRESS = /^(Progressing|Reconciling|AwaitingReconciliation|Pending|Cr
 const MOST_ISSUE_MEMBERS = 10;
 
 export function poolIssues({ pool, claims }: PoolMembers, nodeClass: ClassLookup, now: number): Issue[] {
-  const findings = [
+  const problems = [
     fromCondition("NodePoolNotReady", currentCondition(pool, "Ready")),
     fromCondition("NodePoolNodeRegistrationUnhealthy", currentCondition(pool, "NodeRegistrationHealthy")),
-    classFinding(pool, nodeClass),
-    claimFinding(claims),
+    classProblem(pool, nodeClass),
+    claimProblem(claims),
   ];
-  return findings.filter(isDefined).map((finding) => toIssue(pool, finding, now));
+  return problems.filter(isDefined).map((problem) => toIssue(pool, problem, now));
 }
 
-function fromCondition(reason: Reason, condition: Condition | undefined, lead = ""): Finding | undefined {
+function fromCondition(reason: Reason, condition: Condition | undefined, lead = ""): PoolProblem | undefined {
   if (condition?.status !== "False" || IN_PROGRESS.test(condition.reason ?? "")) return undefined;
   return { reason, message: lead + explain(condition), since: condition.lastTransitionTime };
 }
 
 const explain = ({ type, status, reason, message }: Condition) => message || reason || `${type} is ${status}`;
 
-function classFinding(pool: NodePool, lookup: ClassLookup): Finding | undefined {
+function classProblem(pool: NodePool, lookup: ClassLookup): PoolProblem | undefined {
   const { state, record } = lookup;
   const reference = classReference(pool, lookup);
   if (!reference) return undefined;
@@ -81,7 +81,7 @@ function classFinding(pool: NodePool, lookup: ClassLookup): Finding | undefined 
   return { reason: "NodeClassKindNotInstalled", message: `The cluster does not serve ${kind}.${group}` };
 }
 
-function claimFinding(claims: readonly NodeClaim[]): Finding | undefined {
+function claimProblem(claims: readonly NodeClaim[]): PoolProblem | undefined {
   const failed = claims.filter((claim) => claimStage(claim) === "failed");
   const conditions = failed.map(failedCondition).filter(isDefined);
   const [first] = sortBy(conditions, ({ lastTransitionTime = "" }) => lastTransitionTime);
@@ -95,7 +95,7 @@ function claimFinding(claims: readonly NodeClaim[]): Finding | undefined {
   );
 }
 
-function toIssue(pool: NodePool, { reason, message, since, members }: Finding, now: number): Issue {
+function toIssue(pool: NodePool, { reason, message, since, members }: PoolProblem, now: number): Issue {
   const onset = iso(parseTime(since));
   return {
     id: digest([pool.name, reason]),

@@ -4,10 +4,10 @@ import { isDefined, unique } from "../../lib/collections.ts";
 import { claimStage } from "../../resources/karpenter/claim-stage.ts";
 import { type NodeClaim, nodeClaim } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
+import { type CapacityIndex, podsOn } from "../capacity-index.ts";
 import { allocatableOf, observe, requestsOf, usageOf } from "../ledger.ts";
 import type { Observation } from "../model/common.ts";
 import type { MemberType, PoolMember } from "../model/members.ts";
-import { type CapacityIndex, podsOn } from "../survey.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
 import type { Workload } from "../workloads.ts";
 import type { PoolMembers } from "./membership.ts";
@@ -16,27 +16,27 @@ import { attribute, traitsOf } from "./pools.ts";
 const MOST_WORKLOAD_NODES = 50;
 
 /** A pool may have thousands of members, so only those on the page asked for are described. */
-export function listMembers(survey: CapacityIndex, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
-  if (type === "node") return nodes.map((each) => ({ key: each.name, describe: () => nodeMember(survey, each) }));
-  if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(survey, each) }));
-  return survey.byWorkload(podsOn(survey, nodeNames) ?? []).map((workload) => ({
+export function listMembers(index: CapacityIndex, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
+  if (type === "node") return nodes.map((each) => ({ key: each.name, describe: () => nodeMember(index, each) }));
+  if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(index, each) }));
+  return index.byWorkload(podsOn(index, nodeNames) ?? []).map((workload) => ({
     // A space sorts before any character of a name, so this orders by each field in turn.
     key: [workload.owner.group, workload.owner.kind, workload.owner.namespace, workload.owner.name].join(" "),
-    describe: () => workloadMember(survey, workload),
+    describe: () => workloadMember(index, workload),
   }));
 }
 
 const perNode = (observation: Observation): Observation => ({ ...observation, granularity: "per_node" });
 
-export function nodeMember(survey: CapacityIndex, member: Node): PoolMember {
+export function nodeMember(index: CapacityIndex, member: Node): PoolMember {
   const ready = findCondition(member.conditions, "Ready")?.status;
-  const pods = podsOn(survey, [member.name]);
-  const allocatable = allocatableOf(survey, [member]);
-  const requests = requestsOf(survey, pods);
-  const usage = usageOf(survey, [member]);
+  const pods = podsOn(index, [member.name]);
+  const allocatable = allocatableOf(index, [member]);
+  const requests = requestsOf(index, pods);
+  const usage = usageOf(index, [member]);
   return {
     type: "node",
-    resource: identityOf(survey.inventory, node, member),
+    resource: identityOf(index.inventory, node, member),
     node: {
       ready: ready === "True" || ready === "False" ? ready === "True" : undefined,
       cordoned: member.cordoned,
@@ -54,30 +54,30 @@ export function nodeMember(survey: CapacityIndex, member: Node): PoolMember {
   };
 }
 
-function claimMember(survey: CapacityIndex, claim: NodeClaim): PoolMember {
-  const machine = survey.membership.nodeOf(claim);
+function claimMember(index: CapacityIndex, claim: NodeClaim): PoolMember {
+  const machine = index.membership.nodeOf(claim);
   const capacity = parseAmounts(claim.capacity);
   return {
     type: "claim",
-    resource: identityOf(survey.inventory, nodeClaim, claim),
+    resource: identityOf(index.inventory, nodeClaim, claim),
     claim: {
       stage: claimStage(claim),
       conditions: conditionsOf(claim.conditions),
       nodeName: claim.nodeName,
-      node: machine && identityOf(survey.inventory, node, machine),
-      capacity: capacity.size > 0 ? observe(survey, capacity, "exact", ["nodeclaims.status.capacity"]) : undefined,
+      node: machine && identityOf(index.inventory, node, machine),
+      capacity: capacity.size > 0 ? observe(index, capacity, "exact", ["nodeclaims.status.capacity"]) : undefined,
     },
   };
 }
 
-function workloadMember(survey: CapacityIndex, workload: Workload): PoolMember {
-  const { inventory } = survey;
+function workloadMember(index: CapacityIndex, workload: Workload): PoolMember {
+  const { inventory } = index;
   const names = unique(workload.pods.map(({ nodeName }) => nodeName).filter(isDefined)).sort();
   const [shown, nodesMeta] = bounded(names, MOST_WORKLOAD_NODES);
   const nodes = shown.map((name) => identityOf(inventory, node, inventory.get(node, name) ?? { name }));
   return {
     type: "workload",
     resource: { ref: subjectRefOf(workload.owner) },
-    workload: { ...attribute(survey, workload), nodes, nodesMeta },
+    workload: { ...attribute(index, workload), nodes, nodesMeta },
   };
 }

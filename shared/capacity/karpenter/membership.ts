@@ -44,7 +44,7 @@ export function membershipOf(inventory: Inventory): Membership {
   const poolByNode = new Map(nodes.map((member) => [member.name, poolOf(member)]));
   const claimsByPool = groupBy(claims, poolOf);
   const orphanedClaims = claimsByPool.get(undefined) ?? [];
-  // A claim overrules the node's label, and one with a pool overrules an orphan.
+  // A node's pool comes from its claim before its label, and from a claim with a pool before an orphaned one.
   for (const claim of [...orphanedClaims, ...claims.filter(poolOf)]) {
     const name = nodeOf(claim)?.name ?? claim.nodeName;
     if (name) poolByNode.set(name, poolOf(claim));

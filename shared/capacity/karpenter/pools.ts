@@ -6,13 +6,13 @@ import { countStages } from "../../resources/karpenter/claim-stage.ts";
 import { nodeClaim, nodePool, readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady, type Node, node } from "../../resources/node.ts";
 import type { Pod } from "../../resources/pod.ts";
+import { type CapacityIndex, podsOn } from "../capacity-index.ts";
 import { limitHeadroom } from "../groups/ceilings.ts";
 import { ARCHITECTURE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from "../labels.ts";
 import { allocatableOf, inFlightOf, observe, requestsOf, unallocated, usageOf } from "../ledger.ts";
 import type { CapacityLedger, NodeCounts } from "../model/ledger.ts";
 import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model/pools.ts";
 import { observed } from "../observed.ts";
-import { type CapacityIndex, podsOn } from "../survey.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
 import type { Workload } from "../workloads.ts";
 import { classReference, findClass } from "./classes.ts";
@@ -23,14 +23,14 @@ import type { PoolMembers } from "./membership.ts";
 const MOST_BUCKETS = 20;
 const MOST_WORKLOADS = 10;
 
-export function describePool(survey: CapacityIndex, members: PoolMembers): PoolDetail {
-  const { inventory } = survey;
+export function describePool(index: CapacityIndex, members: PoolMembers): PoolDetail {
+  const { inventory } = index;
   const { pool, claims, nodes, nodeNames } = members;
   const nodeClass = findClass(inventory, pool);
   const { kind, record } = nodeClass;
   const reference = classReference(pool, nodeClass);
-  const pods = podsOn(survey, nodeNames);
-  const ledger = ledgerOf(survey, members, pods);
+  const pods = podsOn(index, nodeNames);
+  const ledger = ledgerOf(index, members, pods);
   return {
     resource: identityOf(inventory, nodePool, pool),
     generation: pool.generation ?? 0,
@@ -51,8 +51,8 @@ export function describePool(survey: CapacityIndex, members: PoolMembers): PoolD
     claims: observed(inventory, nodeClaim) && countStages(claims),
     nodes: observed(inventory, node) && countNodes(nodes),
     composition: observed(inventory, node) && compositionOf(nodes),
-    workloads: pods && ledger.scheduledRequests && workloadsOf(survey, members, pods),
-    issues: poolIssues(members, nodeClass, survey.at),
+    workloads: pods && ledger.scheduledRequests && workloadsOf(index, members, pods),
+    issues: poolIssues(members, nodeClass, index.at),
     facts: factsOf(pool),
   };
 }
@@ -66,25 +66,21 @@ export function summarisePool(detail: PoolDetail): PoolSummary {
 const LIMITS = "nodepool.spec.limits";
 const PROVISIONED = "nodepool.status.resources";
 
-function ledgerOf(
-  survey: CapacityIndex,
-  { pool, claims, nodes }: PoolMembers,
-  pods: Pod[] | undefined,
-): CapacityLedger {
+function ledgerOf(index: CapacityIndex, { pool, claims, nodes }: PoolMembers, pods: Pod[] | undefined): CapacityLedger {
   const limits = parseAmounts(pool.limits);
   const headroom = limitHeadroom(pool);
-  const allocatable = allocatableOf(survey, nodes);
-  const scheduledRequests = requestsOf(survey, pods);
+  const allocatable = allocatableOf(index, nodes);
+  const scheduledRequests = requestsOf(index, pods);
   return {
-    configuredLimit: limits.size > 0 ? observe(survey, limits, "exact", [LIMITS]) : undefined,
-    provisioned: pool.provisioned && observe(survey, parseAmounts(pool.provisioned), "exact", [PROVISIONED]),
+    configuredLimit: limits.size > 0 ? observe(index, limits, "exact", [LIMITS]) : undefined,
+    provisioned: pool.provisioned && observe(index, parseAmounts(pool.provisioned), "exact", [PROVISIONED]),
     allocatable,
     scheduledRequests,
-    inFlightCapacity: inFlightOf(survey, claims),
-    actualUsage: usageOf(survey, nodes),
+    inFlightCapacity: inFlightOf(index, claims),
+    actualUsage: usageOf(index, nodes),
     aggregateUnallocatedRequests:
-      allocatable && scheduledRequests && unallocated(survey, allocatable, scheduledRequests),
-    limitHeadroom: headroom && observe(survey, headroom, "exact", [LIMITS, PROVISIONED]),
+      allocatable && scheduledRequests && unallocated(index, allocatable, scheduledRequests),
+    limitHeadroom: headroom && observe(index, headroom, "exact", [LIMITS, PROVISIONED]),
     limitPressure: limitPressureOf(pool),
   };
 }
@@ -128,15 +124,15 @@ function compositionOf(nodes: readonly Node[]): Composition {
   };
 }
 
-export const attribute = (survey: CapacityIndex, { owner, pods }: Workload): Attribution => ({
+export const attribute = (index: CapacityIndex, { owner, pods }: Workload): Attribution => ({
   owner: subjectRefOf(owner),
   podCount: pods.length,
-  requests: requestsOf(survey, pods),
+  requests: requestsOf(index, pods),
 });
 
-function workloadsOf(survey: CapacityIndex, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
+function workloadsOf(index: CapacityIndex, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
   const workloads = sortBy(
-    survey.byWorkload(pods),
+    index.byWorkload(pods),
     (workload) => -workload.pods.length,
     ({ key }) => key,
   );
@@ -144,8 +140,8 @@ function workloadsOf(survey: CapacityIndex, { pool }: PoolMembers, pods: Pod[]):
   return {
     scheduledPodCount: pods.length,
     workloadCount: workloads.length,
-    topScheduled: top.map((workload) => attribute(survey, workload)),
+    topScheduled: top.map((workload) => attribute(index, workload)),
     topScheduledMeta,
-    pendingEligibleGroupCount: survey.demand?.filter(({ eligiblePools }) => eligiblePools.has(pool.name)).length ?? 0,
+    pendingEligibleGroupCount: index.demand?.filter(({ eligiblePools }) => eligiblePools.has(pool.name)).length ?? 0,
   };
 }

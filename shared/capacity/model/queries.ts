@@ -22,7 +22,7 @@ const page = (usual: number, most: number) => ({
         .max(most),
     )
     .default(usual),
-  // Joined, a repeated cursor is refused like any other malformed one.
+  // A repeated cursor is joined into one string, which is then refused as malformed.
   cursor: joined,
 });
 

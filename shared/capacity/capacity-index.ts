@@ -8,24 +8,24 @@ import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
 import { observed } from "./observed.ts";
 import { type Workload, workloadGrouper } from "./workloads.ts";
 
-/** A reading, indexed once for every capacity answer. What was not observed is undefined. */
+/** A cluster snapshot with the indexes that all capacity answers share. What was not observed is undefined. */
 export interface CapacityIndex extends ClusterSnapshot {
   envelope: Unserved<CapacityEnvelope>;
   membership: Membership;
   samples: ReadonlyMap<string, NodeSample>;
-  /** The pods that hold room, by the name of their node. */
+  /** The scheduled, unfinished pods, by the name of their node. */
   podsByNode?: ReadonlyMap<string, readonly Pod[]>;
   demand?: readonly Demand[];
   byWorkload(pods: readonly Pod[]): Workload[];
 }
 
 /** `namespaces` narrows the pods, and never the nodes. */
-export function surveyOf(reading: ClusterSnapshot, namespaces?: readonly string[]): CapacityIndex {
-  const { inventory } = reading;
-  const envelope = envelopeOf(reading);
+export function indexCapacity(snapshot: ClusterSnapshot, namespaces?: readonly string[]): CapacityIndex {
+  const { inventory } = snapshot;
+  const envelope = envelopeOf(snapshot);
   const samples = new Map(observed(inventory, nodeMetrics)?.map((sample) => [sample.name, sample]));
-  const survey = {
-    ...reading,
+  const index = {
+    ...snapshot,
     envelope,
     samples,
     membership: membershipOf(inventory),
@@ -33,7 +33,7 @@ export function surveyOf(reading: ClusterSnapshot, namespaces?: readonly string[
   };
 
   const all = observed(inventory, pod);
-  if (!all) return survey;
+  if (!all) return index;
   const wanted = new Set(namespaces);
   const pods = namespaces ? all.filter(({ namespace = "" }) => wanted.has(namespace)) : all;
   if (namespaces) {
@@ -43,8 +43,8 @@ export function surveyOf(reading: ClusterSnapshot, namespaces?: readonly string[
   }
 
   const { podsByNode, unbound } = sortPods(pods);
-  const pools = observed(inventory, nodePool) && survey.membership;
-  return { ...survey, podsByNode, demand: demandOf(survey.byWorkload(unbound), inventory, pools) };
+  const pools = observed(inventory, nodePool) && index.membership;
+  return { ...index, podsByNode, demand: demandOf(index.byWorkload(unbound), inventory, pools) };
 }
 
 function sortPods(pods: readonly Pod[]) {
@@ -53,7 +53,7 @@ function sortPods(pods: readonly Pod[]) {
   for (const member of pods) {
     if (isFinished(member)) continue;
     if (member.nodeName === undefined) {
-      // More nodes do not help a DaemonSet's pod, which is tied to one.
+      // More nodes do not help a DaemonSet's pod, because it can run on only one node.
       if (member.deletedAt === undefined && !isDaemon(member)) unbound.push(member);
       continue;
     }
