@@ -1,9 +1,13 @@
+import * as z from "zod";
+import { plainMessage } from "../shared/lib/validation.ts";
 import { app } from "./app.ts";
 import type { Env } from "./env.ts";
 import { journalOf } from "./objects.ts";
 
 export { Collector } from "./collector/collector.ts";
 export { Journal } from "./journal/journal.ts";
+
+z.config({ customError: plainMessage });
 
 export default {
   fetch: app.fetch,

@@ -7,7 +7,7 @@ export const useComponents = (): PublicComponent[] => useList("/api/components")
 
 interface Props {
   ids: string[];
-  components: PublicComponent[];
+  components: (PublicComponent & { public?: boolean })[];
 }
 
 export const ComponentTags = ({ ids, components }: Props) => (
@@ -24,6 +24,11 @@ export function ComponentChoices({ ids, components }: Props) {
     ...ids.map((id) => [id, id] as const),
     ...components.map(({ id, name }) => [id, name] as const),
   ]);
-  const options = [...names].map(([value, label]) => ({ value, label }));
+  const hidden = new Set(components.filter((component) => component.public === false).map(({ id }) => id));
+  const options = [...names].map(([value, label]) => ({
+    value,
+    label,
+    note: hidden.has(value) ? "private" : undefined,
+  }));
   return <Choices label="Affected components" name="components" options={options} initial={ids} />;
 }

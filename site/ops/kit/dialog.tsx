@@ -1,24 +1,52 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, createContext } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+/** What a form tells the dialog around it. */
+interface FormState {
+  /** A write is under way. Closing the dialog would not stop it, so the dialog stays. */
+  busy?: boolean;
+  /** It holds something that would be lost with it. */
+  edited?: boolean;
+}
+
+export const DialogContext = createContext<FormState | undefined>(undefined);
 
 interface DialogProps {
   title: string;
-  onClose: () => void;
+  /** A dialog that is not open keeps its content, unseen. */
+  open?: boolean;
+  /** Called when the reader closes it with Escape or the back gesture. */
+  onDismiss: (form: FormState) => void;
   children: ComponentChildren;
 }
 
-/** Open for as long as it is rendered. The browser traps the focus, and gives it back. */
-export function Dialog({ title, onClose, children }: DialogProps) {
+/** The browser traps the focus while it is open, and gives it back. */
+export function Dialog({ title, open = true, onDismiss, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
+  const form = useRef<FormState>({}).current;
   useLayoutEffect(() => {
     const element = dialog.current;
-    element?.showModal();
+    if (open) element?.showModal();
     return () => element?.close();
-  }, []);
+  }, [open]);
+
+  // Escape can always be refused as a key. Of two back gestures a page may refuse only the first, so the second is undone.
+  const closed = () => {
+    if (!open || dialog.current?.open) return;
+    if (form.busy) dialog.current?.showModal();
+    else onDismiss(form);
+  };
   return (
-    <dialog ref={dialog} class="card" aria-label={title} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class="card"
+      aria-label={title}
+      onKeyDown={(event) => form.busy && event.key === "Escape" && event.preventDefault()}
+      onCancel={(event) => form.busy && event.preventDefault()}
+      onClose={closed}
+    >
       <h2>{title}</h2>
-      {children}
+      <DialogContext.Provider value={form}>{children}</DialogContext.Provider>
     </dialog>
   );
 }
@@ -30,17 +58,21 @@ interface DialogButtonProps {
   children: (close: () => void) => ComponentChildren;
 }
 
+/** `close` discards what was typed. Escape is too easy to press for that, so the button then brings the text back. */
 export function DialogButton({ label, title = label, primary, children }: DialogButtonProps) {
-  const [open, setOpen] = useState(false);
-  const close = () => setOpen(false);
+  const [state, setState] = useState<"closed" | "open" | "put-aside">("closed");
   return (
     <>
-      <button type="button" class={primary ? "button primary" : "button"} onClick={() => setOpen(true)}>
+      <button type="button" class={primary ? "button primary" : "button"} onClick={() => setState("open")}>
         {label}
       </button>
-      {open && (
-        <Dialog title={title} onClose={close}>
-          {children(close)}
+      {state !== "closed" && (
+        <Dialog
+          title={title}
+          open={state === "open"}
+          onDismiss={({ edited }) => setState(edited ? "put-aside" : "closed")}
+        >
+          {children(() => setState("closed"))}
         </Dialog>
       )}
     </>

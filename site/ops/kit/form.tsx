@@ -1,62 +1,109 @@
 import type { ComponentChildren, TargetedSubmitEvent } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Mark } from "../../../shared/public/views/parts/mark.tsx";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
+import { DialogContext } from "./dialog.tsx";
 import type { Option } from "./filters.tsx";
-import { toRequestError } from "./request.ts";
+import { type FormValues, readFields } from "./form-values.ts";
+import { readerZone, zoneChoices } from "./local-time.ts";
+import { rewordRefusal } from "./refusals.ts";
+import { type RequestError, toRequestError } from "./request.ts";
 import { Callout } from "./states.tsx";
+import { formatTime } from "./time.tsx";
+import { reloadAll } from "./use-data.ts";
 
-export interface FormValues {
-  text(name: string): string;
-  /** The value of a `Choices` or a select, whose options are all of type `T`. */
-  choice<T extends string>(name: string): T;
-  all(name: string): string[];
-  checked(name: string): boolean;
-}
-
-const read = (data: FormData): FormValues => ({
-  text: (name) => String(data.get(name) ?? "").trim(),
-  choice: <T,>(name: string) => data.get(name) as T,
-  all: (name) => data.getAll(name).map(String),
-  checked: (name) => data.has(name),
-});
+export type { FormValues };
 
 interface FormProps {
   submit: string;
   onSubmit: (fields: FormValues) => Promise<unknown>;
   onCancel?: () => void;
   danger?: boolean;
+  /** The current version of what the form edits. `fields.version` is the one that its author saw. */
+  version?: number;
+  /** How it stands now, shown when someone else has changed it meanwhile. */
+  latest?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-/** Submits once at a time. A refusal is shown in the server's words, and what was typed stays. */
-export function Form({ submit, onSubmit, onCancel, danger, children }: FormProps) {
-  const [state, setState] = useState<{ busy?: true; problem?: string }>({});
+const controlNamed = (form: HTMLFormElement, name: string) => form.querySelector<HTMLElement>(`[name="${name}"]`);
+
+/** Words a refusal for this form, and moves the focus to the first field that it names. */
+function pointAtRefusal(form: HTMLFormElement, { message }: RequestError): string {
+  const timeZone = new FormData(form).get("timeZone")?.toString();
+  const { text, fields } = rewordRefusal(message, {
+    labelOf: (name) =>
+      controlNamed(form, name)?.closest(".field, .choices")?.querySelector("b, legend")?.textContent ?? undefined,
+    formatTime: (at) => formatTime(at, "brief", timeZone),
+  });
+  if (fields[0]) controlNamed(form, fields[0])?.focus();
+  return text;
+}
+
+/** Submits once at a time, and then reloads the page's data. After a refusal, what was typed stays. */
+export function Form({ submit, onSubmit, onCancel, danger, version, latest, children }: FormProps) {
+  const [{ busy, problem, conflict }, setState] = useState<{ busy?: true; problem?: string; conflict?: true }>({});
+  const element = useRef<HTMLFormElement>(null);
+  const dialog = useContext(DialogContext);
+  const initial = useRef(new FormData());
+  useLayoutEffect(() => {
+    initial.current = new FormData(element.current ?? undefined);
+  }, []);
+
+  // A dialog hides the page, so its author has seen only the version at which it opened. A form on the page is read
+  // beside the current version until its author starts typing. After a conflict, `latest` shows the current one.
+  const seen = useRef(dialog && version);
+  const noteEdit = () => {
+    seen.current ??= version;
+    // A typed confirmation is not worth keeping: it should be given afresh.
+    if (dialog) dialog.edited = !danger;
+  };
+
   const handle = async (event: TargetedSubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
-    if (state.busy) return;
+    if (busy) return;
+    const form = event.currentTarget;
     setState({ busy: true });
+    if (dialog) dialog.busy = true;
     try {
-      await onSubmit(read(new FormData(event.currentTarget)));
+      await onSubmit(readFields(new FormData(form), initial.current, conflict ? version : (seen.current ?? version)));
+      seen.current = undefined;
       setState({});
-    } catch (error) {
-      setState({ problem: toRequestError(error).message });
+      reloadAll();
+    } catch (thrown) {
+      const error = toRequestError(thrown);
+      if (error.code === "edited_meanwhile") {
+        await reloadAll();
+        seen.current = undefined;
+        setState({ conflict: true });
+      } else {
+        setState({ problem: pointAtRefusal(form, error) });
+      }
     }
+    if (dialog) dialog.busy = false;
   };
+
   return (
-    <form class="form" method="post" onSubmit={handle}>
+    <form ref={element} class="form" method="post" onSubmit={handle} onInput={noteEdit}>
       {children}
       <div class="actions">
-        {state.problem && <Callout tone="bad">{state.problem}</Callout>}
-        <button type="submit" class={danger ? "button danger" : "button primary"} aria-disabled={state.busy}>
+        {problem && <Callout tone="bad">{problem}</Callout>}
+        {conflict && (
+          <Callout tone="bad" title="This was changed while you were writing.">
+            Nothing was saved, and your text is kept. If it still holds, press “{submit}” again.
+            {latest && <div>{latest}</div>}
+          </Callout>
+        )}
+        <button type="submit" class={danger ? "button danger" : "button primary"} aria-disabled={busy}>
           {submit}
         </button>
         {onCancel && (
-          <button type="button" class="button" onClick={onCancel}>
+          <button type="button" class="button" disabled={busy} onClick={onCancel}>
             Cancel
           </button>
         )}
+        {busy && onCancel && <small role="status">Sent. It can no longer be cancelled.</small>}
       </div>
     </form>
   );
@@ -77,7 +124,7 @@ export function Field({ label, hint, children }: { label: string; hint?: string;
 interface ChoicesProps {
   label: string;
   name: string;
-  options: (Option & { tone?: Tone })[];
+  options: (Option & { tone?: Tone; note?: string })[];
   /** One value makes radio buttons, and a list makes checkboxes. */
   initial: string | string[];
 }
@@ -101,6 +148,7 @@ export function Choices({ label, name, options, initial }: ChoicesProps) {
             defaultChecked={chosen.includes(option.value)}
           />
           {option.label}
+          {option.note && <small>{option.note}</small>}
           {option.tone && <Mark tone={option.tone} />}
         </label>
       ))}
@@ -116,3 +164,17 @@ export function Check({ label, name, initial }: { label: string; name: string; i
     </label>
   );
 }
+
+/** Starts on the reader's zone unless another is given. Times in a refusal are then shown in the chosen zone. */
+export const TimeZoneField = ({ initial = readerZone() }: { initial?: string }) => {
+  const [zones] = useState(() => zoneChoices(initial));
+  return (
+    <Field label="Time zone">
+      <select name="timeZone">
+        {zones.map((zone) => (
+          <option key={zone}>{zone}</option>
+        ))}
+      </select>
+    </Field>
+  );
+};

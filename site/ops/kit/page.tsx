@@ -20,7 +20,7 @@ export function SignedIn({ children }: { children: ComponentChildren }) {
     <>
       {children}
       {current.state === "expired" && (
-        <Dialog title="Your session has ended" onClose={giveUp}>
+        <Dialog title="Your session has ended" onDismiss={giveUp}>
           <SignInForm />
         </Dialog>
       )}

@@ -14,12 +14,15 @@ export class RequestError extends Error {
 }
 
 export const toRequestError = (error: unknown): RequestError =>
-  error instanceof RequestError ? error : new RequestError(0, "unexpected", String(error));
+  error instanceof RequestError
+    ? error
+    : new RequestError(0, "unexpected", error instanceof Error ? error.message : String(error));
 
 /** Fires `refused` on each 401, so that the page can ask for a token again. */
 export const credentials = new EventTarget();
 
 const TIMEOUT = 60_000;
+const UNKNOWN_OUTCOME = "It may have received this all the same. Trying again without a change is safe.";
 
 /** A template tag that encodes each value: url`/ops/cluster?name=${name}`. */
 export const url = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
@@ -51,24 +54,49 @@ async function refusal(response: Response): Promise<RequestError> {
     : new RequestError(response.status, "unexpected", `The server answered ${response.status}. Try again.`);
 }
 
-function noAnswer(): never {
-  throw new RequestError(0, "offline", "Fleetlamp did not answer. Check your connection.");
-}
-
 /** Sends a string as it is, and any other body as JSON. */
-async function send(method: Method, address: string, body?: unknown) {
+async function send(method: Method, address: string, body?: unknown, headers: Record<string, string> = {}) {
+  const noAnswer = (): never => {
+    const advice = method === "GET" ? "Check your connection." : UNKNOWN_OUTCOME;
+    throw new RequestError(0, "offline", `Fleetlamp did not answer. ${advice}`);
+  };
   const isJson = body !== undefined && typeof body !== "string";
   const response = await fetch(address, {
     method,
-    headers: isJson ? { "Content-Type": "application/json" } : {},
+    headers: isJson ? { ...headers, "Content-Type": "application/json" } : headers,
     body: typeof body === "string" ? body : JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT),
   }).catch(noAnswer);
-  if (response.status === 401) credentials.dispatchEvent(new Event("refused"));
+  // The API's own message tells a program which header to send, which is no help to a person.
+  if (response.status === 401 && address !== "/api/session") {
+    credentials.dispatchEvent(new Event("refused"));
+    throw new RequestError(401, "unauthorized", "Your session had ended. Once you have signed in, try again.");
+  }
   if (!response.ok) throw await refusal(response);
   const text = await response.text().catch(noAnswer);
   if (response.status === 204) return undefined;
   return response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : text;
+}
+
+/** The POSTs that may have been stored although no answer said so, by their content. */
+const unconfirmed = new Map<string, { key: string; body: unknown }>();
+
+/** A second try of the same content repeats the first, with its `Idempotency-Key`, so that it is stored only once. */
+async function post(address: string, body: unknown) {
+  // If the first try was stored, it raised the version that the page has since loaded. That is no new content.
+  const content = JSON.stringify([address, isObject(body) ? { ...body, version: undefined } : body]);
+  // `crypto.randomUUID` is missing from pages that are served over plain HTTP.
+  const attempt = unconfirmed.get(content) ?? { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), body };
+  unconfirmed.set(content, attempt);
+  try {
+    const answer = await send("POST", address, attempt.body, { "Idempotency-Key": attempt.key });
+    unconfirmed.delete(content);
+    return answer;
+  } catch (error) {
+    // These come only after the server has looked the key up, so they prove that no earlier try was stored.
+    if ([400, 404, 409].includes(toRequestError(error).status)) unconfirmed.delete(content);
+    throw error;
+  }
 }
 
 /**
@@ -81,7 +109,8 @@ export function request<M extends Method, P extends PathFor<M>>(
   ...[input]: InputArgument<M, P>
 ): Promise<RouteOutput<M, P>> {
   const { body, ...parameters }: { body?: unknown } = input ?? {};
-  return send(method, addressFor(path, parameters), body);
+  const address = addressFor(path, parameters);
+  return method === "POST" ? post(address, body) : send(method, address, body);
 }
 
 /** Follows a list's cursor for up to `pages` pages, and joins their items under the last page's other fields. */

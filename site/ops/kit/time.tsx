@@ -9,14 +9,16 @@ setInterval(() => {
   clock.value = Date.now();
 }, 5000);
 
-export const formatTime = (at: Moment, style: Parameters<typeof dateFormat>[0] = "brief"): string =>
-  dateFormat(style, undefined, locale).format(new Date(at));
+export const formatTime = (at: Moment, style: Parameters<typeof dateFormat>[0] = "brief", timeZone?: string): string =>
+  dateFormat(style, timeZone, locale).format(new Date(at));
 
-/** A time, or a span of time, in the reader's zone. */
-export function LocalTime({ at, until }: { at: Moment; until?: Moment }) {
+/** A time, or a span of time, in the reader's zone unless another is given. */
+export function LocalTime({ at, until, timeZone }: { at: Moment; until?: Moment; timeZone?: string }) {
   return (
     <time dateTime={new Date(at).toISOString()} title={formatTime(at, "full")}>
-      {until ? dateFormat("brief", undefined, locale).formatRange(new Date(at), new Date(until)) : formatTime(at)}
+      {until
+        ? dateFormat("brief", timeZone, locale).formatRange(new Date(at), new Date(until))
+        : formatTime(at, "brief", timeZone)}
     </time>
   );
 }

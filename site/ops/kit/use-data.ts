@@ -20,6 +20,9 @@ const cache = new QueryClient({
 });
 cache.mount();
 
+/** Loads everything on the page again, as after a write. */
+export const reloadAll = (): Promise<void> => cache.invalidateQueries();
+
 /** Loads now, then again every so often while the tab is in view. Components that use the same `key` share one request. */
 export function usePolling<T>(key: string, load: () => Promise<T>): Data<T> {
   const { data, error, dataUpdatedAt, refetch } = useQuery(
