@@ -49,7 +49,7 @@ async function storeEvent(c: Context<HookEnv>, type: DeploymentSource, body: unk
 async function storeAlerts(c: Context<HookEnv>, body: unknown): Promise<Delivery> {
   const count = await receiveAlerts(c.env, c.var.webhook, body);
   await publishWrite(c);
-  const summary = `${count} of its alerts ${count === 1 ? "has" : "have"} a fleetlamp_component label.`;
+  const summary = `${count} of its alerts ${count === 1 ? "has" : "have"} a fleetlamp_component label or labels that a component lists under alerts.`;
   const delivery: Delivery = { at: iso(Date.now()), outcome: count > 0 ? "stored" : "ignored", summary };
   await journalOf(c.env).deployments.noteDelivery(c.var.webhook.name, delivery);
   return delivery;

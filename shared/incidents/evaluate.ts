@@ -1,8 +1,9 @@
 import { isFailing, STATUS_WORDS, type Status, worse } from "../lib/status.ts";
 import { advanceComponent, type ComponentState, type ForcedStatus, holdsUntil } from "../status/component-state.ts";
 import { type Assessment, assessComponents } from "../status/components.ts";
-import type { Damping } from "../status/damping.ts";
+import type { Damping, DampingState } from "../status/damping.ts";
 import type { ComponentReport, Override } from "../status/model.ts";
+import { dampRegions, regionStatuses } from "../status/regions.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 import { imposedStatus, type StoredIncident } from "./incidents.ts";
@@ -18,6 +19,7 @@ export interface EvaluationState {
 
 export interface EvaluatedComponent extends Assessment {
   status: Status;
+  regions?: ComponentReport["regions"];
   /** What open manual incidents impose. It holds even when all observation has gone stale. */
   imposed?: Status;
   override?: Override;
@@ -42,6 +44,8 @@ export function evaluateComponents(fleet: FleetSnapshot, stored: EvaluationState
       now,
       config.damping,
     );
+    if (assessment.regionSamples)
+      state.regions = dampRegions(stored.states.get(id)?.regions, assessment.regionSamples, state.at, config.damping);
 
     const incidents = stored.openIncidents.filter((incident) => incident.components.includes(id));
     const statuses = incidents.flatMap((incident) => imposedStatus(incident) ?? []);
@@ -55,7 +59,8 @@ export function evaluateComponents(fleet: FleetSnapshot, stored: EvaluationState
         : window
           ? `In the maintenance window "${window.title}"`
           : dampedReason(assessment, state);
-    return { ...assessment, status, reason, imposed, override, state, closed };
+    const regions = state.regions && regionStatuses(state.regions, mask?.status, override ? undefined : imposed);
+    return { ...assessment, status, regions, reason, imposed, override, state, closed };
   });
 }
 
@@ -82,6 +87,9 @@ export function nextStatusChange(
 ): number {
   const times = [
     ...components.flatMap(({ state }) => [holdsUntil(state) + 1, dampingEnds(state, fleet.config.damping)]),
+    ...components
+      .flatMap(({ state }) => state.regions ?? [])
+      .map(({ state }) => dampingEnds(state, fleet.config.damping)),
     ...stored.maintenance.flatMap(({ start, end }) => [Date.parse(start), Date.parse(end)]),
     ...fleet.alerts.map(({ expiresAt }) => expiresAt),
   ];
@@ -91,7 +99,7 @@ export function nextStatusChange(
   );
 }
 
-function dampingEnds({ failure, observed, at }: ComponentState, { fail, recover }: Damping): number {
+function dampingEnds({ failure, observed, at }: DampingState, { fail, recover }: Damping): number {
   if (!failure || observed === "unknown") return 0;
   return failure.recovery ? at + recover - failure.recovery.goodMs : at + fail - failure.badMs;
 }
@@ -105,6 +113,7 @@ export function componentReport(component: EvaluatedComponent): ComponentReport 
     group,
     description,
     status,
+    regions: component.regions,
     asReported,
     capacity,
     public: component.public,

@@ -59,12 +59,14 @@ export function publicModel(source: PublicSource): PublicModel {
     expiresAt,
     observedAt,
     collectingUntil,
-    components: shown.map(({ id, name, group, description, status, asReported, capacity, state, imposed }, index) => ({
-      component: { id, name, group, description, status, asReported, capacity },
-      freshUntil: holdsUntil(state),
-      whenStale: worse("unknown", imposed ?? "unknown"),
-      history: histories[index] ?? [],
-    })),
+    components: shown.map(
+      ({ id, name, group, description, status, regions, asReported, capacity, state, imposed }, index) => ({
+        component: { id, name, group, description, status, regions, asReported, capacity },
+        freshUntil: holdsUntil(state),
+        whenStale: worse("unknown", imposed ?? "unknown"),
+        history: histories[index] ?? [],
+      }),
+    ),
     incidents: incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? [])),
     maintenance: maintenanceThatFits(maintenance, publishedAt),
   };

@@ -41,9 +41,9 @@ export function viewAt(model: PublicModel, config: Config, now: number): PublicV
 }
 
 function componentAt({ component, freshUntil, whenStale }: Entry, now: number): PublicComponent {
-  return now <= freshUntil
-    ? component
-    : { ...component, status: whenStale, capacity: undefined, asReported: undefined };
+  if (now <= freshUntil) return component;
+  const regions = component.regions?.map(({ name }) => ({ name, status: whenStale }));
+  return { ...component, status: whenStale, regions, capacity: undefined, asReported: undefined };
 }
 
 /** An incident that names no component still belongs on the banner. */

@@ -54,3 +54,16 @@ export const node = defineKind({
 export type Node = RecordOf<typeof node>;
 
 export const isReady = ({ conditions }: Node): boolean => findCondition(conditions, "Ready")?.status === "True";
+
+/** The cloud provider says that its machine is stopped. */
+export const isShutDown = (each: Node): boolean =>
+  !isReady(each) && each.taints.some(({ key }) => key === "node.cloudprovider.kubernetes.io/shutdown");
+
+/** A virtual kubelet stands for a container service, and reports a quota or a made-up figure as its size. */
+export const isVirtual = ({ labels = {}, taints }: Node): boolean =>
+  labels.type === "virtual-kubelet" ||
+  labels["liqo.io/type"] === "virtual-node" ||
+  taints.some(({ key }) => key === "virtual-kubelet.io/provider");
+
+/** Percentages, history and the forecast count only these nodes, and only the pods on them. */
+export const isCapacity = (each: Node): boolean => !isVirtual(each) && !isShutDown(each);

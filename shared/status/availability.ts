@@ -36,28 +36,28 @@ export function judgeCheck(result: CheckResult | undefined, clock: Clock): Targe
 
 /** One object in one cluster. The first rule that matches decides. */
 export function judgeObject(
-  sighting: LastSeenTarget | undefined,
+  seen: LastSeenTarget | undefined,
   report: ClusterReport | undefined,
   thresholds: Thresholds,
   clock: Clock,
 ): TargetVerdict {
   if (!report) return unknownBecause("The cluster has not been read");
-  const lastSeen = sighting && asSeen(sighting, thresholds, clock.now);
+  const verdict = seen && asSeen(seen, thresholds, clock.now);
 
   if (report.error !== undefined && !isStale(report.at, clock)) {
     const down = (reason: string): TargetVerdict => ({ state: "down", reason, asOf: report.at });
     if (report.probe?.up === false) return down("The cluster is unreachable, and its probe fails");
-    if (lastSeen?.state === "down") return down("The cluster is unreachable, and this was last seen down");
+    if (verdict?.state === "down") return down("The cluster is unreachable, and this was last seen down");
   }
-  if (!sighting || !lastSeen) return unknownBecause(report.error ?? "Not read yet");
-  if (sighting.unreadable) return unknownBecause(sighting.unreadable);
-  if (isStale(sighting.asOf, clock)) return unknownBecause(`The data is stale. ${report.error ?? ""}`.trim());
+  if (!seen || !verdict) return unknownBecause(report.error ?? "Not read yet");
+  if (seen.unreadable) return unknownBecause(seen.unreadable);
+  if (isStale(seen.asOf, clock)) return unknownBecause(`The data is stale. ${report.error ?? ""}`.trim());
   if (report.controllersStopped) return unknownBecause("The controller manager has stopped, so the status is frozen");
-  return { ...lastSeen, asOf: sighting.asOf };
+  return { ...verdict, asOf: seen.asOf };
 }
 
-function asSeen(sighting: LastSeenTarget, thresholds: Thresholds, now: number): TargetVerdict {
-  const { presence, replicas, scaleUp, verdict } = sighting;
+function asSeen(seen: LastSeenTarget, thresholds: Thresholds, now: number): TargetVerdict {
+  const { presence, replicas, scaleUp, verdict } = seen;
   if (presence === "unseen") return unknownBecause("It has never been seen");
   if (presence === "deleted") return { state: "down", reason: "It was deleted" };
   if (!replicas) {
@@ -69,11 +69,15 @@ function asSeen(sighting: LastSeenTarget, thresholds: Thresholds, now: number): 
   if (desired === 0) return { state: "up", reason: "Scaled to zero", idle: true };
   const reason = `${available} of ${desired} available`;
   const state = stateOfShare(replicas, thresholds);
+  const isScalingUp = scaleUp && now - scaleUp.since < SCALE_UP_GRACE && available >= scaleUp.available;
+  // It serves nothing yet, so it stays idle and does not hide the outage of another target.
+  if (isScalingUp && scaleUp.desired === 0 && available === 0)
+    return { state: "up", reason: `${reason}, starting from zero`, idle: true };
   if (state === "up" || available === 0) return { state, reason };
   if (maxUnavailable !== undefined && desired - available <= maxUnavailable) {
     return { state: "up", reason: `${reason}, within what its rollout allows` };
   }
-  if (scaleUp && now - scaleUp.since < SCALE_UP_GRACE && available >= scaleUp.available) {
+  if (isScalingUp) {
     // Judged against the size it had, so that a scale-up never hides a failure that was there before.
     return {
       state: stateOfShare({ desired: scaleUp.desired, available }, thresholds),

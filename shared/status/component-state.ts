@@ -1,6 +1,7 @@
 import { isFailing, type Status } from "../lib/status.ts";
 import { duration } from "../lib/time.ts";
 import { type Damping, type DampingState, damp, type StatusSample } from "./damping.ts";
+import type { Region } from "./regions.ts";
 import type { StatusSpan } from "./uptime.ts";
 
 /** A status set by a maintenance window or an override. It is shown in place of what is observed. */
@@ -22,6 +23,8 @@ export interface ComponentState extends DampingState {
   held: StatusSpan[];
   /** An incident was opened for the current failure. If a person resolves or deletes it, no second one opens. */
   reported?: boolean;
+  /** Set with `byRegion`. */
+  regions?: Region[];
 }
 
 /** Applies one evaluation to a component's state. Returns the new state, and the spans of history that ended. */

@@ -2,44 +2,49 @@ import type { ComponentConfig } from "../config/config.ts";
 import { slug } from "../config/values.ts";
 import { groupBy, sortBy } from "../lib/collections.ts";
 import { type Status, worse } from "../lib/status.ts";
+import { alertFinder } from "./alerts.ts";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "./availability.ts";
 import { mayJoin } from "./last-seen.ts";
 import type { ComponentReport, PublicComponent } from "./model.ts";
 import { publishedClusters } from "./published-clusters.ts";
+import { assessRegions, type RegionSample } from "./regions.ts";
 import { rollUp } from "./rollup.ts";
 import { type FleetSnapshot, oldest, type TargetResult, targetResults } from "./targets.ts";
 
 const MOST_DISCOVERED_COMPONENTS = 200;
 
 /** A component, wherever it was defined, with the state of each of its targets. */
-export interface ComponentTargets extends Omit<PublicComponent, "status"> {
+export interface ComponentTargets extends Omit<PublicComponent, "status" | "regions"> {
   public: boolean;
   incidents: ComponentConfig["incidents"];
   origin: ComponentReport["origin"];
   findings: TargetResult[];
+  /** Only for a component from the config: its settings, and those of its targets that joined by annotation. */
+  configured?: { settings: ComponentConfig; joined: TargetResult[] };
 }
 
-export interface Assessment extends ComponentTargets {
+export interface Assessment extends Omit<ComponentTargets, "configured"> {
   observed: Status;
   reason: string;
   /** When the oldest observation behind it goes stale. */
   freshUntil: number;
+  /** Set with `byRegion`. */
+  regionSamples?: RegionSample[];
 }
 
-/** What each component's targets and alerts say right now, before any damping. */
-export function assessComponents(scene: FleetSnapshot): Assessment[] {
-  const firing = scene.alerts.filter(({ expiresAt }) => expiresAt > scene.now);
-  const byText = groupBy(firing, ({ component }) => component);
-  const bySlug = groupBy(firing, ({ component }) => slug(component));
-  // As `answersTo`, by look-up: in a storm there are thousands of alerts.
-  const alertsOn = ({ id, name }: ComponentTargets) =>
-    firing.length === 0 ? [] : [byText.get(id), bySlug.get(id), bySlug.get(slug(name))].flatMap((each) => each ?? []);
+const MANUAL = { status: "operational", reason: "It is manual, and nobody has reported a problem" } as const;
 
-  return componentsOf(scene).map((subject) => {
-    const { status, reason } = rollUp(subject.findings);
-    const freshUntil = (oldest(subject.findings) ?? scene.now) + scene.staleAfter;
-    const assessment = { ...subject, observed: status, reason, freshUntil };
-    for (const alert of alertsOn(subject)) {
+/** What each component's targets and alerts say right now, before any damping. */
+export function assessComponents(fleet: FleetSnapshot): Assessment[] {
+  const alertsOn = alertFinder(fleet);
+  return componentsOf(fleet).map(({ configured, ...subject }) => {
+    const { status, reason } = configured?.settings.manual ? MANUAL : rollUp(subject.findings);
+    const freshUntil = (oldest(subject.findings) ?? fleet.now) + fleet.staleAfter;
+    const alerts = alertsOn(subject);
+    const assessment: Assessment = { ...subject, observed: status, reason, freshUntil };
+    if (configured?.settings.byRegion)
+      assessment.regionSamples = assessRegions(configured.settings, configured.joined, alerts, fleet);
+    for (const alert of alerts) {
       if (worse(assessment.observed, alert.status) !== assessment.observed) {
         Object.assign(assessment, { observed: alert.status, reason: `The alert ${alert.name} is firing` });
       }
@@ -51,23 +56,33 @@ export function assessComponents(scene: FleetSnapshot): Assessment[] {
 export const answersTo = ({ id, name }: { id: string; name: string }, wanted: string): boolean =>
   id === wanted || id === slug(wanted) || slug(name) === slug(wanted);
 
-function componentsOf(scene: FleetSnapshot): ComponentTargets[] {
-  const joiners = groupBy(joinersOf(scene), ({ joins }) => slug(joins.component));
+function componentsOf(fleet: FleetSnapshot): ComponentTargets[] {
+  const joiners = groupBy(joinersOf(fleet), ({ joins }) => slug(joins.component));
   const joined = (key: string, thresholds: Thresholds) =>
     (joiners.get(key) ?? []).flatMap(({ ref, cluster }) =>
-      targetResults({ ref, clusters: [cluster], decisive: false }, thresholds, scene),
+      targetResults({ ref, clusters: [cluster], decisive: false }, thresholds, fleet),
     );
 
-  const configured = scene.config.components.map((component): ComponentTargets => {
+  const configured = fleet.config.components.map((component): ComponentTargets => {
     const { id, name, group, description, incidents, discover, targets } = component;
-    const findings = targets.flatMap((target) => targetResults(target, component, scene));
+    const findings = targets.flatMap((target) => targetResults(target, component, fleet));
     const annotated = discover ? [...new Set([id, slug(name)])].flatMap((key) => joined(key, component)) : [];
     const isNew = (finding: TargetResult) =>
       !findings.some(({ name, cluster }) => name === finding.name && cluster === finding.cluster);
-    findings.push(...annotated.filter(isNew));
-    return { id, name, group, description, incidents, public: component.public, origin: "config", findings };
+    const added = annotated.filter(isNew);
+    return {
+      id,
+      name,
+      group,
+      description,
+      incidents,
+      public: component.public,
+      origin: "config",
+      findings: [...findings, ...added],
+      configured: { settings: component, joined: added },
+    };
   });
-  const clusters = publishedClusters(scene);
+  const clusters = publishedClusters(fleet);
 
   // An annotation never takes over, or publishes, a name that the operator has defined.
   const taken = new Set([...configured, ...clusters].flatMap(({ id, name }) => [id, slug(name)]));

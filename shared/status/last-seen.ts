@@ -5,6 +5,8 @@ import { hasLabels } from "../kubernetes/selectors.ts";
 import { HOUR, MINUTE } from "../lib/time.ts";
 import { type Inventory, recordKey } from "../resources/inventory.ts";
 import { healthOf, type Kind, kindKey, type Replicas, type ResourceRecord, refOf } from "../resources/kind.ts";
+import { cronJob } from "../resources/workloads/cron-job.ts";
+import { judgeCronJob } from "./cron-runs.ts";
 import type { ClusterReport, LastSeenTarget } from "./observations.ts";
 
 export const SCALE_UP_GRACE = 10 * MINUTE;
@@ -20,7 +22,7 @@ export interface TargetLookup {
   inventory: Inventory;
   /** Workloads that a targeted GitOps object on another cluster puts here. */
   managed: readonly ResourceRef[];
-  previous: Pick<ClusterReport, "sightings" | "controllersStopped"> | undefined;
+  previous: Pick<ClusterReport, "sightings" | "controllersStopped" | "lostNodes"> | undefined;
 }
 
 /** Looks for every object that some component depends on. */
@@ -106,7 +108,9 @@ function observeTarget(
   if (!record) return { ref, presence: "deleted", asOf, deletedAt: last.deletedAt ?? now, joins: last.joins };
 
   const replicas = kind.replicas?.(record);
-  const { health, message } = healthOf(kind, record);
+  const schedule = kindKey(kind) === kindKey(cronJob) ? inventory.get(cronJob, ref.name, ref.namespace) : undefined;
+  const runs = schedule && judgeCronJob(schedule, inventory, last.failedRunAt);
+  const { health, message } = runs?.verdict ?? healthOf(kind, record);
   return {
     ref,
     presence: "present",
@@ -114,6 +118,7 @@ function observeTarget(
     verdict: replicas ? undefined : { health, message: message?.slice(0, 300) },
     replicas,
     scaleUp: replicas && scaleUpOf(replicas, last, now),
+    failedRunAt: runs?.failedRunAt,
     manages: kind.manages?.(record),
     joins: joinsOf(kind, record),
   };
@@ -125,10 +130,13 @@ function scaleUpOf(
   now: number,
 ): LastSeenTarget["scaleUp"] {
   if (!before || replicas.available >= replicas.desired) return undefined;
+  // Losing the last replica is an outage, even during a start from zero.
+  if (before.desired > 0 && before.available > 0 && replicas.available === 0) return undefined;
   const running = scaleUp && now - scaleUp.since < SCALE_UP_GRACE ? scaleUp : undefined;
   if (replicas.desired <= before.desired) return running;
   // Further scale-ups that add no available replica must not restart the grace period.
   if (running && before.available <= running.available) return running;
   const desired = running ? Math.max(running.desired, before.available) : before.desired;
-  return { since: now, desired, available: before.available };
+  // Replicas that were still stopping after a scale to zero are not ones that it had.
+  return { since: now, desired, available: before.desired === 0 ? 0 : before.available };
 }

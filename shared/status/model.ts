@@ -12,6 +12,10 @@ export const PublicComponent = z
     group: z.string().optional(),
     description: z.string().optional(),
     status: Status,
+    regions: z
+      .array(z.object({ name: z.string(), status: Status }))
+      .optional()
+      .describe("With `byRegion`: its status in each of its clusters that has a public name."),
     asReported: z.literal(true).optional().describe("Paralus says so, and nothing was observed directly."),
     capacity: z
       .object({ cpu: z.number(), memory: z.number() })
@@ -43,6 +47,7 @@ export const ClusterFigures = z.object({
       total: z.number(),
       ready: z.number(),
       inTransition: z.number().describe("Joining or being drained."),
+      stopped: z.number().optional().describe("Spare nodes that were shut down with no workload on them."),
     })
     .optional(),
   cpu: Share.optional(),
@@ -93,3 +98,18 @@ export const ComponentReport = PublicComponent.extend({
   override: Override.optional(),
 }).meta({ id: "ComponentReport" });
 export type ComponentReport = z.infer<typeof ComponentReport>;
+
+export const AlertReport = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    status: Status.describe("What its severity means."),
+    components: z.array(z.string()).describe("The ids of the components that it concerns. Empty if it names none."),
+    component: z.string().optional().describe("Its `fleetlamp_component` label."),
+    cluster: z.string().optional(),
+    labels: Labels,
+    startedAt: Time.optional(),
+    expiresAt: Time.describe("When it ends, unless Alertmanager repeats it."),
+  })
+  .meta({ id: "Alert" });
+export type AlertReport = z.infer<typeof AlertReport>;

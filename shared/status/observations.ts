@@ -1,5 +1,6 @@
 import type { HttpCheck } from "../config/schema.ts";
 import type { ResourceRef } from "../kubernetes/object.ts";
+import type { Labels } from "../kubernetes/selectors.ts";
 import { digest } from "../lib/hash.ts";
 import type { Status } from "../lib/status.ts";
 import type { ParalusCluster } from "../paralus/cluster.ts";
@@ -26,6 +27,8 @@ export interface LastSeenTarget {
   replicas?: Replicas;
   /** A recent rise in desired replicas, with the counts from before it. */
   scaleUp?: { since: number; desired: number; available: number };
+  /** For a CronJob: the start of its last failed run, until a run succeeds. */
+  failedRunAt?: number;
   manages?: Managed;
   joins?: ResourceRecord["joins"];
 }
@@ -41,8 +44,10 @@ export interface ClusterReport {
   probe?: CheckResult;
   controllersStopped?: boolean;
   figures: ClusterFigures;
-  /** Ready nodes, leaving out those that are joining or being drained. */
+  /** Ready nodes, leaving out those that are joining, being drained or spare. */
   nodeShare?: Replicas;
+  /** The nodes that had workload pods when they stopped being ready. */
+  lostNodes?: string[];
   coverage: ClusterSummary["coverage"];
   /** By `refKey`. */
   sightings: Record<string, LastSeenTarget>;
@@ -57,10 +62,14 @@ export interface ParalusInventory {
 /** A firing Alertmanager alert. */
 export interface Alert {
   id: string;
-  /** A component's id or name. */
-  component: string;
+  /** Its `fleetlamp_component` label: a component's id or name. */
+  component?: string;
   name: string;
   status: Status;
+  /** Absent in format 1. */
+  labels?: Labels;
+  cluster?: string;
+  startedAt?: number;
   expiresAt: number;
 }
 

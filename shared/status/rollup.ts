@@ -5,7 +5,7 @@ import { active, type TargetResult } from "./targets.ts";
 /** A component's status from its targets. The first rule that matches decides. */
 export function rollUp(findings: readonly TargetResult[]): { status: Status; reason: string } {
   const targets = active(findings);
-  if (targets.length === 0) return { status: "unknown", reason: "It has no targets" };
+  if (targets.length === 0) return { status: "unknown", reason: "It has no targets. Add some, or set manual: true" };
 
   const inState = (wanted: TargetState) => targets.filter(({ state }) => state === wanted);
   const down = inState("down");

@@ -1,6 +1,7 @@
 import { clusterAt } from "../config/aliases.ts";
 import { type Config, hasDirectAccess, type ObjectTarget, type Target } from "../config/config.ts";
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
+import { groupBy } from "../lib/collections.ts";
 import { type Clock, isStale } from "../lib/time.ts";
 import type { Managed } from "../resources/kind.ts";
 import { judgeCheck, judgeObject, type TargetVerdict, type Thresholds, unknownBecause } from "./availability.ts";
@@ -15,17 +16,17 @@ export interface FleetSnapshot extends Observations, Clock {
 export type TargetResult = TargetReport & TargetVerdict;
 
 /** A configured target, as the targets that it counts for. */
-export function targetResults(target: Target, thresholds: Thresholds, scene: FleetSnapshot): TargetResult[] {
+export function targetResults(target: Target, thresholds: Thresholds, fleet: FleetSnapshot): TargetResult[] {
   const { decisive } = target;
   if ("http" in target) {
     // The path and query may hold a secret.
-    return [{ name: new URL(target.http).origin, decisive, ...judgeCheck(scene.checks[checkKey(target)], scene) }];
+    return [{ name: new URL(target.http).origin, decisive, ...judgeCheck(fleet.checks[checkKey(target)], fleet) }];
   }
 
   const { ref, minUp } = target;
-  const members = clustersHolding(target, scene).map((cluster) => ({
+  const members = clustersHolding(target, fleet).map((cluster) => ({
     cluster,
-    parts: partsOf(ref, cluster, thresholds, scene),
+    parts: partsOf(ref, cluster, thresholds, fleet),
   }));
   if (members.length === 0)
     return [{ ...named(ref), decisive, ...unknownBecause("It has not been seen in any cluster") }];
@@ -33,6 +34,19 @@ export function targetResults(target: Target, thresholds: Thresholds, scene: Fle
 
   const wholes = members.map(({ cluster, parts }) => ({ ...named(ref), cluster, decisive, ...together(parts) }));
   return minUp === undefined ? wholes : [{ ...named(ref), decisive, ...quorum(wholes, minUp) }];
+}
+
+/** A target in each cluster where it runs, whatever its `minUp`. A GitOps object runs at its destination. */
+export function resultsByCluster(target: ObjectTarget, thresholds: Thresholds, fleet: FleetSnapshot): TargetResult[] {
+  const { ref, decisive } = target;
+  const parts = clustersHolding(target, fleet).flatMap((home) => {
+    const manages = fleet.reports.get(home)?.sightings[refKey(ref)]?.manages;
+    const cluster = manages ? clusterAt(manages.destination, fleet.config.clusters, home) : home;
+    return partsOf(ref, home, thresholds, fleet).map((part) => ({ ...part, cluster }));
+  });
+  if (!decisive) return parts;
+  const byCluster = groupBy(parts, ({ cluster }) => cluster);
+  return [...byCluster].map(([cluster, members]) => ({ ...named(ref), cluster, decisive, ...together(members) }));
 }
 
 const named = (ref: ResourceRef) => ({
@@ -44,46 +58,46 @@ const named = (ref: ResourceRef) => ({
 function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: FleetSnapshot): string[] {
   if (clusters.length === 1) return clusters;
   return clusters.filter((name) => {
-    const sighting = reports.get(name)?.sightings[refKey(ref)];
-    if (sighting) return sighting.presence !== "unseen" || sighting.asOf === undefined;
+    const lastSeen = reports.get(name)?.sightings[refKey(ref)];
+    if (lastSeen) return lastSeen.presence !== "unseen" || lastSeen.asOf === undefined;
     return config.clusters.some((cluster) => cluster.name === name && hasDirectAccess(cluster));
   });
 }
 
 /** The object itself, or the workloads that stand for it. */
-function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, scene: FleetSnapshot): TargetResult[] {
+function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, fleet: FleetSnapshot): TargetResult[] {
   const judge = (each: ResourceRef, where: string): TargetResult => {
-    const report = scene.reports.get(where);
+    const report = fleet.reports.get(where);
     return {
       ...named(each),
       cluster: where,
-      ...judgeObject(report?.sightings[refKey(each)], report, thresholds, scene),
+      ...judgeObject(report?.sightings[refKey(each)], report, thresholds, fleet),
     };
   };
-  const manages = scene.reports.get(cluster)?.sightings[refKey(ref)]?.manages;
-  const destination = manages && clusterAt(manages.destination, scene.config.clusters, cluster);
+  const manages = fleet.reports.get(cluster)?.sightings[refKey(ref)]?.manages;
+  const destination = manages && clusterAt(manages.destination, fleet.config.clusters, cluster);
   if (!manages || destination === undefined) return [judge(ref, cluster)];
 
-  const workloads = seenWorkloads(manages, destination, scene).map((workload) => judge(workload, destination));
-  if (destination === cluster || !isCutOff(destination, scene))
+  const workloads = seenWorkloads(manages, destination, fleet).map((workload) => judge(workload, destination));
+  if (destination === cluster || !isCutOff(destination, fleet))
     return workloads.length > 0 ? workloads : [judge(ref, cluster)];
 
   // The hub goes on reporting what it last saw there.
   const { state, ...rest } = workloads.length > 0 ? together(workloads) : judge(ref, destination);
-  const judgement =
+  const verdict =
     state === "down" ? { ...rest, state } : unknownBecause(`Its destination ${destination} is unreachable`);
-  return [{ ...judgement, ...named(ref), cluster }];
+  return [{ ...verdict, ...named(ref), cluster }];
 }
 
 const seenWorkloads = ({ workloads }: Managed, cluster: string, { reports }: FleetSnapshot) =>
   workloads.filter((ref) => (reports.get(cluster)?.sightings[refKey(ref)]?.presence ?? "unseen") !== "unseen");
 
-function isCutOff(cluster: string, scene: FleetSnapshot): boolean {
-  const report = scene.reports.get(cluster);
-  if (report) return report.error !== undefined || isStale(report.at, scene);
-  const isDirect = scene.config.clusters.some((each) => each.name === cluster && hasDirectAccess(each));
+function isCutOff(cluster: string, fleet: FleetSnapshot): boolean {
+  const report = fleet.reports.get(cluster);
+  if (report) return report.error !== undefined || isStale(report.at, fleet);
+  const isDirect = fleet.config.clusters.some((each) => each.name === cluster && hasDirectAccess(each));
   return (
-    isDirect || scene.paralus.clusters.some(({ name, connection }) => name === cluster && connection === "unreachable")
+    isDirect || fleet.paralus.clusters.some(({ name, connection }) => name === cluster && connection === "unreachable")
   );
 }
 

@@ -22,6 +22,7 @@ beforeAll(async () => {
   routes = await workerRoutes();
   [fleet, receiver] = await Promise.all([startDemoFleet(), startReceiver()]);
   fleet.config.webhooks.push({ name: "contract", type: "generic", secret: HOOK_SECRET });
+  fleet.config.webhooks.push({ name: "contract-alerts", type: "alertmanager", secret: HOOK_SECRET });
   lamp = await startFleetlamp({
     config: { ...fleet.config, refresh: "60s", staleAfter: "10m", notify: [receiver.entry("chat")] },
     variables: fleet.variables,
@@ -150,6 +151,10 @@ test("webhooks, notifications and the Paralus proxy answer as documented", async
   await conforms("POST", "/hooks/{name}", { name: "contract" }, { body: event, token: HOOK_SECRET });
   await conforms("GET", "/api/deployments/{id}", (await lamp.get("/api/deployments")).items[0]);
   await conforms("POST", "/api/notifications/test");
+
+  const alerts = [{ status: "firing", labels: { fleetlamp_component: "search", severity: "info" } }];
+  await conforms("POST", "/hooks/{name}", { name: "contract-alerts" }, { body: { alerts }, token: HOOK_SECRET });
+  await conforms("DELETE", "/api/alerts/{id}", (await conforms("GET", "/api/alerts")).items[0]);
 
   const clusters = "/api/paralus/projects/{project}/clusters";
   const values = { project: "stores", name: "store-lisbon" };

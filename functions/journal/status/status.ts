@@ -2,10 +2,17 @@ import { RpcTarget } from "cloudflare:workers";
 import { componentReport } from "../../../shared/incidents/evaluate.ts";
 import type { Day } from "../../../shared/lib/days.ts";
 import { invalidRequest, notFound } from "../../../shared/lib/errors.ts";
+import { type Page, type PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { iso } from "../../../shared/lib/time.ts";
-import type { AlertChanges } from "../../../shared/status/alertmanager.ts";
+import { type AlertChanges, alertReports } from "../../../shared/status/alerts.ts";
 import { summariseFleet } from "../../../shared/status/fleet.ts";
-import type { ClusterSummary, ComponentReport, Override, UptimeReport } from "../../../shared/status/model.ts";
+import type {
+  AlertReport,
+  ClusterSummary,
+  ComponentReport,
+  Override,
+  UptimeReport,
+} from "../../../shared/status/model.ts";
 import { uptimeByDay } from "../../../shared/status/uptime.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator } from "../evaluator.ts";
@@ -63,6 +70,22 @@ export class StatusService extends RpcTarget {
     this.store.overrides.delete(id);
     this.context.changed();
     return this.component(id);
+  }
+
+  alerts(query: PageQuery): Page<AlertReport> {
+    return paginate(this.firingAlerts(), query, ({ startedAt = "", id }) => `${startedAt} ${id}`, "descending");
+  }
+
+  private firingAlerts(): AlertReport[] {
+    const now = Date.now();
+    return alertReports(this.evaluator.fleet(now), this.evaluator.current(now).components);
+  }
+
+  clearAlert(id: string): AlertReport {
+    const alert = this.firingAlerts().find((each) => each.id === id);
+    if (!alert) throw notFound(`No alert "${id}" is firing. GET /api/alerts lists those that are.`);
+    this.receiveAlerts({ firing: [], resolved: [id] });
+    return alert;
   }
 
   receiveAlerts({ firing, resolved }: AlertChanges): void {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
-import { ComponentReport, Override, OverrideInput } from "../../../shared/status/model.ts";
+import { AlertReport, ComponentReport, Override, OverrideInput } from "../../../shared/status/model.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";
@@ -67,4 +67,31 @@ componentRoutes.openapi(
     responses: { 200: json(ComponentReport, "The component without it.") },
   },
   async (c) => c.json(await journalOf(c.env).status.clearOverride(c.req.valid("param").id)),
+);
+
+componentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/alerts",
+    tags,
+    summary: "List the alerts that are firing",
+    request: { query: z.strictObject(PageQuery.shape) },
+    responses: { 200: json(listOf(AlertReport), "What Alertmanager has sent and not resolved, newest first.") },
+  },
+  async (c) => c.json(await journalOf(c.env).status.alerts(c.req.valid("query"))),
+);
+
+componentRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "delete",
+    path: "/api/alerts/{id}",
+    tags,
+    summary: "Clear an alert",
+    description: "For an alert that was silenced, and so never resolves. It returns if Alertmanager sends it again.",
+    request: { params },
+    responses: { 200: json(AlertReport, "The alert that was cleared.") },
+  },
+  async (c) => c.json(await journalOf(c.env).status.clearAlert(c.req.valid("param").id)),
 );

@@ -1,6 +1,7 @@
 import { hasLabels } from "../../kubernetes/selectors.ts";
 import type { Fault } from "../faults.ts";
 import type { ConfigFile } from "../schema.ts";
+import { checkComponents } from "./components.ts";
 import { checkClusterName } from "./names.ts";
 import { checkReceivers } from "./notify.ts";
 
@@ -14,6 +15,7 @@ export function* checkSettings(file: ConfigFile): Generator<Fault> {
     yield { path: ["discovery", "clusters"], message: "matches no cluster. Compare it with the clusters' labels." };
   }
   yield* checkConnections(file);
+  yield* checkComponents(file);
   yield* checkWebhooks(file);
   yield* checkReceivers(file);
 }

@@ -36,6 +36,18 @@ const ObjectTarget = section({
 // A YAML 1.1 tool saves `off` as `false`.
 const IncidentPolicy = z.preprocess((value) => (value === false ? "off" : value), z.enum(["auto", "draft", "off"]));
 
+const AlertMatcher = z
+  .record(z.string().max(200), text(), { error: "must be labels, like { service: payments }." })
+  .refine((labels) => Object.keys(labels).length > 0, "would match every alert. Add a label, like service: payments.");
+
+const OBJECTIVE_FORMAT = "must be a percentage above 0% and below 100%, with at most four decimals, like 99.9%.";
+
+/** As a fraction, rounded so that 99.9% is exactly 0.999. */
+const Objective = z
+  .string({ error: OBJECTIVE_FORMAT })
+  .regex(/^\s*(?![0.]+\s*%)\d{1,2}(\.\d{1,4})?\s*%\s*$/, OBJECTIVE_FORMAT)
+  .transform((value) => Math.round(Number.parseFloat(value) * 1e4) / 1e6);
+
 export const ComponentSection = section({
   name: text().describe("What the page calls it."),
   id: Id.optional().describe("Its id in URLs and history. By default, a slug of the name."),
@@ -44,6 +56,16 @@ export const ComponentSection = section({
   public: Flag.default(true).describe("With false, only operators see it."),
   incidents: IncidentPolicy.default("auto").describe("What an outage opens: an incident, a draft of one, or nothing."),
   discover: Flag.default(false).describe("Lets annotated objects join this component."),
+  manual: Flag.default(false).describe(
+    "It has no targets, and is operational unless a person or an alert says otherwise.",
+  ),
+  byRegion: Flag.default(false).describe("Also shows its status in each of its clusters that has a publicName."),
+  objective: Objective.optional().describe("The uptime to reach in each calendar month, like 99.9%."),
+  alerts: z
+    .union([AlertMatcher, z.array(AlertMatcher).max(50)])
+    .transform((matchers) => [matchers].flat())
+    .default([])
+    .describe("Alertmanager alerts with all of these labels concern it. With a list, any one entry must match."),
   degradedBelow: Percentage.prefault("75%").describe("A workload with a smaller share of its replicas is degraded."),
   downBelow: Percentage.prefault("10%").describe("A workload with a smaller share of its replicas is down."),
   targets: z

@@ -4,7 +4,7 @@ import { type Amounts, parseAmounts, sumResources } from "../../kubernetes/amoun
 import { toNumber } from "../../kubernetes/quantity.ts";
 import { isDefined, sumBy } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import { isReady, type Node, node } from "../../resources/node.ts";
+import { isCapacity, isReady, isVirtual, type Node, node } from "../../resources/node.ts";
 import { nodeMetrics } from "../../resources/node-metrics.ts";
 import { isScheduled, pod } from "../../resources/pod.ts";
 import { type Level, type Levels, TrackedResource } from "../model.ts";
@@ -14,7 +14,7 @@ const SAMPLED_SHARE = 0.9;
 
 /** The cluster's totals now. Nothing without nodes, and no requests or usage unless those were observed. */
 export function sampleLevels(inventory: Inventory): Levels | undefined {
-  const nodes = observed(inventory, node);
+  const nodes = observed(inventory, node)?.filter(isCapacity);
   if (!nodes) return undefined;
   const names = new Set(nodes.map(({ name }) => name));
   const pods = observed(inventory, pod)?.filter((one) => isScheduled(one) && names.has(one.nodeName ?? ""));
@@ -57,7 +57,8 @@ function ceilingOf(resource: TrackedResource, allocatable: number, growing: Ceil
   return growing.some(({ growth }) => growth === "unlimited") ? {} : { ceilingAtLeast: amount };
 }
 
-function spareIn({ nodes, pool, spareNodes, headroom }: Ceiling, resource: TrackedResource) {
+function spareIn({ nodes: members, pool, spareNodes, headroom }: Ceiling, resource: TrackedResource) {
+  const nodes = members.filter((member) => !isVirtual(member));
   const held = amountOf(resource, allocatableOf(nodes)) ?? 0;
   const declared = amountOf(resource, parseAmounts(pool?.limits));
   const lacksGpus = resource === "gpu" && !held && !declared && (pool !== undefined || nodes.length > 0);

@@ -37,7 +37,11 @@ function recordInWords(record: RowProps["record"]): string {
   return `${formatUptime(record.uptime)} uptime${observed}`;
 }
 
-function Row({ component: { name, description, status, asReported, capacity }, record, incidents }: RowProps) {
+function Row({
+  component: { name, description, status, regions = [], asReported, capacity },
+  record,
+  incidents,
+}: RowProps) {
   return (
     <li class="component">
       <div class="component-head">
@@ -48,6 +52,15 @@ function Row({ component: { name, description, status, asReported, capacity }, r
           <StatusLabel status={status} />
         </span>
       </div>
+      {regions.length > 0 && (
+        <ul class="regions" aria-label={`${name} by region`}>
+          {regions.map((region) => (
+            <li key={region.name}>
+              {region.name} <StatusLabel status={region.status} />
+            </li>
+          ))}
+        </ul>
+      )}
       {record && <UptimeBar name={name} days={record.days} incidents={incidents} />}
       <p class="axis">
         <span>{DAYS} days ago</span>
@@ -64,6 +77,8 @@ function Row({ component: { name, description, status, asReported, capacity }, r
     </li>
   );
 }
+
+const hasTroubledRegion = ({ regions = [] }: PublicComponent) => regions.some(({ status }) => status !== "operational");
 
 export function Components() {
   const view = useView();
@@ -91,7 +106,7 @@ export function Components() {
       {[...groupBy(components, ({ group }) => group)].map(([group, members]) => {
         if (group === undefined) return <div class="card">{rows(members)}</div>;
         const status = worst(members.map((member) => member.status));
-        const open = status !== "operational" || components.length <= FOLD_ABOVE;
+        const open = status !== "operational" || members.some(hasTroubledRegion) || components.length <= FOLD_ABOVE;
         return (
           <details key={group} class="card group" data-status={status} open={open}>
             <summary>

@@ -38,9 +38,12 @@ function Nodes({ nodes }: ClusterSummary) {
   if (!nodes) return <Unobserved />;
   return (
     <>
-      <b class={nodes.ready + nodes.inTransition < nodes.total ? "toned bad" : undefined}>{nodes.ready}</b> of{" "}
-      {nodes.total}
+      <b class={nodes.ready + nodes.inTransition + (nodes.stopped ?? 0) < nodes.total ? "toned bad" : undefined}>
+        {nodes.ready}
+      </b>{" "}
+      of {nodes.total}
       {nodes.inTransition > 0 && <small>{nodes.inTransition} joining or draining</small>}
+      {nodes.stopped && <small>{nodes.stopped} spare and stopped</small>}
     </>
   );
 }

@@ -109,6 +109,22 @@ describe("a single fault gives a single line", () => {
     [window("components: [checkout], start: 2027-02-30T02:00"), "start is not a date and time"],
     [`${ONE}webhooks: [{ name: a, type: flux, secret: x, cluster: us }]`, "cluster is not one of the clusters"],
     ["webhooks: [{ name: a, type: flux }]", "webhooks[0].secret is missing"],
+    [
+      "components: [{ name: a, manual: true, targets: [{ http: 'https://a.example' }] }]",
+      "manual cannot go with targets",
+    ],
+    ["components: [{ name: a, manual: true, discover: true }]", "manual cannot go with discover"],
+    ["components: [{ name: a, alerts: {} }]", "alerts would match every alert"],
+    ["components: [{ name: a, alerts: [{ a: b }, {}] }]", "alerts[1] would match every alert"],
+    ["components: [{ name: a, alerts: 'service=payments' }]", "like { service: payments }"],
+    ...["99.9", "0.999", "100%", "0%", "99,9%", "99.99999%"].map((value) => [
+      `components:\n  - name: a\n    objective: ${value}`,
+      "objective must be a percentage above 0% and below 100%",
+    ]),
+    [
+      "clusters: [{ name: a }]\ncomponents: [{ name: b, byRegion: true, targets: [{ kind: Node, name: c }] }]",
+      "byRegion has no region to show. Give a publicName",
+    ],
     ["webhooks: [{ name: a, type: flux, secret: x, expireAfter: 1h }]", "applies only to the type alertmanager"],
     ["notify: [{ type: slack, url: https://a.test, secret: x }]", "notify[0].secret does not apply"],
     ["notify: [{ type: teams }]", "notify[0].url is required for the type teams"],

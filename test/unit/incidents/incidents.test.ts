@@ -3,7 +3,6 @@ import { makeDeployment } from "../../../cli/demo/objects.ts";
 import { createIncident, withPatch, withUpdate } from "../../../shared/incidents/incidents.ts";
 import { HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { announceIncident } from "../../../shared/notifications/announcements.ts";
-import { readAlerts } from "../../../shared/status/alertmanager.ts";
 import { at, Fleet, target } from "../../support/fleet.ts";
 
 const states = (web, api = 4) => [
@@ -183,32 +182,5 @@ describe("people overrule observation", () => {
     });
     expect(() => withPatch(resolved, { startedAt: iso(at("03:30")) }, at("04:00"))).toThrow("before its start");
     expect(() => withPatch(resolved, { startedAt: iso(at("09:00")) }, at("04:00"))).toThrow("in the future");
-  });
-});
-
-describe("alerts", () => {
-  const alert = (severity, status = "firing") => ({
-    status,
-    labels: { alertname: "Errors", fleetlamp_component: "Web", severity },
-  });
-
-  test.each([
-    ["critical", "major_outage"],
-    ["Warning", "degraded_performance"],
-    ["page", "partial_outage"],
-    ["info", "operational"],
-    ["constructor", "degraded_performance"],
-  ])("one of severity %s makes its component %s, until it expires", (severity, status) => {
-    const fleet = fleetWith();
-    const webhook = { name: "alerts", severities: { page: "partial_outage" }, expireAfter: HOUR };
-    fleet.alerts = readAlerts({ alerts: [alert(severity)] }, webhook, fleet.now).firing;
-    expect(fleet.seeUntil(at("01:30"), up).status).toBe(status);
-    expect(fleet.seeUntil(at("02:10"), up).status).toBe("operational");
-  });
-
-  test("a resolution names the alert that fired, and alerts without the label are ignored", () => {
-    const alerts = [alert("critical"), alert("critical", "resolved"), { status: "firing", labels: {} }];
-    const { firing, resolved } = readAlerts({ alerts }, { name: "alerts" }, 0);
-    expect(firing.map(({ id }) => id)).toEqual(resolved);
   });
 });

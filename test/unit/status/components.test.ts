@@ -8,6 +8,16 @@ const joining = (component, name = "web", more = {}) =>
   makeDeployment(name, { annotations: { "fleetlamp/component": component }, ...more });
 const idsOf = (fleet) => fleet.view.report.components.map(({ id }) => id);
 
+test("a manual component is operational and has uptime, while one that merely lacks targets is unknown", () => {
+  const desk = (manual) => new Fleet({ clusters: [], components: [{ name: "Desk", manual }] }).evaluate();
+  const { view } = desk(true).wait(MINUTE).evaluate();
+  expect([view.report.status, view.uptime(1).components[0].uptime]).toEqual(["operational", 1]);
+  expect(desk(false).components[0]).toMatchObject({
+    status: "unknown",
+    reason: expect.stringContaining("manual: true"),
+  });
+});
+
 describe("discovery", () => {
   test("is off by default, and keeps to its namespaces and clusters", () => {
     const clusters = [cluster("prod"), cluster("lab", { labels: { env: "lab" } })];

@@ -121,6 +121,32 @@ describe("a scale-up", () => {
   });
 });
 
+describe("a start from zero replicas", () => {
+  const started = () =>
+    single()
+      .see([web(0, 0)])
+      .wait(MINUTE)
+      .see([web(3, 0)]);
+
+  test("has the grace period of a scale-up", () => {
+    const fleet = started();
+    expect(fleet.status).toBe("operational");
+    expect(fleet.wait(9 * MINUTE).see([web(5, 0)]).status).toBe("operational");
+    expect(fleet.wait(MINUTE).see([web(5, 0)]).status).toBe("major_outage");
+  });
+
+  test("is down when it loses the replicas that it had gained", () => {
+    const fleet = started().see([web(3, 1)]);
+    expect([fleet.status, fleet.see([web(3, 0)]).status]).toEqual(["operational", "major_outage"]);
+  });
+
+  test("does not soften the outage of another target", () => {
+    const api = makeDeployment("api", { available: 0 });
+    const fleet = watching(target("web"), target("api")).see([web(0, 0), api]);
+    expect(fleet.see([web(3, 0), api]).status).toBe("major_outage");
+  });
+});
+
 describe("an unreachable cluster", () => {
   test("keeps what was seen until it is stale, and then is unknown", () => {
     const fleet = single().see([web(2, 2)]);
