@@ -3,7 +3,7 @@ import { iso, isStale } from "../../shared/lib/time.ts";
 import { fit } from "../../shared/planning/fit.ts";
 import { sampleLevels } from "../../shared/planning/history/sample.ts";
 import type { Template } from "../../shared/planning/manifest/template.ts";
-import type { FitReport, Levels, ResilienceReport } from "../../shared/planning/model.ts";
+import type { FitReport, Levels, ManifestNotes, ResilienceReport } from "../../shared/planning/model.ts";
 import { resilience } from "../../shared/planning/resilience/resilience.ts";
 import type { Inventory } from "../../shared/resources/inventory.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
@@ -25,7 +25,7 @@ export class Planning extends RpcTarget {
     super();
   }
 
-  fit(template: Template): FitReport {
+  fit(template: Template & ManifestNotes): FitReport {
     return this.#answer((inventory) => fit(template, inventory));
   }
 

@@ -23,6 +23,17 @@ export function podRequests(spec: PodSpec, status: PodStatus = {}): ResourceList
   return formatAmounts(addAmounts(requests, parseAmounts(spec.overhead), ONE_POD));
 }
 
+/** A pod's limits, added up as a ResourceQuota counts them. Undefined if it has none. */
+export function podLimits({ containers = [], initContainers = [], resources }: PodSpec): ResourceList | undefined {
+  if (![...containers, ...initContainers].some((one) => one.resources?.limits) && !resources?.limits) return undefined;
+  const asRequests = ({ restartPolicy, resources }: Container) => ({
+    restartPolicy,
+    resources: { requests: resources?.limits },
+  });
+  const spec = { containers: containers.map(asRequests), initContainers: initContainers.map(asRequests) };
+  return formatAmounts(new Map([...containerRequests(spec, {}, false), ...parseAmounts(resources?.limits)]));
+}
+
 function containerRequests(spec: PodSpec, status: PodStatus, infeasible: boolean): Amounts {
   const running = (container: Container, statuses: ContainerStatus[] | undefined) =>
     held(

@@ -1,7 +1,8 @@
+import { parseAmounts, subtractAmounts } from "../kubernetes/amounts.ts";
 import type { WireResourceList } from "../kubernetes/object.ts";
 import { type Placement, placementOf } from "../kubernetes/placement.ts";
 import type { Container, PodSpec } from "../kubernetes/pod-spec.ts";
-import { podRequests } from "../kubernetes/requests.ts";
+import { podLimits, podRequests } from "../kubernetes/requests.ts";
 import { hasLabels, type Labels, labelOf } from "../kubernetes/selectors.ts";
 import type { Toleration } from "../kubernetes/taints.ts";
 import { isDefined, unique } from "../lib/collections.ts";
@@ -10,7 +11,10 @@ import { resourceQuota } from "../resources/core/resource-quota.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Kind } from "../resources/kind.ts";
 import type { Template } from "./manifest/template.ts";
-import type { PodProfile, SchedulingCluster } from "./scheduling/cluster.ts";
+import type { QuotaCharge } from "./quota.ts";
+import type { Host, PodProfile, SchedulingCluster } from "./scheduling/cluster.ts";
+import { nodeRefusal } from "./scheduling/node-rules.ts";
+import type { Simulation } from "./scheduling/simulation.ts";
 import type { UnmodelledFlags } from "./scheduling/unmodelled.ts";
 
 const NODE_STATE = "node.kubernetes.io/";
@@ -34,9 +38,7 @@ const MAX_REVISIONS = 3;
 /** The pod as its controller and the API server would hand it to the scheduler. */
 export function admit(template: Template, cluster: SchedulingCluster): PodProfile {
   const { kind, namespace, name = NEW_REVISION, labels, spec } = template;
-  const ranges = cluster.inventory.list(limitRange).filter((range) => range.namespace === namespace);
-  // With several LimitRanges the default is not defined. Leaving it out keeps the answer an upper bound.
-  const defaultRequest = ranges.length === 1 && !spec.resources ? ranges[0]?.defaultRequest : undefined;
+  const { defaultRequest } = limitRangeFor(template, cluster.inventory) ?? {};
   const revision = REVISION_LABELS.get(kind);
   const job: Labels =
     kind === "Job" || kind === "CronJob" ? { "job-name": name, "batch.kubernetes.io/job-name": name } : {};
@@ -48,9 +50,60 @@ export function admit(template: Template, cluster: SchedulingCluster): PodProfil
   };
 }
 
-export const unmodelledInAdmission = ({ kind, namespace, spec }: Template, inventory: Inventory): UnmodelledFlags => ({
+/** The nodes for which a DaemonSet's controller would create a pod, whether or not it then finds room. */
+export const eligibleHosts = ({ placement }: PodProfile, { remaining }: Simulation): Host[] =>
+  remaining.filter(({ node, taints }) => !nodeRefusal(node, taints, placement));
+
+const limitRangesIn = (namespace: string, inventory: Inventory) =>
+  inventory.list(limitRange).filter((range) => range.namespace === namespace);
+
+/** With several LimitRanges the default is not defined. Leaving it out keeps the answer an upper bound. */
+function limitRangeFor({ namespace, spec }: Template, inventory: Inventory) {
+  const ranges = limitRangesIn(namespace, inventory);
+  return ranges.length === 1 && !spec.resources ? ranges[0] : undefined;
+}
+
+/** Whether a LimitRange may do more to the pod than `admit` has applied. */
+export function limitRangeMayRefuse(template: Template, inventory: Inventory): boolean {
+  const range = limitRangeFor(template, inventory);
+  if (!range) return mayExist(limitRange, template.namespace, inventory);
+  // A default limit that is below the container's own request makes the pod invalid.
+  const isAboveDefault = ({ resources }: Container) =>
+    [...subtractAmounts(parseAmounts(range.defaultLimit), parseAmounts(resources?.requests))].some(
+      ([name, { nanos }]) => nanos < 0n && range.defaultLimit?.[name] && resources?.limits?.[name] === undefined,
+    );
+  return range.hasBounds || containersIn(template.spec).some(isAboveDefault);
+}
+
+const containersIn = ({ containers = [], initContainers = [] }: PodSpec) => [...containers, ...initContainers];
+
+export function quotaChargeOf(template: Template, { requests }: PodProfile, inventory: Inventory): QuotaCharge {
+  const range = limitRangeFor(template, inventory);
+  const withLimits = (container: Container) => ({
+    ...container,
+    resources: { ...container.resources, limits: { ...range?.defaultLimit, ...container.resources?.limits } },
+  });
+  const { containers, initContainers, resources } = template.spec;
+  const spec = { resources, containers: containers?.map(withLimits), initContainers: initContainers?.map(withLimits) };
+  const stated = {
+    limits: containersIn(spec),
+    requests: containersIn(withRequests(template.spec, range?.defaultRequest)),
+  };
+  const unspecified = (["requests", "limits"] as const).flatMap((list) =>
+    ["cpu", "memory"]
+      .filter((name) => !resources && stated[list].some((one) => one.resources?.[list]?.[name] === undefined))
+      .map((name) => `${list}.${name}`),
+  );
+  return { requests, limits: podLimits(spec), unspecified };
+}
+
+export const unmodelledInAdmission = (
+  { kind, namespace, spec, hasUnknownFields }: Template,
+  inventory: Inventory,
+): UnmodelledFlags => ({
   quotas: mayExist(resourceQuota, namespace, inventory),
   limit_ranges: mayExist(limitRange, namespace, inventory),
+  unknown_fields: hasUnknownFields,
   runtime_class: spec.runtimeClassName,
   scheduler: spec.nodeName || (kind === "DaemonSet" && placementOf(spec).spread),
 });

@@ -1,9 +1,10 @@
 import { sortBy } from "../lib/collections.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import { admit, runningRevisions, unmodelledInAdmission } from "./admission.ts";
+import { admit, eligibleHosts, quotaChargeOf, runningRevisions, unmodelledInAdmission } from "./admission.ts";
 import { growthOf } from "./growth.ts";
 import type { Template } from "./manifest/template.ts";
-import type { ClusterFit, Fit } from "./model.ts";
+import type { ClusterFit, Fit, ManifestNotes } from "./model.ts";
+import { Quotas } from "./quota.ts";
 import { clusterOf } from "./scheduling/cluster.ts";
 import { PodIndex } from "./scheduling/pod-index.ts";
 import { countReplicas } from "./scheduling/replica-count.ts";
@@ -11,8 +12,8 @@ import { Simulation } from "./scheduling/simulation.ts";
 import { listUnmodelled, unmodelledInCluster, unmodelledInPlacement } from "./scheduling/unmodelled.ts";
 
 /** How many more replicas the scheduler would place today, without preempting any pod. */
-export function fit(template: Template, inventory: Inventory): Fit {
-  const { kind, namespace, name, replicas } = template;
+export function fit(template: Template & ManifestNotes, inventory: Inventory): Fit {
+  const { kind, namespace, name, replicas, refusals, warnings } = template;
   const cluster = clusterOf(inventory);
   const simulation = new Simulation(cluster, new PodIndex(cluster));
   const profile = admit(template, cluster);
@@ -29,9 +30,21 @@ export function fit(template: Template, inventory: Inventory): Fit {
     unmodelledInCluster(simulation),
   );
   const nodes = best.shares.map(({ host, ...share }) => ({ name: host.node.name, ...share }));
+  const limit = new Quotas(inventory).limit(namespace, quotaChargeOf(template, profile, inventory));
+  const cap = limit && limit.pods < best.replicas ? limit : undefined;
+  const room = cap?.pods ?? best.replicas;
+  const wanted = kind === "DaemonSet" ? eligibleHosts(profile, simulation).length : template.wanted;
+  // A DaemonSet that selects no node would run nowhere, which is rarely what its author meant.
+  const runsNowhere = kind === "DaemonSet" && wanted === 0;
   return {
     workload: { kind, namespace, name, replicas, requests: profile.requests },
-    replicas: best.replicas,
+    replicas: room,
+    wanted,
+    fits: room >= wanted && refusals.length === 0 && !runsNowhere,
+    quota: cap?.quota,
+    quotaResource: cap?.resource,
+    refusals,
+    warnings,
     certainty: unmodelled.length > 0 ? "upper_bound" : "exact",
     nodes: sortBy(nodes, (node) => -node.replicas),
     unmodelled,

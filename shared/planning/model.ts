@@ -21,11 +21,18 @@ export const Unmodelled = z
     "runtime_class",
     "scheduler",
     "scheduling_gates",
+    "unknown_fields",
   ])
   .meta({ id: "Unmodelled" });
 export type Unmodelled = z.infer<typeof Unmodelled>;
 
-const LimitedBy = z
+export const ManifestNotes = z.object({
+  refusals: z.array(z.string()).describe("Why Kubernetes would refuse the manifest, though its pods could be counted."),
+  warnings: z.array(z.string()).describe("What Kubernetes would accept, but was probably not meant."),
+});
+export type ManifestNotes = z.infer<typeof ManifestNotes>;
+
+export const LimitedBy = z
   .string()
   .describe(
     "A resource, such as cpu, pods or nvidia.com/gpu; or not_ready, cordoned, taint, node_selector, node_affinity, " +
@@ -57,7 +64,12 @@ export const Fit = z.object({
     replicas: Count.optional().describe("How many the manifest asks for."),
     requests: z.record(z.string(), z.string()).describe("Of one replica, after defaults."),
   }),
-  replicas: Count.describe("How many more replicas the scheduler would place on today's nodes."),
+  replicas: Count.describe("How many more replicas today's nodes and the namespace's quotas have room for."),
+  wanted: Count.describe("The manifest's replicas, a Job's parallelism, or a DaemonSet's eligible nodes."),
+  fits: z.boolean().describe("There is room for all that are wanted, and `refusals` is empty."),
+  quota: z.string().optional().describe("The ResourceQuota that caps `replicas`, if it does so before the nodes."),
+  quotaResource: z.string().optional().describe("What runs out in that quota, such as requests.cpu."),
+  ...ManifestNotes.shape,
   certainty: z.enum(["exact", "upper_bound"]),
   nodes: z
     .array(z.object({ name: z.string(), replicas: Count, limitedBy: LimitedBy, detail: z.string().optional() }))

@@ -1,3 +1,5 @@
+import { formatQuantityOf } from "../kubernetes/amount-words.ts";
+import type { ResourceList } from "../kubernetes/quantity.ts";
 import type { LossVerdict, NoForecast, Unmodelled } from "./model.ts";
 
 export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
@@ -7,13 +9,14 @@ export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
   several_topology_keys: "Rules on several topology keys apply at once, so the scheduler's order matters.",
   namespace_selector: "An anti-affinity term selects namespaces by label, and namespaces could not be read.",
   revision: "A rule counts pods of the same revision, and the manifest may or may not be the one that is running.",
-  quotas: "The namespace has a ResourceQuota, or quotas could not be read.",
+  quotas: "A ResourceQuota may also limit objects, storage or a class of pods, or quotas could not be read.",
   limit_ranges: "The namespace has a LimitRange, or those could not be read.",
   pending_pods: "Pods that are already waiting may take the room first.",
   unread_pods: "Some pods could not be read, so the room that they hold looks free.",
   runtime_class: "A RuntimeClass may add overhead, a node selector and tolerations.",
   scheduler: "The default scheduler does not choose this pod's node.",
   scheduling_gates: "The pod waits until its scheduling gates are removed.",
+  unknown_fields: "The manifest has fields that are not in Fleetlamp's copy of the Kubernetes schema.",
 };
 
 export const VERDICT_WORDS: Record<LossVerdict, string> = {
@@ -31,3 +34,13 @@ export const NO_FORECAST_WORDS: Record<NoForecast, string> = {
   no_ceiling: "Requests are growing, but the autoscaler has no known limit.",
   distant: "At this rate there is room for more than two years.",
 };
+
+/** "10 cores, 14.4 GiB of memory, 3 pod slots". */
+export const shortfallInWords = (shortfall: ResourceList): string =>
+  Object.entries(shortfall)
+    .map(([resource, quantity]) => {
+      const amount = formatQuantityOf(resource, quantity);
+      if (resource === "pods") return `${amount} pod ${amount === "1" ? "slot" : "slots"}`;
+      return resource === "cpu" ? amount : `${amount} of ${resource}`;
+    })
+    .join(", ");

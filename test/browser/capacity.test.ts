@@ -16,11 +16,14 @@ beforeAll(async () => {
 afterEach(() => demo.closeTabs());
 afterAll(() => demo?.close());
 
-const manifest = (cpu) => `kind: Deployment
+const manifest = (cpu) => `apiVersion: apps/v1
+kind: Deployment
 metadata: { name: probe }
 spec:
   replicas: 3
+  selector: { matchLabels: { app: probe } }
   template:
+    metadata: { labels: { app: probe } }
     spec:
       containers:
         - { name: probe, image: probe, resources: { requests: { cpu: ${cpu} } } }
@@ -93,6 +96,19 @@ test("a fit that rests on something unmodelled reads as at most, and says what",
   expect(await platform.innerText()).toMatch(/At most \d+ replicas\s+May fit/);
   await platform.click();
   await page.getByText("The default scheduler does not choose this pod's node.").waitFor();
+});
+
+test("a manifest that Kubernetes would refuse fits nowhere, and one too long for a link says so", async () => {
+  const page = await demo.operator();
+  await page.goto("/ops/fit");
+  const faulty = manifest("500m").replace("app: probe", "app: other");
+  await page.getByLabel("Manifest").fill(`${faulty}# ${"x".repeat(40_000)}`);
+  await page.getByRole("button", { name: "Find room" }).click();
+  await page.getByText("spec.selector does not match").waitFor();
+  expect(await answerOf(page)).toBe("Kubernetes would refuse this manifest.");
+  expect(await page.getByText("Fits", { exact: true }).count()).toBe(0);
+  await page.getByText("too long for a link").waitFor();
+  expect(new URL(page.url()).hash).toBe("");
 });
 
 test("a manifest that is refused takes the last answer away, and stays to be mended", async () => {

@@ -37,7 +37,8 @@ export async function run(name, args, stdin = "") {
   child.stdin.on("error", () => {}).end(stdin);
   const text = async (stream) => Buffer.concat(await stream.toArray()).toString();
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  if (code !== 0) throw new Error(`${name} ${args.join(" ")} exited with ${code}:\n${stderr}`);
+  if (code !== 0)
+    throw Object.assign(new Error(`${name} ${args.join(" ")} exited with ${code}:\n${stderr}`), { stdout });
   return stdout;
 }
 

@@ -4,12 +4,14 @@ import { hasDirectAccess } from "../../../shared/config/config.ts";
 import { isDomainError } from "../../../shared/lib/errors.ts";
 import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { roomiestFirst } from "../../../shared/planning/fit.ts";
-import { ManifestQuery, readManifest, type Template } from "../../../shared/planning/manifest/template.ts";
+import { ManifestQuery, readManifest } from "../../../shared/planning/manifest/manifest.ts";
+import type { Template } from "../../../shared/planning/manifest/template.ts";
 import {
   CapacityHistory,
   CapacityHistoryQuery,
   ClusterFit,
   FitReport,
+  type ManifestNotes,
   ResilienceReport,
 } from "../../../shared/planning/model.ts";
 import { configOf, type Env } from "../../env.ts";
@@ -105,7 +107,7 @@ planningRoutes.openapi(
   },
 );
 
-function fitEverywhere(template: Template, env: Env): Promise<ClusterFit[]> {
+function fitEverywhere(template: Template & ManifestNotes, env: Env): Promise<ClusterFit[]> {
   return pLimit(CLUSTERS_AT_ONCE).map(configOf(env).clusters.filter(hasDirectAccess), async ({ name: cluster }) => {
     try {
       return { cluster, ...(await collectorOf(env, cluster).planning.fit(template)) };

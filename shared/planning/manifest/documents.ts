@@ -1,28 +1,41 @@
 import { DomainError } from "../../lib/errors.ts";
 import { decodeText, readYaml, type YamlDocument, YamlError } from "../../lib/yaml.ts";
 
-const MAX_BYTES = 256 * 1024;
-const LIMITS = { maxTokens: 50_000, maxValues: 100_000 };
+/** Only one document is held in memory at a time, so a chart may be as long as a request's body. */
+const LIMITS = { maxTokens: 250_000, maxValues: 1_000_000 };
 
-export type ManifestPath = readonly (string | number)[];
+/** A scalar that kubectl reads as a number or a boolean. Its text is kept, so that a label such as `1.10` is not lost. */
+export class Unquoted {
+  constructor(
+    readonly text: string,
+    readonly value: number | boolean,
+  ) {}
+}
 
 export const invalidManifest = (message: string) => new DomainError("invalid_manifest", message);
 
-const tooLarge = (cause: string) => new DomainError("manifest_too_large", `${cause} Send only the workload.`);
-
-/** Every scalar is read as text or null, so that a label such as `1.10` stays as it was written. */
-export function readDocuments(bytes: Uint8Array): YamlDocument[] {
-  if (bytes.length > MAX_BYTES) throw tooLarge(`The manifest is over ${MAX_BYTES / 1024} KiB.`);
+/** Each scalar in a document's value is text, `Unquoted` or null. */
+export function* readDocuments(source: string | Uint8Array): Generator<YamlDocument> {
   try {
-    const documents = [...readYaml(tidy(decodeText(bytes)), { ...LIMITS, unquoted: (text) => text })];
-    const repeated = documents.flatMap(({ ambiguities }) => ambiguities).find(({ path }) => path.length > 0);
-    if (repeated) throw new YamlError({ ...repeated, message: `${repeated.message} Is a --- line missing?` });
-    return documents;
+    const text = typeof source === "string" ? source : decodeText(source);
+    yield* readYaml(tidy(text), { ...LIMITS, unquoted: asKubectlReads });
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    throw error.tooLarge ? tooLarge(error.message) : invalidManifest(error.message);
+    if (error.tooLarge) throw new DomainError("manifest_too_large", `${error.message} Send only the workloads.`);
+    throw invalidManifest(error.message);
   }
 }
 
 /** Pasting from a page or a chat brings no-break spaces and code fences. Line numbers are kept. */
 const tidy = (text: string) => text.replaceAll("\u00A0", " ").replace(/^```\w* *$/gm, "");
+
+const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
+const FALSE = /^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
+
+/** kubectl reads YAML 1.1, in which `on` is true, `0644` is octal and `1_000` is a number. */
+function asKubectlReads(text: string): string | Unquoted {
+  if (TRUE.test(text) || FALSE.test(text)) return new Unquoted(text, TRUE.test(text));
+  if (!/^[-+.\d]/.test(text)) return text;
+  const value = Number(text.replaceAll("_", "").replace(/^0(?=[0-7]+$)/, "0o"));
+  return Number.isFinite(value) ? new Unquoted(text, value) : text;
+}

@@ -1,139 +1,136 @@
 import * as z from "zod";
+import { groupOf } from "../../kubernetes/object.ts";
 import { PodSpec } from "../../kubernetes/pod-spec.ts";
-import { Labels } from "../../kubernetes/selectors.ts";
-import { isObject } from "../../lib/collections.ts";
-import type { YamlDocument } from "../../lib/yaml.ts";
-import { parseAs, type Refuse } from "./conform.ts";
-import { invalidManifest, type ManifestPath, readDocuments } from "./documents.ts";
-import { podSpecFaults } from "./pod-spec-faults.ts";
+import { LabelSelector, Labels } from "../../kubernetes/selectors.ts";
+import {
+  type ManifestFault,
+  type ManifestFaults,
+  type ManifestPath,
+  refused,
+  unknownField,
+  unreadable,
+} from "./faults.ts";
+import { type ManifestObject, valueAt } from "./objects.ts";
+import { conform, hasField, isMapping, scalarText } from "./schema.ts";
+import { AuthoredPodSpec, labelFaults, metadataFaults, podSpecFaults, selectorFaults } from "./validation.ts";
 
 /** The pod that a workload would create. */
 export interface Template {
+  group: string;
   kind: string;
   namespace: string;
   name?: string;
+  /** As the manifest gives it. */
   replicas?: number;
+  /** How many pods would run at once. For a DaemonSet that depends on the cluster, and this is not used. */
+  wanted: number;
   labels: Labels;
   spec: PodSpec;
+  /** Fields that are not in the schema were ignored. */
+  hasUnknownFields?: true;
 }
-
-export const ManifestQuery = z.object({
-  name: z.string().min(1).optional().describe("Chooses among several workloads: NAME or KIND/NAME."),
-  namespace: z.string().min(1).optional().describe("For a manifest that names none. Otherwise `default`."),
-});
-export type ManifestQuery = z.infer<typeof ManifestQuery>;
-
-const IN_SPEC = ["spec", "template"];
-
-/** Where each kind keeps its pod. Any other kind counts if it has containers in the usual place. */
-const TEMPLATE_PATHS = new Map(
-  Object.entries({
-    Pod: [],
-    PodTemplate: ["template"],
-    CronJob: ["spec", "jobTemplate", ...IN_SPEC],
-    Deployment: IN_SPEC,
-    ReplicaSet: IN_SPEC,
-    ReplicationController: IN_SPEC,
-    StatefulSet: IN_SPEC,
-    DaemonSet: IN_SPEC,
-    Job: IN_SPEC,
-    Rollout: IN_SPEC,
-  }),
-);
 
 const text = z.string().optional();
-const Metadata = z.object({ name: text, namespace: text, uid: text, labels: Labels.optional() }).optional();
-const PodTemplate = z.object({ metadata: Metadata, spec: PodSpec });
+const count = z.number().optional();
+const Metadata = z
+  .object({ name: text, generateName: text, namespace: text, uid: text, labels: Labels.optional() })
+  .prefault({});
+const PodTemplate = z.object({ metadata: Metadata, spec: AuthoredPodSpec });
+
+/** The fields beside a workload's `template`. */
 const WorkloadSpec = z
-  .object({ replicas: z.number().optional(), volumeClaimTemplates: z.array(z.object({})).optional() })
-  .optional();
+  .object({
+    replicas: count,
+    parallelism: count,
+    completions: count,
+    selector: LabelSelector.optional(),
+    volumeClaimTemplates: z.array(z.object({ metadata: Metadata })).optional(),
+  })
+  .prefault({});
 
-interface Candidate {
-  kind: string;
-  object: unknown;
-  path: ManifestPath;
-  document: YamlDocument;
-}
+const SELECTING_KINDS = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"];
 
-/** Finds the one workload in a file as people save them. */
-export function readManifest(bytes: Uint8Array, query: ManifestQuery = {}): Template {
-  const objects = readDocuments(bytes).flatMap((document) => objectsIn(document.value, [], document));
-  return templateOf(choose(objects, query.name), query.namespace ?? "default");
-}
-
-const at = (value: unknown, path: ManifestPath): unknown =>
-  path.reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), value) ?? undefined;
-
-function objectsIn(object: unknown, path: ManifestPath, document: YamlDocument, implied = ""): Candidate[] {
-  if (Array.isArray(object)) return object.flatMap((item, i) => objectsIn(item, [...path, i], document, implied));
-  if (!isObject(object)) return [];
-  const written = typeof object.kind === "string" ? object.kind.trim() : implied;
-  // The items of a DeploymentList carry no kind of their own.
-  const list = /^(.*)lists?$/i.exec(written);
-  if (list && Array.isArray(object.items)) return objectsIn(object.items, [...path, "items"], document, list[1]);
-  const kind = [...TEMPLATE_PATHS.keys()].find((name) => new RegExp(`^${name}s?$`, "i").test(written)) ?? written;
-  return [{ kind, object, path, document }];
-}
-
-const isReference = ({ object }: Candidate) =>
-  at(object, ["spec", "workloadRef"]) !== undefined && at(object, [...IN_SPEC, "spec"]) === undefined;
-
-const isWorkload = (candidate: Candidate) =>
-  TEMPLATE_PATHS.has(candidate.kind)
-    ? !isReference(candidate)
-    : candidate.kind !== "" && at(candidate.object, [...IN_SPEC, "spec", "containers"]) !== undefined;
-
-function titleOf({ kind, object }: Candidate): string {
-  const name = at(object, ["metadata", "name"]);
-  return `${kind || "an object with no kind"}${typeof name === "string" ? `/${name}` : ""}`;
-}
-
-const titles = (candidates: Candidate[]) =>
-  candidates.slice(0, 10).map(titleOf).join(", ") + (candidates.length > 10 ? " and more" : "");
-
-function choose(objects: Candidate[], name: string | undefined): Candidate {
-  const workloads = objects.filter(isWorkload);
-  const isNamed = (workload: Candidate) => `/${titleOf(workload)}`.toLowerCase().endsWith(`/${name?.toLowerCase()}`);
-  const [chosen, ...others] = name === undefined ? workloads : workloads.filter(isNamed);
-  if (chosen && others.length === 0) return chosen;
-
-  if (workloads.length > 0) {
-    const cause = chosen ? "The manifest holds several workloads" : `The manifest has no workload "${name}"`;
-    throw invalidManifest(`${cause}. Choose one with ?name=KIND/NAME: ${titles(workloads)}.`);
+/** Checks a workload, and adds what is wrong with it to its `faults`. Gives nothing if its pod cannot be read. */
+export function templateOf(
+  object: ManifestObject,
+  templatePath: ManifestPath,
+  namespace: string,
+): Template | undefined {
+  const { kind, type, value, faults } = object;
+  const typed = type ? conform(type, value, [], faults) : conformCustom(object);
+  function read<T>(schema: z.ZodType<T>, path: ManifestPath): T | undefined {
+    const { data, error } = schema.safeParse(valueAt(typed, path));
+    // The types are right by now, so a field that fails here is absent.
+    const below = error?.issues[0]?.path.filter((step) => typeof step !== "symbol");
+    if (below) faults.push(unreadable([...path, ...below], "is missing."));
+    return data;
   }
-  if (objects.some(isReference)) {
-    throw invalidManifest("The Rollout takes its pods from spec.workloadRef. Send the workload that it refers to.");
-  }
-  const found = objects.length > 0 ? `only ${titles(objects)}` : "no Kubernetes object";
-  throw invalidManifest(
-    `The manifest holds ${found}. Send a Pod, or a workload such as a Deployment, as YAML or JSON.`,
-  );
-}
 
-function templateOf({ kind, object, path, document }: Candidate, namespace: string): Template {
-  const refuse: Refuse = (field, cause) =>
-    invalidManifest(`Line ${document.positionOf([...path, ...field]).line}: ${z.core.toDotPath(field)} ${cause}`);
-  const read = <T>(schema: z.ZodType<T>, field: ManifestPath) => parseAs(schema, at(object, field), field, refuse);
-
-  const templatePath = TEMPLATE_PATHS.get(kind) ?? IN_SPEC;
-  const { metadata: podMetadata, spec } = read(PodTemplate, templatePath);
-  const [fault] = podSpecFaults(spec);
-  if (fault) throw refuse([...templatePath, "spec", ...fault[0]], fault[1]);
-
+  const specPath = templatePath.slice(0, -1);
   const metadata = read(Metadata, ["metadata"]);
-  const { replicas, volumeClaimTemplates = [] } = (kind === "Pod" ? undefined : read(WorkloadSpec, ["spec"])) ?? {};
-  if (replicas !== undefined && replicas < 0) throw refuse(["spec", "replicas"], "must not be negative.");
+  const pod = read(PodTemplate, templatePath);
+  const workload = specPath.length > 0 ? read(WorkloadSpec, specPath) : {};
+  if (!metadata || !pod || !workload) return undefined;
+
+  const { replicas, parallelism = 1, completions = Infinity, selector, volumeClaimTemplates = [] } = workload;
+  const { labels = {} } = pod.metadata;
+  const claims = volumeClaimTemplates.map((claim) => claim.metadata.name);
+  const report = (found: ManifestFaults) => {
+    for (const fault of found) faults.push(fault);
+  };
+  report(podSpecFaults(pod.spec, claims, [...templatePath, "spec"]));
+  report(metadataFaults(metadata, ["metadata"]));
+  report(labelFaults(metadata.labels, ["metadata", "labels"]));
+  if (kind !== "Pod") report(labelFaults(labels, [...templatePath, "metadata", "labels"]));
+  if (type && selector && SELECTING_KINDS.includes(kind))
+    report(selectorFaults(selector, labels, ["spec", "selector"]));
+  if (type) report(restartPolicyFaults(kind, pod.spec.restartPolicy, [...templatePath, "spec", "restartPolicy"]));
+  for (const field of ["replicas", "parallelism", "completions"] as const) {
+    if ((workload[field] ?? 0) < 0) faults.push(unreadable([...specPath, field], "must not be negative."));
+  }
+
+  const spec = PodSpec.parse(pod.spec);
   return {
+    group: groupOf(scalarText(value.apiVersion)),
     kind,
-    namespace: metadata?.namespace || namespace,
-    name: metadata?.name,
+    namespace: metadata.namespace || namespace,
+    name: metadata.name,
     replicas,
-    labels: podMetadata?.labels ?? {},
+    wanted: replicas ?? Math.min(parallelism, completions),
+    labels,
     spec: {
       ...spec,
       // In a pod that was read from a cluster, the node is the scheduler's choice and not the author's.
-      nodeName: kind === "Pod" && metadata?.uid ? undefined : spec.nodeName,
-      volumes: [...(spec.volumes ?? []), ...volumeClaimTemplates.map(() => ({ persistentVolumeClaim: {} }))],
+      nodeName: kind === "Pod" && metadata.uid ? undefined : spec.nodeName,
+      volumes: [...(spec.volumes ?? []), ...claims.map(() => ({ persistentVolumeClaim: {} }))],
+    },
+  };
+}
+
+function* restartPolicyFaults(kind: string, policy: string | undefined, path: ManifestPath): ManifestFaults {
+  const restarts = (policy || "Always") === "Always";
+  if (kind === "Pod" || kind === "PodTemplate" || restarts !== kind.endsWith("Job")) return;
+  yield refused(path, `must be ${restarts ? "Never or OnFailure" : "Always"} in a ${kind}.`);
+}
+
+/** The parts that a custom kind shares with the built-in ones. The rest of its schema is its own. */
+function conformCustom({ value, faults }: ManifestObject): unknown {
+  const part = (type: string, path: ManifestPath, found: ManifestFault[] = faults) => {
+    const given = valueAt(value, path);
+    return given === undefined ? undefined : conform(type, given, path, found);
+  };
+  const misplaced = Object.keys(isMapping(value.spec) ? value.spec : {}).filter((key) =>
+    hasField("core.v1.PodSpec", key),
+  );
+  for (const key of misplaced) {
+    faults.push(unknownField(["spec", key], "is a field of the pod. It may belong under template.spec."));
+  }
+  return {
+    metadata: part("meta.v1.ObjectMeta", ["metadata"]),
+    spec: {
+      replicas: part("integer", ["spec", "replicas"]),
+      template: part("core.v1.PodTemplateSpec", ["spec", "template"]),
+      volumeClaimTemplates: part("[core.v1.PersistentVolumeClaim]", ["spec", "volumeClaimTemplates"], []),
     },
   };
 }

@@ -10,6 +10,7 @@ import type { PodIndex } from "../scheduling/pod-index.ts";
 import { cannotFitAlone, shortfallOf } from "../scheduling/proof.ts";
 import { Simulation } from "../scheduling/simulation.ts";
 import { listUnmodelled, unmodelledInCluster, unmodelledInPlacement } from "../scheduling/unmodelled.ts";
+import { shortfallInWords } from "../words.ts";
 
 const MAX_WORKLOADS = 50;
 
@@ -78,11 +79,8 @@ function byWorkload(leftovers: UnplacedPods[], inventory: Inventory): Loss["unpl
 function summaryOf({ verdict, displacedPods, unplacedPods, shortfall }: Omit<Loss, "summary">): string {
   if (displacedPods === 0) return "No pod would have to move.";
   const pods = `${displacedPods} displaced ${displacedPods === 1 ? "pod" : "pods"}`;
-  const lacking = Object.entries(shortfall).map(([resource, amount]) => `${amount} ${resource}`);
-  const proof =
-    lacking.length > 0
-      ? `together they lack ${lacking.join(", ")}`
-      : "a workload would lack a place even if it moved first";
+  const lacking = shortfallInWords(shortfall);
+  const proof = lacking ? `together they lack ${lacking}` : "a workload would lack a place even if it moved first";
   return {
     survives: `The remaining nodes have room for the ${pods}.`,
     likely: `The remaining nodes have room for the ${pods}, but that is no proof: some constraints are not modelled.`,

@@ -3,7 +3,15 @@ import { Metadata, WireResourceList } from "../../kubernetes/object.ts";
 import { healthy } from "../health.ts";
 import { defineKind } from "../kind.ts";
 
-const Limit = z.object({ type: z.string(), defaultRequest: WireResourceList.optional() });
+const amounts = WireResourceList.optional();
+const Limit = z.object({
+  type: z.string(),
+  default: amounts,
+  defaultRequest: amounts,
+  min: amounts,
+  max: amounts,
+  maxLimitRequestRatio: amounts,
+});
 
 /** Decides what a container that asks for nothing will request. */
 export const limitRange = defineKind({
@@ -14,9 +22,14 @@ export const limitRange = defineKind({
   namespaced: true,
   internal: true,
   schema: z.object({ metadata: Metadata, spec: z.object({ limits: z.array(Limit).optional() }).optional() }),
-  reduce: ({ spec }) => ({
-    defaultRequest: spec?.limits?.findLast(({ type }) => type === "Container")?.defaultRequest,
-  }),
+  reduce({ spec: { limits = [] } = {} }) {
+    const container = limits.findLast(({ type }) => type === "Container");
+    return {
+      defaultRequest: container?.defaultRequest,
+      defaultLimit: container?.default,
+      hasBounds: limits.some(({ min, max, maxLimitRequestRatio }) => min ?? max ?? maxLimitRequestRatio),
+    };
+  },
   health: () => healthy(),
   detail: ({ defaultRequest }) => ({ defaultRequest }),
 });

@@ -1,9 +1,10 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { ClusterFit } from "../../../shared/planning/model.ts";
-import { Field, Form, type FormValues } from "../kit/form.tsx";
+import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
-import { request, withQuery } from "../kit/request.ts";
+import { request } from "../kit/request.ts";
 import { Empty, Loading } from "../kit/states.tsx";
+import { useLinkedQuestion } from "../parts/linked-question.tsx";
 import { Results } from "./results.tsx";
 import { fitsInWords } from "./words.ts";
 
@@ -13,7 +14,11 @@ metadata:
   name: indexer
 spec:
   replicas: 6
+  selector:
+    matchLabels: { app: indexer }
   template:
+    metadata:
+      labels: { app: indexer }
     spec:
       containers:
         - name: indexer
@@ -24,17 +29,6 @@ spec:
               memory: 2Gi
 `;
 
-/** Chat tools and browsers cut off addresses that are much longer. */
-const LONGEST_LINK = 32_000;
-
-/** The question lives after the #, which no server or proxy sees. */
-const linked = () => new URLSearchParams(location.hash.slice(1));
-
-function link(question: Record<string, string>) {
-  const fragment = withQuery("", question).replace("?", "#");
-  history.replaceState(null, "", location.pathname + (fragment.length <= LONGEST_LINK ? fragment : ""));
-}
-
 async function fitEverywhere(manifest: string, query: Record<string, string>, cursor?: string): Promise<ClusterFit[]> {
   const { items, page } = await request("POST", "/api/capacity/fit", { ...query, limit: 100, cursor, body: manifest });
   return page.nextCursor ? [...items, ...(await fitEverywhere(manifest, query, page.nextCursor))] : items;
@@ -42,30 +36,17 @@ async function fitEverywhere(manifest: string, query: Record<string, string>, cu
 
 function Fit() {
   const [fits, setFits] = useState<ClusterFit[] | "asking">();
-  const editor = useRef<HTMLTextAreaElement>(null);
-
-  /** Fills in the form and submits it, so that a refusal shows where it would for a person. */
-  const ask = (question: URLSearchParams) => {
-    const form = editor.current?.form;
-    if (!form || !question.has("manifest")) return;
-    for (const field of form.querySelectorAll<HTMLInputElement>("[name]")) field.value = question.get(field.name) ?? "";
-    form.requestSubmit();
-  };
-  useEffect(() => {
-    const follow = () => ask(linked());
-    follow();
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, []);
+  const { editor, ask, link, linkNote } = useLinkedQuestion();
 
   const submit = async (fields: FormValues) => {
     // Untrimmed: its indentation matters, and an error's line number should be the editor's.
     const [manifest = ""] = fields.all("manifest");
     const query = { namespace: fields.text("namespace"), name: fields.text("name") };
-    link({ ...query, manifest });
+    const newer = fields.checked("newer");
+    link({ ...query, newer: newer ? "on" : "", manifest });
     setFits("asking");
     try {
-      setFits(await fitEverywhere(manifest, query));
+      setFits(await fitEverywhere(manifest, newer ? { ...query, validate: "false" } : query));
     } catch (error) {
       setFits(undefined);
       throw error;
@@ -101,6 +82,8 @@ function Fit() {
                 <input name="name" autocapitalize="off" />
               </Field>
             </div>
+            <Check label="Ignore fields that Fleetlamp's Kubernetes schema lacks" name="newer" />
+            {linkNote}
           </Form>
         </div>
         {fits === "asking" && <Loading />}
@@ -111,7 +94,7 @@ function Fit() {
               Requests, selectors, affinity, taints, host ports and spread are checked against every node of every
               cluster.
             </p>
-            <button type="button" class="button" onClick={() => ask(new URLSearchParams({ manifest: EXAMPLE }))}>
+            <button type="button" class="button" onClick={() => ask({ manifest: EXAMPLE })}>
               Try an example
             </button>
           </Empty>

@@ -4,7 +4,7 @@ import { UNMODELLED_WORDS } from "../../../shared/planning/words.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Section } from "../kit/page.tsx";
-import { Empty, Unobserved } from "../kit/states.tsx";
+import { Callout, Empty, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
 import { formatResources } from "../parts/amounts.ts";
@@ -19,11 +19,11 @@ const NODE_COLUMNS: Column<Fit["nodes"][number]>[] = [
   { title: "Limited by", width: "40%", cell: ({ limitedBy, detail }) => dotted(limitInWords(limitedBy), detail) },
 ];
 
-function Verdict({ stale, replicas, certainty, workload }: Answered) {
-  const wanted = workload.replicas || 1;
+function Verdict({ stale, replicas, certainty, fits, wanted, refusals }: Answered) {
+  if (refusals.length > 0) return <Badge tone="bad">Invalid</Badge>;
   if (stale) return <Badge tone="muted">Out of date</Badge>;
   if (replicas === 0) return <Badge tone="bad">No room</Badge>;
-  if (replicas < wanted) return <Badge tone="warn">Too few</Badge>;
+  if (!fits) return <Badge tone="warn">Too few: {wanted} wanted</Badge>;
   return certainty === "exact" ? <Badge tone="good">Fits</Badge> : <Badge tone="info">May fit</Badge>;
 }
 
@@ -73,17 +73,30 @@ function Result({ fit, most }: { fit: Answered; most: number }) {
   );
 }
 
+export const Notes = ({ tone, title, notes }: { tone: "bad" | "warn"; title: string; notes: string[] }) =>
+  notes.length === 0 ? null : (
+    <Callout tone={tone} title={title}>
+      <ul class="notes">
+        {notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+    </Callout>
+  );
+
 export function Results({ fits }: { fits: ClusterFit[] }) {
   if (fits.length === 0)
     return <Empty title="No cluster is read directly">A fit needs a cluster's nodes and pods.</Empty>;
   const answered = fits.filter(isAnswered);
   const most = Math.max(1, ...answered.map(({ replicas }) => replicas));
-  const workload = answered[0]?.workload;
+  const { workload, refusals = [], warnings = [] } = answered[0] ?? {};
   return (
     <Section
       title={workload ? `Room for ${workload.kind} ${workload.namespace}/${workload.name ?? "(unnamed)"}` : "Room"}
       summary="On today's nodes, beside the pods that already run, and without preempting any."
     >
+      <Notes tone="bad" title="Kubernetes would refuse it." notes={refusals} />
+      <Notes tone="warn" title="Check the manifest." notes={warnings} />
       <div class="card">
         {fits.map((fit) =>
           isAnswered(fit) ? (

@@ -21,23 +21,25 @@ export function fitsInWords(fits: ClusterFit[]): string {
     current.length < fits.length
       ? ` ${plural(fits.length - current.length, "cluster has", "clusters have")} no current answer.`
       : "";
-  if (roomiest.replicas === 0)
-    return `No replica fits on today's nodes in ${plural(current.length, "cluster")}.${others}`;
+  const { replicas, wanted, refusals, workload } = roomiest;
+  if (refusals.length > 0) return "Kubernetes would refuse this manifest.";
+  if (replicas === 0) return `No replica fits on today's nodes in ${plural(current.length, "cluster")}.${others}`;
 
+  const enough = current.filter(({ fits }) => fits);
+  const isSure = enough.every(({ certainty }) => certainty === "exact");
+  const share = `${enough.length} of ${plural(current.length, "cluster")}`;
+  if (workload.kind === "DaemonSet") {
+    return `It ${isSure ? "has" : "may have"} room on every eligible node in ${share}.${others}`;
+  }
   const best = `${roomiest.cluster} has the most room: ${replicasInWords(roomiest)}.`;
-  const wanted = roomiest.workload.replicas;
-  if (!wanted) return best + others;
-  const enough = current.filter(({ replicas }) => replicas >= wanted);
-  const verb = enough.every(({ certainty }) => certainty === "exact") ? "fit" : "may fit";
-  const where =
-    enough.length === 0
-      ? "fit in no one cluster"
-      : `${verb} in ${enough.length} of ${plural(current.length, "cluster")}`;
+  if (wanted <= 1) return best + others;
+  const where = enough.length === 0 ? "fit in no one cluster" : `${isSure ? "fit" : "may fit"} in ${share}`;
   return `${best} The ${wanted} asked for ${where}.${others}`;
 }
 
 /** "Limited by CPU on 6 nodes and a taint on 2", the commonest first. */
-export function limitsInWords({ nodes }: Fit): string {
+export function limitsInWords({ nodes, quota, quotaResource }: Fit): string {
+  if (quota) return `Limited by ${quotaResource} in the quota ${quota}`;
   if (nodes.length === 0) return "It has no nodes";
   const limits = sortBy(
     groupBy(nodes, ({ limitedBy }) => limitedBy),

@@ -98,7 +98,10 @@ const fit = (cluster, replicas, rest) => ({
   cluster,
   replicas,
   certainty: "exact",
-  workload: { replicas: 5 },
+  workload: { kind: "Deployment" },
+  wanted: 5,
+  fits: replicas >= 5,
+  refusals: [],
   ...rest,
 });
 
@@ -112,6 +115,11 @@ test.each([
     [fit("a", 0), fit("b", 99, { stale: true })],
     "No replica fits on today's nodes in 1 cluster. 1 cluster has no current answer.",
   ],
+  [
+    [fit("a", 2, { workload: { kind: "DaemonSet" }, wanted: 4 })],
+    "It has room on every eligible node in 0 of 1 cluster.",
+  ],
+  [[fit("a", 9, { fits: false, refusals: ["Line 1"] })], "Kubernetes would refuse this manifest."],
   [[{ cluster: "a", error: "Denied." }], "No cluster has a current answer."],
 ])("a fit claims no more than is known: %#", (fits, words) => {
   expect(fitsInWords(fits)).toBe(words);

@@ -173,6 +173,47 @@ test("a DaemonSet has one pod a node, cordoned or not", () => {
   expect(perNode(answer)).toEqual({ a: "1 one_per_node", b: "1 one_per_node", c: "0 cpu" });
 });
 
+describe("whether all that are wanted fit", () => {
+  const withSpec = (manifest, spec) => ({ ...manifest, spec: { ...manifest.spec, ...spec } });
+
+  test.each([
+    ["a Deployment with no replicas", web(), 1, true],
+    ["a Deployment that fills the cluster", withSpec(web(), { replicas: 18 }), 18, true],
+    ["a Deployment of one more", withSpec(web(), { replicas: 19 }), 19, false],
+    ["a Job", withSpec(web({}, "Job"), { parallelism: 50 }), 50, false],
+    ["a Job with few completions", withSpec(web({}, "Job"), { parallelism: 50, completions: 5 }), 5, true],
+    ["a DaemonSet", web({}, "DaemonSet"), 3, true],
+    ["a DaemonSet for one zone", web({ nodeSelector: { [ZONE]: "a" } }, "DaemonSet"), 1, true],
+    ["a DaemonSet for no node", web({ nodeSelector: { [ZONE]: "z" } }, "DaemonSet"), 0, false],
+    ["a DaemonSet that is too large for one node", web({ overhead: { cpu: "2" } }, "DaemonSet"), 3, false],
+    ["a manifest that Kubernetes would refuse", withSpec(web(), { selector: undefined }), 1, false],
+  ])("%s", (_, manifest, wanted, fits) => expect(fitOf(manifest, ZONES)).toMatchObject({ wanted, fits }));
+
+  const quota = (hard, used, scopes?) => ({ ...inDefault("ResourceQuota", { hard, scopes }), status: { hard, used } });
+  const one = (resource, hard, used, scopes?) => quota({ [resource]: hard }, { [resource]: used }, scopes);
+  const defaults = inDefault("LimitRange", { limits: [{ type: "Container", default: { cpu: "2" } }] });
+
+  test.each([
+    ["that is used up", [one("pods", "5", "5")], 0, "pods"],
+    ["that is overdrawn", [one("count/pods", "5", "9")], 0, "count/pods"],
+    ["on requests", [one("requests.cpu", "10", "6500m")], 3, "requests.cpu"],
+    ["on cpu, which means requests", [one("cpu", "10", "8")], 2, "cpu"],
+    ["on a limit that the pod does not state", [one("limits.cpu", "10", "0")], 0, "limits.cpu"],
+    ["on a limit that a LimitRange fills in", [one("limits.cpu", "10", "0"), defaults], 5, "limits.cpu"],
+    ["on what the pod does not use", [one("requests.nvidia.com/gpu", "0", "0")], 18, undefined],
+    ["that leaves more than the nodes do", [one("pods", "99", "0")], 18, undefined],
+    ["for best-effort pods", [one("pods", "0", "0", ["BestEffort"])], 18, undefined],
+    ["for all other pods", [one("pods", "1", "0", ["NotBestEffort"])], 1, "pods"],
+  ])("a quota %s", (_, objects, replicas, quotaResource) => {
+    expect(fitOf(withSpec(web(), { replicas: 5 }), [...ZONES, ...objects])).toMatchObject({
+      replicas,
+      fits: replicas >= 5,
+      quota: quotaResource && "x",
+      quotaResource,
+    });
+  });
+});
+
 test("a pod that names its node goes there, past a cordon", () => {
   const answer = fitOf(web({ nodeName: "b" }), [makeNode("a"), makeNode("b", { cordoned: true })]);
   expect(perNode(answer)).toEqual({ a: "0 node_affinity", b: "4 cpu" });

@@ -1,7 +1,7 @@
 import { makeNodePool as poolManifest } from "../../../cli/demo/capacity/karpenter-objects.ts";
 import { makeAutoscalerStatus as statusManifest } from "../../../cli/demo/capacity/reports.ts";
 import { fit } from "../../../shared/planning/fit.ts";
-import { readManifest } from "../../../shared/planning/manifest/template.ts";
+import { readManifest } from "../../../shared/planning/manifest/manifest.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 
 export const ZONE = "topology.kubernetes.io/zone";
@@ -12,9 +12,13 @@ export const read = (text, query?) => readManifest(Buffer.from(text), query);
 
 /** A workload labelled `app: web`, whose pods ask for one core. */
 export function web(spec = {}, kind = "Deployment") {
-  const containers = [{ name: "web", resources: { requests: { cpu: "1" } } }];
+  const containers = [{ name: "web", image: "web", resources: { requests: { cpu: "1" } } }];
   const template = { metadata: { labels: { app: "web" } }, spec: { containers, ...spec } };
-  return { kind, metadata: { name: "web" }, spec: { template } };
+  const head = { kind, metadata: { name: "web" } };
+  if (kind !== "Job")
+    return { apiVersion: "apps/v1", ...head, spec: { selector: { matchLabels: { app: "web" } }, template } };
+  Object.assign(template.spec, { restartPolicy: "Never" });
+  return { apiVersion: "batch/v1", ...head, spec: { template } };
 }
 
 export const fitOf = (manifest, objects, coverage?) =>

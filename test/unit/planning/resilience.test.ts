@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { makeNode, makePod, makeWorkload } from "../../../cli/demo/objects.ts";
 import { Resilience } from "../../../shared/planning/model.ts";
 import { resilience } from "../../../shared/planning/resilience/resilience.ts";
+import { shortfallInWords } from "../../../shared/planning/words.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 import { apartBy, DAEMON_SET, HOSTNAME, spreadBy, ZONE } from "./fixtures.ts";
 
@@ -38,7 +39,7 @@ test("too little room in all is a proof, and names the shortfall and the workloa
     verdict: "fails",
     shortfall: { cpu: "1" },
     unplaced: [{ workload: { kind: "Deployment", name: "web" }, pods: 2, limitedBy: "cpu" }],
-    summary: "The remaining nodes cannot take the 2 displaced pods: together they lack 1 cpu.",
+    summary: "The remaining nodes cannot take the 2 displaced pods: together they lack 1 core.",
   });
 });
 
@@ -131,4 +132,8 @@ test("an exhaustive search never contradicts a survival or a proof of failure", 
     expect(packs(pods, rooms) ? ["survives", "at_risk"] : ["fails", "at_risk"]).toContain(verdict);
   });
   fc.assert(property, { seed: 4, numRuns: 200 });
+});
+
+test("a shortfall of memory is told in units that people read", () => {
+  expect(shortfallInWords({ memory: "15074010Ki", pods: "3" })).toBe("14.4 GiB of memory, 3 pod slots");
 });

@@ -1,0 +1,79 @@
+import { parseQuantity, type ResourceList } from "../kubernetes/quantity.ts";
+import { groupBy, sortBy } from "../lib/collections.ts";
+import { type ResourceQuota, resourceQuota } from "../resources/core/resource-quota.ts";
+import type { Inventory } from "../resources/inventory.ts";
+
+/** What a ResourceQuota charges for one pod. */
+export interface QuotaCharge {
+  requests: ResourceList;
+  limits?: ResourceList;
+  /** Such as `limits.cpu`, where some container leaves it out. A quota on one of these refuses the pod. */
+  unspecified?: string[];
+}
+
+export interface QuotaLimit {
+  pods: number;
+  quota: string;
+  resource: string;
+}
+
+/** What the ResourceQuotas of a cluster have left, as pods are charged to them. */
+export class Quotas {
+  readonly #byNamespace: Map<string | undefined, ResourceQuota[]>;
+  readonly #charged = new Map<object, bigint>();
+  readonly #allRead: boolean;
+
+  constructor(inventory: Inventory) {
+    const { state, skipped } = inventory.coverage(resourceQuota);
+    this.#allRead = state === "absent" || (state === "available" && !skipped);
+    this.#byNamespace = groupBy(state === "available" ? inventory.list(resourceQuota) : [], (one) => one.namespace);
+  }
+
+  /** How many more such pods the tightest quota admits. Undefined if none limits them. */
+  limit(namespace: string, charge: QuotaCharge): QuotaLimit | undefined {
+    const limits = this.#lines(namespace, charge).flatMap(({ quota, line, cost }) => {
+      const left = nanosOf(line.hard) - nanosOf(line.used) - (this.#charged.get(line) ?? 0n);
+      if (cost === 0n) return [];
+      const pods = cost === undefined || left < 0n ? 0 : Number(left / cost);
+      return [{ pods, quota: quota.name, resource: line.resource }];
+    });
+    return sortBy(limits, ({ pods }) => pods)[0];
+  }
+
+  charge(namespace: string, charge: QuotaCharge, pods: number): void {
+    for (const { line, cost = 0n } of this.#lines(namespace, charge)) {
+      this.#charged.set(line, (this.#charged.get(line) ?? 0n) + cost * BigInt(pods));
+    }
+  }
+
+  /** Whether a quota may refuse pods for a reason that `limit` does not see. `createsObjects`: beside the pods. */
+  isUncertain(namespace: string, createsObjects: boolean): boolean {
+    const isUnclear = ({ resource, used, ratio = 1 }: ResourceQuota["usage"][number]) =>
+      used === undefined || (createsObjects && /^count\/.*\.(apps|batch)$/.test(resource) && ratio >= 1);
+    const quotas = this.#byNamespace.get(namespace) ?? [];
+    return !this.#allRead || quotas.some(({ scopes, usage }) => !scopes.every(isKnownScope) || usage.some(isUnclear));
+  }
+
+  #lines(namespace: string, charge: QuotaCharge) {
+    const isBestEffort = !["cpu", "memory"].some((name) => nanosOf(charge.requests[name] ?? charge.limits?.[name]));
+    const applies = (scope: string) => isKnownScope(scope) && (scope === "BestEffort") === isBestEffort;
+    return (this.#byNamespace.get(namespace) ?? [])
+      .filter(({ scopes }) => scopes.every(applies))
+      .flatMap((quota) => quota.usage.map((line) => ({ quota, line, cost: costOf(line.resource, charge) })));
+  }
+}
+
+const isKnownScope = (scope: string) => scope === "BestEffort" || scope === "NotBestEffort";
+
+const nanosOf = (amount = "0") => parseQuantity(amount)?.nanos ?? 0n;
+
+/** Undefined if the quota refuses the pod for not stating the resource, as it does for CPU and memory. */
+function costOf(line: string, { requests, limits = {}, unspecified = [] }: QuotaCharge): bigint | undefined {
+  const [, list = "requests", resource = ""] = /^(?:(requests|limits)\.|count\/)?(.*)$/.exec(line) ?? [];
+  const amounts = list === "limits" ? limits : requests;
+  const amount = Object.hasOwn(amounts, resource) ? amounts[resource] : undefined;
+  const mustBeStated = resource === "cpu" || resource === "memory";
+  if (mustBeStated && (amount === undefined || unspecified.includes(`${list}.${resource}`))) return undefined;
+  // Kubernetes counts an extended resource only as `requests.NAME`.
+  return resource.includes("/") && !line.startsWith("requests.") ? 0n : nanosOf(amount);
+}
