@@ -7,7 +7,7 @@ import { applyChange, type ClusterChange, type ClusterManifest } from "../../sha
 import { WireCluster, WireDownload, WireList } from "../../shared/paralus/wire.ts";
 import { type Call, callParalus } from "./paralus-http.ts";
 
-/** Every cluster of every configured project. One failing project fails it all, lest its clusters look removed. */
+/** Every cluster of every configured project. It fails if any project does, or that one's clusters would look removed. */
 export async function listAllClusters(config: ParalusConfig, timeoutMs: number): Promise<ParalusCluster[]> {
   const lists = unique(config.projects).map((project) => new ParalusProject(config, project, timeoutMs).list());
   return (await Promise.all(lists)).flat();
@@ -25,7 +25,7 @@ export class ParalusProject {
     if (!config.projects.includes(project)) throw notFound(`Project "${project}" is not listed in paralus.projects.`);
   }
 
-  /** The server sends everything at once. Only one that follows the swagger counts more than it sent. */
+  /** Paralus sends all clusters at once. Its swagger describes paging, so more are fetched if the count says so. */
   async list(): Promise<ParalusCluster[]> {
     const clusters = new Map<string, ParalusCluster>();
     for (let page = 0, offset = 0; page < MAX_PAGES; page++) {
@@ -85,7 +85,7 @@ export class ParalusProject {
     return manifest;
   }
 
-  /** Precedes every other call by name, because Paralus finds a cluster whichever project the path names. */
+  /** Call this before any other request by name: it checks the cluster's project, which Paralus itself does not. */
   private async read(name: string) {
     const place = { project: this.project, name };
     if (!/^\w[\w.-]*$/.test(name)) throw notInParalus(place);
@@ -96,7 +96,7 @@ export class ParalusProject {
     return { raw: body, cluster };
   }
 
-  /** Paralus echoes a write, even the parts that it ignored. Failing to read it back does not undo it. */
+  /** Reads a write back, because Paralus's answer echoes even what it ignored. If the read fails, the write still succeeded. */
   private async stored(name: string, sent: object): Promise<ParalusCluster> {
     const cluster = await this.get(name).catch(() => readCluster(sent, this.project));
     if (!cluster) throw notInParalus({ project: this.project, name });
@@ -113,7 +113,7 @@ export class ParalusProject {
     return this.call(call);
   }
 
-  /** Paralus reports an unknown location in the words for an unknown project or cluster. A read tells which it was. */
+  /** Paralus gives the same error for an unknown location, project or cluster. A read tells which it was. */
   private async writeManifest(call: Omit<Call, "project">, { spec }: ClusterChange): Promise<void> {
     try {
       await this.write(call);

@@ -1,13 +1,13 @@
 import MarkdownIt, { type Token } from "markdown-it";
 
-// Starts from no rules at all, so raw HTML and images stay text.
+// Only the syntax listed here is enabled, so raw HTML and images stay text.
 const markdown = new MarkdownIt("zero", { linkify: true, breaks: true })
   .enable(["heading", "list", "blockquote", "fence"])
   .enable(["emphasis", "strikethrough", "backticks", "link", "autolink", "linkify", "newline", "escape", "entity"]);
 
 markdown.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
 
-// An update sits inside someone else's outline, so its headings are only bold lines.
+// An update's headings become bold lines, so that they do not break the heading order of the page around it.
 markdown.renderer.rules.heading_open = () => "<p><strong>";
 markdown.renderer.rules.heading_close = () => "</strong></p>\n";
 
@@ -47,7 +47,7 @@ function inlineText(tokens: readonly Token[]): string {
   return parts.join("");
 }
 
-/** One line that renders as exactly these words. Ordinary names pass unchanged, since the API shows the source. */
+/** Escapes text as one line of Markdown. Ordinary names stay unescaped, because the API shows the Markdown source. */
 export const escapeMarkdown = (text: string): string =>
   text
     .replace(/\s+/g, " ")

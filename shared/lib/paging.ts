@@ -29,7 +29,7 @@ export function decodeCursor(cursor: string): string {
     const text = decodeURIComponent(atob(cursor.replaceAll("-", "+").replaceAll("_", "/")));
     if (text.startsWith("k")) return text.slice(1);
   } catch {
-    // Refused below, like any other cursor that is not ours.
+    // Not base64. It is refused below, like any other malformed cursor.
   }
   throw new DomainError("cursor_invalid", "The cursor is not one that this list gave out. Start again without it.");
 }

@@ -16,7 +16,7 @@ const START = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\
 
 function parseStart(start: string): { time: number; isLocal: boolean } | undefined {
   const [, date, clock, offset] = START.exec(start.trim().toUpperCase()) ?? [];
-  // Date.parse takes 30 February for a day in March.
+  // Date.parse accepts 30 February, and reads it as a day in March.
   if (!date || !iso(parseTime(`${date}T${clock}Z`))?.startsWith(date)) return undefined;
   const time = parseTime(`${date}T${clock}${offset ?? "Z"}`);
   return time === undefined ? undefined : { time, isLocal: offset === undefined };
@@ -24,7 +24,7 @@ function parseStart(start: string): { time: number; isLocal: boolean } | undefin
 
 export const isValidStart = (start: string): boolean => parseStart(start) !== undefined;
 
-/** Those that overlap `within`, whole and in order. A repeating schedule needs a finite `within.end`. */
+/** The occurrences that overlap `within`, unclipped and in order. A repeating schedule needs a finite `within.end`. */
 export function occurrences(schedule: Schedule, within: Interval): Interval[] {
   const found: Interval[] = [];
   for (const occurrence of endingAfter(schedule, within.start)) {
@@ -34,7 +34,7 @@ export function occurrences(schedule: Schedule, within: Interval): Interval[] {
   return found;
 }
 
-/** The one that is running, or else the next to come. */
+/** The occurrence that is running, or else the next one. */
 export function nextOccurrence(schedule: Schedule, now: number): Interval | undefined {
   const [next] = endingAfter(schedule, now);
   return next;
@@ -48,7 +48,7 @@ function* endingAfter({ start: text, duration, timeZone, repeat }: Schedule, tim
   if (!repeat) return;
 
   const wallClock = parsed.isLocal ? parsed.time : toWallClock(first, timeZone);
-  // Rounding down lands one period early, which is more than any clock change.
+  // Skip ahead to `time`. Rounding down starts one period early, so a clock change cannot make it miss an occurrence.
   const skipped = Math.floor((time - duration - first) / PERIOD[repeat]);
   for (let index = Math.max(1, skipped); ; index++) {
     const start = fromWallClock(wallClock + index * PERIOD[repeat], timeZone);

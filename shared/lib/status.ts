@@ -14,7 +14,7 @@ export const STATUS_WORDS: Record<Status, string> = {
 };
 const rank = (status: Status) => Status.options.indexOf(status);
 export const worse = (a: Status, b: Status): Status => (rank(b) > rank(a) ? b : a);
-/** Nothing to go by is unknown, not operational. */
+/** The worst of no statuses is unknown, not operational. */
 export const worst = (statuses: readonly Status[]): Status =>
   statuses.length > 0 ? statuses.reduce(worse) : "unknown";
 export const isFailing = (status: Status): boolean => rank(status) > rank("unknown");

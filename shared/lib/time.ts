@@ -8,7 +8,7 @@ export const DAY = 24 * HOUR;
 /** How long status history, incidents, deployments and capacity history are kept. */
 export const RETENTION = 400 * DAY;
 
-/** Half-open, in milliseconds since the epoch. */
+/** In milliseconds since the epoch. It includes `start` and excludes `end`. */
 export interface Interval {
   start: number;
   end: number;

@@ -9,11 +9,11 @@ export function toWallClock(time: number, timeZone: string): number {
   return time + offsetNanoseconds / 1e6;
 }
 
-// Each refresh asks for the same midnights and windows, and a zone look-up is far dearer than a Map.
+// A cache: every refresh converts the same midnights and windows, and a time zone look-up is slow.
 const instants = new Map<string, number>();
 const MOST_REMEMBERED = 10_000;
 
-/** A time that the clocks skip moves forward by the jump. One that they repeat means its first pass. */
+/** At a clock change, a skipped time moves forward by the change, and a time that occurs twice means the first. */
 export function fromWallClock(wallClock: number, timeZone: string): number {
   const key = `${wallClock} ${timeZone}`;
   const known = instants.get(key);

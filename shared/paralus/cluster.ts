@@ -71,7 +71,7 @@ export type ParalusProjects = z.infer<typeof ParalusProjects>;
 /** Paralus keeps its own identifiers, and the agents' tokens, under this prefix. */
 export const isReserved = (key: string): boolean => key.startsWith("paralus.dev/");
 
-/** Undefined for what is not a cluster of this project: Paralus itself does not keep projects apart. */
+/** Undefined unless it is a cluster of this project. Paralus also returns the clusters of other projects. */
 export function readCluster(object: unknown, project: string): ParalusCluster | undefined {
   const { data } = WireCluster.safeParse(object);
   if (data?.metadata.project !== project) return undefined;

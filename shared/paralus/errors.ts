@@ -8,7 +8,7 @@ export interface Attempt {
   name?: string;
 }
 
-// gRPC status codes, which Paralus sends in the body of what is mostly an HTTP 500.
+// gRPC status codes. Paralus answers most errors with HTTP 500, and puts one of these in the body.
 const UNKNOWN = 2;
 const INTERNAL = 13;
 
@@ -21,7 +21,7 @@ export const notInParalus = ({ project, name }: Omit<Attempt, "method">): Domain
       : `Paralus has no cluster "${name}" in project "${project}".`,
   );
 
-/** A write that got no clear answer may have happened all the same, which is why none is retried. */
+/** A write that got no clear answer may still have happened, so writes are never retried. */
 export const upstreamFault = (
   { method }: Attempt,
   message: string,

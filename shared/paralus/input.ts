@@ -116,8 +116,8 @@ const fieldsOf = (value: unknown) => (isObject(value) ? value : {});
 const given = (fields: object) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
 /**
- * The body of a write: the change laid over what Paralus holds, which is nothing for a new cluster. Paralus replaces
- * labels and annotations wholesale, and the bootstrap manifest is built from its own, so those must go back as they came.
+ * The body of a write: the change merged into the stored cluster, if there is one. Paralus replaces all labels and
+ * annotations on a write. It builds the bootstrap manifest from the ones that it set itself, so those are sent back.
  */
 export function applyChange(stored: unknown, change: ClusterChange, place: { project: string; name: string }) {
   const { metadata, spec } = fieldsOf(stored);
@@ -137,7 +137,7 @@ export function applyChange(stored: unknown, change: ClusterChange, place: { pro
       ...place,
       ...given({ displayName, description }),
       ...(labels && { labels: { ...labels, ...Object.fromEntries(reserved) } }),
-      // Annotations are never served, so a caller could not list the ones to keep.
+      // Annotations are merged. Fleetlamp never serves them, so a caller could not send back the ones to keep.
       ...(annotations && { annotations: { ...fieldsOf(held.metadata.annotations), ...annotations } }),
     },
     spec: {

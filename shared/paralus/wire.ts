@@ -2,10 +2,10 @@ import * as z from "zod";
 import { isDefined } from "../lib/collections.ts";
 import { iso, parseTime, SECOND } from "../lib/time.ts";
 
-// Paralus's swagger and its server disagree on keys, times, numbers and enums. These schemas read both, and name
-// every field that may be passed on: what they leave out (tokens, proxies, annotations, addresses) goes no further.
+// Paralus's swagger and its server disagree on keys, times, numbers and enums. These schemas read both, and list
+// every field that may be served. Fields that they omit (tokens, proxies, annotations, addresses) are dropped.
 
-/** Go leaves zero values out, and one odd field must not cost a whole cluster. */
+/** Go omits zero values, so a field may be missing. A malformed field is ignored, so that its cluster is still listed. */
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 
 const each = <T extends z.ZodType>(item: T) =>

@@ -4,7 +4,7 @@ import type { Incident } from "../incidents/model.ts";
 import { groupBy, sortBy, sumBy } from "../lib/collections.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 
-// One KV value of at most 25 MiB holds the public model. Past these, what matters least is left out of it.
+// One KV value of at most 25 MiB holds the public model. Beyond these limits, the least useful items are left out.
 const MOST_INCIDENT_TEXT = 4_000_000;
 const MOST_MAINTENANCE_TEXT = 2_000_000;
 const MOST_SPANS = 80_000;
@@ -32,7 +32,7 @@ export function incidentsThatFit(incidents: readonly Incident[]): Incident[] {
   return fitting(newest, ranked, sizeOf, MOST_INCIDENT_TEXT);
 }
 
-/** Takes occurrences by start. Each window's next one is the last to go, and the furthest from now the first. */
+/** Expects occurrences sorted by start. Those furthest from now are dropped first, and each window's next one last. */
 export function maintenanceThatFits(occurrences: readonly Occurrence[], now: number): Occurrence[] {
   const sizeOf = ({ body = "", components }: Occurrence) => 500 + idsLength(components) + body.length;
   if (sumBy(occurrences, sizeOf) <= MOST_MAINTENANCE_TEXT) return [...occurrences];
@@ -46,7 +46,7 @@ export function maintenanceThatFits(occurrences: readonly Occurrence[], now: num
   return fitting(occurrences, ranked, sizeOf, MOST_MAINTENANCE_TEXT);
 }
 
-/** The longest histories lose their oldest spans, so that one component that flaps costs the others nothing. */
+/** The longest histories lose their oldest spans, so that one flapping component does not shorten the others' histories. */
 export function historiesThatFit(histories: readonly StatusSpan[][]): StatusSpan[][] {
   let most = MOST_SPANS;
   while (sumBy(histories, ({ length }) => Math.min(length, most)) > MOST_SPANS) most = Math.floor(most * 0.9);

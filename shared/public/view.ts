@@ -46,11 +46,11 @@ function componentAt({ component, freshUntil, whenStale }: Entry, now: number): 
   return { ...component, status: whenStale, regions, capacity: undefined, asReported: undefined };
 }
 
-/** An incident that names no component still belongs on the banner. */
+/** An incident that names no component still affects the status of the whole page. */
 const pageWideStatus = ({ components, impact }: Incident) =>
   components.length === 0 ? (STATUS_BY_IMPACT[impact] ?? []) : [];
 
-/** The span that was growing when the model was published has gone on growing, for as long as it was fresh. */
+/** Extends the latest span from the time of publishing to now, or to when its data went stale. */
 function historyAt({ history, freshUntil }: Entry, publishedAt: number, now: number): StatusSpan[] {
   const last = history.at(-1);
   if (!last || last.end < publishedAt) return history;

@@ -8,7 +8,7 @@ import { collectorOf, journalOf } from "../../objects.ts";
 /** What happened to an incident's targets in the hour before it began, newest first. */
 export async function precursorsOf(env: Env, incident: Incident): Promise<Precursor[]> {
   const startedAt = Date.parse(incident.startedAt);
-  // A cause may be noticed in the same refresh as its effect, and so be dated just after it.
+  // A cause may be noticed in the same refresh as the incident, and so be dated just after the incident's start.
   const period = { start: startedAt - HOUR, end: startedAt + MINUTE };
   const components = await journalOf(env).status.components();
   const targets = components
@@ -21,7 +21,7 @@ export async function precursorsOf(env: Env, incident: Incident): Promise<Precur
 
   const found = await Promise.all([
     journalOf(env).deployments.precursors(targets, period),
-    // An incident must open even when its clusters' Collectors do not answer.
+    // An incident's page must load even when its clusters' Collectors do not answer.
     ...clusters.map((name) =>
       collectorOf(env, name)
         .capacity.precursors(period)

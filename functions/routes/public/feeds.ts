@@ -62,7 +62,7 @@ for (const { extension, render, response } of BADGES) {
     servePublic(c, (view) => render(pageBadge(view))),
   );
 
-  // Hono matches whole segments, so this route is documented and mounted apart.
+  // A Hono parameter is a whole path segment, so `{id}.svg` is documented here and matched by a pattern below.
   feedRoutes.openAPIRegistry.registerPath({
     ...route,
     path: `/badge/{id}.${extension}`,

@@ -7,7 +7,7 @@ const HTML = "text/html; charset=utf-8";
 
 const shells = new Map<string, string>();
 
-/** One of Astro's built pages. Only its text is taken: the asset's ETag would let a browser keep an old status. */
+/** One of Astro's built pages. Its headers are dropped: with the file's ETag, a browser would keep an old status. */
 async function readShell(assets: Fetcher, path: string): Promise<string | undefined> {
   const kept = shells.get(path);
   if (kept) return kept;

@@ -19,7 +19,7 @@ export function maintenanceCalendar(view: PublicView, url: string): string {
       id: `${encodeURIComponent(window.id)}@${new URL(url).hostname}`,
       start: new Date(window.start),
       end: new Date(window.end),
-      // A calendar takes a changed event only if this has risen. It must fit in 32 bits.
+      // A calendar app updates an event only when its sequence number rises. The number must fit in 32 bits.
       sequence: Math.floor(Date.parse(window.updatedAt) / SECOND) - SEQUENCE_EPOCH,
       stamp: new Date(window.updatedAt),
       lastModified: new Date(window.updatedAt),

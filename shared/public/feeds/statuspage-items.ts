@@ -75,7 +75,7 @@ export function toMaintenance(window: Maintenance, { page, components }: Context
     resolved_at: status === "completed" ? end : null,
     scheduled_for: start,
     scheduled_until: end,
-    // Readers show the newest update, so there is always one.
+    // Statuspage clients show the newest update, so every window needs at least one.
     incident_updates: [toUpdate(id, { id: digest([id, status], 12), status, body: window.body ?? "", at })],
     components: components.filter((component) => window.components.includes(component.id)),
   };

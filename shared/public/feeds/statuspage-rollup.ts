@@ -27,7 +27,7 @@ function ofComponents({ status: overall, components }: StatusReport): Rollup {
   if (any("partial_outage")) return BY_IMPACT.minor;
   if (all("degraded_performance") && components.length > 1) return minor("Degraded System Service");
   if (any("degraded_performance")) return minor("Partially Degraded Service");
-  // Statuspage has no word for unknown, and its readers take "none" for all clear.
+  // Statuspage has no indicator for unknown, and its clients would read "none" as all clear.
   if (any("unknown") && !all("unknown")) return minor("Status Partially Unknown");
   if (any("unknown") || overall === "unknown") return minor("Status Unknown");
   // Strict readers reject the undocumented "maintenance" indicator.

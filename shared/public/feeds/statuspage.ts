@@ -48,7 +48,7 @@ const maintenanceList = (
   },
 });
 
-/** Of a repeating window's future only the next occurrence counts, or a daily one would crowd out all else. */
+/** Lists only the next of a repeating window's future occurrences. Otherwise a daily window would fill the list. */
 function latestMaintenance({ maintenance, report }: PublicView): Maintenance[] {
   const all = [...maintenance.filter(({ status }) => status === "completed"), ...report.maintenance];
   return sortBy(all, ({ start }) => -Date.parse(start)).slice(0, LATEST);

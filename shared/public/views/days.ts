@@ -3,7 +3,7 @@ import type { Status } from "../../lib/status.ts";
 import type { UptimeDay } from "../../status/model.ts";
 import { dateFormat, formatUptime, humanize } from "./parts/format.ts";
 
-/** Consecutive days of which there is the same to say. Drawing runs, not days, is what keeps the page small. */
+/** Consecutive days with the same status and text. Drawing one shape for all of them keeps the page small. */
 export interface Run {
   first: number;
   length: number;

@@ -13,7 +13,7 @@ const Age = ({ at }: { at: string }) => (
   </p>
 );
 
-/** What surrounds every public page. `data-refresh` tells the page's script how often to look for news. */
+/** What surrounds every public page. `data-refresh` tells the page's script how often to fetch the page again. */
 export function Frame({ live, children }: { live: boolean; children: ComponentChildren }) {
   const { page, report, refresh } = useView();
   return (

@@ -3,7 +3,7 @@ import { plural } from "../../lib/text.ts";
 import type { PublicComponent } from "../../status/model.ts";
 import type { StatusReport } from "../report.ts";
 
-/** What is said of one component, and of several. */
+/** The wording for one component, and for several. */
 const PREDICATES: Record<Exclude<Status, "operational">, [string, string]> = {
   under_maintenance: ["is under maintenance", "are under maintenance"],
   unknown: ["cannot be checked right now", "cannot be checked right now"],

@@ -5,7 +5,7 @@ import { STATUS_TONES } from "./parts/tone.ts";
 
 const dates = new Map<string, string>();
 
-/** Every component names the same few dates, so each is formatted once. */
+/** Cached, because every component's bar shows the same dates. */
 function formatDate(date = ""): string {
   const text = dates.get(date) ?? dateFormat("date", "UTC").format(Date.parse(date));
   dates.set(date, text);

@@ -34,7 +34,7 @@ const DATE_STYLES = {
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
-/** Kept, because making a format costs far more than using one. Without a zone, it is the reader's. */
+/** Cached, because creating a format is slow. Without `timeZone`, it uses the reader's zone. */
 export function dateFormat(style: keyof typeof DATE_STYLES, timeZone?: string, locale = "en-GB"): Intl.DateTimeFormat {
   const key = `${style} ${timeZone} ${locale}`;
   const format = formats.get(key) ?? new Intl.DateTimeFormat(locale, { ...DATE_STYLES[style], timeZone });
@@ -42,6 +42,6 @@ export function dateFormat(style: keyof typeof DATE_STYLES, timeZone?: string, l
   return format;
 }
 
-/** The pages are in English, so dates follow the reader's own kind of English, if they have one. */
+/** The pages are in English, so dates use the reader's English locale, such as en-US, if they have one. */
 export const englishLocale = (languages: readonly string[]): string | undefined =>
   languages.find((language) => /^en(-[A-Z]{2})?$/.test(language));

@@ -29,6 +29,6 @@ const TAB_COLOURS: Record<Tone, string> = {
   bad: "dc3545",
 };
 
-/** A lamp for the browser's tab. */
+/** The icon for the browser's tab, in the status's colour. */
 export const favicon = (tone: Tone): string =>
   `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='-8 -8 16 16' fill='%23${TAB_COLOURS[tone]}'%3E%3Ccircle r='8' opacity='.3'/%3E%3Ccircle r='5'/%3E%3C/svg%3E`;

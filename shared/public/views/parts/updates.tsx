@@ -6,7 +6,7 @@ import { isOver } from "./tone.ts";
 
 type Update = Incident["updates"][number];
 
-/** An incident's story, newest first. `aside` stands beside each update's status, and says when it was posted. */
+/** Updates, newest first. `aside` stands beside each update's status, and says when it was posted. */
 export function Updates({ updates, aside }: { updates: Update[]; aside: (update: Update) => ComponentChildren }) {
   return (
     <ol class="updates">
