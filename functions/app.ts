@@ -4,8 +4,10 @@ import { notFound } from "../shared/lib/errors.ts";
 import { allowCacheBypass, authenticate } from "./access/guard.ts";
 import { onError } from "./routes/errors.ts";
 import { hookRoutes } from "./routes/hooks.ts";
-import { drainBody, limitBody, noStore } from "./routes/middleware.ts";
+import { idempotent } from "./routes/idempotency.ts";
+import { drainBody, limitBody, noStore, streamsBody } from "./routes/middleware.ts";
 import { adminRoutes } from "./routes/operator/admin.ts";
+import { auditRefusals } from "./routes/operator/audit-trail.ts";
 import { capacityRoutes } from "./routes/operator/capacity.ts";
 import { clusterRoutes } from "./routes/operator/clusters.ts";
 import { componentRoutes } from "./routes/operator/components.ts";
@@ -20,8 +22,9 @@ import { feedRoutes } from "./routes/public/feeds.ts";
 import { openApiRoutes } from "./routes/public/openapi.ts";
 import { pageRoutes } from "./routes/public/pages.ts";
 import { statusRoutes } from "./routes/public/status.ts";
-import { createRouter } from "./routes/router.ts";
+import { type AppEnv, createRouter } from "./routes/router.ts";
 import { sessionRoutes } from "./routes/session.ts";
+import { checkParameters } from "./routes/unknown-parameters.ts";
 
 const noSuchRoute = () => {
   throw notFound("There is no such route. /api/openapi.json lists them.");
@@ -31,6 +34,7 @@ const noSuchRoute = () => {
 export const app = createRouter();
 app.onError(onError);
 app.on(["POST", "PUT", "PATCH", "DELETE"], "*", drainBody);
+app.use(checkParameters(app));
 app.get("*", allowCacheBypass);
 
 app.options(
@@ -48,7 +52,9 @@ app.all("/hooks/*", noSuchRoute);
 app.use("/api/session", noStore, limitBody);
 app.route("/", sessionRoutes);
 
-for (const path of ["/api/*", "/metrics"]) app.use(path, noStore, authenticate, except("/api/import", limitBody));
+const oncePerCaller = idempotent<AppEnv>((c) => c.var.principal);
+for (const path of ["/api/*", "/metrics"])
+  app.use(path, noStore, auditRefusals, authenticate, except(streamsBody, limitBody), oncePerCaller);
 for (const routes of [
   clusterRoutes,
   componentRoutes,

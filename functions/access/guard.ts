@@ -13,7 +13,7 @@ const guesses = new GuessLimiter(50);
 
 export const addressOf = (c: Context): string => c.req.header("CF-Connecting-IP") ?? "local";
 
-const isRead = (c: Context) => c.req.method === "GET" || c.req.method === "HEAD";
+export const isRead = (c: Context) => c.req.method === "GET" || c.req.method === "HEAD";
 
 const asksForNoCache = (c: Context) => c.req.header("Cache-Control")?.includes("no-cache");
 
@@ -29,8 +29,10 @@ export async function principalOf(c: Context<AppEnv>): Promise<Principal | undef
   const secret = bearerOf(c.req.header("Authorization"));
   if (secret !== undefined) return bearerPrincipal(c, secret);
   const principal = await sessionPrincipal(c);
-  if (principal && !isRead(c) && !isSameOrigin(c)) throw crossSite();
-  return principal;
+  if (!principal || isRead(c) || isSameOrigin(c)) return principal;
+  // The audit list names whose session the refused write carried.
+  c.set("principal", principal);
+  throw crossSite();
 }
 
 export function unauthorized(c: Context<AppEnv>): DomainError {

@@ -73,6 +73,9 @@ export class Journal extends DurableObject<Env> {
   get audit() {
     return this.parts.audit;
   }
+  get idempotency() {
+    return this.parts.idempotency;
+  }
   get sessions() {
     return this.parts.sessions;
   }
@@ -168,9 +171,8 @@ export class Journal extends DurableObject<Env> {
 
   /** Each part is pruned separately, so that one which fails does not let the others' tables grow. */
   private prune(now: number): void {
-    const { history, store, polls, deployments, capacityHistory, outbox, audit, sessions, backup } = this.parts;
-    for (const part of [history, store, polls, deployments, capacityHistory, outbox, audit, sessions, backup])
-      this.inBackground("prune", async () => part.prune(now));
+    for (const part of Object.values(this.parts))
+      if ("prune" in part) this.inBackground("prune", async () => part.prune(now));
   }
 
   private async wakeBy(time: number): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Migration } from "../migrate.ts";
-import { AUDIT_SCHEMA } from "./access/audit.ts";
+import { AUDIT_DETAILS, AUDIT_SCHEMA } from "./access/audit.ts";
+import { IDEMPOTENCY_SCHEMA } from "./access/idempotency.ts";
 import { SESSIONS_SCHEMA } from "./access/sessions.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
 import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
@@ -24,4 +25,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
     .join("")
     .trim(),
   ATTEMPTS_MIGRATION,
+  AUDIT_DETAILS + IDEMPOTENCY_SCHEMA,
 ];

@@ -1,4 +1,5 @@
 import { Audit } from "./access/audit.ts";
+import { IdempotencyKeys } from "./access/idempotency.ts";
 import { Sessions } from "./access/sessions.ts";
 import { Backup } from "./backup/backup.ts";
 import { Roster } from "./clusters/roster.ts";
@@ -25,7 +26,7 @@ export function assemble(context: JournalContext, onImported: () => void) {
     outbox: new Outbox(context),
   };
   const evaluator = new Evaluator(context, sources);
-  return {
+  const parts = {
     ...sources,
     evaluator,
     publisher: new Publisher(context, evaluator, sources),
@@ -38,4 +39,5 @@ export function assemble(context: JournalContext, onImported: () => void) {
     sessions: new Sessions(context),
     backup: new Backup(context, sources.history, onImported),
   };
+  return { ...parts, idempotency: new IdempotencyKeys(context, (name) => Reflect.get(parts, name)) };
 }

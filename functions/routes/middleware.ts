@@ -1,3 +1,4 @@
+import type { Context } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { createMiddleware } from "hono/factory";
 import { LARGEST_BODY, tooLarge } from "./errors.ts";
@@ -7,6 +8,9 @@ export const noStore = createMiddleware(async (c, next) => {
   c.header("Cache-Control", "no-store");
   c.header("X-Content-Type-Options", "nosniff");
 });
+
+/** A backup has no size limit, so its route reads it as a stream, and no middleware may read it first. */
+export const streamsBody = (c: Context): boolean => c.req.path === "/api/import";
 
 export const limitBody = bodyLimit({
   maxSize: LARGEST_BODY,

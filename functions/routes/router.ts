@@ -10,6 +10,8 @@ export interface AppEnv {
   Variables: {
     /** Set on operator routes. */
     principal: Principal;
+    /** Set once the caller is known to have the route's scope. */
+    authorized?: boolean;
     /** Whether the caller asked for an answer that is not from KV, and may have one. */
     bypassCache?: boolean;
   };

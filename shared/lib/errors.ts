@@ -20,6 +20,8 @@ export const ErrorCode = z.enum([
   "not_found",
   "method_not_allowed",
   "conflict",
+  "edited_meanwhile",
+  "idempotency_key_reused",
   "too_large",
   "manifest_too_large",
   "unsupported_media_type",

@@ -1,4 +1,4 @@
-import { AuditEntry } from "../../../shared/access/model.ts";
+import { AuditEntry } from "../../../shared/access/audit.ts";
 import { ImportResult } from "../../../shared/lib/backup-format.ts";
 import { invalidRequest } from "../../../shared/lib/errors.ts";
 import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
@@ -19,7 +19,7 @@ adminRoutes.openapi(
     tags,
     summary: "List who wrote what",
     request: { query: PageQuery },
-    responses: { 200: json(listOf(AuditEntry), "Newest first. A status of 0 means that the outcome is not known.") },
+    responses: { 200: json(listOf(AuditEntry), "Newest first, with the writes that were refused.") },
   },
   async (c) => c.json(await journalOf(c.env).audit.list(c.req.valid("query"))),
 );

@@ -8,6 +8,7 @@ import {
 } from "../../../shared/incidents/model.ts";
 import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
+import { journalOnce } from "../idempotency.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { precursorsOf } from "./precursors.ts";
 import { needs } from "./scope.ts";
@@ -62,7 +63,7 @@ incidentRoutes.openapi(
     request: { body: jsonBody(IncidentInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOf(c.env).incidents.create(c.req.valid("json")), 201),
+  async (c) => c.json(await journalOnce(c).incidents.create(c.req.valid("json")), 201),
 );
 
 incidentRoutes.openapi(
@@ -75,7 +76,7 @@ incidentRoutes.openapi(
     request: { params, body: jsonBody(UpdateInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOf(c.env).incidents.update(c.req.valid("param").id, c.req.valid("json")), 201),
+  async (c) => c.json(await journalOnce(c).incidents.update(c.req.valid("param").id, c.req.valid("json")), 201),
 );
 
 incidentRoutes.openapi(

@@ -7,6 +7,7 @@ import {
 } from "../../../shared/incidents/maintenance-model.ts";
 import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
+import { journalOnce } from "../idempotency.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";
 
@@ -52,7 +53,7 @@ maintenanceRoutes.openapi(
     request: { body: jsonBody(MaintenanceInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOf(c.env).maintenance.create(c.req.valid("json")), 201),
+  async (c) => c.json(await journalOnce(c).maintenance.create(c.req.valid("json")), 201),
 );
 
 maintenanceRoutes.openapi(
@@ -65,7 +66,7 @@ maintenanceRoutes.openapi(
     request: { params, body: jsonBody(MaintenanceUpdateInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOf(c.env).maintenance.update(c.req.valid("param").id, c.req.valid("json")), 201),
+  async (c) => c.json(await journalOnce(c).maintenance.update(c.req.valid("param").id, c.req.valid("json")), 201),
 );
 
 maintenanceRoutes.openapi(

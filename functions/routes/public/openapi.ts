@@ -6,6 +6,10 @@ import { SESSION_COOKIE } from "../../access/sessions.ts";
 import { type AppEnv, createRouter, json } from "../router.ts";
 import { asJson, type Rendering, servePublic } from "./serve.ts";
 
+const RetryHeaders = z.object({
+  "Idempotency-Key": z.string().optional().describe("A repeat within a day gets the first answer, and stores nothing."),
+});
+
 /** Serves the OpenAPI document of `app`, which this router is itself part of. */
 export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
   let document: Rendering | undefined;
@@ -35,6 +39,8 @@ export function describeApi(app: OpenAPIHono<AppEnv>) {
     if (definition.type !== "route") continue;
     const { route } = definition;
     route.operationId ??= route.method + route.path.replace(/[^a-z\d]+(.?)/gi, (_, next: string) => next.toUpperCase());
+    if (route.method === "post" && route.path !== "/api/session")
+      route.request = { ...route.request, headers: RetryHeaders };
     route.responses = { ...route.responses, default: json(ErrorBody, "What is wrong, and what to do.") };
     route.security = route.security?.flatMap((way) => (way.token ? [way, { session: way.token }] : [way])) ?? [];
   }

@@ -1,4 +1,4 @@
-import type { AuditEntry } from "../../../shared/access/model.ts";
+import type { AuditEntry } from "../../../shared/access/audit.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
@@ -8,38 +8,47 @@ import { type Column, Table } from "../kit/table.tsx";
 import { LocalTime } from "../kit/time.tsx";
 import { usePagedList } from "../kit/use-data.ts";
 
-const COLUMNS: Column<AuditEntry>[] = [
-  {
-    title: "Request",
-    cell: ({ method, path }) => (
+const OUTCOMES = {
+  done: { word: "Done", tone: "good" },
+  refused: { word: "Refused", tone: "bad" },
+  unknown: { word: "Outcome unknown", tone: "warn" },
+} as const;
+
+function Result({ outcome, status }: AuditEntry) {
+  const { word, tone } = OUTCOMES[outcome];
+  return <Badge tone={tone}>{status === 0 ? word : `${word} · ${status}`}</Badge>;
+}
+
+function Write({ method, path, subject, error, outcome }: AuditEntry) {
+  return (
+    <>
+      {subject && <div>{subject}</div>}
       <code>
         <b>{method}</b> {path}
       </code>
-    ),
-  },
-  { title: "Token", width: "18%", cell: ({ actor }) => actor },
-  {
-    title: "Result",
-    width: "16%",
-    cell: ({ status }) => (
-      <Badge tone={status < 400 ? "good" : "bad"}>
-        {status < 400 ? "Done" : status < 500 ? "Refused" : "Failed"} · {status}
-      </Badge>
-    ),
-  },
+      {error && <div class="quiet">{error}</div>}
+      {outcome === "unknown" && <div class="quiet">It may have been written. Check before you repeat it.</div>}
+    </>
+  );
+}
+
+const COLUMNS: Column<AuditEntry>[] = [
+  { title: "Request", cell: (entry) => <Write {...entry} /> },
+  { title: "Caller", width: "18%", cell: ({ actor }) => actor },
+  { title: "Result", width: "20%", cell: (entry) => <Result {...entry} /> },
   { title: "Time", width: "20%", wide: true, cell: ({ at }) => <LocalTime at={at} /> },
 ];
 
 function Entries() {
   const data = usePagedList("/api/audit");
   const [search] = useParam("q");
-  const rows = (data.value?.items ?? []).filter(({ actor, method, path, status }) =>
-    matches(search, actor, method, path, String(status)),
+  const rows = (data.value?.items ?? []).filter(({ actor, method, path, status, subject = "", outcome }) =>
+    matches(search, actor, method, path, String(status), subject, OUTCOMES[outcome].word),
   );
   return (
     <>
       <div class="filters">
-        <SearchFilter label="Search by token or request" />
+        <SearchFilter label="Search by caller, request or result" />
       </div>
       <Loaded data={data}>
         {({ items }) =>
@@ -61,7 +70,7 @@ export function AuditPage() {
   const isAdmin = useScope("admin");
   return (
     <SignedIn>
-      <OpsPage title="Audit" summary="Every write, newest first, with the token that made it.">
+      <OpsPage title="Audit" summary="Every write and refused write, newest first, with who sent it.">
         {isAdmin ? <Entries /> : <Empty title="Access denied">Sign in with a token that has the admin scope.</Empty>}
       </OpsPage>
     </SignedIn>
