@@ -108,6 +108,7 @@ const Stopped = z.object({
   reason: z.string().optional(),
   message: z.string().optional(),
   exitCode: z.number().optional(),
+  finishedAt: z.string().optional(),
 });
 const ContainerState = z.object({ waiting: Stopped.optional(), terminated: Stopped.optional(), running: Present });
 

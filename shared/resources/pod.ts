@@ -24,11 +24,16 @@ export const pod = defineKind({
   reduce({ metadata, spec = {}, status = {} }) {
     const statuses = status.containerStatuses ?? [];
     const scheduled = findCondition(status.conditions, "PodScheduled");
+    const lastExit = lastExitOf(status);
     return {
       nodeName: spec.nodeName || undefined,
       nominatedNodeName: status.nominatedNodeName || undefined,
       phase: status.phase,
-      message: status.message ?? status.reason ?? lastExit(status),
+      message:
+        status.message ??
+        status.reason ??
+        (lastExit && !hasRecovered(status, lastExit) ? exitInWords(lastExit) : undefined),
+      lastExit,
       evicted: status.reason === "Evicted" || undefined,
       ready: isTrue(status.conditions, "Ready"),
       restarts: sumBy(statuses, (container) => container.restartCount ?? 0),
@@ -47,9 +52,11 @@ export const pod = defineKind({
       containers: containersOf(spec, status),
     };
   },
-  health({ phase, stuck, stuckInit, runsOnce, ready, hasCrashed, message, unscheduled }) {
+  health({ phase, stuck, stuckInit, runsOnce, ready, hasCrashed, message, unscheduled, lastExit }) {
     const waiting = stuck ?? stuckInit;
-    const obstacle = waiting && [waiting.reason, waiting.message ?? `container ${waiting.container}`].join(": ");
+    // The kubelet's message for a crash loop only gives the back-off, so the exit is shown in its place.
+    const crash = waiting?.reason === "CrashLoopBackOff" && lastExit ? exitInWords(lastExit) : undefined;
+    const obstacle = waiting && `${waiting.reason}: ${crash ?? waiting.message ?? `container ${waiting.container}`}`;
     if (stuck && !runsOnce) return degraded(obstacle);
     if (phase === "Pending") return progressing(obstacle ?? unscheduled?.message ?? message ?? "It has not started");
     if (phase === "Succeeded") return healthy("It completed");
@@ -59,7 +66,19 @@ export const pod = defineKind({
     if (ready) return healthy();
     return hasCrashed ? degraded(message ?? "A container has crashed") : progressing(message ?? "It is not ready");
   },
-  detail: ({ phase, nodeName, ready, restarts, requests, containers, stuck, stuckInit, owner, createdAt }) => ({
+  detail: ({
+    phase,
+    nodeName,
+    ready,
+    restarts,
+    requests,
+    containers,
+    stuck,
+    stuckInit,
+    lastExit,
+    owner,
+    createdAt,
+  }) => ({
     phase,
     nodeName,
     ready,
@@ -67,6 +86,7 @@ export const pod = defineKind({
     requests,
     containers,
     waiting: stuck ?? stuckInit,
+    lastExit,
     owner: owner && { group: owner.group, kind: owner.kind, name: owner.name },
     createdAt: iso(createdAt),
   }),
@@ -84,14 +104,34 @@ function stuckContainer(statuses: ContainerStatus[]) {
   return stuck && { container: stuck.name, ...stuck.state?.waiting };
 }
 
-/** Leaves out the termination message, which may be the tail of the container's log. */
-function lastExit({ initContainerStatuses = [], containerStatuses = [] }: PodStatus): string | undefined {
-  for (const { name, ready, state, lastState } of [...initContainerStatuses, ...containerStatuses]) {
-    const { exitCode, reason = "Error" } = state?.terminated ?? lastState?.terminated ?? {};
-    if (exitCode && !ready) return `Container ${name} exited with code ${exitCode} (${reason})`;
-  }
-  return undefined;
+export interface ContainerExit {
+  container?: string;
+  exitCode: number;
+  reason: string;
+  finishedAt?: string;
 }
+
+/**
+ * The latest failed exit, preferring a container that has not recovered from it. The termination message is left out,
+ * because it may be the tail of the container's log.
+ */
+function lastExitOf({ initContainerStatuses = [], containerStatuses = [] }: PodStatus): ContainerExit | undefined {
+  let recovered: ContainerExit | undefined;
+  for (const { name, ready, state, lastState } of [...initContainerStatuses, ...containerStatuses]) {
+    const { exitCode, reason = "Error", finishedAt } = state?.terminated ?? lastState?.terminated ?? {};
+    if (!exitCode) continue;
+    const exit = { container: name, exitCode, reason, finishedAt };
+    if (!ready) return exit;
+    if (!recovered || (finishedAt ?? "") > (recovered.finishedAt ?? "")) recovered = exit;
+  }
+  return recovered;
+}
+
+export const exitInWords = ({ container, exitCode, reason }: ContainerExit): string =>
+  `Container ${container} exited with code ${exitCode} (${reason})`;
+
+const hasRecovered = ({ initContainerStatuses = [], containerStatuses = [] }: PodStatus, exit: ContainerExit) =>
+  [...initContainerStatuses, ...containerStatuses].some(({ name, ready }) => ready && name === exit.container);
 
 const prerequisitesOf = ({ schedulingGates = [], volumes = [] }: Spec) => ({
   gates: schedulingGates.map(({ name = "" }) => name),

@@ -1,9 +1,11 @@
+import type { ResourceRef } from "../../kubernetes/object.ts";
 import { sortBy } from "../../lib/collections.ts";
 import { invalidRequest } from "../../lib/errors.ts";
 import { decodeCursor, toPage } from "../../lib/paging.ts";
 import { type Inventory, recordKey } from "../inventory.ts";
-import { healthOf, type Kind, type ResourceRecord, refOf } from "../kind.ts";
+import { healthOf, type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
 import { findKinds } from "../registry.ts";
+import { lacksPods, workloadCauseOf } from "./cause.ts";
 import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
 import type { ResourceFilter, ResourceIndex, ResourcePage, ResourceQuery, ResourceSummary } from "./model.ts";
 import { type InventoryReader, inNamespace } from "./reading.ts";
@@ -13,18 +15,32 @@ export interface Found {
   record: ResourceRecord;
 }
 
-export const summarize = ({ kind, record }: Found): ResourceSummary => ({
-  ref: refOf(kind, record),
-  ...healthOf(kind, record),
-});
+export function summarize({ kind, record }: Found, reading: InventoryReader): ResourceSummary {
+  const ref = refOf(kind, record);
+  const { health, message } = healthOf(kind, record);
+  const cause = lacksPods(kind, record) ? workloadCauseOf(ref, reading) : undefined;
+  if (!cause) return { ref, health, message };
+  return { ref, health, message: message ? `${message.replace(/\.$/, "")}. ${cause.message}` : cause.message, cause };
+}
+
+/** An owner is in its dependent's namespace, unless its kind has none. */
+function ownerOf({ owner, namespace }: ResourceRecord, { kinds }: Inventory): ResourceRef | undefined {
+  if (!owner) return undefined;
+  const isNamespaced = kinds.find((kind) => kindKey(kind) === kindKey(owner))?.namespaced ?? true;
+  return { group: owner.group, kind: owner.kind, namespace: isNamespaced ? namespace : undefined, name: owner.name };
+}
 
 export const listable = (inventory: Inventory): Kind[] =>
   inventory.kinds.filter((kind) => !kind.internal && isServed(kind, inventory));
 
 export function listResources(query: ResourceQuery, reading: InventoryReader): ResourcePage {
   const { items, ...rest } = select(query, reading);
-  const detailOf = ({ kind, record }: Found) => ({ ...kind.detail(record, reading.inventory, reading.now) });
-  return { items: items.map((found) => ({ ...summarize(found), detail: detailOf(found) })), ...rest };
+  const describe = (found: Found) => ({
+    ...summarize(found, reading),
+    owner: ownerOf(found.record, reading.inventory),
+    detail: { ...found.kind.detail(found.record, reading.inventory, reading.now) },
+  });
+  return { items: items.map(describe), ...rest };
 }
 
 /** Without details, so that thousands fit in one answer. */
@@ -34,7 +50,7 @@ export function indexResources(query: ResourceQuery, reading: InventoryReader): 
   const kinds = sortBy(listable(inventory), prefixOf)
     .filter((kind) => hasRecords(kind, inventory))
     .map((kind) => ({ group: kind.group, kind: kind.kind, count: inventory.coverage(kind).count }));
-  return { items: items.map(summarize), ...rest, kinds };
+  return { items: items.map((found) => summarize(found, reading)), ...rest, kinds };
 }
 
 /** The kinds that go by a name. Those that the cluster lacks count only if it has none of them. */

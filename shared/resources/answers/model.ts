@@ -5,6 +5,7 @@ import { listOf, PageQuery } from "../../lib/paging.ts";
 import { QuotaDetail } from "../core/resource-quota.ts";
 import { Health } from "../health.ts";
 import { count, optionalText } from "../wire.ts";
+import { WorkloadCause } from "./cause.ts";
 import { Detail } from "./detail.ts";
 
 /** A kind that an answer needed and does not have in full. */
@@ -40,11 +41,22 @@ export type ResourceQuery = z.infer<typeof ResourceQuery>;
 export const IndexQuery = ResourceQuery.extend({ limit: z.coerce.number().int().min(1).max(10_000).default(5000) });
 
 export const ResourceSummary = z
-  .object({ ref: ResourceRef, health: Health, message: optionalText })
+  .object({
+    ref: ResourceRef,
+    health: Health,
+    message: optionalText,
+    cause: WorkloadCause.optional().describe("Why a workload's pods do not run. `message` ends with it."),
+  })
   .meta({ id: "ResourceSummary" });
 export type ResourceSummary = z.infer<typeof ResourceSummary>;
 
-const Resource = z.object({ ...ResourceSummary.shape, detail: Detail }).meta({ id: "Resource" });
+const Resource = z
+  .object({
+    ...ResourceSummary.shape,
+    owner: ResourceRef.optional().describe("Its controller, or else its first owner."),
+    detail: Detail,
+  })
+  .meta({ id: "Resource" });
 export type Resource = z.infer<typeof Resource>;
 
 export const ResourcePage = listOf(Resource).extend(Freshness.shape);

@@ -1,20 +1,32 @@
-import { type Inventory, recordKey } from "../inventory.ts";
+import { type Inventory, positionOf, recordKey } from "../inventory.ts";
 import type { Kind, ResourceRecord } from "../kind.ts";
 
-/** A cluster's inventory at the moment of a request. */
-export interface InventoryReader {
+export interface RecordReader {
   inventory: Inventory;
   /** One kind's records in key order, from a key on. Unlike `inventory.list`, it loads only as far as it is read. */
   scan<R extends ResourceRecord>(kind: Kind<R>, from: string): Iterable<R>;
+}
+
+/** A cluster's inventory at the moment of a request. */
+export interface InventoryReader extends RecordReader {
   now: number;
   staleAfter: number;
 }
+
+/** For an inventory that is already in memory, as it is during a refresh. */
+export const readerOf = (inventory: Inventory): RecordReader => ({
+  inventory,
+  *scan(kind, from) {
+    const records = inventory.list(kind);
+    for (let index = positionOf(records, from); index < records.length; index++) yield* records.slice(index, index + 1);
+  },
+});
 
 /** The records of one namespace, or of all, optionally from a key on. */
 export function* inNamespace<R extends ResourceRecord>(
   kind: Kind<R>,
   namespace: string | undefined,
-  reading: InventoryReader,
+  reading: RecordReader,
   from = "",
 ): Generator<R> {
   const start = namespace ? `${namespace}/` : "";
@@ -27,7 +39,7 @@ export function* inNamespace<R extends ResourceRecord>(
 export function lookUp<R extends ResourceRecord>(
   kind: Kind<R>,
   wanted: { namespace?: string; name: string },
-  reading: InventoryReader,
+  reading: RecordReader,
 ): R | undefined {
   const [first] = reading.scan(kind, recordKey(wanted));
   return first && recordKey(first) === recordKey(wanted) ? first : undefined;

@@ -12,8 +12,8 @@ const MOST_MEMBERS = 2000;
 
 export function topologyOf(query: TopologyQuery, reading: InventoryReader, isHere: IsHere): Topology {
   const root = findOwner(query, reading);
-  const owner = summarize(root);
-  const members = explore(root, new MemberFinder(reading, isHere));
+  const owner = summarize(root, reading);
+  const members = explore(root, new MemberFinder(reading, isHere), reading);
   const byParent = groupBy(members.slice(0, MOST_MEMBERS), ({ parent }) => refKey(parent));
   const beneath = ({ ref }: Pick<TopologyMember, "ref">): TopologyMember[] =>
     (byParent.get(refKey(ref)) ?? []).flatMap((member) => [member, ...beneath(member)]);
@@ -43,7 +43,7 @@ function findOwner(query: TopologyQuery, reading: InventoryReader): Found {
 }
 
 /** Breadth first, so that the limit cuts off the leaves. Each object is taken once, which also ends a cycle. */
-function explore(root: Found, finder: MemberFinder): TopologyMember[] {
+function explore(root: Found, finder: MemberFinder, reading: InventoryReader): TopologyMember[] {
   const seen = new Set([keyOfMember(root)]);
   const queue = [{ owner: root, depth: 1 }];
   const members: TopologyMember[] = [];
@@ -52,7 +52,7 @@ function explore(root: Found, finder: MemberFinder): TopologyMember[] {
     for (const member of finder.membersOf(owner)) {
       if (seen.has(keyOfMember(member))) continue;
       seen.add(keyOfMember(member));
-      members.push({ ...("ref" in member ? member : summarize(member)), parent, depth });
+      members.push({ ...("ref" in member ? member : summarize(member, reading)), parent, depth });
       if (members.length > MOST_MEMBERS) return members;
       if ("record" in member) queue.push({ owner: member, depth: depth + 1 });
     }

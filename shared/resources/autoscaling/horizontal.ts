@@ -46,7 +46,7 @@ export const HpaDetail = z
     minReplicas: z.number(),
     maxReplicas: count,
     currentReplicas: count,
-    desiredReplicas: count,
+    desiredReplicas: count.describe("Absent until the autoscaler has been able to compute it."),
     pinnedAtMaximum: z.boolean().describe("More load can add no replica."),
     metrics: z.array(Metric),
     behavior: Behavior,
@@ -65,8 +65,11 @@ export const horizontalAutoscaler = defineKind({
   schema: WireAutoscaler,
   reduce({ metadata, spec = {}, status = {} }) {
     const { minReplicas = 1, maxReplicas } = spec;
-    const { currentReplicas, desiredReplicas } = status;
+    const { currentReplicas } = status;
     const conditions = status.conditions ?? annotatedConditions(metadata) ?? [];
+    // The controller leaves `desiredReplicas` at 0 until it has computed one, which it cannot do without metrics.
+    const wantsZero = isTrue(conditions, "ScalingActive") || phaseOf(conditions) === "Disabled";
+    const desiredReplicas = status.desiredReplicas === 0 && !wantsZero ? undefined : status.desiredReplicas;
     const limit = findCondition(conditions, "ScalingLimited");
     const full = maxReplicas !== undefined && maxReplicas > minReplicas && (currentReplicas ?? 0) >= maxReplicas;
     return {

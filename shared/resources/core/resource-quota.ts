@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { canonicalResources } from "../../kubernetes/amounts.ts";
 import { Metadata, WireResourceList } from "../../kubernetes/object.ts";
-import { healthy } from "../health.ts";
+import { degraded, healthy } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { ratioOf } from "../ratio.ts";
 import { count, optionalObject, optionalText, rows, texts } from "../wire.ts";
@@ -50,10 +50,14 @@ export const resourceQuota = defineKind({
       })),
     };
   },
-  health({ usage }) {
-    const spent = usage.filter(({ ratio = 0 }) => ratio >= 1).map(({ resource }) => resource);
-    return healthy(spent.length > 0 ? `Used up: ${spent.join(", ")}` : undefined);
+  health(quota) {
+    const exhausted = exhaustedResources(quota);
+    return exhausted.length > 0 ? degraded(`Used up: ${exhausted.join(", ")}`) : healthy();
   },
   detail: ({ scopes, usage }): QuotaDetail => ({ scopes, usage }),
 });
 export type ResourceQuota = RecordOf<typeof resourceQuota>;
+
+/** A hard limit of 0 forbids a resource on purpose, so it does not count as used up. */
+export const exhaustedResources = ({ usage }: QuotaDetail): string[] =>
+  usage.filter(({ ratio = 0 }) => ratio >= 1).map(({ resource }) => resource);

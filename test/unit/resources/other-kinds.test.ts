@@ -106,7 +106,7 @@ test("a quota compares across units, and a ban is not used up", () => {
     { hard },
     { hard, used: { "requests.memory": "1536Mi", pods: "10", "services.nodeports": "0" } },
   );
-  expect(verdictOf(object)).toEqual({ health: "Healthy", message: "Used up: pods" });
+  expect(verdictOf(object)).toEqual({ health: "Degraded", message: "Used up: pods" });
   expect(detailOf(object).usage).toEqual([
     { resource: "cpu", hard: "4" },
     { resource: "pods", hard: "10", used: "10", ratio: 1 },
