@@ -15,8 +15,14 @@ export const NAVIGATION = [
     title: "Status",
     links: [
       { title: "Components", href: "/ops/components", icon: "M1.5 8h3l2-5 3 10 2-5h3" },
+      { title: "Alerts", href: "/ops/alerts", icon: "M2.5 11.5h11L12 9V6a4 4 0 0 0-8 0v3zm4 2.5h3" },
       { title: "Incidents", href: "/ops/incidents", icon: "m8 2 6.5 11.5h-13zm0 4.5V9m0 2.3v.01" },
       { title: "Maintenance", href: "/ops/maintenance", icon: "M2 3.5h12V14H2zM2 7h12M5 2v3m6-3v3" },
+      {
+        title: "Objectives",
+        href: "/ops/objectives",
+        icon: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zm0 3.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z",
+      },
       { title: "Public page", href: "/", icon: "M6.5 3h-4v10.5H13v-4M9.5 2H14v4.5M14 2 7.5 8.5" },
     ],
   },

@@ -8,6 +8,7 @@ import { announceIncident } from "../notifications/announcements.ts";
 import { openSpan } from "../status/component-state.ts";
 import type { Observations } from "../status/observations.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
+import { announceBudgets } from "./budgets.ts";
 import type { Evaluation, JournalState, Step } from "./state.ts";
 import { announceUnobserved } from "./unobserved.ts";
 
@@ -34,6 +35,7 @@ export function advance(state: JournalState, observations: Observations, now: nu
 
   // Each rule that sends messages is one call here. It gets what it remembered, and returns what to remember next.
   const unobserved = announceUnobserved(state.memory.unobserved, fleet, evaluation);
+  const budgets = announceBudgets(state, evaluation);
 
   return {
     ...evaluation,
@@ -41,8 +43,9 @@ export function advance(state: JournalState, observations: Observations, now: nu
     messages: [
       ...changed.map((incident) => announceIncident(incident, state.incidents.get(incident.id), components)),
       ...unobserved.messages,
+      ...budgets.messages,
     ],
-    memory: { unobserved: unobserved.memory },
+    memory: { unobserved: unobserved.memory, budgets: budgets.memory },
     nextChange: nextStatusChange(components, fleet, { maintenance }),
   };
 }

@@ -14,6 +14,8 @@ import type { StatusSpan } from "../status/uptime.ts";
 export interface JournalMemory {
   /** The clusters that operators have been told are unobserved. */
   unobserved?: string[];
+  /** The share of each error budget, a half or all, that operators have been told is spent. */
+  budgets?: { component: string; month: string; share: number }[];
 }
 
 /** What the Journal has stored when a step begins. */

@@ -12,12 +12,23 @@ export function lastDays(now: number, count: number, timeZone: string): Day[] {
 
 export const monthOf = (time: number, timeZone: string): string => iso(toWallClock(time, timeZone)).slice(0, 7);
 
-/** `month` is like 2026-12. */
+/** A calendar month in some zone. `month` is like 2026-12. */
+export type Month = Interval & { month: string };
+
+export function calendarMonth(month: string, timeZone: string): Month {
+  const { first, next } = wallClockBounds(month);
+  return { month, start: fromWallClock(first, timeZone), end: fromWallClock(next, timeZone) };
+}
+
 export function daysOfMonth(month: string, timeZone: string): Day[] {
+  const { first, next } = wallClockBounds(month);
+  return daysFrom(first, (next - first) / DAY, timeZone);
+}
+
+function wallClockBounds(month: string) {
   const first = Date.parse(`${month}-01T00:00Z`);
   if (Number.isNaN(first)) throw new RangeError(`"${month}" is not a month. Write it like 2026-12.`);
-  const next = new Date(first).setUTCMonth(new Date(first).getUTCMonth() + 1);
-  return daysFrom(first, (next - first) / DAY, timeZone);
+  return { first, next: new Date(first).setUTCMonth(new Date(first).getUTCMonth() + 1) };
 }
 
 function daysFrom(first: number, count: number, timeZone: string): Day[] {

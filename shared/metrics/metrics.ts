@@ -1,10 +1,11 @@
 import { Impact } from "../incidents/model.ts";
 import { parseQuantity, toNumber } from "../kubernetes/quantity.ts";
 import { Connection, Status } from "../lib/status.ts";
-import { SECOND } from "../lib/time.ts";
+import { MINUTE, SECOND } from "../lib/time.ts";
 import type { ReceiverReport } from "../notifications/model.ts";
 import type { PublicView } from "../public/report.ts";
 import type { ClusterSummary, ComponentReport, Uptime, UptimeReport } from "../status/model.ts";
+import type { ObjectiveReport } from "../status/objectives.ts";
 import { gauge, type MetricSample, stateSet } from "./prometheus.ts";
 
 export const METRICS_UPTIME_DAYS = 30;
@@ -14,14 +15,17 @@ interface Fleet {
   components: readonly ComponentReport[];
   /** Over the last `METRICS_UPTIME_DAYS`. */
   uptime: UptimeReport;
+  /** For this month. */
+  objectives: readonly ObjectiveReport[];
   clusters: readonly ClusterSummary[];
   receivers: readonly ReceiverReport[];
 }
 
-export const fleetMetrics = ({ view, components, uptime, clusters, receivers }: Fleet): string =>
+export const fleetMetrics = ({ view, components, uptime, objectives, clusters, receivers }: Fleet): string =>
   [
     ...pageMetrics(view),
     ...componentMetrics(components, uptime),
+    ...objectiveMetrics(objectives),
     ...clusterMetrics(clusters),
     ...capacityMetrics(clusters.filter(({ stale }) => !stale)),
     ...receiverMetrics(receivers),
@@ -73,6 +77,18 @@ function componentMetrics(components: readonly ComponentReport[], uptime: Uptime
     gauge("fleetlamp_component_status", "1 for the component's status.", statuses),
     each("fleetlamp_component_uptime_ratio", `Uptime in the observed part of ${period}.`, (c) => c.uptime),
     each("fleetlamp_component_coverage_ratio", `The observed share of ${period}.`, (c) => c.coverage),
+  ];
+}
+
+function objectiveMetrics(objectives: readonly ObjectiveReport[]): string[] {
+  const each = gaugesOf(objectives, ({ component }) => ({ component }));
+  const inSeconds = (minutes: number) => Math.round(minutes * MINUTE) / SECOND;
+  const spent = ({ uptime, spentMinutes }: ObjectiveReport) =>
+    uptime === undefined ? undefined : inSeconds(spentMinutes);
+  return [
+    each("fleetlamp_objective_ratio", "The uptime to reach in each month.", (o) => o.objective),
+    each("fleetlamp_objective_budget_seconds", "The downtime allowed this month.", (o) => inSeconds(o.budgetMinutes)),
+    each("fleetlamp_objective_spent_seconds", "The downtime so far this month.", spent),
   ];
 }
 

@@ -4,6 +4,7 @@ import { describeObserved, describeUnobserved } from "./events/cluster.ts";
 import type { Description, PageDetails } from "./events/description.ts";
 import { describeIncident } from "./events/incident.ts";
 import { describeMaintenance } from "./events/maintenance.ts";
+import { describeHalfSpent, describeSpent } from "./events/objective.ts";
 
 type Describe<Data> = (data: Data, page: PageDetails) => Description;
 
@@ -40,6 +41,8 @@ const NOTICE_TYPES = {
   "maintenance.updated": describeMaintenance,
   "cluster.unobserved": describeUnobserved,
   "cluster.observed": describeObserved,
+  "objective.half_spent": describeHalfSpent,
+  "objective.spent": describeSpent,
   "problem.closed": describeClosed,
   test: describeTest,
 } satisfies Record<`${NotifyEvent}.${string}` | "problem.closed" | "test", Describe<never>>;

@@ -40,16 +40,22 @@ export function flatten(spans: readonly StatusSpan[]): StatusSpan[] {
 const within = (flat: readonly StatusSpan[], window: Interval) =>
   flat.filter(({ start, end }) => start < window.end && end > window.start).map((span) => clip(span, window));
 
+/** How much of a window was observed, and how much of that was maintenance or weighted downtime. */
+export function timeTotals(flat: readonly StatusSpan[], window: Interval) {
+  const observed = within(flat, window);
+  return {
+    observedMs: sumBy(observed, duration),
+    maintenanceMs: sumBy(observed, (span) => (span.status === "under_maintenance" ? duration(span) : 0)),
+    lostMs: sumBy(observed, (span) => duration(span) * (OUTAGE_WEIGHT[span.status] ?? 0)),
+  };
+}
+
 /** Unobserved and maintenance time count neither for nor against a component. */
 export function uptime(flat: readonly StatusSpan[], window: Interval): Uptime {
-  const observed = within(flat, window);
-  const counted = observed.filter(({ status }) => status !== "under_maintenance");
-  const coverage = duration(window) > 0 ? roundDown(sumBy(observed, duration) / duration(window)) : 0;
-  const countedMs = sumBy(counted, duration);
-  if (countedMs === 0) return { coverage };
-
-  const lostMs = sumBy(counted, (span) => duration(span) * (OUTAGE_WEIGHT[span.status] ?? 0));
-  return { uptime: roundDown(1 - lostMs / countedMs), coverage };
+  const { observedMs, maintenanceMs, lostMs } = timeTotals(flat, window);
+  const coverage = duration(window) > 0 ? roundDown(observedMs / duration(window)) : 0;
+  const countedMs = observedMs - maintenanceMs;
+  return countedMs === 0 ? { coverage } : { uptime: roundDown(1 - lostMs / countedMs), coverage };
 }
 
 /** The whole of these days and each of them, up to now. */

@@ -6,7 +6,7 @@ import type { DemoInstance, Scene } from "../scene.ts";
 
 const COMPONENTS = [
   ...["storefront", "search", "checkout", "payments", "accounts", "public-api", "order-events", "recommendations"],
-  ...["europe", "north-america", "asia-pacific", "berlin-store", "toronto-store", "monitoring"],
+  ...["europe", "north-america", "asia-pacific", "berlin-store", "toronto-store", "support-desk", "monitoring"],
 ];
 
 interface Story {
@@ -61,6 +61,16 @@ const STORIES: Story[] = [
     updates: [
       [0, "identified", "Webhooks are arriving up to 20 minutes late. None is lost."],
       [48, "resolved", "The backlog has been delivered, in order."],
+    ],
+  },
+  {
+    daysAgo: 1,
+    title: "Some wallet payments are declined",
+    impact: "major",
+    components: ["payments"],
+    updates: [
+      [0, "identified", "One wallet provider is timing out. Cards are not affected."],
+      [42, "resolved", "The provider has recovered, and wallet payments go through again."],
     ],
   },
 ];

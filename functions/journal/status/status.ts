@@ -1,6 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import { componentReport } from "../../../shared/incidents/evaluate.ts";
-import type { Day } from "../../../shared/lib/days.ts";
+import type { Day, Month } from "../../../shared/lib/days.ts";
 import { invalidRequest, notFound } from "../../../shared/lib/errors.ts";
 import { type Page, type PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { iso } from "../../../shared/lib/time.ts";
@@ -13,6 +13,7 @@ import type {
   Override,
   UptimeReport,
 } from "../../../shared/status/model.ts";
+import { type ObjectiveReport, objectiveReports } from "../../../shared/status/objectives.ts";
 import { uptimeByDay } from "../../../shared/status/uptime.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator } from "../evaluator.ts";
@@ -54,6 +55,12 @@ export class StatusService extends RpcTarget {
     return { components: evaluation.components.map(({ id }) => ({ id, ...of(id) })) };
   }
 
+  objectives(month: Month): ObjectiveReport[] {
+    const evaluation = this.evaluator.current(Date.now());
+    const historyOf = (id: string) => this.evaluator.historyOf(id, evaluation);
+    return objectiveReports(this.context.config.components, historyOf, month, evaluation.now);
+  }
+
   setOverride(id: string, override: Override): Override {
     const until = Date.parse(override.until);
     this.component(id);
@@ -83,7 +90,7 @@ export class StatusService extends RpcTarget {
 
   clearAlert(id: string): AlertReport {
     const alert = this.firingAlerts().find((each) => each.id === id);
-    if (!alert) throw notFound(`No alert "${id}" is firing. GET /api/alerts lists those that are.`);
+    if (!alert) throw notFound(`The alert "${id}" has already ended, or never fired.`);
     this.receiveAlerts({ firing: [], resolved: [id] });
     return alert;
   }

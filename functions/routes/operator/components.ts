@@ -76,7 +76,7 @@ componentRoutes.openapi(
     path: "/api/alerts",
     tags,
     summary: "List the alerts that are firing",
-    request: { query: z.strictObject(PageQuery.shape) },
+    request: { query: PageQuery },
     responses: { 200: json(listOf(AlertReport), "What Alertmanager has sent and not resolved, newest first.") },
   },
   async (c) => c.json(await journalOf(c.env).status.alerts(c.req.valid("query"))),

@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { daysOfMonth, lastDays, monthOf } from "../../../shared/lib/days.ts";
+import { calendarMonth, daysOfMonth, lastDays, monthOf } from "../../../shared/lib/days.ts";
 import { invalidRequest } from "../../../shared/lib/errors.ts";
-import { listOf } from "../../../shared/lib/paging.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { fleetMetrics, METRICS_UPTIME_DAYS } from "../../../shared/metrics/metrics.ts";
 import { ReceiverReport } from "../../../shared/notifications/model.ts";
+import { ObjectiveReport } from "../../../shared/status/objectives.ts";
 import { uptimeCsv } from "../../../shared/status/uptime-csv.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { configOf } from "../../env.ts";
@@ -26,27 +27,46 @@ reportRoutes.openapi(
   },
   async (c) => {
     const journal = journalOf(c.env);
-    const [{ view }, components, uptime, clusters, receivers] = await Promise.all([
+    const { timeZone } = configOf(c.env);
+    const [{ view }, components, uptime, objectives, clusters, receivers] = await Promise.all([
       currentPublic(c),
       journal.status.components(),
-      journal.status.uptime(lastDays(Date.now(), METRICS_UPTIME_DAYS, configOf(c.env).timeZone)),
+      journal.status.uptime(lastDays(Date.now(), METRICS_UPTIME_DAYS, timeZone)),
+      journal.status.objectives(calendarMonth(monthOf(Date.now(), timeZone), timeZone)),
       journal.status.clusters(),
       journal.outbox.report(),
     ]);
-    return c.body(fleetMetrics({ view, components, uptime, clusters, receivers }), 200, {
+    return c.body(fleetMetrics({ view, components, uptime, objectives, clusters, receivers }), 200, {
       "Content-Type": "text/plain; version=0.0.4; charset=utf-8",
     });
   },
 );
 
-const CsvQuery = z.object({
-  month: z
-    .string()
-    .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, "must be a month, like 2026-12.")
-    .optional()
-    .describe("In the page's time zone. This month by default."),
-  by: z.enum(["month", "day"]).default("month"),
-});
+const month = z
+  .string()
+  .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, "must be a month, like 2026-12.")
+  .optional()
+  .describe("In the page's time zone. This month by default.");
+
+reportRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/objectives",
+    tags,
+    summary: "List a month's error budgets",
+    request: { query: PageQuery.extend({ month }) },
+    responses: { 200: json(listOf(ObjectiveReport), "Each component that has an objective, in the config's order.") },
+  },
+  async (c) => {
+    const { timeZone } = configOf(c.env);
+    const { month = monthOf(Date.now(), timeZone), ...page } = c.req.valid("query");
+    const reports = await journalOf(c.env).status.objectives(calendarMonth(month, timeZone));
+    return c.json(paginate(reports, page, (report) => String(reports.indexOf(report)).padStart(6, "0")));
+  },
+);
+
+const CsvQuery = z.object({ month, by: z.enum(["month", "day"]).default("month") });
 
 reportRoutes.openapi(
   {

@@ -7,6 +7,7 @@ const lines = (fleet) =>
     view: publicView({ incidents: [incident()] }),
     components: [],
     uptime: { components: [] },
+    objectives: [],
     clusters: [],
     receivers: [],
     ...fleet,
@@ -44,6 +45,19 @@ test("uptime that was never observed has no sample", () => {
   const samples = lines({ uptime: { components: [{ id: "shop", coverage: 0, days: [] }] } });
   expect(samples).toContain('fleetlamp_component_coverage_ratio{component="shop"} 0');
   expect(samples.join("\n")).not.toContain("uptime_ratio");
+});
+
+test("an error budget is in seconds, and one that was never observed has no spending", () => {
+  const budget = { objective: 0.999, budgetMinutes: 43.2, spentMinutes: 0 };
+  const objectives = [
+    { ...budget, component: "shop", uptime: 0.9999, spentMinutes: 1.5 },
+    { ...budget, component: "new" },
+  ];
+  const samples = lines({ objectives });
+  expect(samples).toContain('fleetlamp_objective_budget_seconds{component="new"} 2592');
+  expect(samples.filter((line) => line.startsWith("fleetlamp_objective_spent"))).toEqual([
+    'fleetlamp_objective_spent_seconds{component="shop"} 90',
+  ]);
 });
 
 test("a name stays inside its label", () => {
