@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { makeNode, makePod } from "../../cli/demo/objects.ts";
 import {
   canonicalResources,
@@ -17,6 +17,7 @@ beforeAll(async () => {
   plane = await startControlPlane({ scheduler: true });
   lamp = await watchControlPlane(plane);
 });
+afterEach(() => plane.clear("/api/v1/namespaces/default/pods", "/api/v1/nodes"));
 afterAll(async () => {
   await lamp?.close();
   await plane?.stop();

@@ -142,6 +142,10 @@ describe("with the printed role", async () => {
     role.rules = role.rules.filter(({ apiGroups }) => !apiGroups.includes("networking.k8s.io"));
     role.rules.find(({ resources }) => resources.includes("jobs")).verbs = ["list"];
     await plane.kubectl(["replace", "-f", "-"], JSON.stringify(role));
+    onTestFinished(async () => {
+      await plane.kubectl(["apply", "-f", "-"], manifest);
+      await eventually(() => asFleetlamp("get", "ingresses"));
+    });
     await eventually(() => expect(asFleetlamp("get", "ingresses")).rejects.toThrow("Forbidden"));
 
     const { code, faults } = await doctor(config, kubeconfig);

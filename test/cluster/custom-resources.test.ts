@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { kubeBridge } from "../../cli/bridge.ts";
 import { application, canary, makeHelmRelease, makeKustomization } from "../../cli/demo/gitops-objects.ts";
 import { condition, makeDeployment, makeNamespace } from "../../cli/demo/objects.ts";
@@ -172,10 +172,14 @@ describeOutside("custom resources on a real API server", (path) => {
   );
 
   test("a Gateway edited since its controller answered is progressing", async () => {
-    await plane.request("PATCH", `/apis/${GATEWAY_API}/namespaces/shop/gateways/web`, {
-      spec: { gatewayClassName: "other" },
-    });
-    await comesToShow("kind=Gateway", { items: [{ health: "Progressing" }] });
+    const [{ metadata, ...gateway }] = CASES.find(([{ kind }]) => kind === "Gateway");
+    const edited = `/apis/${GATEWAY_API}/namespaces/shop/gateways/edited`;
+    await plane.apply({ ...gateway, metadata: { ...metadata, name: "edited" } });
+    onTestFinished(() => plane.request("DELETE", edited).then(() => lamp.refresh("real")));
+    await comesToShow("kind=Gateway&name=edited", { items: [{ health: "Healthy" }] });
+
+    await plane.request("PATCH", edited, { spec: { gatewayClassName: "other" } });
+    await comesToShow("kind=Gateway&name=edited", { items: [{ health: "Progressing" }] });
   });
 
   test("Rollouts are read once installed after start-up, and absent again once removed", async () => {

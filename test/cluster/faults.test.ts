@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { kubeBridge } from "../../cli/bridge.ts";
 import { makeDeployment, makeNode, makePod } from "../../cli/demo/objects.ts";
 import { loadKubeconfig } from "../../cli/kube/kubeconfig.ts";
@@ -33,12 +33,12 @@ function notingBridge(request, response) {
   return forward(request, response);
 }
 
-beforeAll(async () => {
+beforeEach(async () => {
   await build();
   await plane.apply(web(), makeNode("of-the-first"));
   lamp = await start(notingBridge);
 });
-afterAll(() => Promise.all([lamp?.close(), plane?.stop()]));
+afterEach(() => Promise.all([lamp?.close(), plane?.stop()]));
 
 const becomes = (status) => eventually(async () => expect(await lamp.statusOf("real")).toBe(status));
 const revision = async () => Number((await plane.request("GET", "/api/v1/configmaps")).metadata.resourceVersion);
@@ -79,8 +79,6 @@ test("a cluster rebuilt behind the same address, whose revisions have passed the
 });
 
 test("through an API server restart nothing is green that is stale, and what changed meanwhile is caught up", async () => {
-  await plane.apply(web());
-  await lamp.round();
   await becomes("operational");
   const { id } = await lamp.post("/api/incidents", { title: "Before the restart", body: "Kept.", impact: "none" });
 
@@ -134,9 +132,6 @@ test("after seeded random changes, what is kept by watch equals a fresh sync", a
     for (const [apply, object, value] of batch) await apply(object, value).catch(unlessMisaimed);
   };
 
-  // One whose clock has not been moved, since a node's age decides whether it is joining.
-  await lamp.close();
-  lamp = await start(notingBridge);
   requested.length = 0;
   for (const [index, batch] of batches.entries()) {
     // Half of the changes land while a refresh is under way.

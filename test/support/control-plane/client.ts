@@ -78,9 +78,14 @@ export function createClient({ url, ca, token }) {
     }
   }
 
+  /** Deletes every object in these collections at once, with no grace period. */
+  async function clear(...collections) {
+    for (const path of collections) await request("DELETE", `${path}?gracePeriodSeconds=0`);
+  }
+
   const addNode = async (name, options?) => (await apply(makeNode(name, options)))[0];
 
-  return { request, apply, addNode, markPodsReady, reapPods, close: () => agent.destroy() };
+  return { request, apply, clear, addNode, markPodsReady, reapPods, close: () => agent.destroy() };
 }
 
 function unlessGone(error) {
