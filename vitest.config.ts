@@ -8,8 +8,6 @@ const suite = (name: string, timeout: number, options = {}) => ({
 
 export default defineConfig({
   test: {
-    // A suite that needs outside data registers no tests without it.
-    passWithNoTests: true,
     // Worker tests mostly wait for the next refresh, so even two cores have room for several.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     silent: "passed-only",

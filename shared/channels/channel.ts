@@ -11,7 +11,7 @@ export interface Message {
 }
 
 /** One attempt to send one message. */
-export interface Delivery {
+export interface DeliveryAttempt {
   /** The same in every retry, as is `at`. */
   id: string;
   /** When the change happened. */
@@ -29,7 +29,7 @@ export interface Credentials {
   key?: string;
 }
 
-export interface Reply {
+export interface ReceiverReply {
   status: number;
   retryAfter: string | null;
   /** The start of the body, and only when the status is an error. */
@@ -44,11 +44,11 @@ export interface Channel {
   /** A pager is sent only messages about a problem, and is always told when that problem ends. */
   isPager?: boolean;
   post(
-    delivery: Delivery,
+    delivery: DeliveryAttempt,
     credentials: Credentials,
   ): { body: string; headers?: Record<string, string>; query?: Record<string, string> };
   /** What the service's own error format adds to the HTTP status. `cause` is shown, so it must not quote the URL. */
-  readError?(reply: Reply): { cause?: string; isGone?: boolean; wait?: number };
+  readError?(reply: ReceiverReply): { cause?: string; isGone?: boolean; wait?: number };
 }
 
 /** Escaped text of at most `limit` code units. It is cut before it is escaped, so never inside an escape. */

@@ -1,6 +1,6 @@
 import { digest } from "../lib/hash.ts";
 import { iso } from "../lib/time.ts";
-import { type Channel, type Delivery, type Message, truncate } from "./channel.ts";
+import { type Channel, type DeliveryAttempt, type Message, truncate } from "./channel.ts";
 
 // https://github.com/PagerDuty/developer-docs/blob/main/docs/events-API-v2/02-Trigger-Events.md
 
@@ -15,7 +15,7 @@ const SEVERITIES: Record<Message["tone"], string> = {
 /** PagerDuty takes at most 255 characters. */
 const dedupKey = (key = "") => `fleetlamp/${key.length <= 240 ? key : digest(key)}`;
 
-const trigger = ({ message, notice, sender, at }: Delivery) => ({
+const trigger = ({ message, notice, sender, at }: DeliveryAttempt) => ({
   event_action: "trigger",
   payload: {
     summary: truncate(message.headline, 1024),

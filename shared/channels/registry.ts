@@ -1,16 +1,16 @@
-import type { Channel, Credentials, Delivery } from "./channel.ts";
+import type { Channel, Credentials, DeliveryAttempt } from "./channel.ts";
 import { discord } from "./discord.ts";
 import { pagerduty } from "./pagerduty.ts";
 import { slack } from "./slack.ts";
 import { teams } from "./teams.ts";
-import { webhook } from "./webhook.ts";
+import { standardWebhook } from "./webhook.ts";
 
 /** The keys are the values of `type` under `notify` in the config. */
-export const CHANNELS = { slack, discord, teams, pagerduty, webhook } satisfies Record<string, Channel>;
+export const CHANNELS = { slack, discord, teams, pagerduty, webhook: standardWebhook } satisfies Record<string, Channel>;
 export type ChannelType = keyof typeof CHANNELS;
 
 /** The POST for one attempt at one message. */
-export function toRequest(receiver: Credentials & { type: ChannelType; url: string }, delivery: Delivery) {
+export function toRequest(receiver: Credentials & { type: ChannelType; url: string }, delivery: DeliveryAttempt) {
   const { body, query = {}, ...post } = CHANNELS[receiver.type].post(delivery, receiver);
   const url = new URL(receiver.url);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);

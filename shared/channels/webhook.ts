@@ -6,7 +6,7 @@ import type { Channel } from "./channel.ts";
 
 // https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
 
-export const webhook: Channel = {
+export const standardWebhook: Channel = {
   takes: { secret: "optional" },
   post({ id, at, now, message, notice: { type, ...data } }, { secret }) {
     const body = JSON.stringify({ type, timestamp: iso(at), data: { ...data, url: message.link } });

@@ -1,4 +1,4 @@
-import type { Reply } from "../channels/channel.ts";
+import type { ReceiverReply } from "../channels/channel.ts";
 import { CHANNELS, type ChannelType } from "../channels/registry.ts";
 import { DAY, HOUR, MINUTE, parseTime, SECOND } from "../lib/time.ts";
 
@@ -27,7 +27,7 @@ export function retryDelay(failures: number, { wait = 0 }: DeliveryFailure, jitt
 }
 
 /** Why a reply is not a delivery. Only a 2xx is one. */
-export function failureOf(type: ChannelType, reply: Reply, now: number): DeliveryFailure | undefined {
+export function failureOf(type: ChannelType, reply: ReceiverReply, now: number): DeliveryFailure | undefined {
   const { status, retryAfter } = reply;
   if (status >= 200 && status < 300) return undefined;
 

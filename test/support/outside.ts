@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { describe } from "vitest";
+import { describe, test } from "vitest";
 
 const folder = process.env.FLEETLAMP_TEST_DATA;
 
@@ -12,8 +12,8 @@ function outsidePath(...parts) {
   return path;
 }
 
-/** `describe` for a suite that reads outside data. Without the data, it registers nothing and says so. */
+/** `describe` for a suite that reads outside data. Without the data, the report lists it as skipped, and says why. */
 export function describeOutside(name, define) {
   if (folder) describe(name, () => define(outsidePath));
-  else console.warn(`Not run, because FLEETLAMP_TEST_DATA is not set: ${name}`);
+  else test(name, (context) => context.skip("FLEETLAMP_TEST_DATA is not set"));
 }

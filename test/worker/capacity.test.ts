@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { eventOn, makeNodeClaim, makeNodeClass, makeNodePool } from "../../cli/demo/capacity/karpenter-objects.ts";
 import { makeAutoscalerStatus, makeNodeMetrics } from "../../cli/demo/capacity/reports.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
@@ -15,12 +15,9 @@ const PROD = "/api/clusters/prod/capacity";
 const PLAIN = "/api/clusters/plain/capacity";
 const pool = makeNodePool("general", { limits: { cpu: "8" }, provisioned: { cpu: "8" } });
 
-let prod;
-let plain;
-let lamp;
-
-beforeAll(async () => {
-  [prod, plain] = await Promise.all([startFakeCluster(), startFakeCluster()]);
+/** A Fleetlamp that has read a cluster with Karpenter and one without. A test that changes either starts its own. */
+async function startFleet(timing = {}) {
+  const [prod, plain] = await Promise.all([startFakeCluster(), startFakeCluster()]);
   const now = Date.now();
   prod.apply(makeNodeClass("default"), pool, makeNodePool("spare", { replicas: 0 }));
   for (const name of ["a", "b"]) {
@@ -43,10 +40,24 @@ beforeAll(async () => {
     { name: "plain", url: plain.url },
     { name: "unread", url: `${plain.url}/nowhere` },
   ];
-  lamp = await startFleetlamp({ config: { clusters } });
+  const lamp = await startFleetlamp({ config: { clusters, ...timing } });
   await Promise.all([lamp.refresh("prod"), lamp.refresh("plain")]);
+  return { prod, plain, lamp, close: () => Promise.all([lamp.close(), prod.close(), plain.close()]) };
+}
+
+async function ownFleet(timing?) {
+  const fleet = await startFleet(timing);
+  onTestFinished(fleet.close);
+  return fleet;
+}
+
+let lamp;
+let close;
+
+beforeAll(async () => {
+  ({ lamp, close } = await startFleet());
 });
-afterAll(() => Promise.all([lamp?.close(), prod?.close(), plain?.close()]));
+afterAll(() => close?.());
 
 test.each([
   ["", OverviewResponse, { summary: { poolCount: 2, clusterScheduling: { actualUsage: { coveredNodes: 2 } } } }],
@@ -96,6 +107,7 @@ test.each([
 });
 
 test("the overview comes from KV, unless it is missing, broken or stale there, or the caller asks", async () => {
+  const { lamp } = await ownFleet();
   const kv = await lamp.miniflare.getKVNamespace("CACHE");
   const cached = await kv.get("capacity/prod", "json");
   const nodeCount = async (headers?) => (await lamp.call("GET", PROD, undefined, { headers })).summary.nodeCount;
@@ -117,6 +129,7 @@ test("the overview comes from KV, unless it is missing, broken or stale there, o
 });
 
 test("a class of a group that the cluster does not serve is not installed", async () => {
+  const { prod, lamp } = await ownFleet();
   const foreign = makeNodePool("spare", { replicas: 0 });
   foreign.spec.template.spec.nodeClassRef = {
     group: "karpenter.example.com",
@@ -129,6 +142,7 @@ test("a class of a group that the cluster does not serve is not installed", asyn
 });
 
 test("a claim that lives between two refreshes is seen, and later refreshes add nothing", async () => {
+  const { prod, lamp } = await ownFleet();
   const brief = makeNodeClaim("brief", pool, { createdAt: Date.now() });
   prod.apply(brief, eventOn(brief, "InsufficientCapacityError", { at: Date.now(), message: "None left" }));
   prod.remove(brief);
@@ -144,6 +158,7 @@ test("a claim that lives between two refreshes is seen, and later refreshes add 
 });
 
 test("when the watch has expired, the net change is logged and the gap is admitted", async () => {
+  const { prod, lamp } = await ownFleet();
   prod.apply(makeNodeClaim("unwatched", pool, { createdAt: Date.now() }));
   prod.compact();
   await lamp.refresh("prod");
@@ -154,16 +169,9 @@ test("when the watch has expired, the net change is logged and the gap is admitt
 });
 
 test("a cluster that has stopped answering is served as last seen, and marked stale", async () => {
-  const brief = await startFleetlamp({
-    config: { refresh: "1s", staleAfter: "3s", clusters: [{ name: "plain", url: plain.url }] },
-  });
-  try {
-    await brief.refresh("plain");
-    plain.intercept((_request, response) => void response.writeHead(502).end());
-    for (const path of ["", "/demand"])
-      await eventually(async () => expect((await brief.get(PLAIN + path)).stale).toBe(true));
-    expect((await brief.get(PLAIN)).summary.nodeCount).toBe(1);
-  } finally {
-    await brief.close();
-  }
+  const { plain, lamp } = await ownFleet({ refresh: "1s", staleAfter: "3s" });
+  plain.intercept((_request, response) => void response.writeHead(502).end());
+  for (const path of ["", "/demand"])
+    await eventually(async () => expect((await lamp.get(PLAIN + path)).stale).toBe(true));
+  expect((await lamp.get(PLAIN)).summary.nodeCount).toBe(1);
 });

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { application, canary, fluxEvent, makeKustomization } from "../../cli/demo/gitops-objects.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeDeployment } from "../../cli/demo/objects.ts";
@@ -31,7 +31,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
   let bystander;
   let lamp;
 
-  beforeAll(async () => {
+  beforeEach(async () => {
     [hub, prod, bystander] = await Promise.all([startFakeCluster(), startFakeCluster(), startFakeCluster()]);
     hub.apply(remote("shop", [sync("a", 5 * HOUR), sync("b", 4 * HOUR)]));
     prod.apply(
@@ -55,7 +55,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
     });
     await refresh();
   });
-  afterAll(() => Promise.all([lamp?.close(), hub.close(), prod.close(), bystander.close()]));
+  afterEach(() => Promise.all([lamp?.close(), hub.close(), prod.close(), bystander.close()]));
 
   const refresh = () => Promise.all(["hub", "prod", "bystander"].map(lamp.refresh));
   const send = async (webhook, body) => expect((await deliver(lamp.url, webhook, body)).status).toBe(200);
@@ -106,7 +106,7 @@ describe("a hub and its destination, by webhook and by polling", () => {
     expect(await lamp.get(`/api/deployments/${items[1].id}`)).toEqual(items[1]);
 
     const metrics = await lamp.get("/api/deployments/metrics?cluster=prod&days=1");
-    expect(metrics.overall.failureRate).toMatchObject({ failures: 1, sampleSize: 6 });
+    expect(metrics.overall.failureRate).toMatchObject({ failures: 1, sampleSize: 5 });
     expect(metrics.byApplication.map((row) => row.application)).toEqual(["apps", "idle", "promo-eu", "shop"]);
   });
 
@@ -136,6 +136,8 @@ describe("a hub and its destination, by webhook and by polling", () => {
 
   test("an incident lists the deployments on its targets, and no others", async () => {
     const resources = [{ group: "apps", kind: "Deployment", namespace: "shop", name: "checkout" }];
+    prod.apply(makeKustomization("apps", { revision: "two", reconciledAt: now - 10 * MINUTE }));
+    await refresh();
     await send(argo, remote("tills", [sync("d", 20 * MINUTE)], { resources }));
     await send(argo, remote("blog", [sync("e", 15 * MINUTE)]));
     await send(ci, { id: 1, application: "checkout", cluster: "hub", phase: "failed", at: iso(now - MINUTE) });
@@ -153,8 +155,9 @@ describe("a hub and its destination, by webhook and by polling", () => {
     expect(await outline("application=shop")).toEqual(["prod f succeeded"]);
   });
 
-  test.each(["cursor=aw", "limit=0", "since=yesterday", "phase=done"])("the query %s gets 400", async (query) => {
-    expect((await lamp.request("GET", `/api/deployments?${query}`)).status).toBe(400);
+  test("a query that makes no sense gets 400", async () => {
+    for (const query of ["cursor=aw", "limit=0", "since=yesterday", "phase=done"])
+      expect((await lamp.request("GET", `/api/deployments?${query}`)).status, query).toBe(400);
   });
 });
 

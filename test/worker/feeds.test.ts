@@ -1,6 +1,6 @@
 import ICAL from "ical.js";
 import Parser from "rss-parser";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeDeployment, makeNode } from "../../cli/demo/objects.ts";
 import { DAY, HOUR, iso } from "../../shared/lib/time.ts";
@@ -10,17 +10,14 @@ import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 const TITLE = "Slow <b>search</b> & more";
 const windowStart = iso(Math.floor(Date.now() / HOUR) * HOUR + 2 * DAY);
 const outageStart = Math.floor(Date.now() / DAY) * DAY - 40 * DAY;
-let cluster;
-let lamp;
-
-beforeAll(async () => {
-  cluster = await startFakeCluster({ token: "cluster-token" });
+/** A page with one healthy cluster, a past outage, a draft and two windows. */
+async function startPage(timing) {
+  const cluster = await startFakeCluster({ token: "cluster-token" });
   cluster.apply(makeNode("a"), makeDeployment("web", { namespace: "shop", replicas: 2 }));
   const targets = [{ kind: "Deployment", namespace: "shop", name: "web" }];
-  lamp = await startFleetlamp({
+  const lamp = await startFleetlamp({
     config: {
-      refresh: "1s",
-      staleAfter: "4s",
+      ...timing,
       clusters: [{ name: "prod", url: cluster.url, token: "cluster-token" }],
       components: [
         { name: "決済", group: "Shop", targets },
@@ -35,6 +32,15 @@ beforeAll(async () => {
   const outage = { startedAt: iso(outageStart), resolvedAt: iso(outageStart + HOUR), impact: "critical" };
   await lamp.post("/api/incidents", { title: TITLE, body: "Over.", components: ["決済", "ledger"], ...outage });
   await lamp.post("/api/incidents", { title: "Ledger draft", body: "Unsure.", impact: "minor", draft: true });
+  await lamp.refresh("prod");
+  return { cluster, lamp };
+}
+
+let cluster;
+let lamp;
+
+beforeAll(async () => {
+  ({ cluster, lamp } = await startPage({ refresh: "2s", staleAfter: "5m" }));
 });
 afterAll(() => Promise.all([lamp?.close(), cluster.close()]));
 
@@ -104,6 +110,9 @@ test.each([
 });
 
 test("once the data is stale, no output is green", async () => {
+  const { cluster, lamp } = await startPage({ refresh: "1s", staleAfter: "4s" });
+  onTestFinished(lamp.close);
+  await eventually(async () => expect(await lamp.statusOf("決済")).toBe("operational"));
   await cluster.close();
   await eventually(async () => {
     const { status, components } = await lamp.visit("/api/v2/summary.json");

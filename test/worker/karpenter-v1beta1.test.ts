@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { step } from "../../cli/demo/capacity/karpenter-objects.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { ownerMetadata } from "../../cli/demo/objects.ts";
@@ -35,14 +35,14 @@ let lamp;
 const capacity = (path) =>
   lamp.call("GET", `/api/clusters/old/capacity${path}`, undefined, { headers: { "Cache-Control": "no-cache" } });
 
-beforeAll(async () => {
+beforeEach(async () => {
   cluster = await startFakeCluster();
   cluster.apply(beta(CLASS.group, CLASS.kind, "default", {}), general, pool("lost", "missing"));
   cluster.apply(booting, claim("refused", step("Launched", "False", NOW, "LaunchFailed")));
   lamp = await startFleetlamp({ config: { clusters: [{ name: "old", url: cluster.url }] } });
   await lamp.refresh("old");
 });
-afterAll(() => Promise.all([lamp?.close(), cluster?.close()]));
+afterEach(() => Promise.all([lamp?.close(), cluster?.close()]));
 
 test("a pool is read in its older shape, with its class's group and kind filled in", async () => {
   const { provider, pool } = await capacity("/pools/general");

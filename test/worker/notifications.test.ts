@@ -1,16 +1,18 @@
+import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 import { SIGNING_SECRET, startReceiver } from "../support/receiver.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const folder = scratchFolder();
+let dataDir;
 let receiver;
 let lamp;
 
 const start = () =>
   startFleetlamp({
-    dataDir: folder.path,
+    dataDir,
     config: {
       url: "https://status.example.com",
       components: [{ name: "Shop" }, { name: "Ledger", public: false }],
@@ -23,12 +25,13 @@ const start = () =>
     },
   });
 
-beforeAll(async () => {
+beforeEach(async ({ task }) => {
+  dataDir = join(folder.path, task.id);
   receiver = await startReceiver();
   receiver.answers.stuck = () => {};
   lamp = await start();
 });
-afterAll(() => Promise.all([lamp?.close(), receiver.close()]));
+afterEach(() => Promise.all([lamp?.close(), receiver.close()]));
 
 const open = (title, more) =>
   lamp.post("/api/incidents", { title, body: "Looking.", impact: "major", components: ["shop", "ledger"], ...more });

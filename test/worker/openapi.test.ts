@@ -81,7 +81,7 @@ test("every API route is in the document, with a summary and its access", () => 
   expect(document.paths["/api/export"].get.security).toEqual([{ token: ["admin"] }, { session: ["admin"] }]);
 });
 
-test("each cluster's answers match the document", async () => {
+async function readEachCluster() {
   const clusters = (await conforms("GET", "/api/clusters")).items.filter(
     ({ source, connection }) => source === "direct" && connection === "connected",
   );
@@ -106,9 +106,9 @@ test("each cluster's answers match the document", async () => {
   }
   await conforms("POST", "/api/clusters/{cluster}/refresh", { cluster: clusters[0].name });
   await conforms("POST", "/api/capacity/fit", {}, { body: manifest });
-});
+}
 
-test("writes answer as documented", async () => {
+async function writeToTheRecord() {
   const write = (method, path, values, body) => conforms(method, path, values, { body });
   const incident = await write(
     "POST",
@@ -144,9 +144,9 @@ test("writes answer as documented", async () => {
   await write("POST", "/api/session", {}, { token: ADMIN_TOKEN });
   await write("DELETE", "/api/session");
   await write("POST", "/api/import", {}, await conforms("GET", "/api/export"));
-});
+}
 
-test("webhooks, notifications and the Paralus proxy answer as documented", async () => {
+async function useHooksAndParalus() {
   const event = { id: "run-1", application: "shop", phase: "succeeded" };
   await conforms("POST", "/hooks/{name}", { name: "contract" }, { body: event, token: HOOK_SECRET });
   await conforms("GET", "/api/deployments/{id}", (await lamp.get("/api/deployments")).items[0]);
@@ -163,9 +163,12 @@ test("webhooks, notifications and the Paralus proxy answer as documented", async
   await conforms("PUT", `${clusters}/{name}`, values, { body });
   for (const path of ["", "/{name}", "/{name}/download"]) await conforms("GET", clusters + path, values);
   await conforms("DELETE", `${clusters}/{name}`, values);
-});
+}
 
-test("every other GET without a parameter matches the document, and no operation is left untried", async () => {
+test("every operation in the document is tried, and answers as documented", async () => {
+  await readEachCluster();
+  await writeToTheRecord();
+  await useHooksAndParalus();
   for (const { method, path } of operations())
     if (method === "GET" && !path.includes("{")) await conforms(method, path);
   expect(operations().filter(({ method, path }) => !tried.has(`${method} ${path}`))).toEqual([]);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeDeployment, makeNamespace, makePod, makeWorkload } from "../../cli/demo/objects.ts";
 import { NamespaceList, ResourceIndex, ResourcePage, Topology } from "../../shared/resources/answers/model.ts";
@@ -116,9 +116,22 @@ test.each(["resources", "resources/index", "namespaces", "namespaces/shop", "top
   },
 );
 
-test("a malformed object is counted, and its neighbours are served", async () => {
-  cluster.apply({ ...makeDeployment("odd"), spec: { replicas: "many" } });
+/** Changes the shared cluster for one test. */
+async function during(change, undo) {
+  onTestFinished(() => {
+    undo();
+    return lamp.refresh("prod");
+  });
+  change();
   await lamp.refresh("prod");
+}
+
+test("a malformed object is counted, and its neighbours are served", async () => {
+  const odd = { ...makeDeployment("odd"), spec: { replicas: "many" } };
+  await during(
+    () => cluster.apply(odd),
+    () => cluster.remove(odd),
+  );
   expect(await lamp.get(`${C}/resources?kind=Deployment`)).toMatchObject({
     items: [{ ref: { name: "web" } }],
     gaps: [{ kind: "Deployment", state: "partial" }],
@@ -126,8 +139,10 @@ test("a malformed object is counted, and its neighbours are served", async () =>
 });
 
 test("denied pods are a 403 when asked for, and a gap elsewhere", async () => {
-  cluster.deny("pods");
-  await lamp.refresh("prod");
+  await during(
+    () => cluster.deny("pods"),
+    () => cluster.allow("pods"),
+  );
   const { status, json } = await lamp.request("GET", `${C}/resources?kind=Pod`);
   expect([status, json.error_code]).toEqual([403, "upstream_denied"]);
   const { spec, gaps } = await lamp.get(`${C}/namespaces/shop`);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { ADMIN_TOKEN, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 
 let lamp;
@@ -58,10 +58,13 @@ test("private answers are not stored or shared, and public ones have an ETag and
 });
 
 test("failed sign-ins are limited, without locking out bearer tokens", async () => {
+  const besieged = await startFleetlamp();
+  onTestFinished(besieged.close);
+  const guess = () => besieged.request("POST", "/api/session", { body: { token: "wrong" }, token: null });
   const statuses = [];
-  for (let attempt = 0; attempt < 25; attempt++) statuses.push((await signIn("wrong")).status);
+  for (let attempt = 0; attempt < 25; attempt++) statuses.push((await guess()).status);
   expect([...new Set(statuses)]).toEqual([401, 429]);
-  expect((await lamp.request("GET", "/api/clusters")).status).toBe(200);
+  expect((await besieged.request("GET", "/api/clusters")).status).toBe(200);
 });
 
 test("with no token configured, operator routes stay closed", async () => {

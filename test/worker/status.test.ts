@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { sendJson } from "../../cli/demo/loopback.ts";
 import { makeDeployment, makeNode, makePod } from "../../cli/demo/objects.ts";
@@ -11,7 +11,7 @@ describe("one cluster, from its API to the public status", () => {
   let cluster;
   let lamp;
 
-  beforeAll(async () => {
+  beforeEach(async () => {
     cluster = await startFakeCluster({ token: "cluster-token" });
     cluster.apply(
       makeNode("a"),
@@ -32,9 +32,11 @@ describe("one cluster, from its API to the public status", () => {
       },
     });
   });
-  afterAll(() => Promise.all([lamp?.close(), cluster.close()]));
+  afterEach(() => Promise.all([lamp?.close(), cluster.close()]));
 
+  /** Makes a change to a cluster that has been read once, and catches up with it. */
   async function after(change) {
+    await lamp.refresh("prod");
     change();
     await lamp.refresh("prod");
   }
@@ -49,6 +51,7 @@ describe("one cluster, from its API to the public status", () => {
   });
 
   test("operators see the cluster's figures", async () => {
+    await lamp.refresh("prod");
     expect(await lamp.get("/api/clusters/prod")).toMatchObject({
       connection: "connected",
       stale: false,
@@ -80,8 +83,10 @@ describe("one cluster, from its API to the public status", () => {
   });
 
   test("a refresh catches up by watch, and lists nothing again", async () => {
-    cluster.requests.length = 0;
-    await after(() => cluster.apply(checkout({ available: 2 })));
+    await after(() => {
+      cluster.requests.length = 0;
+      cluster.apply(checkout({ available: 2 }));
+    });
     expect(await lamp.statusOf("checkout")).toBe("degraded_performance");
     expect(cluster.requests.filter(({ query }) => query.limit === "500")).toEqual([]);
     expect(cluster.requests.filter(({ path }) => path.includes("secrets"))).toEqual([]);
@@ -91,7 +96,6 @@ describe("one cluster, from its API to the public status", () => {
     await after(() => cluster.deny("deployments"));
     expect([await lamp.statusOf("checkout"), await lamp.statusOf("europe")]).toEqual(["unknown", "operational"]);
     expect((await lamp.get("/api/clusters/prod")).attention).toEqual(["Denied: Deployment"]);
-    await after(() => cluster.allow("deployments"));
   });
 
   test("a malformed object is skipped and counted, and as a target is unknown rather than deleted", async () => {
@@ -116,6 +120,7 @@ describe("one cluster, from its API to the public status", () => {
   });
 
   test("an API server that is starting, and lists only some of its groups, makes nothing look deleted", async () => {
+    await lamp.refresh("prod");
     const { groups } = await (
       await fetch(`${cluster.url}/apis`, { headers: { Authorization: "Bearer cluster-token" } })
     ).json();
@@ -133,10 +138,10 @@ describe("one cluster, from its API to the public status", () => {
     await cluster.start();
     expect(await refreshWithout("batch")).toMatchObject(starting);
     expect(await refreshWithout("batch")).toMatchObject({ connection: "connected" });
-    cluster.intercept();
   });
 
   test("a cluster that goes away is unknown itself, while what was seen of it holds until it is stale", async () => {
+    await lamp.refresh("prod");
     await cluster.stop();
     expect(await lamp.refresh("prod")).toMatchObject({ connection: "unreachable", stale: false });
     expect([await lamp.statusOf("checkout"), await lamp.statusOf("europe")]).toEqual(["operational", "unknown"]);

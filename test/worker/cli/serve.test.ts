@@ -26,14 +26,15 @@ async function start(args, options = {}) {
 
 test("a bare command runs the demo, and Ctrl-C leaves no process and no file", async () => {
   const temporary = join(scratch.write("tmp/kept", ""), "..");
-  const demo = await start([], { env: { TMPDIR: temporary } });
+  const ownFolder = join(scratch.write("bare/kept", ""), "..");
+  const demo = await start([], { cwd: ownFolder, env: { TMPDIR: temporary } });
   await eventually(async () => expect((await demo.visit("/api/status")).components.length).toBeGreaterThan(3));
   await eventually(async () => expect((await demo.get("/api/clusters")).items.length).toBeGreaterThan(9));
 
   expect(await demo.stop("SIGINT")).toBe(0);
   expect(demo.isAnyProcessLeft()).toBe(false);
   expect(readdirSync(temporary)).toEqual(["kept"]);
-  expect(readdirSync(cwd)).not.toContain(".fleetlamp");
+  expect(readdirSync(ownFolder)).toEqual(["kept"]);
 });
 
 test("with no config, serve discovers the current context's components, and prints a link that signs in", async () => {
