@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+const seed = process.env.FLEETLAMP_TEST_SHUFFLE;
+
 const suite = (name: string, timeout: number, options = {}) => ({
   test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], testTimeout: timeout, hookTimeout: timeout, ...options },
   esbuild: { jsx: "automatic" as const, jsxImportSource: "preact" },
@@ -11,10 +13,13 @@ export default defineConfig({
     // Worker tests mostly wait for the next refresh, so even two cores have room for several.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     silent: "passed-only",
+    // A number here shuffles files and tests in an order that the same number repeats.
+    sequence: { shuffle: Boolean(seed), seed: Number(seed ?? 0) },
     projects: [
       suite("unit", 60_000, { isolate: false }),
       suite("worker", 120_000),
-      // Each file starts a control plane or a browser, and two at once starve a small machine.
+      // Each file fills a Worker to its limits, or starts a control plane or a browser. Two at once starve a small machine.
+      suite("limits", 120_000, { fileParallelism: false }),
       suite("cluster", 600_000, { fileParallelism: false }),
       suite("browser", 180_000, { fileParallelism: false }),
     ],

@@ -6,7 +6,10 @@ import { teams } from "./teams.ts";
 import { standardWebhook } from "./webhook.ts";
 
 /** The keys are the values of `type` under `notify` in the config. */
-export const CHANNELS = { slack, discord, teams, pagerduty, webhook: standardWebhook } satisfies Record<string, Channel>;
+export const CHANNELS = { slack, discord, teams, pagerduty, webhook: standardWebhook } satisfies Record<
+  string,
+  Channel
+>;
 export type ChannelType = keyof typeof CHANNELS;
 
 /** The POST for one attempt at one message. */

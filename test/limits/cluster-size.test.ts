@@ -1,8 +1,8 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { sendJson } from "../../../cli/demo/loopback.ts";
-import { componentFor, direct, isAboutDeployments, startClusterWithWeb, when } from "../../support/faults.ts";
-import { eventually } from "../../support/fleetlamp.ts";
-import { REFRESH, startRigged } from "../../support/rig.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { sendJson } from "../../cli/demo/loopback.ts";
+import { componentFor, direct, isAboutDeployments, startClusterWithWeb, when } from "../support/faults.ts";
+import { eventually } from "../support/fleetlamp.ts";
+import { REFRESH, startRigged } from "../support/rig.ts";
 
 const isPodList = ({ url }) => url.startsWith("/api/v1/pods?") && !url.includes("limit=1&") && !url.endsWith("limit=1");
 const limitOf = ({ url }) => Number(new URL(url, "http://cluster").searchParams.get("limit"));
@@ -28,29 +28,20 @@ const INTERCEPTORS = {
   endless: when(isPodList, endlessBody),
   heavy: when((request) => isAboutDeployments(request) && limitOf(request) > 100, endlessBody),
 };
-const NAMES = Object.keys(INTERCEPTORS);
-const clusters = {};
-let lamp;
 
-beforeAll(async () => {
-  for (const name of NAMES) {
-    clusters[name] = await startClusterWithWeb();
-    clusters[name].intercept(INTERCEPTORS[name]);
-  }
-  const config = {
-    clusters: NAMES.map((name) => direct(name, clusters[name])),
-    components: NAMES.map((name) => componentFor(name)),
-  };
-  lamp = await startRigged({ config });
+/** A Fleetlamp that has read, once, a cluster that misbehaves in the named way. */
+async function start(name) {
+  const cluster = await startClusterWithWeb();
+  cluster.intercept(INTERCEPTORS[name]);
+  const lamp = await startRigged({ config: { clusters: [direct(name, cluster)], components: [componentFor(name)] } });
+  onTestFinished(() => Promise.all([lamp.close(), cluster.close()]));
   await lamp.started();
-});
-afterAll(() => Promise.all([lamp?.close(), ...Object.values(clusters).map(({ close }) => close())]));
-
-const podsIn = async (name) => (await lamp.get(`/api/clusters/${name}`)).coverage.find(({ kind }) => kind === "Pod");
-const podLists = (name) => clusters[name].requests.filter(isPodList).length;
+  const pods = async () => (await lamp.get(`/api/clusters/${name}`)).coverage.find(({ kind }) => kind === "Pod");
+  return { cluster, lamp, pods, podLists: () => cluster.requests.filter(isPodList).length };
+}
 
 /** The Journal knows at once. The public model is published at most once a second. */
-async function expectOperational(id) {
+async function expectOperational(lamp, id) {
   expect((await lamp.get(`/api/components/${id}`)).status).toBe("operational");
   await eventually(async () => expect(await lamp.statusOf(id)).toBe("operational"));
 }
@@ -60,20 +51,22 @@ test.each([
   ["uncounted", "more than 200,000", 41],
   ["endless", "larger than 24 MiB", 3],
 ])("too many pods (%s) are refused as %s, after %i requests, and status goes on", async (name, message, requests) => {
-  expect(await podsIn(name)).toMatchObject({ state: "error", error: expect.stringContaining(message) });
-  expect(podLists(name)).toBe(requests);
+  const { lamp, pods, podLists } = await start(name);
+  expect(await pods()).toMatchObject({ state: "error", error: expect.stringContaining(message) });
+  expect(podLists()).toBe(requests);
   expect(await lamp.get(`/api/clusters/${name}`)).not.toHaveProperty("pendingPods");
-  await expectOperational(name);
+  await expectOperational(lamp, name);
 });
 
 test("a kind whose objects are large is read in smaller pages", async () => {
-  await expectOperational("heavy");
+  await expectOperational((await start("heavy")).lamp, "heavy");
 });
 
 test("a kind that was refused is left alone for a while, and then tried again", async () => {
-  for (const cluster of Object.values(clusters)) cluster.intercept();
+  const { cluster, lamp, pods, podLists } = await start("counted");
+  cluster.intercept();
   await lamp.round();
-  expect([podLists("counted"), (await podsIn("counted")).state]).toEqual([1, "error"]);
+  expect([podLists(), (await pods()).state]).toEqual([1, "error"]);
   await lamp.round(REFRESH);
-  expect(await podsIn("counted")).toMatchObject({ state: "available", count: 0 });
+  expect(await pods()).toMatchObject({ state: "available", count: 0 });
 });

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
-import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
-import { makeNode, makePod } from "../../../cli/demo/objects.ts";
-import { startFakeParalus } from "../../../cli/demo/paralus/server.ts";
-import { groupBy } from "../../../shared/lib/collections.ts";
-import { componentFor, direct, startClusterWithWeb, web } from "../../support/faults.ts";
-import { eventually } from "../../support/fleetlamp.ts";
-import { startMetered } from "../../support/metered.ts";
+import { listenOnLoopback } from "../../cli/demo/loopback.ts";
+import { makeNode, makePod } from "../../cli/demo/objects.ts";
+import { startFakeParalus } from "../../cli/demo/paralus/server.ts";
+import { groupBy } from "../../shared/lib/collections.ts";
+import { componentFor, direct, startClusterWithWeb, web } from "../support/faults.ts";
+import { eventually } from "../support/fleetlamp.ts";
+import { startMetered } from "../support/metered.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
-import { makeNode } from "../../../cli/demo/objects.ts";
-import { DAY, HOUR, iso, RETENTION } from "../../../shared/lib/time.ts";
-import { componentFor, direct, startClusterWithWeb, web } from "../../support/faults.ts";
-import { ADMIN_TOKEN, eventually } from "../../support/fleetlamp.ts";
-import { startRigged } from "../../support/rig.ts";
+import { listenOnLoopback } from "../../cli/demo/loopback.ts";
+import { makeNode } from "../../cli/demo/objects.ts";
+import { DAY, HOUR, iso, RETENTION } from "../../shared/lib/time.ts";
+import { componentFor, direct, startClusterWithWeb, web } from "../support/faults.ts";
+import { ADMIN_TOKEN, eventually } from "../support/fleetlamp.ts";
+import { startRigged } from "../support/rig.ts";
 
 /** These hold one row for good. Every other table must lose what this test puts in it. */
 const SINGLE_ROW = ["activity_epoch", "destinations"];
