@@ -7,15 +7,11 @@ import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { BackupTrailer, ImportResult } from "../shared/lib/backup-format.ts";
-import { ErrorBody, messageOf } from "../shared/lib/errors.ts";
+import { messageOf } from "../shared/lib/errors.ts";
 import { parseJson } from "../shared/lib/json.ts";
 import { EarlyResponseAgent } from "./early-response-agent.ts";
 import { codeOf, UserError } from "./errors.ts";
-
-export interface Instance {
-  url: string;
-  token: string;
-}
+import { type Instance, notAnswering, refusalOf } from "./instance.ts";
 
 /** Returns the number of rows. A stream that ends without its trailer is no backup, and is an error. */
 export async function download(instance: Instance, output: Writable): Promise<number> {
@@ -67,13 +63,8 @@ async function call({ url, token }: Instance, path: string, body?: Readable): Pr
     if (body) body.on("error", reject).pipe(request);
     else request.end();
   }).catch((error) => {
-    throw new UserError(
-      `Fleetlamp did not answer at ${url} (${codeOf(error) ?? messageOf(error)}). Start it, or give --url.`,
-    );
+    throw notAnswering(url, error);
   });
   if (response.statusCode === 200) return response;
-  const refusal = ErrorBody.safeParse(parseJson(await text(response))).data;
-  throw new UserError(
-    refusal?.error ?? `${url} answered with HTTP ${response.statusCode}, and not as Fleetlamp does. Check --url.`,
-  );
+  throw refusalOf(url, response.statusCode ?? 0, parseJson(await text(response)));
 }

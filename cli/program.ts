@@ -10,6 +10,7 @@ import { init } from "./commands/init.ts";
 import { manifest } from "./commands/manifest.ts";
 import { schema } from "./commands/schema.ts";
 import { serve } from "./commands/serve.ts";
+import { wait } from "./commands/wait.ts";
 import { UserError } from "./errors.ts";
 
 const COMMANDS: CommandUnknownOpts[] = [
@@ -19,6 +20,7 @@ const COMMANDS: CommandUnknownOpts[] = [
   doctor,
   manifest,
   deploy,
+  wait,
   exportBackup,
   importBackup,
   schema,

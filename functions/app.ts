@@ -7,6 +7,7 @@ import { hookRoutes } from "./routes/hooks.ts";
 import { idempotent } from "./routes/idempotency.ts";
 import { drainBody, limitBody, noStore, streamsBody } from "./routes/middleware.ts";
 import { adminRoutes } from "./routes/operator/admin.ts";
+import { applicationRoutes } from "./routes/operator/applications.ts";
 import { auditRefusals } from "./routes/operator/audit-trail.ts";
 import { capacityRoutes } from "./routes/operator/capacity.ts";
 import { clusterRoutes } from "./routes/operator/clusters.ts";
@@ -64,6 +65,7 @@ for (const routes of [
   capacityRoutes,
   resourceRoutes,
   deploymentRoutes,
+  applicationRoutes,
   paralusRoutes,
   reportRoutes,
   adminRoutes,

@@ -1,3 +1,4 @@
+import type { StateUpdate } from "../../shared/applications/updates.ts";
 import { KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
@@ -9,12 +10,18 @@ import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import { runCheck } from "../upstream/http-check.ts";
 import { KubernetesClient } from "../upstream/kubernetes.ts";
+import { StateSender } from "./applications.ts";
 import { recordCapacity } from "./capacity.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
 import { EventQueue } from "./deployments.ts";
 import { type CapacitySample, sampleCapacity } from "./planning.ts";
 import { RecordStore } from "./store.ts";
 import { syncCluster } from "./sync.ts";
+
+interface Derived {
+  sample?: CapacitySample;
+  states?: StateUpdate;
+}
 
 /**
  * Pulls the cluster's changes, commits them, derives the snapshots and delivers them. The Journal is first called after
@@ -33,14 +40,14 @@ export async function refreshCluster(
   const previous = before.report;
 
   /** `lastAt` is the time of the report that the Journal should already have. */
-  async function deliver(report: ClusterReport, lastAt?: number, refresh?: Refresh, sample?: CapacitySample) {
+  async function deliver(report: ClusterReport, lastAt?: number, refresh?: Refresh, derived?: Derived) {
     const { events, acknowledge } = queue.peek(refresh);
-    const receipt = await journalOf(env).receive(cluster.name, { report, sample, events });
+    const receipt = await journalOf(env).receive(cluster.name, { report, events, ...derived });
     acknowledge();
     // The Journal may have lost its storage, and with it the events that it acknowledged earlier.
     const journalWasBehind = receipt.lastReportAt !== lastAt;
     if (journalWasBehind) queue.requestResend();
-    return { managed: receipt.managed, journalWasBehind };
+    return { managed: receipt.managed, states: receipt.states, journalWasBehind };
   }
 
   /** A bug in one derived answer must not stop the report, which the status page depends on. */
@@ -84,7 +91,16 @@ export async function refreshCluster(
 
   try {
     const sample = attempt("sample", () => sampleCapacity(refresh));
-    const receipt = await deliver(report, previous?.at, refresh, sample);
+    const sender = new StateSender(context, storage.kv, inventory);
+    const states = attempt("applications", () => sender.first(synced.changed, previous?.asOf));
+    const receipt = await deliver(report, previous?.at, refresh, { sample, states });
+    let stored = receipt.states;
+    while (!stored.caughtUp) {
+      const part = attempt("applications", () => sender.next(stored.version));
+      if (!part) break;
+      stored = (await deliver(report, now, refresh, { states: part })).states;
+    }
+    if (stored.caughtUp) sender.acknowledge();
     // Whatever the receipt asks for is sent at once, while the records are still in memory.
     if (receipt.journalWasBehind || JSON.stringify(receipt.managed) !== JSON.stringify(managed))
       await deliver(commitReport(receipt.managed), now, refresh);

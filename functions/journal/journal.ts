@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { StateUpdate } from "../../shared/applications/updates.ts";
 import type { DeploymentEvent } from "../../shared/deployments/event.ts";
 import { DAY, SECOND } from "../../shared/lib/time.ts";
 import type { PublicModel } from "../../shared/public/model.ts";
@@ -16,6 +17,7 @@ interface Delivery {
   report: ClusterReport;
   sample?: CapacitySample;
   events: DeploymentEvent[];
+  states?: StateUpdate;
 }
 
 interface Rounds {
@@ -64,6 +66,9 @@ export class Journal extends DurableObject<Env> {
   get deployments() {
     return this.parts.deployments;
   }
+  get applications() {
+    return this.parts.applications;
+  }
   get capacityHistory() {
     return this.parts.capacityHistory;
   }
@@ -101,19 +106,21 @@ export class Journal extends DurableObject<Env> {
   }
 
   /** Stores a refresh. The answer acknowledges its events, and names the workloads to include in the next report. */
-  receive(cluster: string, { report, sample, events }: Delivery) {
-    const { roster, capacityHistory, deployments } = this.parts;
-    const lastReportAt = roster.reports().get(cluster)?.at;
+  receive(cluster: string, { report, sample, events, states }: Delivery) {
+    const { roster, capacityHistory, deployments, workloads } = this.parts;
+    const last = roster.reports().get(cluster);
     const destinations = roster.newDestinations(cluster, report);
-    this.transaction(() => {
+    const stored = this.transaction(() => {
       roster.receive(cluster, report);
       if (sample) capacityHistory.record(cluster, sample);
-      deployments.recordPolled({ home: cluster, events }, report.at);
+      const { receipt, events: changes, affected } = workloads.receive(cluster, states, report, last);
+      deployments.recordPolled({ home: cluster, events: [...events, ...changes] }, affected, report.at);
+      return receipt;
     });
     for (const name of destinations)
       this.inBackground("prompt", () => collectorOf(this.context.env, name).refreshSoon());
     this.changed();
-    return { lastReportAt, managed: roster.managedOn(cluster) };
+    return { lastReportAt: last?.at, states: stored, managed: roster.managedOn(cluster) };
   }
 
   /** Nothing slow is awaited here: a check that hangs must not delay the next round. */

@@ -2,9 +2,11 @@ import type { Migration } from "../migrate.ts";
 import { AUDIT_DETAILS, AUDIT_SCHEMA } from "./access/audit.ts";
 import { IDEMPOTENCY_SCHEMA } from "./access/idempotency.ts";
 import { SESSIONS_SCHEMA } from "./access/sessions.ts";
+import { WORKLOADS_SCHEMA } from "./applications/workloads.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
 import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
 import { ATTEMPTS_MIGRATION } from "./deployments/events.ts";
+import { LANDINGS_SCHEMA } from "./deployments/landings.ts";
 import { LEDGER_SCHEMA } from "./incidents/store.ts";
 import { OUTBOX_SCHEMA } from "./notifications/outbox.ts";
 import { CAPACITY_HISTORY_SCHEMA } from "./planning/capacity-history.ts";
@@ -26,4 +28,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
     .trim(),
   ATTEMPTS_MIGRATION,
   AUDIT_DETAILS + IDEMPOTENCY_SCHEMA,
+  WORKLOADS_SCHEMA + LANDINGS_SCHEMA,
 ];

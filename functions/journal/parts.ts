@@ -1,6 +1,8 @@
 import { Audit } from "./access/audit.ts";
 import { IdempotencyKeys } from "./access/idempotency.ts";
 import { Sessions } from "./access/sessions.ts";
+import { Applications } from "./applications/applications.ts";
+import { WorkloadStore } from "./applications/workloads.ts";
 import { Backup } from "./backup/backup.ts";
 import { Roster } from "./clusters/roster.ts";
 import type { JournalContext } from "./context.ts";
@@ -26,14 +28,18 @@ export function assemble(context: JournalContext, onImported: () => void) {
     outbox: new Outbox(context),
   };
   const evaluator = new Evaluator(context, sources);
+  const status = new StatusService(context, evaluator, sources.store);
+  const workloads = new WorkloadStore(context, sources.roster);
   const parts = {
     ...sources,
     evaluator,
     publisher: new Publisher(context, evaluator, sources),
-    status: new StatusService(context, evaluator, sources.store),
+    status,
     incidents: new IncidentService(context, evaluator, sources),
     maintenance: new MaintenanceService(context, evaluator, sources),
-    deployments: new Deployments(context),
+    workloads,
+    applications: new Applications(workloads, evaluator),
+    deployments: new Deployments(context, { ...sources, workloads, components: () => status.components() }),
     capacityHistory: new CapacityHistoryStore(context),
     audit: new Audit(context),
     sessions: new Sessions(context),

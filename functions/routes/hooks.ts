@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { hasDirectAccess } from "../../shared/config/config.ts";
-import { Delivery, type DeploymentSource } from "../../shared/deployments/model.ts";
+import { Delivery, type SenderType } from "../../shared/deployments/model.ts";
 import { eventIn, homeOf } from "../../shared/deployments/receive.ts";
 import { GenericEvent } from "../../shared/deployments/senders/generic.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
@@ -35,7 +35,7 @@ const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, async (c) =>
   return c.json(await (type === "alertmanager" ? storeAlerts(c, body) : storeEvent(c, type, body)));
 });
 
-async function storeEvent(c: Context<HookEnv>, type: DeploymentSource, body: unknown): Promise<Delivery> {
+async function storeEvent(c: Context<HookEnv>, type: SenderType, body: unknown): Promise<Delivery> {
   const { name, cluster } = c.var.webhook;
   const { clusters } = configOf(c.env);
   const event = eventIn(body, { type, cluster }, clusters, Date.now());

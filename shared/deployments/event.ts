@@ -13,6 +13,8 @@ export const Instant = z.number().positive().lt(Date.UTC(9999, 0));
 export const DeploymentEvent = z.object({
   source: DeploymentSource,
   ref: ResourceRef,
+  /** Given when it may differ from the object's name. */
+  application: optionalText,
   uid: optionalText,
   cluster: optionalText,
   /** The sender's name for a destination that is no configured cluster. */
@@ -27,7 +29,12 @@ export const DeploymentEvent = z.object({
   /** The sender gave no time, so `at` is the time of arrival. */
   undated: flag,
   startedAt: Instant.optional(),
+  committedAt: Instant.optional(),
+  /** For a change that was noticed on a workload: the last read that did not show it yet. */
+  notBefore: Instant.optional(),
   revisions: z.array(z.string()),
+  /** The revisions that had landed on that workload until then. */
+  replaced: texts,
   repositories: texts,
   images: texts,
   /** Helm can release one chart version many times, and these tell the releases apart. */
@@ -87,6 +94,9 @@ export const managerLink = (kind: string, name: string): string => `${kind}/${na
 /** Links to a workload. A Rollout carries the link to itself, and a sync one to each workload that it applied. */
 export const workloadLink = ({ kind, namespace = "", name }: Omit<ResourceRef, "group">): string =>
   `${kind}/${namespace}/${name}`;
+
+/** Links a change on a workload to the CI runs that name its application. */
+export const applicationLink = (name: string): string => `application/${name}`;
 
 /** An application of a thousand workloads would otherwise repeat their names in every event. */
 export const MOST_LINKS = 100;

@@ -27,7 +27,7 @@ export function withFamilies(records: readonly DeploymentRecord[]): DeploymentRe
 
 function parentsOf(records: readonly DeploymentRecord[]): Map<string, string> {
   const ordered = sortBy(records, appliedAt, ({ id }) => id);
-  const syncs = ordered.filter(({ source }) => source !== "rollouts");
+  const syncs = ordered.filter(({ source }) => source === "argocd" || source === "flux");
   const byLink = groupBy(
     syncs.flatMap((sync) => sync.ties.map((link) => ({ link, sync }))),
     ({ link }) => link,

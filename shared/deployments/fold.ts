@@ -2,18 +2,27 @@ import { groupBy, isDefined, sortBy, unique } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
 import { iso, SECOND } from "../lib/time.ts";
 import { type DeploymentEvent, revisionsKey, subjectOf } from "./event.ts";
-import { type Deployment, isFailure, isInProgress } from "./model.ts";
+import { type Deployment, isFailure, isInProgress, type LandingState, outcomeOf } from "./model.ts";
 import { type Lane, lanesOf, type Operation } from "./operations.ts";
 import { decidingEvent, type EventList } from "./phases.ts";
+import { hasRevision, revisionsOfImage } from "./revisions.ts";
 
 /** A deployment made from its own events, before its child rollouts' phases have been applied. */
-export interface DeploymentRecord extends Omit<Deployment, "startedAt" | "finishedAt" | "durationSeconds"> {
+export interface DeploymentRecord extends Omit<Deployment, DerivedField> {
   startedAt: number;
   finishedAt?: number;
+  committedAt?: number;
   /** Whether its start was observed. If not, `startedAt` is only the time of its first event. */
   timed: boolean;
   ties: string[];
+  notBefore?: number;
+  replaced?: string[];
+  /** The changes on workloads that are duplicates of this deployment. */
+  covers?: { id: string; revisions: string[] }[];
+  /** Stored apart, and added when the record is read. `replaced`: a later deployment ended the checking. */
+  landing?: { state: LandingState; reason?: string; at?: number; replaced?: boolean };
 }
+type DerivedField = "startedAt" | "finishedAt" | "committedAt" | "durationSeconds" | "landing" | "outcome";
 
 /** The same events give the same records, in whatever order and however often they came. */
 export const fold = (events: readonly DeploymentEvent[]): DeploymentRecord[] =>
@@ -55,6 +64,10 @@ function withRollbacks(records: readonly DeploymentRecord[]): DeploymentRecord[]
   let current: string | undefined;
   return records.map((record) => {
     const revisions = revisionsKey(record);
+    if (record.replaced) {
+      current = revisionsKey({ revisions: record.replaced });
+      delivered.add(current);
+    }
     const returns = delivered.has(revisions) && revisions !== current;
     if (!returns || record.phase === "succeeded") current = revisions;
     if (record.phase === "succeeded" && record.revisions.length > 0) delivered.add(revisions);
@@ -86,7 +99,7 @@ function detailsOf(events: EventList, cluster: string | undefined) {
   return {
     source: deciding.source,
     destination: cluster === undefined ? pick("destination") : undefined,
-    application: deciding.ref.name,
+    application: deciding.application ?? deciding.ref.name,
     ref: deciding.ref,
     revisions: preferred.find(({ revisions }) => revisions.length > 0)?.revisions ?? [],
     repositories: pick("repositories"),
@@ -94,6 +107,9 @@ function detailsOf(events: EventList, cluster: string | undefined) {
     actor: pick("actor"),
     message: agreeing.find(({ message }) => message)?.message,
     url: pick("url"),
+    committedAt: pick("committedAt"),
+    notBefore: pick("notBefore"),
+    replaced: pick("replaced"),
     ties: unique(events.flatMap(({ ties = [] }) => ties)).sort(),
   };
 }
@@ -101,9 +117,30 @@ function detailsOf(events: EventList, cluster: string | undefined) {
 export function durationOf({ timed, phase, startedAt, finishedAt }: Timing): number | undefined {
   return timed && finishedAt !== undefined && phase !== "superseded" ? (finishedAt - startedAt) / SECOND : undefined;
 }
-export type Timing = Pick<DeploymentRecord, "timed" | "phase" | "startedAt" | "finishedAt">;
+type Timing = Pick<DeploymentRecord, "timed" | "phase" | "startedAt" | "finishedAt">;
+
+const NEVER_CHECKED: NonNullable<DeploymentRecord["landing"]> = {
+  state: "unknown",
+  reason: "Not verified: it was over before its workloads could be checked",
+};
 
 export function toDeployment(record: DeploymentRecord): Deployment {
-  const { timed: _timed, ties: _ties, startedAt, finishedAt, ...rest } = record;
-  return { ...rest, startedAt: iso(startedAt), finishedAt: iso(finishedAt), durationSeconds: durationOf(record) };
+  const { timed: _timed, ties: _ties, notBefore: _notBefore, replaced: _replaced, covers: _covers, ...rest } = record;
+  const { state, reason, at } = record.landing ?? NEVER_CHECKED;
+  return {
+    ...rest,
+    landing: { state, reason, at: iso(at) },
+    outcome: outcomeOf(record),
+    startedAt: iso(record.startedAt),
+    finishedAt: iso(record.finishedAt),
+    committedAt: iso(record.committedAt),
+    durationSeconds: durationOf(record),
+  };
 }
+
+/** Whether it deployed this revision: by its own word, by its images, or by the changes that were seen. */
+export const deploysRevision = ({ revisions, images = [], covers = [] }: DeploymentRecord, revision: string): boolean =>
+  hasRevision(
+    [...revisions, ...images.flatMap(revisionsOfImage), ...covers.flatMap((each) => each.revisions)],
+    [revision],
+  );

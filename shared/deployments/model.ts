@@ -3,14 +3,42 @@ import { ResourceRef } from "../kubernetes/object.ts";
 import { PageQuery } from "../lib/paging.ts";
 import { Time } from "../lib/time.ts";
 
-export const DeploymentSource = z.enum(["argocd", "rollouts", "flux", "generic"]);
+export const DeploymentSource = z.enum(["argocd", "rollouts", "flux", "generic", "kubernetes"]);
 export type DeploymentSource = z.infer<typeof DeploymentSource>;
+
+/** The sources that report deployments. Those of source `kubernetes` are noticed on the workloads. */
+export type SenderType = Exclude<DeploymentSource, "kubernetes">;
 
 export const Phase = z.enum(["running", "paused", "succeeded", "failed", "aborted", "superseded"]);
 export type Phase = z.infer<typeof Phase>;
 
 export const isInProgress = (phase: Phase): boolean => phase === "running" || phase === "paused";
 export const isFailure = (phase: Phase): boolean => phase === "failed" || phase === "aborted";
+
+export const LandingState = z.enum(["landed", "pending", "failed", "unknown"]);
+export type LandingState = z.infer<typeof LandingState>;
+
+export const Outcome = z.enum([
+  "landed",
+  "unverified",
+  "pending",
+  "running",
+  "paused",
+  "failed",
+  "aborted",
+  "superseded",
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** Joins what the sender said with what the workloads showed. Pages, metrics and messages all go by this. */
+export function outcomeOf(record: { phase: Phase; landing?: { state: LandingState; replaced?: boolean } }): Outcome {
+  const { phase, landing } = record;
+  if (isFailure(phase)) return phase === "aborted" ? phase : "failed";
+  if (landing?.state === "failed") return "failed";
+  if (phase !== "succeeded") return phase;
+  if (landing?.state === "pending") return landing.replaced ? "superseded" : "pending";
+  return landing?.state === "landed" ? "landed" : "unverified";
+}
 
 export const Deployment = z
   .object({
@@ -23,12 +51,22 @@ export const Deployment = z
     revisions: z.array(z.string()).describe("One for each source, in the application's order."),
     repositories: z.array(z.string()).optional().describe("In the order of `revisions`, without credentials."),
     images: z.array(z.string()).optional(),
-    phase: Phase,
+    phase: Phase.describe("What the sender said."),
+    landing: z
+      .object({
+        state: LandingState,
+        reason: z.string().optional(),
+        at: Time.optional().describe("When it was seen to land or fail."),
+      })
+      .describe("What the workloads showed."),
+    outcome: Outcome.describe("The phase and the landing together."),
     attempt: z.number().describe("1, or higher for a CI run that was run again or a Rollout that was retried."),
     startedAt: Time,
     finishedAt: Time.optional(),
+    committedAt: Time.optional().describe("When its revision was committed, if the sender says."),
     durationSeconds: z.number().optional().describe("Absent unless both the start and the end were observed."),
     parentId: z.string().optional().describe("The sync that started this Rollout."),
+    duplicateOf: z.string().optional().describe("The sender's report of this change, which is listed in its place."),
     rollback: z.boolean().optional().describe("It returns to a revision that an earlier deployment had replaced."),
     actor: z.string().optional(),
     message: z.string().optional(),
@@ -43,6 +81,14 @@ export const DeploymentQuery = PageQuery.extend({
   ...Filter.shape,
   source: DeploymentSource.optional(),
   phase: Phase.optional(),
+  outcome: Outcome.optional(),
+  revision: z
+    .string()
+    .trim()
+    .min(1)
+    .max(2048)
+    .optional()
+    .describe("An image tag or digest, a chart version or a commit."),
   q: z
     .string()
     .max(200)
@@ -63,8 +109,9 @@ const Measure = z.object({
 });
 
 export const DeliveryFigures = z.object({
-  frequency: Measure,
+  frequency: Measure.extend({ unverified: z.number().describe("Successes whose workloads could not be seen.") }),
   duration: Measure.extend({ p90: z.number().optional() }),
+  leadTime: Measure.extend({ p90: z.number().optional() }),
   failureRate: Measure.extend({ failures: z.number() }),
   timeToRecover: Measure.extend({ unrecovered: z.number().describe("Failures that no success has followed yet.") }),
 });

@@ -4,22 +4,26 @@ import { iso } from "../lib/time.ts";
 import type { TargetReport } from "../status/model.ts";
 import { workloadLink } from "./event.ts";
 import type { DeploymentRecord } from "./fold.ts";
+import { isFailure } from "./model.ts";
+import { abbreviated } from "./revisions.ts";
 
-/** The deployments that touched one of the targets. A Rollout is left to its parent, if that is among them. */
+/** The deployments that touched one of the targets. A Rollout or a duplicate is left out if the one that stands for it is there. */
 export function precursorsAmong(records: readonly DeploymentRecord[], targets: readonly TargetReport[]): Precursor[] {
   const found = records.filter((record) => targets.some((target) => touches(record, target)));
   return found
-    .filter(({ parentId }) => !found.some(({ id }) => id === parentId))
+    .filter(({ parentId, duplicateOf }) => !found.some(({ id }) => id === (parentId ?? duplicateOf)))
     .map((record) => ({
       type: "deployment",
       id: record.id,
       cluster: record.cluster,
       at: iso(record.startedAt),
-      summary: summaryOf(record),
+      summary:
+        summaryOf(record) +
+        (record.landing?.state === "failed" && !isFailure(record.phase) ? ", but did not land" : ""),
     }));
 }
 
-function touches(record: DeploymentRecord, { ref, cluster }: TargetReport): boolean {
+export function touches(record: DeploymentRecord, { ref, cluster }: TargetReport): boolean {
   if (!ref) return false;
   // An Application is a target on its hub, and deploys to its destination.
   if (record.source === "argocd" && refKey(record.ref) === refKey(ref)) return true;
@@ -29,6 +33,6 @@ function touches(record: DeploymentRecord, { ref, cluster }: TargetReport): bool
 
 /** Like `shop 4f2a9c1 succeeded`. */
 export function summaryOf({ ref, revisions, phase }: Pick<DeploymentRecord, "ref" | "revisions" | "phase">): string {
-  const short = revisions.map((revision) => revision.replace(/(sha\d+:)?([\da-f]{7})[\da-f]{33,}$/, "$2"));
+  const short = revisions.map(abbreviated);
   return [ref.name, short.join(", ").slice(0, 200), phase].filter(Boolean).join(" ");
 }

@@ -4,7 +4,7 @@ import { DomainError, invalidRequest } from "../lib/errors.ts";
 import { iso } from "../lib/time.ts";
 import { type DeploymentEvent, isInFuture, isOversized, type Report, toEvent } from "./event.ts";
 import { fold } from "./fold.ts";
-import type { DeploymentSource } from "./model.ts";
+import type { SenderType } from "./model.ts";
 import { argocdWebhook } from "./senders/argocd.ts";
 import { fluxWebhook } from "./senders/flux.ts";
 import { genericWebhook } from "./senders/generic.ts";
@@ -12,7 +12,7 @@ import { rolloutsWebhook } from "./senders/rollouts.ts";
 
 const READERS = { argocd: argocdWebhook, rollouts: rolloutsWebhook, flux: fluxWebhook, generic: genericWebhook };
 
-type Receiver = Pick<WebhookConfig, "cluster"> & { type: DeploymentSource };
+type Receiver = Pick<WebhookConfig, "cluster"> & { type: SenderType };
 
 /** The event in a webhook's body. There may be none, because senders also report things that are not deployments. */
 export function eventIn(
@@ -30,7 +30,7 @@ export function eventIn(
 
 /** A script's author can mend its times, which are usually local ones marked as UTC. A controller's are corrected. */
 function refuseFuture(report: Report, now: number): void {
-  const field = (["at", "startedAt"] as const).find((each) => isInFuture(report[each], now));
+  const field = (["at", "startedAt", "committedAt"] as const).find((each) => isInFuture(report[each], now));
   if (!field) return;
   const cause = `${field}: ${iso(report[field])} is in the future, as it is now ${iso(now)}.`;
   throw invalidRequest(`${cause} Check the sender's clock and time zone, or leave the field out.`);

@@ -1,6 +1,7 @@
 import type { Message } from "../channels/channel.ts";
 import type { NotifyEvent } from "../config/sections/notify.ts";
 import { describeObserved, describeUnobserved } from "./events/cluster.ts";
+import { describeDeploymentFailed, describeDeploymentLanded } from "./events/deployment.ts";
 import type { Description, PageDetails } from "./events/description.ts";
 import { describeIncident } from "./events/incident.ts";
 import { describeMaintenance } from "./events/maintenance.ts";
@@ -43,6 +44,8 @@ const NOTICE_TYPES = {
   "cluster.observed": describeObserved,
   "objective.half_spent": describeHalfSpent,
   "objective.spent": describeSpent,
+  "deployment.failed": describeDeploymentFailed,
+  "deployment.landed": describeDeploymentLanded,
   "problem.closed": describeClosed,
   test: describeTest,
 } satisfies Record<`${NotifyEvent}.${string}` | "problem.closed" | "test", Describe<never>>;

@@ -18,7 +18,11 @@ export const replicaSet = defineKind({
     spec: z.object({ replicas: count }).optional(),
     status: z.object({ availableReplicas: count }).optional(),
   }),
-  reduce: ({ spec, status }) => ({ desired: spec?.replicas ?? 1, available: status?.availableReplicas ?? 0 }),
+  reduce: ({ metadata, spec, status }) => ({
+    desired: spec?.replicas ?? 1,
+    available: status?.availableReplicas ?? 0,
+    revision: metadata.annotations?.["deployment.kubernetes.io/revision"],
+  }),
   health: ({ desired, available }) =>
     available < desired ? progressing(`${available} of ${desired} replicas are available`) : healthy(),
   detail: ({ desired, available }) => ({ replicas: { desired, available } }),

@@ -1,9 +1,13 @@
 import * as z from "zod";
 import { canonicalResources } from "../kubernetes/amounts.ts";
+import type { Metadata } from "../kubernetes/object.ts";
 import { Container } from "../kubernetes/pod-spec.ts";
 import { optionalObject, optionalText } from "./wire.ts";
 
-export const PodTemplate = z.object({ spec: optionalObject({ containers: z.array(Container).optional() }) });
+export const PodTemplate = z.object({
+  metadata: optionalObject({ annotations: optionalObject({ "kubectl.kubernetes.io/restartedAt": optionalText }) }),
+  spec: optionalObject({ containers: z.array(Container).optional() }),
+});
 
 export const ContainerSummary = z.object({
   name: optionalText,
@@ -18,3 +22,9 @@ export const containersOf = (template: z.infer<typeof PodTemplate> | undefined):
     image,
     requests: canonicalResources(resources?.requests),
   }));
+
+/** What landing needs to know of a workload, beside its containers and its replicas. */
+export const landingFieldsOf = ({ annotations }: Metadata, template: z.infer<typeof PodTemplate> | undefined) => ({
+  application: annotations?.["fleetlamp/application"]?.trim().slice(0, 253),
+  restartedAt: template?.metadata?.annotations?.["kubectl.kubernetes.io/restartedAt"],
+});

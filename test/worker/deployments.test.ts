@@ -181,8 +181,13 @@ test("folding as events arrive, and after an import, gives what folding them all
   const expected = deploymentsOf(bodies.map(({ type, body }) => sent(type, body)));
   expect(expected.filter(({ parentId }) => parentId).length).toBeGreaterThan(0);
   const newestFirst = sortBy(expected, ({ startedAt, id }) => startedAt + id).reverse();
-  expect(await allDeployments(lamp.get, 7)).toEqual(newestFirst);
-  expect(await allDeployments(restored.get)).toEqual(newestFirst);
+  // No cluster is read here, so nothing is verified. Only the reason for that depends on the order of arrival.
+  const unverified = newestFirst.map((each) => ({
+    ...each,
+    landing: { state: "unknown", reason: expect.any(String) },
+  }));
+  expect(await allDeployments(lamp.get, 7)).toEqual(unverified);
+  expect(await allDeployments(restored.get)).toEqual(unverified);
 });
 
 test("an alias that is added later places the deployments that had no cluster", async () => {

@@ -150,6 +150,7 @@ async function useHooksAndParalus() {
   const event = { id: "run-1", application: "shop", phase: "succeeded" };
   await conforms("POST", "/hooks/{name}", { name: "contract" }, { body: event, token: HOOK_SECRET });
   await conforms("GET", "/api/deployments/{id}", (await lamp.get("/api/deployments")).items[0]);
+  await conforms("GET", "/api/applications/{name}/landing?revision=2.14.0", { name: "checkout" });
   await conforms("POST", "/api/notifications/test");
 
   const alerts = [{ status: "firing", labels: { fleetlamp_component: "search", severity: "info" } }];

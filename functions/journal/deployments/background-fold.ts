@@ -3,6 +3,7 @@ import { SECOND } from "../../../shared/lib/time.ts";
 import { logError } from "../../log.ts";
 import type { JournalContext } from "../context.ts";
 import type { DeploymentEvents } from "./events.ts";
+import type { Landings } from "./landings.ts";
 import type { DeploymentRecords } from "./records.ts";
 
 /** Other calls to the Journal wait while it folds, so it stops for them after about this many events. */
@@ -11,7 +12,7 @@ const EVENTS_A_SLICE = 2000;
 /** In milliseconds, about ten times what folding an event takes. It leaves a burst of webhooks most of the time. */
 const REST_AN_EVENT = 0.5;
 
-/** Keeps the deployment records up to date with the stored events, outside the calls that store or read them. */
+/** Keeps the deployment records and their landings up to date, outside the calls that store or read them. */
 export class BackgroundFold {
   private done = Promise.resolve();
   private scheduled = false;
@@ -22,6 +23,7 @@ export class BackgroundFold {
     private readonly context: JournalContext,
     private readonly events: DeploymentEvents,
     private readonly records: DeploymentRecords,
+    private readonly landings: Landings,
   ) {}
 
   schedule(): void {
@@ -61,10 +63,13 @@ export class BackgroundFold {
       const scope = this.events.takeBacklog();
       if (!scope) break;
       const events = this.events.tidy(scope, now);
-      touched.push(this.records.replace(scope, fold(events)));
+      const replaced = this.records.replace(scope, fold(events));
+      touched.push(replaced.touched);
+      for (const record of replaced.changedLatest) this.landings.follow(record, now);
       folded += Math.max(1, events.length);
     }
     this.records.relink(touched.flat());
-    return { folded, finished: folded < EVENTS_A_SLICE };
+    // Landings wait for the whole fold, which may yet show that a deployment is a duplicate or a child.
+    return { folded, finished: folded < EVENTS_A_SLICE && this.landings.checkSlice(now) };
   }
 }

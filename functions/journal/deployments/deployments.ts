@@ -1,8 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
 import type * as z from "zod";
 import { type DeploymentEvent, type Polled, revisionsKey, subjectOf } from "../../../shared/deployments/event.ts";
-import { toDeployment } from "../../../shared/deployments/fold.ts";
-import { deliveryMetrics } from "../../../shared/deployments/metrics.ts";
+import { type DeploymentRecord, toDeployment } from "../../../shared/deployments/fold.ts";
+import { deliveryMetrics, type TargetedIncident } from "../../../shared/deployments/metrics.ts";
 import type {
   Delivery,
   DeliveryMetrics,
@@ -16,19 +16,22 @@ import { precursorsAmong, summaryOf } from "../../../shared/deployments/precurso
 import type { Precursor } from "../../../shared/incidents/model.ts";
 import { notFound } from "../../../shared/lib/errors.ts";
 import type { Page } from "../../../shared/lib/paging.ts";
-import { DAY, type Interval, iso } from "../../../shared/lib/time.ts";
+import { DAY, type Interval, iso, MINUTE, parseTime } from "../../../shared/lib/time.ts";
+import { deliveryGauges, METRICS_DELIVERY_DAYS } from "../../../shared/metrics/delivery.ts";
 import type { TargetReport } from "../../../shared/status/model.ts";
 import type { JournalContext } from "../context.ts";
+import type { IncidentStore } from "../incidents/store.ts";
 import { BackgroundFold } from "./background-fold.ts";
 import { DeploymentEvents, EVENTS_SCHEMA, EventRow } from "./events.ts";
 import { DeploymentHomes, HOMES_SCHEMA } from "./homes.ts";
+import { LandingRow, type LandingSources, Landings, type ReportedNews } from "./landings.ts";
 import { DeploymentRecords, RECORDS_SCHEMA } from "./records.ts";
 import { WEBHOOKS_SCHEMA, WebhookLog } from "./webhook-log.ts";
 
 export const DEPLOYMENTS_SCHEMA = EVENTS_SCHEMA + HOMES_SCHEMA + RECORDS_SCHEMA + WEBHOOKS_SCHEMA;
 
 /** The tables that a backup holds, each with what an imported row must be. */
-export const DEPLOYMENTS_BACKUP: Record<string, z.ZodType> = { deployment_events: EventRow };
+export const DEPLOYMENTS_BACKUP: Record<string, z.ZodType> = { deployment_events: EventRow, landings: LandingRow };
 
 /** A sender waits only for its event to be stored. Events are folded in the background, and a read waits for that. */
 export class Deployments extends RpcTarget {
@@ -37,14 +40,20 @@ export class Deployments extends RpcTarget {
   private readonly homes: DeploymentHomes;
   private readonly log: WebhookLog;
   private readonly folder: BackgroundFold;
+  private readonly landings: Landings;
+  private lastGauges: { text: string; at: number; version: number } | undefined;
 
-  constructor(private readonly context: JournalContext) {
+  constructor(
+    private readonly context: JournalContext,
+    private readonly sources: LandingSources & { store: IncidentStore },
+  ) {
     super();
     this.events = new DeploymentEvents(context.sql);
     this.records = new DeploymentRecords(context.sql);
     this.homes = new DeploymentHomes(context.sql);
     this.log = new WebhookLog(context.sql);
-    this.folder = new BackgroundFold(context, this.events, this.records);
+    this.landings = new Landings(context, this.records, sources);
+    this.folder = new BackgroundFold(context, this.events, this.records, this.landings);
     this.folder.schedule();
   }
 
@@ -72,14 +81,15 @@ export class Deployments extends RpcTarget {
   }
 
   /** Runs in the transaction that stores a Collector's report. */
-  recordPolled({ home, events }: Polled, now: number): void {
+  recordPolled({ home, events }: Polled, affected: ReportedNews, now: number): void {
     this.homes.note(home, events, now);
     for (const event of events) this.events.add(event, now);
-    if (events.length > 0) this.folder.schedule();
+    if (this.landings.recheck(affected) || events.length > 0) this.folder.schedule();
   }
 
-  /** Folds the events whose fold failed, also while nobody reads. */
+  /** Folds the events whose fold failed, and checks the landings whose cluster has gone quiet. */
   tick(_now: number): void {
+    this.landings.recheck();
     this.folder.schedule();
   }
 
@@ -97,7 +107,22 @@ export class Deployments extends RpcTarget {
   async metrics({ days, ...filter }: MetricsQuery): Promise<DeliveryMetrics> {
     const end = Date.now();
     const start = end - days * DAY;
-    return deliveryMetrics((await this.folded()).outcomes({ ...filter, since: start }), { start, end });
+    const records = await this.folded();
+    return deliveryMetrics(records.find({ ...filter, since: start }), this.incidentsSince(start), { start, end });
+  }
+
+  /** For /metrics. Scrapes are frequent, so the text is kept for up to a minute while no deployment changes. */
+  async gauges(): Promise<string> {
+    const { version } = await this.folded();
+    const at = Date.now();
+    if (this.lastGauges?.version !== version || Math.abs(at - this.lastGauges.at) >= MINUTE)
+      this.lastGauges = { text: deliveryGauges(await this.metrics({ days: METRICS_DELIVERY_DAYS })), at, version };
+    return this.lastGauges.text;
+  }
+
+  /** The deployments that failed and have not been replaced, for up to a week. */
+  failures(): DeploymentRecord[] {
+    return this.landings.failures();
   }
 
   webhooks(): WebhookReport[] {
@@ -107,7 +132,7 @@ export class Deployments extends RpcTarget {
   /** The deployments of a period that touched these targets, for an incident that began at its end. */
   async precursors(targets: TargetReport[], { start, end }: Interval): Promise<Precursor[]> {
     // A slow canary may have begun well before the period, and ended in it.
-    const records = (await this.folded()).find({ since: start - DAY, until: end });
+    const records = [...(await this.folded()).find({ since: start - DAY, until: end })];
     const during = records.filter(
       ({ phase, startedAt, finishedAt = end }) => (phase === "superseded" ? startedAt : finishedAt) >= start,
     );
@@ -119,6 +144,15 @@ export class Deployments extends RpcTarget {
     this.folder.schedule();
     this.homes.prune(now);
     this.log.prune(this.context.config.webhooks);
+  }
+
+  private incidentsSince(start: number): TargetedIncident[] {
+    const targets = new Map(this.sources.components().map((component) => [component.id, component.targets]));
+    return this.sources.store.incidents.values().flatMap(({ startedAt, resolvedAt, components }) => {
+      if (Date.parse(startedAt) < start) return [];
+      const times = { startedAt: Date.parse(startedAt), resolvedAt: parseTime(resolvedAt) };
+      return [{ ...times, targets: components.flatMap((id) => targets.get(id) ?? []) }];
+    });
   }
 
   private store(event: DeploymentEvent, now: number): Delivery {

@@ -1,7 +1,7 @@
+import { withDuplicates } from "../../../shared/deployments/duplicates.ts";
 import { REACH, withFamilies } from "../../../shared/deployments/family.ts";
-import type { DeploymentRecord } from "../../../shared/deployments/fold.ts";
-import type { Outcome } from "../../../shared/deployments/metrics.ts";
-import type { DeploymentQuery } from "../../../shared/deployments/model.ts";
+import { type DeploymentRecord, deploysRevision } from "../../../shared/deployments/fold.ts";
+import { type DeploymentQuery, outcomeOf } from "../../../shared/deployments/model.ts";
 import { unique } from "../../../shared/lib/collections.ts";
 import { DomainError } from "../../../shared/lib/errors.ts";
 import { decodeCursor, type Page, toPage } from "../../../shared/lib/paging.ts";
@@ -34,6 +34,8 @@ const CONDITIONS = {
   q: `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(${SEARCHED}), lower(value)) = 0)`,
   source: "record ->> 'source' = ?",
   phase: "record ->> 'phase' = ?",
+  // Only narrows the search. `deploysRevision` decides.
+  revision: "instr(lower(record), lower(substr(?, 1, 7)))",
   since: "started_at >= ?",
   until: "started_at < ?",
 };
@@ -43,15 +45,34 @@ type Row = { id: string; started_at: number; own: string; record: string };
 
 const read = (json: string): DeploymentRecord => JSON.parse(json);
 
+const WITH_LANDING = "record, (SELECT body FROM landings WHERE landings.id = deployments.id) AS landing";
+type LandedRow = { record: string; landing: string | null };
+
+const readWithLanding = ({ record, landing }: LandedRow): DeploymentRecord =>
+  Object.assign(read(record), { landing: landing === null ? undefined : JSON.parse(landing) });
+
+/** The deployments `d` of the same object as the deployment `?`, in the same cluster. */
+const SAME_OBJECT = `FROM deployments AS self JOIN deployments AS d INDEXED BY deployments_by_subject
+  ON d.subject = self.subject AND d.cluster IS self.cluster AND d.own ->> 'destination' IS self.own ->> 'destination'
+  WHERE self.id = ?`;
+
 /** The fold of the stored events. It can always be made again from them, so no backup holds it. */
 export class DeploymentRecords {
+  /** Rises whenever a record or its landing changes, so that a result made from them can be kept until then. */
+  version = 0;
+
   constructor(private readonly sql: SqlStorage) {}
 
-  /** Writes only what differs. Returns the start times around which families may have changed. */
-  replace(scope: FoldScope, records: readonly DeploymentRecord[]): number[] {
+  noteChange(): void {
+    this.version++;
+  }
+
+  /** Writes only what differs. `touched` has the start times around which families may have changed. */
+  replace(scope: FoldScope, records: readonly DeploymentRecord[]) {
     const rows = this.sql.exec<Omit<Row, "record">>(...within(scope, "SELECT id, started_at, own FROM deployments"));
     const old = new Map(rows.toArray().map((row) => [row.id, row]));
     const touched: number[] = [];
+    const changed: DeploymentRecord[] = [];
     for (const record of records) {
       const { id, cluster = null, application, startedAt } = record;
       const own = JSON.stringify(record);
@@ -61,23 +82,29 @@ export class DeploymentRecords {
       const values = [id, scope.subject, cluster, application, startedAt, own, own];
       this.sql.exec("INSERT OR REPLACE INTO deployments VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
       touched.push(startedAt, before?.started_at ?? startedAt);
+      changed.push(record);
     }
     for (const { id, started_at } of old.values()) {
       this.sql.exec("DELETE FROM deployments WHERE id = ?", id);
       touched.push(started_at);
     }
-    return touched;
+    if (touched.length > 0) this.noteChange();
+    const latest = new Map(records.map(({ id, cluster, destination }) => [cluster ?? destination, id]));
+    return {
+      touched,
+      changedLatest: changed.filter((each) => latest.get(each.cluster ?? each.destination) === each.id),
+    };
   }
 
   /**
-   * Works out parents and children again around these start times. A change affects records up to `REACH` away,
+   * Works out parents, children and duplicates again around these start times. A change affects records up to `REACH` away,
    * and those depend on records up to `REACH` further, so twice as much is read as may be written.
    */
   relink(touched: readonly number[]): void {
     for (const step of unique(touched.map((time) => Math.floor(time / REACH)))) {
       const filter = { since: (step - 2) * REACH, until: (step + 3) * REACH };
       const rows = this.select<Row>("id, started_at, own, record", filter).toArray();
-      for (const [index, record] of withFamilies(rows.map(({ own }) => read(own))).entries()) {
+      for (const [index, record] of withDuplicates(withFamilies(rows.map(({ own }) => read(own)))).entries()) {
         if (Math.abs(Math.floor(record.startedAt / REACH) - step) > 1) continue;
         const json = JSON.stringify(record);
         if (json !== rows[index]?.record)
@@ -86,8 +113,25 @@ export class DeploymentRecords {
     }
   }
 
-  find(filter: Filter): DeploymentRecord[] {
-    return [...this.select<Pick<Row, "record">>("record", filter)].map(({ record }) => read(record));
+  /** Oldest first, and row by row, because a long window holds too many records to keep whole. */
+  *find(filter: Filter): Generator<DeploymentRecord> {
+    for (const row of this.select<LandedRow>(WITH_LANDING, filter, "ORDER BY started_at, id"))
+      yield readWithLanding(row);
+  }
+
+  /** `senderPhase` is what its own events say, before its child rollouts' phases are applied. */
+  withPhaseOfSender(id: string) {
+    const [row] = this.select<LandedRow & Pick<Row, "own">>(`own, ${WITH_LANDING}`, { id });
+    if (!row) return undefined;
+    const { phase, finishedAt, message } = read(row.own);
+    const later = `SELECT 1 ${SAME_OBJECT} AND d.started_at > self.started_at LIMIT 1`;
+    const isLatest = phase !== "superseded" && this.sql.exec(later, id).toArray().length === 0;
+    return { record: readWithLanding(row), senderPhase: { phase, finishedAt, message }, isLatest };
+  }
+
+  idBefore(id: string): string | undefined {
+    const query = `SELECT d.id ${SAME_OBJECT} AND d.started_at < self.started_at ORDER BY d.started_at DESC LIMIT 1`;
+    return this.sql.exec<Pick<Row, "id">>(query, id).toArray()[0]?.id;
   }
 
   latest(scope: FoldScope): DeploymentRecord | undefined {
@@ -96,31 +140,30 @@ export class DeploymentRecords {
     return row && read(row.record);
   }
 
-  /** Newest first. */
-  page({ limit, cursor, since, until, q, ...filter }: DeploymentQuery): Page<DeploymentRecord> {
-    const rows = this.select<Pick<Row, "record">>(
-      "record",
+  /** Newest first. A change that a sender reported too is listed only as the sender's deployment. */
+  page({ limit, cursor, since, until, q, outcome, ...filter }: DeploymentQuery): Page<DeploymentRecord> {
+    const rows = this.select<LandedRow>(
+      WITH_LANDING,
       { ...filter, q: JSON.stringify(q?.split(/\s+/)), since: parseTime(since), until: parseTime(until) },
-      "AND (started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC LIMIT ?",
+      "AND (started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC",
       ...(cursor ? positionOf(cursor) : [Number.MAX_SAFE_INTEGER, ""]),
-      limit + 1,
     );
-    const records = [...rows].map(({ record }) => read(record));
+    const records: DeploymentRecord[] = [];
+    for (const row of rows) {
+      const record = readWithLanding(row);
+      if (record.duplicateOf || (outcome && outcomeOf(record) !== outcome)) continue;
+      if (filter.revision && !deploysRevision(record, filter.revision)) continue;
+      if (records.push(record) > limit) break;
+    }
     return toPage(records, limit, ({ startedAt, id }) => `${startedAt} ${id}`);
   }
 
-  /** Row by row, because a long window holds too many records to keep whole. */
-  outcomes(filter: Filter): Outcome[] {
-    const outcomes: Outcome[] = [];
-    for (const row of this.select<{ subject: string; record: string }>("subject, record", filter)) {
-      const { parentId, application, cluster, destination, phase, startedAt, finishedAt, timed } = read(row.record);
-      const lane = `${row.subject} ${cluster ?? destination}`;
-      if (!parentId) outcomes.push({ lane, application, cluster, phase, startedAt, finishedAt, timed });
-    }
-    return outcomes;
-  }
-
-  private select<T extends Partial<Row>>(columns: string, filter: Filter, rest = "", ...more: (string | number)[]) {
+  private select<T extends Partial<Row & LandedRow>>(
+    columns: string,
+    filter: Filter,
+    rest = "",
+    ...more: (string | number)[]
+  ) {
     const values = new Map(Object.entries(filter));
     const used = Object.entries(CONDITIONS).filter(([name]) => values.get(name) !== undefined);
     const where = ["TRUE", ...used.map(([, condition]) => condition)].join(" AND ");

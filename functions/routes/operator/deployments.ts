@@ -32,7 +32,7 @@ deploymentRoutes.openapi(
     path: "/api/deployments/metrics",
     summary: "Measure delivery",
     request: { query: MetricsQuery },
-    responses: { 200: json(DeliveryMetrics, "Frequency, duration, failure rate and time to recover.") },
+    responses: { 200: json(DeliveryMetrics, "Frequency, duration, lead time, failure rate and time to recover.") },
   },
   async (c) => c.json(await journalOf(c.env).deployments.metrics(c.req.valid("query"))),
 );

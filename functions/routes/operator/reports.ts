@@ -28,15 +28,16 @@ reportRoutes.openapi(
   async (c) => {
     const journal = journalOf(c.env);
     const { timeZone } = configOf(c.env);
-    const [{ view }, components, uptime, objectives, clusters, receivers] = await Promise.all([
+    const [{ view }, components, uptime, objectives, clusters, receivers, delivery] = await Promise.all([
       currentPublic(c),
       journal.status.components(),
       journal.status.uptime(lastDays(Date.now(), METRICS_UPTIME_DAYS, timeZone)),
       journal.status.objectives(calendarMonth(monthOf(Date.now(), timeZone), timeZone)),
       journal.status.clusters(),
       journal.outbox.report(),
+      journal.deployments.gauges(),
     ]);
-    return c.body(fleetMetrics({ view, components, uptime, objectives, clusters, receivers }), 200, {
+    return c.body(fleetMetrics({ view, components, uptime, objectives, clusters, receivers }) + delivery, 200, {
       "Content-Type": "text/plain; version=0.0.4; charset=utf-8",
     });
   },

@@ -24,6 +24,7 @@ export const GenericEvent = z
     repository: safeUrl,
     at: Timestamp.optional(),
     startedAt: Timestamp.optional(),
+    committedAt: Timestamp.optional().describe("When the revision was committed, for lead time."),
     actor: Text.optional(),
     message: safeMessage,
     url: z
@@ -47,6 +48,7 @@ export function genericWebhook(body: unknown): Report[] {
       phase: event.phase,
       at: timeOf(event.at),
       startedAt: timeOf(event.startedAt),
+      committedAt: timeOf(event.committedAt),
       revisions: event.revisions ?? (event.revision ? [event.revision] : []),
       repositories: event.repository ? [event.repository] : undefined,
       actor: event.actor,

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { findCondition } from "../../kubernetes/conditions.ts";
 import type { Metadata } from "../../kubernetes/object.ts";
 import { degraded, healthy, progressing, suspended, type Verdict } from "../health.ts";
-import { containersOf } from "../pod-template.ts";
+import { containersOf, landingFieldsOf } from "../pod-template.ts";
 import { explain, NOT_REPORTED, NOT_SEEN, reported } from "../verdicts.ts";
 import type { RolloutStatus, WireRollout, WireStep } from "./rollout-schema.ts";
 import { trackingOf } from "./tracking.ts";
@@ -29,6 +29,7 @@ export function rolloutStateOf({ metadata, spec = {}, status = {} }: z.infer<typ
     },
     workloadRef: spec.workloadRef,
     containers: containersOf(spec.template),
+    ...landingFieldsOf(metadata, spec.template),
     status,
   };
 }

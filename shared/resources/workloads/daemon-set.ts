@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Metadata, scaledCount } from "../../kubernetes/object.ts";
 import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
-import { containersOf, PodTemplate } from "../pod-template.ts";
+import { containersOf, landingFieldsOf, PodTemplate } from "../pod-template.ts";
 import { NOT_SEEN } from "../verdicts.ts";
 import { count, optionalObject } from "../wire.ts";
 import { Strategy, workloadDetail } from "./detail.ts";
@@ -32,8 +32,10 @@ export const daemonSet = defineKind({
     ready: status.numberReady ?? 0,
     available: status.numberAvailable ?? 0,
     observed: (status.observedGeneration ?? 0) >= (metadata.generation ?? 0),
+    revision: metadata.annotations?.["deprecated.daemonset.template.generation"],
     strategy: spec.updateStrategy ?? {},
     containers: containersOf(spec.template),
+    ...landingFieldsOf(metadata, spec.template),
   }),
   health({ observed, strategy, desired, updated, available }) {
     const shortfall = available < desired ? `${available} of ${desired} pods are available` : undefined;

@@ -3,7 +3,7 @@ import { Conditions, findCondition } from "../../kubernetes/conditions.ts";
 import { Metadata, scaledCount } from "../../kubernetes/object.ts";
 import { degraded, healthy, progressing, suspended } from "../health.ts";
 import { defineKind } from "../kind.ts";
-import { containersOf, PodTemplate } from "../pod-template.ts";
+import { containersOf, landingFieldsOf, PodTemplate } from "../pod-template.ts";
 import { NOT_SEEN } from "../verdicts.ts";
 import { count, flag, optionalObject } from "../wire.ts";
 import { Strategy, workloadDetail } from "./detail.ts";
@@ -45,6 +45,7 @@ export const deployment = defineKind({
     revision: metadata.annotations?.["deployment.kubernetes.io/revision"],
     strategy: spec.strategy ?? {},
     containers: containersOf(spec.template),
+    ...landingFieldsOf(metadata, spec.template),
     conditions: status.conditions,
   }),
   health({ paused, observed, progress, desired, current, updated, available, conditions }) {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Metadata, scaledCount } from "../../kubernetes/object.ts";
 import { healthy, progressing } from "../health.ts";
 import { defineKind } from "../kind.ts";
-import { containersOf, PodTemplate } from "../pod-template.ts";
+import { containersOf, landingFieldsOf, PodTemplate } from "../pod-template.ts";
 import { NOT_SEEN } from "../verdicts.ts";
 import { count, optionalObject, optionalText } from "../wire.ts";
 import { Strategy, workloadDetail } from "./detail.ts";
@@ -38,6 +38,7 @@ export const statefulSet = defineKind({
     revision: status.updateRevision,
     strategy: spec.updateStrategy ?? {},
     containers: containersOf(spec.template),
+    ...landingFieldsOf(metadata, spec.template),
   }),
   health({ observed, ready, desired, updated, revising, strategy }) {
     if (!observed) return NOT_SEEN;

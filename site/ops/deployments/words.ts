@@ -21,6 +21,7 @@ export const SOURCE_NAMES: Record<DeploymentSource, string> = {
   rollouts: "Argo Rollouts",
   flux: "Flux",
   generic: "Pipeline",
+  kubernetes: "Kubernetes",
 };
 
 export const placeOf = ({ cluster, destination }: Deployment): string => cluster ?? destination ?? "no known cluster";

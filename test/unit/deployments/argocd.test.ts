@@ -18,6 +18,8 @@ test("the end of a sync that arrives before its start makes one finished deploym
   expect(deploymentsOf(hook(shop(sync("a", 0, 40, { username: "ci" }))), hook(shop(sync("HEAD", 0))))).toEqual([
     {
       id: expect.any(String),
+      landing: { state: "unknown", reason: expect.stringContaining("Not verified") },
+      outcome: "unverified",
       attempt: 1,
       source: "argocd",
       cluster: "prod-eu",
