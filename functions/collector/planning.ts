@@ -5,6 +5,11 @@ import { sampleLevels } from "../../shared/planning/history/sample.ts";
 import type { Template } from "../../shared/planning/manifest/template.ts";
 import type { FitReport, Levels, ManifestNotes, ResilienceReport } from "../../shared/planning/model.ts";
 import { resilience } from "../../shared/planning/resilience/resilience.ts";
+import { type ClusterOutcome, clusterScenario } from "../../shared/planning/scenarios/cluster-scenario.ts";
+import type { ClusterQuestion } from "../../shared/planning/scenarios/demand.ts";
+import { counterpartsOf } from "../../shared/planning/scenarios/failover.ts";
+import { type WorkloadSize, workloadSizes } from "../../shared/planning/scenarios/workloads.ts";
+import { clusterOf } from "../../shared/planning/scheduling/cluster.ts";
 import type { Inventory } from "../../shared/resources/inventory.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
 
@@ -31,6 +36,18 @@ export class Planning extends RpcTarget {
 
   resilience(): ResilienceReport {
     return this.#answer(resilience);
+  }
+
+  scenario(question: ClusterQuestion) {
+    return this.#answer((inventory): ClusterOutcome => clusterScenario(question, inventory));
+  }
+
+  workloads() {
+    return this.#answer((inventory) => ({ workloads: workloadSizes(clusterOf(inventory)) }));
+  }
+
+  counterparts(lost: WorkloadSize[]) {
+    return this.#answer((inventory) => ({ found: counterpartsOf(lost, workloadSizes(clusterOf(inventory))) }));
   }
 
   #answer<T>(question: (inventory: Inventory) => T) {

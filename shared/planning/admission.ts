@@ -51,7 +51,7 @@ export function admit(template: Template, cluster: SchedulingCluster): PodProfil
 }
 
 /** The nodes for which a DaemonSet's controller would create a pod, whether or not it then finds room. */
-export const eligibleHosts = ({ placement }: PodProfile, { remaining }: Simulation): Host[] =>
+export const eligibleHosts = ({ placement }: PodProfile, { remaining }: Pick<Simulation, "remaining">): Host[] =>
   remaining.filter(({ node, taints }) => !nodeRefusal(node, taints, placement));
 
 const limitRangesIn = (namespace: string, inventory: Inventory) =>

@@ -99,16 +99,19 @@ function newNodeFitter(
 }
 
 /** A new node is taken to be a copy of this one that runs only its DaemonSet and static pods. */
-function fitOnCopyOf({ node, pods }: Host, { placement, requests }: PodProfile, alone: boolean): NewNodeFit {
-  const labels = { ...node.labels, [HOSTNAME_LABEL]: "" };
+export function copyOfHost({ node, zone, pods }: Host, name: string): Host {
+  const labels = { ...node.labels, [HOSTNAME_LABEL]: name };
   const taints = node.taints.filter(({ key }) => !TEMPORARY_TAINT.test(key));
-  const refusal = nodeRefusal({ name: "", labels }, taints, placement);
-  if (refusal) return { replicas: 0, limitedBy: refusal.limitedBy };
-
   const room = emptyRoom(node.allocatable);
-  for (const pod of pods.filter(({ sample }) => isDaemon(sample) || sample.isStatic)) {
-    occupy(room, unitsOf(pod.requests), pod.placement.hostPorts);
-  }
+  const daemons = pods.filter(({ sample }) => isDaemon(sample) || sample.isStatic);
+  for (const pod of daemons) occupy(room, unitsOf(pod.requests), pod.placement.hostPorts);
+  return { node: { ...node, name, labels, taints }, zone, taints, room, pods: daemons };
+}
+
+function fitOnCopyOf(host: Host, { placement, requests }: PodProfile, alone: boolean): NewNodeFit {
+  const { node, taints, room } = copyOfHost(host, "");
+  const refusal = nodeRefusal(node, taints, placement);
+  if (refusal) return { replicas: 0, limitedBy: refusal.limitedBy };
   if (takenPort(room, placement.hostPorts)) return { replicas: 0, limitedBy: "host_port" };
   const { replicas, limitedBy } = replicasIn(room.free, unitsOf(requests));
   return { replicas: alone || placement.hostPorts ? Math.min(1, replicas) : replicas, limitedBy };

@@ -22,6 +22,8 @@ export const Unmodelled = z
     "scheduler",
     "scheduling_gates",
     "unknown_fields",
+    "autoscalers",
+    "pod_template",
   ])
   .meta({ id: "Unmodelled" });
 export type Unmodelled = z.infer<typeof Unmodelled>;

@@ -17,6 +17,8 @@ export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
   scheduler: "The default scheduler does not choose this pod's node.",
   scheduling_gates: "The pod waits until its scheduling gates are removed.",
   unknown_fields: "The manifest has fields that are not in Fleetlamp's copy of the Kubernetes schema.",
+  autoscalers: "HorizontalPodAutoscalers could not be read, so their maximums are not applied.",
+  pod_template: "A workload has no pod to copy, so only its containers' requests are known.",
 };
 
 export const VERDICT_WORDS: Record<LossVerdict, string> = {

@@ -3,7 +3,7 @@ import { findCondition, isTrue } from "../kubernetes/conditions.ts";
 import { Metadata } from "../kubernetes/object.ts";
 import { placementOf } from "../kubernetes/placement.ts";
 import { Container, type ContainerStatus, isSidecar, PodSpec, PodStatus } from "../kubernetes/pod-spec.ts";
-import { podRequests } from "../kubernetes/requests.ts";
+import { podLimits, podRequests } from "../kubernetes/requests.ts";
 import { sumBy } from "../lib/collections.ts";
 import { iso, parseTime } from "../lib/time.ts";
 import { degraded, healthy, progressing, unknown } from "./health.ts";
@@ -48,6 +48,7 @@ export const pod = defineKind({
           : undefined,
       waitsOn: spec.nodeName ? undefined : prerequisitesOf(spec),
       requests: podRequests(spec, status),
+      limits: podLimits(spec),
       placement: placementOf(spec),
       containers: containersOf(spec, status),
     };

@@ -106,6 +106,8 @@ async function readEachCluster() {
   }
   await conforms("POST", "/api/clusters/{cluster}/refresh", { cluster: clusters[0].name });
   await conforms("POST", "/api/capacity/fit", {}, { body: manifest });
+  const steps = [{ scale: { factor: 3 } }, { lose: { cluster: clusters[0].name } }];
+  await conforms("POST", "/api/capacity/scenarios", {}, { body: { steps } });
 }
 
 async function writeToTheRecord() {

@@ -77,6 +77,24 @@ test("the fleet is listed roomiest first, and a cluster that hides its pods has 
   expect(items).toEqual([{ cluster: "blind", error: expect.stringContaining("pods"), error_code: "upstream_denied" }]);
 });
 
+test("a reader may ask a scenario in YAML or JSON, and a lost cluster's workloads are looked for elsewhere", async () => {
+  const post = (body) => lamp.request("POST", "/api/capacity/scenarios", { body, token: READ_TOKEN });
+  expect((await post("clusters: small\nsteps:\n  - scale: { factor: 2 }")).json).toMatchObject({
+    verdict: "fails",
+    clusters: [{ cluster: "small", added: 5, placed: 3, shortfall: { cpu: "2" }, stale: false }],
+  });
+  const steps = [{ lose: { cluster: "small" } }, { add: { manifest: stringify(MANIFEST) } }];
+  expect((await post({ steps })).json).toMatchObject({
+    verdict: "unknown",
+    clusters: [
+      { cluster: "blind", verdict: "unknown", summary: expect.stringContaining("pods") },
+      { cluster: "large", verdict: "fits", added: 3 },
+    ],
+    lost: [{ cluster: "small", stranded: [{ ref: { name: "web" }, replicas: 5 }] }],
+  });
+  expect(await post({ steps: [] })).toMatchObject({ status: 400, json: { error_code: "invalid_request" } });
+});
+
 test("with pods denied there is no verdict, and the history has no requests", async () => {
   expect((await lamp.request("GET", `${capacityOf("blind")}/resilience`)).status).toBe(403);
   expect((await lamp.get(`${capacityOf("blind")}/history`)).points.at(-1).cpu).toEqual({ allocatable: 64 });

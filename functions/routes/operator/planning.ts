@@ -14,6 +14,9 @@ import {
   type ManifestNotes,
   ResilienceReport,
 } from "../../../shared/planning/model.ts";
+import { fleetScenario } from "../../../shared/planning/scenarios/fleet.ts";
+import { ScenarioReport } from "../../../shared/planning/scenarios/model.ts";
+import { readScenario, ScenarioInput } from "../../../shared/planning/scenarios/steps.ts";
 import { configOf, type Env } from "../../env.ts";
 import { logError } from "../../log.ts";
 import { collectorOf, journalOf } from "../../objects.ts";
@@ -33,6 +36,17 @@ const manifestBody = {
   content: {
     "application/yaml": { schema: { type: "string" as const } },
     "application/json": { schema: { type: "object" as const } },
+  },
+};
+
+/** The router validates only a JSON body that has a Zod schema, so the schema is documented under YAML. */
+const scenarioBody = {
+  required: true,
+  description: "The same fields in YAML or JSON.",
+  content: {
+    "application/yaml": { schema: ScenarioInput },
+    "application/json": { schema: { type: "object" as const }, example: { steps: [{ scale: { factor: 3 } }] } },
+    "text/plain": { schema: { type: "string" as const } },
   },
 };
 
@@ -107,14 +121,47 @@ planningRoutes.openapi(
   },
 );
 
+planningRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "post",
+    path: "/api/capacity/scenarios",
+    tags,
+    summary: "Try more load, new workloads and losses together",
+    request: { body: scenarioBody },
+    responses: { 200: json(ScenarioReport, "A verdict for the fleet and for each cluster. Nothing was changed.") },
+  },
+  async (c) => {
+    const scenario = readScenario(new Uint8Array(await c.req.arrayBuffer()));
+    const ask = clusterAsker(c.env, "scenario_failed");
+    const report = await fleetScenario(scenario, {
+      clusters: configOf(c.env).clusters.filter(hasDirectAccess),
+      workloads: (cluster) => ask(cluster, async (planning) => await planning.workloads()),
+      counterparts: (cluster, lost) => ask(cluster, async (planning) => await planning.counterparts(lost)),
+      scenario: (cluster, question) => ask(cluster, async (planning) => await planning.scenario(question)),
+    });
+    return c.json(report);
+  },
+);
+
 function fitEverywhere(template: Template & ManifestNotes, env: Env): Promise<ClusterFit[]> {
-  return pLimit(CLUSTERS_AT_ONCE).map(configOf(env).clusters.filter(hasDirectAccess), async ({ name: cluster }) => {
-    try {
-      return { cluster, ...(await collectorOf(env, cluster).planning.fit(template)) };
-    } catch (error) {
-      if (isDomainError(error)) return { cluster, error: error.message, error_code: error.code };
-      logError("fit_failed", error, { cluster });
-      return { cluster, error: "It could not be asked. The cause is in Fleetlamp's log.", error_code: "unavailable" };
-    }
-  });
+  const ask = clusterAsker(env, "fit_failed");
+  const answers = configOf(env)
+    .clusters.filter(hasDirectAccess)
+    .map(async ({ name }) => ({
+      cluster: name,
+      ...(await ask(name, async (planning) => await planning.fit(template))),
+    }));
+  return Promise.all(answers);
+}
+
+/** Asks a few clusters at a time. One that cannot answer gives an error in place of its answer. */
+function clusterAsker(env: Env, logEvent: string) {
+  const limit = pLimit(CLUSTERS_AT_ONCE);
+  return <T>(cluster: string, question: (planning: ReturnType<typeof collectorOf>["planning"]) => Promise<T>) =>
+    limit(() => question(collectorOf(env, cluster).planning)).catch((error: unknown) => {
+      if (isDomainError(error)) return { error: error.message, error_code: error.code };
+      logError(logEvent, error, { cluster });
+      return { error: "It could not be asked. The cause is in Fleetlamp's log.", error_code: "unavailable" };
+    });
 }

@@ -5,7 +5,7 @@ import { workloadOf } from "../../resources/ownership.ts";
 import { isDaemon } from "../../resources/pod.ts";
 import type { Loss, LossVerdict } from "../model.ts";
 import type { Host, PodGroup, SchedulingCluster } from "../scheduling/cluster.ts";
-import { pack, type UnplacedPods } from "../scheduling/packing.ts";
+import { type PodsToPlace, pack, type UnplacedPods } from "../scheduling/packing.ts";
 import type { PodIndex } from "../scheduling/pod-index.ts";
 import { cannotFitAlone, shortfallOf } from "../scheduling/proof.ts";
 import { Simulation } from "../scheduling/simulation.ts";
@@ -20,6 +20,15 @@ const MAX_WORKLOADS = 50;
 export const moves = ({ sample }: PodGroup): boolean =>
   !isDaemon(sample) && !sample.isStatic && sample.deletedAt === undefined;
 
+export const displacedFrom = (hosts: Host[]): PodsToPlace[] =>
+  Array.from(
+    groupBy(
+      hosts.flatMap(({ pods }) => pods.filter(moves)),
+      (group) => group,
+    ),
+    ([group, all]) => ({ group, pods: all.length }),
+  );
+
 export function lossOf(
   name: string,
   hosts: Host[],
@@ -28,14 +37,13 @@ export function lossOf(
   budget: number,
 ): Loss {
   const lost = new Set(hosts);
-  const pods = hosts.flatMap(({ pods }) => pods.filter(moves));
-  const displaced = [...groupBy(pods, (group) => group)].map(([group, all]) => ({ group, pods: all.length }));
+  const displaced = displacedFrom(hosts);
   const untouched = new Simulation(cluster, podIndex, lost);
   const shortfall = shortfallOf(displaced, untouched);
   const leftovers = pack(displaced, new Simulation(cluster, podIndex, lost), budget);
   const placements = unique(displaced.map(({ group }) => group.placement));
   const unmodelled = listUnmodelled(
-    pods.length > 0 ? unmodelledInCluster(untouched) : {},
+    displaced.length > 0 ? unmodelledInCluster(untouched) : {},
     ...placements.map(unmodelledInPlacement),
   );
 
@@ -51,9 +59,9 @@ export function lossOf(
     name,
     verdict: decide(),
     nodeCount: hosts.length,
-    displacedPods: pods.length,
+    displacedPods: sumBy(displaced, ({ pods }) => pods),
     unplacedPods: leftovers && sumBy(leftovers, ({ pods }) => pods),
-    unmanagedPods: pods.filter(({ sample }) => !sample.owner?.controller).length,
+    unmanagedPods: sumBy(displaced, ({ group, pods }) => (group.sample.owner?.controller ? 0 : pods)),
     shortfall,
     unplaced: unplaced.slice(0, MAX_WORKLOADS),
     unplacedWorkloads: unplaced.length,

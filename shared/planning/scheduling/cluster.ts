@@ -70,6 +70,12 @@ const hostOf = (node: Node): Host => ({
   pods: [],
 });
 
+/** A group for pods like this one, with none of them on a node yet. */
+export function newPodGroup(sample: Pod): PodGroup {
+  const { namespace = "", labels, requests, placement } = sample;
+  return { namespace, labels, requests, placement, sample, hosts: [] };
+}
+
 /** Replicas are adjacent in the pod list and share their parts, so comparing references groups most of them. */
 const isSameGroup = (a: Pod, b: Pod) =>
   a.owner?.controller &&
@@ -87,8 +93,7 @@ function groupFinder(groups: PodGroup[]): (pod: Pod) => PodGroup {
   const keyOf = groupKeys();
 
   function begin(sample: Pod): PodGroup {
-    const { namespace = "", labels, requests, placement } = sample;
-    const group = { namespace, labels, requests, placement, sample, hosts: [] };
+    const group = newPodGroup(sample);
     groups.push(group);
     return group;
   }

@@ -1,6 +1,6 @@
 import { ZONE_LABEL } from "../../capacity/labels.ts";
 import { cached, memoize } from "../../capacity/memoize.ts";
-import { groupBy, sortBy } from "../../lib/collections.ts";
+import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
 import type { Host, PodGroup } from "./cluster.ts";
 import { nodeRefusal, nodeRulesKey } from "./node-rules.ts";
 import { replicasIn, takenPort, unitsOf } from "./room.ts";
@@ -36,13 +36,24 @@ interface AllowedNodes {
   limitedBy: string;
 }
 
-const rulesKeyOf = memoize(nodeRulesKey);
+/** How many nodes a loose packing compares in all. Like the scheduler, it compares only a sample in a large cluster. */
+const LOOSE_COMPARISONS = 200_000;
+
+export const rulesKeyOf = memoize(nodeRulesKey);
 
 /**
- * Places pods one by one under the scheduler's filters, the hardest first. A packing that it finds is valid;
- * one that it misses may exist. Gives up, with no answer, after `budget` steps.
+ * Places pods one by one under the scheduler's filters. A packing that it finds is valid; one that it misses may exist.
+ * Gives up, with no answer, after `budget` steps.
+ *
+ * A `tight` packing takes the hardest pods first, and fills one node after another. A `loose` one is the scheduler on
+ * a bad day: the easiest pods come first, and each goes to the emptiest node.
  */
-export function pack(moves: PodsToPlace[], simulation: Simulation, budget: number): UnplacedPods[] | undefined {
+export function pack(
+  moves: PodsToPlace[],
+  simulation: Simulation,
+  budget: number,
+  manner: "tight" | "loose" = "tight",
+): UnplacedPods[] | undefined {
   const start = simulation.podIndex.steps;
   const isSpent = () => simulation.steps + 5 * (simulation.podIndex.steps - start) > budget;
   const allowedByRules = new Map<string, AllowedNodes>();
@@ -63,11 +74,12 @@ export function pack(moves: PodsToPlace[], simulation: Simulation, budget: numbe
     ({ group: { placement } }) => ((placement.hostPorts ?? placement.podAntiAffinity ?? placement.spread) ? 0 : 1),
     ({ weight }) => -weight,
   );
-  for (const { group, pods, allowed } of hardestFirst) {
+  const candidates = Math.ceil(LOOSE_COMPARISONS / sumBy(moves, ({ pods }) => pods));
+  for (const { group, pods, allowed } of manner === "tight" ? hardestFirst : hardestFirst.reverse()) {
     const topology = topologyRulesOf(group, simulation);
     for (let left = pods; left > 0; left--) {
       if (isSpent()) return undefined;
-      const found = findHost(group, allowed, topology, simulation);
+      const found = findHost(group, allowed, topology, simulation, manner === "loose" ? candidates : undefined);
       if (typeof found === "string") {
         leftovers.push({ group, pods: left, limitedBy: found });
         break;
@@ -104,24 +116,45 @@ export function sizeRanker(hosts: Host[]): (group: PodGroup) => number {
     totals.reduce((sum, { resource, total }) => sum + (unitsOf(requests).get(resource) ?? 0) / total, 0);
 }
 
-/** A node for one pod, or else what stands in its way. */
+/** A node for one pod, or else what stands in its way. It is the first that is found, or the emptiest of `candidates`. */
 function findHost(
   group: PodGroup,
   allowed: AllowedNodes,
   topology: TopologyRules,
   simulation: Simulation,
+  candidates?: number,
 ): Host | string {
   const topologyRefusal = topologyFilter(topology);
   for (const { counts, domains } of topology.spreads)
     if (counts.size === domains.size) simulation.steps += counts.size / 10;
   let obstacle: string | undefined;
+  let best: Host | undefined;
   for (const zone of allowed.zones) {
-    const found = searchZone(zone, group, topologyRefusal, simulation);
-    if (typeof found !== "string") return found;
+    const search = () => searchZone(zone, group, topologyRefusal, simulation);
+    const found = search();
+    if (typeof found !== "string") {
+      if (candidates === undefined) return found;
+      let next: Host | string = found;
+      for (let seen = 1; typeof next !== "string"; seen += 1) {
+        if (!best || freeShare(next, simulation) > freeShare(best, simulation)) best = next;
+        zone.at = (zone.at + 1) % zone.hosts.length;
+        if (seen * allowed.zones.length >= candidates) break;
+        next = search();
+        if (next === found) break;
+      }
+      continue;
+    }
     // When zones refuse the pod for different reasons, a scheduling rule is more useful to report than a lack of room.
     if (obstacle === undefined || !unitsOf(group.requests).has(found)) obstacle = found;
   }
-  return obstacle ?? allowed.limitedBy;
+  return best ?? obstacle ?? allowed.limitedBy;
+}
+
+/** The scheduler's default score: the free share of a node's cores plus that of its memory. */
+function freeShare(host: Host, simulation: Simulation): number {
+  const { free } = simulation.roomOn(host);
+  const all = unitsOf(host.node.allocatable);
+  return (free.get("cpu") ?? 0) / (all.get("cpu") ?? 1) + (free.get("memory") ?? 0) / (all.get("memory") ?? 1);
 }
 
 const requestsKeyOf = memoize((requests: PodGroup["requests"]) => JSON.stringify(requests));

@@ -10,7 +10,7 @@ import { countedBy } from "./topology.ts";
 const MAX_ATTEMPTS = 3;
 
 /** By how much the displaced requests exceed the free room of every remaining node, usable or not. */
-export function shortfallOf(moves: PodsToPlace[], { remaining }: Simulation): ResourceList {
+export function shortfallOf(moves: PodsToPlace[], { remaining }: Pick<Simulation, "remaining">): ResourceList {
   const wanted = new Map<string, { amount: number; example?: string }>();
   for (const { group, pods } of moves) {
     for (const [resource, amount] of unitsOf(group.requests)) {

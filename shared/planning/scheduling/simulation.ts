@@ -13,8 +13,8 @@ export class Simulation {
   /** How many nodes and pods were looked at, for callers that bound their work. */
   steps = 0;
   readonly remaining: Host[];
-  readonly #rooms = new Map<Host, Room>();
-  readonly #moved = new Map<PodGroup, Host[]>();
+  #rooms = new Map<Host, Room>();
+  #moved = new Map<PodGroup, Host[]>();
 
   constructor(
     readonly cluster: SchedulingCluster,
@@ -22,6 +22,19 @@ export class Simulation {
     readonly lost: ReadonlySet<Host> = new Set(),
   ) {
     this.remaining = cluster.hosts.filter((host) => !lost.has(host));
+  }
+
+  /** Goes on with more nodes. The two simulations share their placements. */
+  withHosts(added: Host[]): Simulation {
+    const grown = new Simulation(
+      { ...this.cluster, hosts: this.cluster.hosts.concat(added) },
+      this.podIndex,
+      this.lost,
+    );
+    grown.#rooms = this.#rooms;
+    grown.#moved = this.#moved;
+    grown.steps = this.steps;
+    return grown;
   }
 
   roomOn(host: Host): Room {

@@ -1,7 +1,14 @@
 import { makeNodePool as poolManifest } from "../../../cli/demo/capacity/karpenter-objects.ts";
 import { makeAutoscalerStatus as statusManifest } from "../../../cli/demo/capacity/reports.ts";
+import { isDomainError } from "../../../shared/lib/errors.ts";
 import { fit } from "../../../shared/planning/fit.ts";
 import { readManifest } from "../../../shared/planning/manifest/manifest.ts";
+import { clusterScenario } from "../../../shared/planning/scenarios/cluster-scenario.ts";
+import { counterpartsOf } from "../../../shared/planning/scenarios/failover.ts";
+import { fleetScenario } from "../../../shared/planning/scenarios/fleet.ts";
+import { readScenario } from "../../../shared/planning/scenarios/steps.ts";
+import { workloadSizes } from "../../../shared/planning/scenarios/workloads.ts";
+import { clusterOf } from "../../../shared/planning/scheduling/cluster.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 
 export const ZONE = "topology.kubernetes.io/zone";
@@ -53,3 +60,22 @@ export function autoscalerStatus(maxSizes) {
 }
 
 export const inGkePool = (name) => ({ labels: { "cloud.google.com/gke-nodepool": name } });
+
+/** Asks a scenario of inventories, by cluster name, as the route asks the Collectors. */
+export async function askFleet(scenario, inventories, { stale = false } = {}) {
+  async function reply(cluster, answer) {
+    try {
+      return { asOf: "2026-01-05T09:30:00.000Z", stale, ...answer(inventories[cluster]) };
+    } catch (error) {
+      if (isDomainError(error)) return { error: error.message };
+      throw error;
+    }
+  }
+  const sizes = (inventory) => workloadSizes(clusterOf(inventory));
+  return fleetScenario(readScenario(typeof scenario === "string" ? scenario : JSON.stringify(scenario)), {
+    clusters: Object.keys(inventories).map((name) => ({ name })),
+    workloads: (cluster) => reply(cluster, (inventory) => ({ workloads: sizes(inventory) })),
+    counterparts: (cluster, lost) => reply(cluster, (inventory) => ({ found: counterpartsOf(lost, sizes(inventory)) })),
+    scenario: (cluster, question) => reply(cluster, (inventory) => clusterScenario(question, inventory)),
+  });
+}

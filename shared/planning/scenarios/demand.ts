@@ -1,0 +1,159 @@
+import { observed } from "../../capacity/observed.ts";
+import { type ResourceRef, refKey } from "../../kubernetes/object.ts";
+import { hasLabels } from "../../kubernetes/selectors.ts";
+import { groupBy } from "../../lib/collections.ts";
+import { horizontalAutoscaler } from "../../resources/autoscaling/horizontal.ts";
+import { scales } from "../../resources/autoscaling/target.ts";
+import { admit, eligibleHosts, limitRangeMayRefuse, quotaChargeOf, unmodelledInAdmission } from "../admission.ts";
+import type { Template } from "../manifest/template.ts";
+import { type QuotaCharge, Quotas } from "../quota.ts";
+import { displacedFrom } from "../resilience/loss.ts";
+import { type Host, newPodGroup, type PodGroup, type SchedulingCluster } from "../scheduling/cluster.ts";
+import type { PodsToPlace } from "../scheduling/packing.ts";
+import { type UnmodelledFlags, unmodelledInPlacement } from "../scheduling/unmodelled.ts";
+import type { CappedWorkload } from "./model.ts";
+import type { ScaleStep, Scenario } from "./steps.ts";
+import { plannedPod, type ScalableWorkload, SYSTEM_NAMESPACE, scalableWorkloads } from "./workloads.ts";
+
+/** What one cluster is asked. */
+export interface ClusterQuestion extends Pick<Scenario, "scale" | "add" | "lose"> {
+  /** The replicas that its workloads take over from lost clusters, by `refKey`. */
+  takenOver: ReadonlyMap<string, number>;
+}
+
+/** A DaemonSet's pods, each of which can go only to its own node. */
+export interface DaemonPods extends PodsToPlace {
+  hosts: Host[];
+}
+
+/** The pods that a scenario would hand to one cluster's scheduler, once autoscalers and quotas have capped them. */
+export class ScenarioDemand {
+  readonly lost = new Set<Host>();
+  readonly daemons: DaemonPods[] = [];
+  readonly capped: CappedWorkload[] = [];
+  readonly unmodelled: UnmodelledFlags = {};
+  /** The workload of each group that was scaled or added. */
+  readonly owners = new Map<PodGroup, ResourceRef>();
+  /** The positions of the steps that found something to act on. */
+  readonly matchedSteps = new Set<number>();
+  displaced = 0;
+  readonly #pods = new Map<PodGroup, number>();
+  readonly #cluster: SchedulingCluster;
+  readonly #quotas: Quotas;
+
+  constructor(question: ClusterQuestion, cluster: SchedulingCluster) {
+    this.#cluster = cluster;
+    this.#quotas = new Quotas(cluster.inventory);
+    this.#lose(question.lose);
+    if (question.scale.length > 0 || question.takenOver.size > 0) this.#scale(question);
+    for (const template of question.add) this.#add(template);
+  }
+
+  get moves(): PodsToPlace[] {
+    return Array.from(this.#pods, ([group, pods]) => ({ group, pods }));
+  }
+
+  #lose(steps: ClusterQuestion["lose"]): void {
+    for (const { zone, node, step } of steps) {
+      for (const host of this.#cluster.hosts) {
+        if (zone === undefined ? host.node.name !== node : host.zone !== zone) continue;
+        this.lost.add(host);
+        this.matchedSteps.add(step);
+      }
+    }
+    // A displaced pod is not charged to a quota, because the pod that it replaces was.
+    for (const { group, pods } of displacedFrom([...this.lost])) {
+      this.#request(group, pods);
+      this.displaced += pods;
+    }
+  }
+
+  #scale({ scale, takenOver }: ClusterQuestion): void {
+    const { inventory } = this.#cluster;
+    const { state, skipped } = inventory.coverage(horizontalAutoscaler);
+    const autoscalers = groupBy(observed(inventory, horizontalAutoscaler) ?? [], ({ target }) => target?.name);
+
+    for (const workload of scalableWorkloads(this.#cluster)) {
+      const { ref, group, desired, scheduled, waiting, hasNoPod } = workload;
+      const steps = scale.filter((step) => selects(step, workload));
+      const extra = takenOver.get(refKey(ref)) ?? 0;
+      if (steps.length === 0 && extra === 0) continue;
+      for (const { step } of steps) this.matchedSteps.add(step);
+
+      // The small margin keeps 10 × 1.1, which is a little over 11 in floating point, from rounding up to 12.
+      const exact = steps.reduce((replicas, { factor }) => replicas * factor, desired + extra);
+      const wanted = Math.min(MAX_REPLICAS, Math.ceil(exact - 1e-9));
+      const { name = "", maxReplicas = wanted } = autoscalers.get(ref.name)?.find((one) => scales(one, ref)) ?? {};
+      const allowed = Math.min(wanted, maxReplicas);
+      const existing = scheduled + waiting;
+      const charge = { requests: group.requests, limits: group.sample.limits };
+      const created = this.#admit(ref, charge, { wanted, existing, asked: Math.max(0, allowed - existing) });
+      if (allowed < wanted && existing + created >= allowed) {
+        this.capped.push({ ref, wanted, max: allowed, by: "autoscaler", name });
+      }
+      this.owners.set(group, ref);
+      this.#request(group, Math.min(allowed, existing + created) - scheduled);
+      this.#doubt({
+        autoscalers: (state !== "available" && state !== "absent") || skipped,
+        pod_template: hasNoPod,
+        quotas: created > 0 && this.#quotas.isUncertain(group.namespace, false),
+      });
+    }
+  }
+
+  #add(template: Template): void {
+    const { inventory, hosts } = this.#cluster;
+    const { kind, namespace, name = "(unnamed)" } = template;
+    const ref = { group: template.group, kind, namespace, name };
+    const profile = admit(template, this.#cluster);
+    const group = newPodGroup(plannedPod({ name, ...profile }));
+    const eligible =
+      kind === "DaemonSet" && eligibleHosts(profile, { remaining: hosts.filter((host) => !this.lost.has(host)) });
+    const wanted = eligible ? eligible.length : template.wanted;
+    const pods = this.#admit(ref, quotaChargeOf(template, profile, inventory), { wanted, existing: 0, asked: wanted });
+
+    this.owners.set(group, ref);
+    if (eligible) this.daemons.push({ group, pods, hosts: eligible.slice(0, pods) });
+    else this.#request(group, pods);
+    this.#doubt(unmodelledInPlacement(group.placement));
+    this.#doubt({
+      ...unmodelledInAdmission(template, inventory),
+      quotas: this.#quotas.isUncertain(namespace, true),
+      limit_ranges: limitRangeMayRefuse(template, inventory),
+    });
+  }
+
+  /** Charges as many of the `asked` pods as the namespace's quotas admit, and gives their number. */
+  #admit(ref: ResourceRef, charge: QuotaCharge, replicas: { wanted: number; existing: number; asked: number }): number {
+    const { wanted, existing, asked } = replicas;
+    const limit = this.#quotas.limit(ref.namespace ?? "", charge);
+    const admitted = Math.min(asked, limit?.pods ?? asked);
+    this.#quotas.charge(ref.namespace ?? "", charge, admitted);
+    if (limit && admitted < asked) {
+      this.capped.push({ ref, wanted, max: existing + admitted, by: "quota", name: limit.quota });
+    }
+    return admitted;
+  }
+
+  #request(group: PodGroup, pods: number): void {
+    if (pods <= 0) return;
+    this.#pods.set(group, (this.#pods.get(group) ?? 0) + pods);
+    this.#doubt(unmodelledInPlacement(group.placement));
+  }
+
+  #doubt(flags: UnmodelledFlags): void {
+    for (const [code, applies] of Object.entries(flags)) if (applies) Object.assign(this.unmodelled, { [code]: true });
+  }
+}
+
+/** Kubernetes keeps a replica count in 32 bits. */
+const MAX_REPLICAS = 2 ** 31 - 1;
+
+function selects({ namespace, name, selector }: ScaleStep, { ref, labels, group }: ScalableWorkload): boolean {
+  const inNamespace = namespace === undefined ? ref.namespace !== SYSTEM_NAMESPACE : ref.namespace === namespace;
+  return (
+    inNamespace &&
+    (name === undefined || `/${ref.kind}/${ref.name}`.toLowerCase().endsWith(`/${name.toLowerCase()}`)) &&
+    (hasLabels(labels, selector) || hasLabels(group.labels, selector))
+  );
+}
