@@ -67,7 +67,11 @@ export class Evaluator {
   historyOf(id: string, evaluation: Evaluation): StatusSpan[] {
     const { history, store } = this.sources;
     const incidents = store.incidents.all();
-    return componentHistory(id, { incidents, spansOf: (each) => history.spansOf(each) }, evaluation);
+    return componentHistory(
+      id,
+      { config: this.context.config, incidents, spansOf: (each) => history.spansOf(each) },
+      evaluation,
+    );
   }
 
   /** People may write a component's name for its id. `known` are ids that stay valid though their component is gone. */

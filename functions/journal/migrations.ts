@@ -1,3 +1,4 @@
+import { incidentFromFormat1 } from "../../shared/incidents/format-1.ts";
 import type { Migration } from "../migrate.ts";
 import { AUDIT_DETAILS, AUDIT_SCHEMA } from "./access/audit.ts";
 import { IDEMPOTENCY_SCHEMA } from "./access/idempotency.ts";
@@ -7,6 +8,7 @@ import { BACKUP_SCHEMA } from "./backup/backup.ts";
 import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
 import { ATTEMPTS_MIGRATION } from "./deployments/events.ts";
 import { LANDINGS_SCHEMA } from "./deployments/landings.ts";
+import { upgradeDocuments } from "./documents.ts";
 import { LEDGER_SCHEMA } from "./incidents/store.ts";
 import { OUTBOX_SCHEMA } from "./notifications/outbox.ts";
 import { CAPACITY_HISTORY_SCHEMA } from "./planning/capacity-history.ts";
@@ -29,4 +31,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   ATTEMPTS_MIGRATION,
   AUDIT_DETAILS + IDEMPOTENCY_SCHEMA,
   WORKLOADS_SCHEMA + LANDINGS_SCHEMA,
+  upgradeDocuments("incidents", incidentFromFormat1),
 ];

@@ -28,14 +28,15 @@ export function assemble(context: JournalContext, onImported: () => void) {
     outbox: new Outbox(context),
   };
   const evaluator = new Evaluator(context, sources);
-  const status = new StatusService(context, evaluator, sources.store);
+  const incidents = new IncidentService(context, evaluator, sources);
+  const status = new StatusService(context, evaluator, sources.store, incidents);
   const workloads = new WorkloadStore(context, sources.roster);
   const parts = {
     ...sources,
     evaluator,
     publisher: new Publisher(context, evaluator, sources),
     status,
-    incidents: new IncidentService(context, evaluator, sources),
+    incidents,
     maintenance: new MaintenanceService(context, evaluator, sources),
     workloads,
     applications: new Applications(workloads, evaluator),

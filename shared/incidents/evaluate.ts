@@ -6,7 +6,8 @@ import type { ComponentReport, Override } from "../status/model.ts";
 import { dampRegions, regionStatuses } from "../status/regions.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
 import type { StatusSpan } from "../status/uptime.ts";
-import { imposedStatus, type StoredIncident } from "./incidents.ts";
+import { imposedStatus } from "./downtime.ts";
+import type { StoredIncident } from "./incidents.ts";
 import { isRunning, type Occurrence } from "./maintenance.ts";
 
 /** What people have said, and what is remembered from the last evaluation. */
@@ -20,7 +21,7 @@ export interface EvaluationState {
 export interface EvaluatedComponent extends Assessment {
   status: Status;
   regions?: ComponentReport["regions"];
-  /** What open manual incidents impose. It holds even when all observation has gone stale. */
+  /** The status that people have given it through open incidents. It holds even when all observation has gone stale. */
   imposed?: Status;
   override?: Override;
   state: ComponentState;
@@ -48,7 +49,7 @@ export function evaluateComponents(fleet: FleetSnapshot, stored: EvaluationState
       state.regions = dampRegions(stored.states.get(id)?.regions, assessment.regionSamples, state.at, config.damping);
 
     const incidents = stored.openIncidents.filter((incident) => incident.components.includes(id));
-    const statuses = incidents.flatMap((incident) => imposedStatus(incident) ?? []);
+    const statuses = incidents.flatMap((incident) => imposedStatus(incident, id) ?? []);
     const imposed = statuses.length > 0 ? statuses.reduce(worse) : undefined;
     const own = mask?.status ?? state.shown;
     const status = override ? own : worse(own, imposed ?? own);

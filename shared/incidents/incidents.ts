@@ -1,15 +1,58 @@
 import * as z from "zod";
-import { invalidRequest, notFound } from "../lib/errors.ts";
 import type { Status } from "../lib/status.ts";
-import { iso, MINUTE, RETENTION } from "../lib/time.ts";
-import type { StatusSpan } from "../status/uptime.ts";
-import type { Impact, Incident, IncidentStatus } from "./model.ts";
-import { type IncidentInput, type IncidentPatch, OperatorIncident, type UpdateInput } from "./model.ts";
+import { iso, Time } from "../lib/time.ts";
+import { AutomaticText, Subject } from "./automatic-text.ts";
+import { Cause, Impact, type Incident, IncidentStatus, Origin, Period } from "./model.ts";
+
+const StoredText = z.union([z.string(), AutomaticText]);
+
+const StoredUpdate = z.object({
+  id: z.string(),
+  status: IncidentStatus,
+  text: StoredText,
+  at: Time,
+  origin: Origin,
+  author: z.string().optional(),
+  postedAt: Time.optional(),
+  /** Format 1 let an incident end at another time than the update that resolved it. This is that time. */
+  endedAt: Time.optional(),
+});
+export type StoredUpdate = z.infer<typeof StoredUpdate>;
+
+const ComponentPeriod = Period.extend({ component: z.string(), clusters: Subject.shape.clusters });
+export type ComponentPeriod = z.infer<typeof ComponentPeriod>;
 
 export const StoredIncident = z.object({
-  ...OperatorIncident.shape,
-  /** What a person has set, and automation must leave alone. */
-  pinned: z.array(z.string()),
+  id: z.string(),
+  version: z.int(),
+  origin: Origin,
+  draft: z.boolean(),
+  title: StoredText,
+  impact: Impact,
+  components: z.array(z.string()),
+  /** The impact and components that it had before each change to them, oldest first. */
+  earlier: z.array(z.object({ until: Time, impact: Impact, components: z.array(z.string()) })),
+  startedAt: Time,
+  /** When the public last saw it change. An internal note leaves this alone. */
+  updatedAt: Time,
+  /** Newest first. */
+  updates: z.array(StoredUpdate).min(1),
+  /** Internal notes. They are kept apart, so that no code that reads `updates` can publish one. */
+  notes: z.array(StoredUpdate),
+  // These three follow from `startedAt` and `updates`. Only `withTimeline` sets them.
+  status: IncidentStatus,
+  intervals: z.array(Period),
+  resolvedAt: Time.optional(),
+  /**
+   * When each component's status came from monitoring. At other times, it comes from the incident's impact.
+   * `clusters` is set for as long as the failure has reached only some of the component's regions.
+   */
+  monitored: z.array(ComponentPeriod),
+  /** When an override decided a component's status, whatever the incident said. */
+  overridden: z.array(ComponentPeriod),
+  cause: z.array(Cause),
+  /** The fields that a person has set, which monitoring must leave alone. */
+  pinned: z.array(z.enum(["impact", "components", "draft"])),
 });
 export type StoredIncident = z.infer<typeof StoredIncident>;
 
@@ -21,116 +64,48 @@ export const STATUS_BY_IMPACT: Record<Impact, Status | undefined> = {
   critical: "major_outage",
 };
 
-/** A caller's clock may run a little ahead of ours. */
-const CLOCK_SKEW = MINUTE;
-
-const isOver = (status: IncidentStatus) => status === "resolved" || status === "postmortem";
-
-export const isOpen = ({ resolvedAt }: Incident): boolean => resolvedAt === undefined;
-
-/** Automatic incidents follow their components. Published manual ones lead them. */
-export const imposedStatus = ({ origin, draft, impact }: StoredIncident): Status | undefined =>
-  origin === "manual" && !draft ? STATUS_BY_IMPACT[impact] : undefined;
-
-export function imposedSpans(incidents: readonly StoredIncident[], component: string, now: number): StatusSpan[] {
-  return incidents.flatMap((incident) => {
-    const status = incident.components.includes(component) && imposedStatus(incident);
-    const { startedAt, resolvedAt } = incident;
-    return status ? [{ status, start: Date.parse(startedAt), end: resolvedAt ? Date.parse(resolvedAt) : now }] : [];
-  });
-}
-
-export function createIncident(input: IncidentInput, id: string, now: number): StoredIncident {
-  const { title, body, impact, components, draft } = input;
-  const status = input.status ?? (input.resolvedAt ? "resolved" : "investigating");
-  if (input.resolvedAt && !isOver(status))
-    throw invalidRequest(`resolvedAt: an incident that is ${status} is not over.`);
-  const resolvedAt = isOver(status) ? pastTime("resolvedAt", input.resolvedAt, now) : undefined;
-  const startedAt = pastTime("startedAt", input.startedAt ?? resolvedAt, now);
-  const updates = [{ id: `${id}-1`, status, body, at: resolvedAt ?? startedAt }];
-  return inOrder({
-    id,
-    title,
-    status,
-    impact,
-    components,
-    startedAt,
-    resolvedAt,
-    updatedAt: iso(now),
-    updates,
-    draft,
-    origin: "manual",
-    pinned: [],
-  });
-}
-
-/** The newest update decides the status, so one that is backdated changes the story and not its end. */
-export function withUpdate(incident: StoredIncident, input: Omit<UpdateInput, "notify">, now: number): StoredIncident {
-  const update = {
-    id: `${incident.id}-${incident.updates.length + 1}`,
-    status: input.status,
-    body: input.body,
-    at: pastTime("at", input.at, now),
-  };
-  const updates = [update, ...incident.updates].sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
-  const { status, at } = updates[0] ?? update;
-  const resolvedAt = isOver(status) ? (incident.resolvedAt ?? at) : undefined;
-  // Whoever reopens an incident knows something that the collectors do not.
-  const origin = incident.resolvedAt && !resolvedAt ? "manual" : incident.origin;
-  return inOrder({ ...incident, updates, status, resolvedAt, origin, updatedAt: iso(now) });
-}
-
-export function withPatch(incident: StoredIncident, patch: IncidentPatch, now: number): StoredIncident {
-  const { updates: corrections = [], notify, startedAt, resolvedAt, ...fields } = patch;
-  const stray = corrections.find(({ id }) => !incident.updates.some((update) => update.id === id));
-  if (stray) throw notFound(`This incident has no update "${stray.id}".`);
-  if (resolvedAt && isOpen(incident))
-    throw invalidRequest('resolvedAt: post an update with the status "resolved" first.');
-
-  return inOrder({
-    ...incident,
-    ...fields,
-    startedAt: startedAt ? pastTime("startedAt", startedAt, now) : incident.startedAt,
-    resolvedAt: resolvedAt ? pastTime("resolvedAt", resolvedAt, now) : incident.resolvedAt,
-    updatedAt: iso(now),
-    updates: incident.updates.map((update) => ({ ...update, ...corrections.find(({ id }) => id === update.id) })),
-    pinned: [...new Set([...incident.pinned, ...Object.keys(fields)])],
-  });
-}
-
-/** Built field by field, so that nothing added to the stored form can reach the public by accident. */
-export function publicIncident(incident: Incident, isPublic: (component: string) => boolean): Incident {
-  const { id, title, status, impact, components, startedAt, resolvedAt, updatedAt, updates } = incident;
-  return {
-    id,
-    title,
-    status,
-    impact,
-    components: components.filter(isPublic),
-    startedAt,
-    resolvedAt,
-    updatedAt,
-    updates,
-  };
-}
-
-export const operatorIncident = ({ pinned, ...incident }: StoredIncident): OperatorIncident => incident;
+export const isOpen = ({ resolvedAt }: Pick<Incident, "resolvedAt">): boolean => resolvedAt === undefined;
 
 /** Sorts by start, and is unique. */
-export const incidentKey = ({ startedAt, id }: Incident): string => `${startedAt}/${id}`;
+export const incidentKey = ({ startedAt, id }: Pick<Incident, "startedAt" | "id">): string => `${startedAt}/${id}`;
 
-function pastTime(field: string, text: string | undefined, now: number): string {
-  const time = text === undefined ? now : Date.parse(text);
-  if (time > now + CLOCK_SKEW)
-    throw invalidRequest(`${field}: ${text} is in the future. Announce planned work as maintenance.`);
-  if (time < now - RETENTION)
-    throw invalidRequest(`${field}: ${text} is more than 400 days ago, which is all that is kept.`);
-  return iso(Math.min(time, now));
+/** The ids of the components whose status comes from monitoring right now. */
+export const monitoredComponents = ({ monitored }: StoredIncident): string[] =>
+  monitored.flatMap(({ component, end }) => (end === undefined ? component : []));
+
+/** Monitoring may resolve an incident until a person posts to it, or adds a component that monitoring did not. */
+export function resolvesItself(incident: StoredIncident): boolean {
+  const monitored = monitoredComponents(incident);
+  return (
+    isOpen(incident) &&
+    incident.origin === "automatic" &&
+    // Withdrawing one component's false alarm is a person's act, but not a post: its text is a code.
+    !incident.updates.some(({ origin, text }) => origin === "manual" && typeof text === "string") &&
+    incident.components.every((id) => monitored.includes(id))
+  );
 }
 
-function inOrder(incident: StoredIncident): StoredIncident {
-  const { startedAt, resolvedAt } = incident;
-  if (resolvedAt && resolvedAt < startedAt)
-    throw invalidRequest(`It would end at ${resolvedAt}, before its start at ${startedAt}.`);
-  return incident;
+/** Ends those of the periods that are still running, or only those that `test` picks. */
+export const endPeriods = (
+  periods: readonly ComponentPeriod[],
+  end: string,
+  test: (component: string) => boolean = () => true,
+): ComponentPeriod[] => periods.map((period) => (!period.end && test(period.component) ? { ...period, end } : period));
+
+/** Changes the impact or the components from now on, and remembers what they were until now. */
+export function withScope(
+  incident: StoredIncident,
+  { impact, components }: Pick<StoredIncident, "impact" | "components">,
+  now: number,
+): StoredIncident {
+  if (impact === incident.impact && components.join() === incident.components.join()) return incident;
+  const before = { until: iso(now), impact: incident.impact, components: incident.components };
+  return { ...incident, impact, components, earlier: [...incident.earlier, before] };
 }
+
+/** Marks a change that the public can see. */
+export const revised = (incident: StoredIncident, now: number): StoredIncident => ({
+  ...incident,
+  version: incident.version + 1,
+  updatedAt: iso(now),
+});

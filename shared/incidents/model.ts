@@ -1,13 +1,17 @@
 import * as z from "zod";
 import { Time } from "../lib/time.ts";
 
-export type { Maintenance } from "./maintenance-model.ts";
-
 export const IncidentStatus = z.enum(["investigating", "identified", "monitoring", "resolved", "postmortem"]);
 export type IncidentStatus = z.infer<typeof IncidentStatus>;
 
 export const Impact = z.enum(["none", "minor", "major", "critical"]);
 export type Impact = z.infer<typeof Impact>;
+
+/** A stretch of time that has no `end` while it lasts. */
+export const Period = z.object({ start: Time, end: Time.optional() });
+export type Period = z.infer<typeof Period>;
+
+const Update = z.object({ id: z.string(), status: IncidentStatus, body: z.string().describe("Markdown."), at: Time });
 
 export const Incident = z
   .object({
@@ -18,17 +22,41 @@ export const Incident = z
     components: z.array(z.string()).describe("Component ids."),
     startedAt: Time,
     resolvedAt: Time.optional(),
+    intervals: z.array(Period).optional().describe("Each time it was open, oldest first. Only if it was reopened."),
     updatedAt: Time,
-    updates: z
-      .array(z.object({ id: z.string(), status: IncidentStatus, body: z.string().describe("Markdown."), at: Time }))
-      .describe("Newest first."),
+    updates: z.array(Update).describe("Newest first."),
   })
   .meta({ id: "Incident" });
 export type Incident = z.infer<typeof Incident>;
 
+export const Origin = z.enum(["automatic", "manual"]);
+
+export const Cause = z.object({ component: z.string(), cluster: z.string().optional(), reason: z.string(), at: Time });
+export type Cause = z.infer<typeof Cause>;
+
+export const OperatorUpdate = Update.extend({
+  origin: Origin.describe("Whether monitoring or a person posted it."),
+  author: z.string().optional().describe("The person or token that posted it."),
+  postedAt: Time.optional().describe("When it was really posted. Corrections to `at` never change this."),
+  internal: z.literal(true).optional().describe("A note that only operators see."),
+});
+export type OperatorUpdate = z.infer<typeof OperatorUpdate>;
+
+export const OperatorIncident = Incident.extend({
+  updates: z.array(OperatorUpdate).describe("Newest first, with internal notes."),
+  draft: z.boolean(),
+  origin: Origin,
+  version: z.int().describe("Rises with each change. Send it back with an update or an edit."),
+  cause: z.array(Cause).describe("What was observed when it opened or grew."),
+  resolvesItself: z.boolean().describe("Monitoring will resolve it when its components recover."),
+}).meta({ id: "OperatorIncident" });
+export type OperatorIncident = z.infer<typeof OperatorIncident>;
+
 export const Title = z.string().trim().min(1).max(200);
 export const MarkdownBody = z.string().trim().min(1).max(10_000);
 export const ComponentIds = z.array(z.string()).max(500);
+
+const SeenVersion = z.int().describe("The `version` that you last saw. If it has changed since, the answer is 409.");
 
 export const IncidentInput = z.strictObject({
   title: Title,
@@ -44,9 +72,11 @@ export const IncidentInput = z.strictObject({
 export type IncidentInput = z.infer<typeof IncidentInput>;
 
 export const UpdateInput = z.strictObject({
-  status: IncidentStatus,
+  status: IncidentStatus.optional().describe("Needed, except on an internal note, where it is ignored."),
   body: MarkdownBody,
   at: Time.optional(),
+  internal: z.boolean().optional().describe("Only operators see it. It changes no status."),
+  version: SeenVersion.optional(),
   notify: z.boolean().default(true),
 });
 export type UpdateInput = z.infer<typeof UpdateInput>;
@@ -56,22 +86,20 @@ export const IncidentPatch = z
     title: Title,
     impact: Impact,
     components: ComponentIds,
+    retroactive: z
+      .boolean()
+      .describe("On an open incident, applies impact and components from its start, not from now."),
     startedAt: Time,
     resolvedAt: Time,
     draft: z.boolean().describe("false publishes a draft."),
     updates: z
-      .array(z.strictObject({ id: z.string(), body: MarkdownBody }))
-      .describe("Corrects the text of these updates."),
+      .array(z.strictObject({ id: z.string(), body: MarkdownBody.optional(), at: Time.optional() }))
+      .describe("Corrects the text or the time of these updates."),
+    version: SeenVersion,
     notify: z.boolean(),
   })
   .partial();
 export type IncidentPatch = z.infer<typeof IncidentPatch>;
-
-export const OperatorIncident = Incident.extend({
-  draft: z.boolean(),
-  origin: z.enum(["automatic", "manual"]),
-}).meta({ id: "OperatorIncident" });
-export type OperatorIncident = z.infer<typeof OperatorIncident>;
 
 /** Something that happened to an incident's targets shortly before it began. */
 export const Precursor = z.object({

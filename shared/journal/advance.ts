@@ -19,11 +19,12 @@ import { announceUnobserved } from "./unobserved.ts";
 export function advance(state: JournalState, observations: Observations, now: number): Step {
   const { config, overrides } = state;
   const fleet: FleetSnapshot = { ...observations, config, now, staleAfter: config.staleAfter };
-  const openIncidents = [...state.incidents.values()].filter(isOpen);
+  const incidents = [...state.incidents.values()];
+  const openIncidents = incidents.filter(isOpen);
   const maintenance = occurrencesOf(state.windows, now);
   const evaluated = evaluateComponents(fleet, { states: state.components, openIncidents, maintenance, overrides });
 
-  const { changed, reported } = reconcileIncidents(openIncidents, evaluated, {
+  const { changed, reported } = reconcileIncidents(incidents, evaluated, {
     now,
     newId: idSequence([now, state.incidents.size]),
     settled: everyClusterHasBeenRead(fleet),

@@ -1,21 +1,17 @@
-import { imposedSpans } from "../incidents/incidents.ts";
+import { publishedHistory } from "../incidents/downtime.ts";
 import { openSpan } from "../status/component-state.ts";
-import { flatten, type StatusSpan } from "../status/uptime.ts";
+import type { StatusSpan } from "../status/uptime.ts";
 import type { Evaluation, JournalState } from "./state.ts";
 
 /** A component's whole history up to an evaluation, with no overlaps. The evaluation need not have been stored. */
 export function componentHistory(
   id: string,
-  state: Pick<JournalState, "spansOf" | "incidents">,
+  state: Pick<JournalState, "config" | "spansOf" | "incidents">,
   { components, history, now }: Evaluation,
 ): StatusSpan[] {
   const current = components.find((component) => component.id === id)?.state;
   // One millisecond more, so that a span which begins now is not empty and a reader can extend it.
   const open = current && openSpan(current, now + 1);
-  return flatten([
-    ...state.spansOf(id),
-    ...(history.get(id) ?? []),
-    ...(open ? [open] : []),
-    ...imposedSpans([...state.incidents.values()], id, now + 1),
-  ]);
+  const recorded = [...state.spansOf(id), ...(history.get(id) ?? []), ...(open ? [open] : [])];
+  return publishedHistory({ id }, recorded, [...state.incidents.values()], now + 1);
 }

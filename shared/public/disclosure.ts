@@ -1,33 +1,22 @@
-import { automaticBody, occasionOf, titleOf } from "../incidents/automatic-text.ts";
-import { publicIncident, type StoredIncident } from "../incidents/incidents.ts";
+import type { StoredIncident } from "../incidents/incidents.ts";
 import type { Incident } from "../incidents/model.ts";
-import type { ComponentTargets } from "../status/components.ts";
-
-type Named = Pick<ComponentTargets, "name" | "public">;
+import { incidentInWords, type KnownComponents, publicNameOf } from "../incidents/wording.ts";
 
 /**
- * What the public may see of an incident, if anything. Monitoring wrote the names that were public at the time, so its
- * words are made again when one no longer is. What a person wrote or published stands.
+ * What the public may see of an incident, if anything. Monitoring's text names only the components that are public
+ * now. What a person wrote is shown as they wrote it.
  */
-export function disclose(incident: StoredIncident, components: ReadonlyMap<string, Named>): Incident | undefined {
+export function disclose(incident: StoredIncident, components: KnownComponents): Incident | undefined {
   if (incident.draft) return undefined;
-  const visible = publicIncident(incident, (id) => components.get(id)?.public === true);
-  if (visible.components.length === incident.components.length) return visible;
+  const wasPublishedByPerson = incident.origin === "manual" || incident.pinned.includes("draft");
+  const isAllPrivate =
+    incident.components.length > 0 && incident.components.every((id) => components.get(id)?.public === false);
+  if (isAllPrivate && !wasPublishedByPerson) return undefined;
 
-  const { origin, pinned, impact, updates } = incident;
-  const isPrivate = incident.components.every((id) => components.get(id)?.public === false);
-  if (isPrivate && origin === "automatic" && !pinned.includes("draft")) return undefined;
-
-  // One that a person has reopened counts as manual, and still holds monitoring's words.
-  const beganAutomatically = origin === "automatic" || updates.some(({ body }) => occasionOf(body) === "opened");
-  if (!beganAutomatically) return visible;
-  const members = visible.components.flatMap((id) => components.get(id) ?? []);
-  return {
-    ...visible,
-    title: pinned.includes("title") ? incident.title : titleOf(impact, members),
-    updates: updates.map((update) => {
-      const occasion = occasionOf(update.body);
-      return occasion ? { ...update, body: automaticBody(occasion, occasion === "opened" ? members : []) } : update;
-    }),
-  };
+  const isPublic = (id: string) => components.get(id)?.public === true;
+  const worded = incidentInWords(incident, {
+    nameOf: (subject) => publicNameOf(subject, components),
+    showsAsWritten: incident.components.every(isPublic),
+  });
+  return { ...worded, components: worded.components.filter(isPublic) };
 }

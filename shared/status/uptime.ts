@@ -6,6 +6,8 @@ import type { Uptime, UptimeDay } from "./model.ts";
 
 export interface StatusSpan extends Interval {
   status: Status;
+  /** An incident from before the component was monitored. It colours its days, but enters no figure. */
+  beforeMonitoring?: true;
 }
 
 const OUTAGE_WEIGHT: Partial<Record<Status, number>> = { partial_outage: 0.3, major_outage: 1 };
@@ -42,7 +44,7 @@ const within = (flat: readonly StatusSpan[], window: Interval) =>
 
 /** How much of a window was observed, and how much of that was maintenance or weighted downtime. */
 export function timeTotals(flat: readonly StatusSpan[], window: Interval) {
-  const observed = within(flat, window);
+  const observed = within(flat, window).filter(({ beforeMonitoring }) => !beforeMonitoring);
   return {
     observedMs: sumBy(observed, duration),
     maintenanceMs: sumBy(observed, (span) => (span.status === "under_maintenance" ? duration(span) : 0)),

@@ -1,5 +1,7 @@
+import { incidentFromFormat1 } from "../../../shared/incidents/format-1.ts";
 import type { BackupRow } from "../../../shared/lib/backup-format.ts";
 import { inFirstAttempt } from "../deployments/events.ts";
+import { upgradeDocumentRow } from "../documents.ts";
 
 type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];
 
@@ -9,6 +11,7 @@ type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];
  */
 const UPGRADES: { from: number; table: string; upgrade: RowUpgrade }[] = [
   { from: 1, table: "deployment_events", upgrade: inFirstAttempt },
+  { from: 1, table: "incidents", upgrade: upgradeDocumentRow(incidentFromFormat1) },
 ];
 
 /** Throws if the row is not what that version wrote. */

@@ -17,6 +17,7 @@ import { type ObjectiveReport, objectiveReports } from "../../../shared/status/o
 import { uptimeByDay } from "../../../shared/status/uptime.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator } from "../evaluator.ts";
+import type { IncidentService } from "../incidents/incidents.ts";
 import type { IncidentStore } from "../incidents/store.ts";
 
 /** Status as operators see it, private components included, and the ways to overrule it. */
@@ -25,6 +26,7 @@ export class StatusService extends RpcTarget {
     private readonly context: JournalContext,
     private readonly evaluator: Evaluator,
     private readonly store: IncidentStore,
+    private readonly incidents: IncidentService,
   ) {
     super();
   }
@@ -61,13 +63,18 @@ export class StatusService extends RpcTarget {
     return objectiveReports(this.context.config.components, historyOf, month, evaluation.now);
   }
 
-  setOverride(id: string, override: Override): Override {
+  setOverride(id: string, { withdraw, ...override }: Override & { withdraw?: boolean }): Override {
     const until = Date.parse(override.until);
     this.component(id);
     if (until <= Date.now())
       throw invalidRequest(`until: ${override.until} has passed. Say when the override should end.`);
+    if (withdraw && override.status !== "operational")
+      throw invalidRequest("withdraw: only an override to operational can withdraw a false alarm.");
     const stored = { ...override, until: iso(until) };
-    this.store.overrides.put(id, stored);
+    this.context.transaction(() => {
+      this.store.overrides.put(id, stored);
+      if (withdraw) this.incidents.withdrawFailure(id, override.by, Date.now());
+    });
     this.context.changed();
     return stored;
   }

@@ -63,7 +63,7 @@ incidentRoutes.openapi(
     request: { body: jsonBody(IncidentInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOnce(c).incidents.create(c.req.valid("json")), 201),
+  async (c) => c.json(await journalOnce(c).incidents.create(c.req.valid("json"), c.var.principal.name), 201),
 );
 
 incidentRoutes.openapi(
@@ -76,7 +76,10 @@ incidentRoutes.openapi(
     request: { params, body: jsonBody(UpdateInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOnce(c).incidents.update(c.req.valid("param").id, c.req.valid("json")), 201),
+  async (c) => {
+    const { id } = c.req.valid("param");
+    return c.json(await journalOnce(c).incidents.update(id, c.req.valid("json"), c.var.principal.name), 201);
+  },
 );
 
 incidentRoutes.openapi(

@@ -1,5 +1,5 @@
 import { utf8ToBytes } from "@noble/hashes/utils.js";
-import type { Incident } from "../../incidents/model.ts";
+import type { Cause, Incident } from "../../incidents/model.ts";
 import { markdownToText } from "../../lib/markdown.ts";
 import { inWords } from "../../lib/text.ts";
 import { formatWallClock } from "../../lib/wall-clock.ts";
@@ -16,26 +16,32 @@ interface IncidentChange {
   draft?: boolean;
   /** Why each target is failing. Holds internal names, so it is set for operators only. */
   reasons?: string[];
+  /** What was observed when it opened or grew. Set for operators only. */
+  cause?: Cause[];
+  /** Set when `news` is an internal note, to who wrote it. */
+  note?: "person" | "monitoring";
 }
 
 export const incidentProblemKey = (id: string): string => `incident/${id}`;
 
 export function describeIncident(change: IncidentChange, { timeZone }: PageDetails): Description {
   const { id, title, status, impact, components, startedAt, resolvedAt } = change.incident;
+  const news = markdownToText(change.news ?? "Its details have changed.");
+  const causes = change.cause?.map(({ cluster, reason }) => (cluster ? `${cluster}: ${reason}` : reason));
   return {
-    headline: `${change.draft ? "[Draft] " : ""}${inWords(status)}: ${title}`,
-    body: markdownToText(change.news ?? "Its details have changed."),
+    headline: `${change.draft ? "[Draft] " : ""}${change.note ? "Internal note" : inWords(status)}: ${title}`,
+    body: change.note === "monitoring" ? `${news} The incident stays open until a person resolves it.` : news,
     facts: [
       ["Affects", change.componentNames.join(", ")],
       ["Impact", inWords(impact)],
       // A message can be delivered long after the change, so it gives the times.
       ["Began", formatWallClock(startedAt, timeZone)],
       ["Ended", resolvedAt ? formatWallClock(resolvedAt, timeZone) : ""],
-      ["Why", change.reasons?.join("\n") ?? ""],
+      change.reasons?.length ? ["Why", change.reasons.join("\n")] : ["Cause", causes?.join("\n") ?? ""],
     ],
     tone: resolvedAt ? "good" : impact,
-    // A draft has no public page yet.
-    path: change.draft ? `/ops/incidents?id=${id}` : incidentUrl("", id),
+    // Operators are sent to the page that shows the cause.
+    path: change.draft || change.cause ? `/ops/incidents?id=${encodeURIComponent(id)}` : incidentUrl("", id),
     components,
     problem: { key: incidentProblemKey(id), open: !resolvedAt },
   };

@@ -1,4 +1,4 @@
-import type { Maintenance } from "../../incidents/model.ts";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import { markdownToText } from "../../lib/markdown.ts";
 import { inWords } from "../../lib/text.ts";
 import { formatWallClock } from "../../lib/wall-clock.ts";

@@ -1,4 +1,5 @@
 import type { Incident } from "../../incidents/model.ts";
+import { timeOpen } from "../../incidents/timeline.ts";
 import { plural } from "../../lib/text.ts";
 import { Badge } from "./parts/badge.tsx";
 import { formatDuration, humanize } from "./parts/format.ts";
@@ -9,8 +10,7 @@ import { Affected, PageTime } from "./view.tsx";
 
 const pathOf = ({ id }: Incident) => `/incidents/${encodeURIComponent(id)}`;
 
-const lasted = ({ startedAt }: Incident, resolvedAt: string) =>
-  formatDuration(Date.parse(resolvedAt) - Date.parse(startedAt));
+const lasted = (incident: Incident, resolvedAt: string) => formatDuration(timeOpen(incident, Date.parse(resolvedAt)));
 
 const UPDATES_ON_FRONT_PAGE = 2;
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { makeDeployment } from "../../../cli/demo/objects.ts";
-import { createIncident, withPatch, withUpdate } from "../../../shared/incidents/incidents.ts";
+import { createIncident, withPatch, withUpdate } from "../../../shared/incidents/edits.ts";
+import { byComponentId, operatorIncident } from "../../../shared/incidents/wording.ts";
 import { HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { announceIncident } from "../../../shared/notifications/announcements.ts";
 import { at, Fleet, target } from "../../support/fleet.ts";
@@ -13,6 +14,7 @@ const [up, down] = [states(4), states(0)];
 const component = (name, settings) => ({ name, targets: [target(name.toLowerCase())], ...settings });
 const fleetWith = (web, api) =>
   new Fleet({ damping: {}, components: [component("Web", web), component("API", api)] }).seeUntil(at("01:00"), up);
+const inWords = (incident, fleet) => operatorIncident(incident, byComponentId(fleet.components));
 
 describe("damping", () => {
   test("publishes after damping.fail, dated from the first bad observation, and resolves after damping.recover", () => {
@@ -55,8 +57,8 @@ describe("automatic incidents", () => {
       .seeUntil(at("01:05"), states(2))
       .seeUntil(at("01:20"), states(2, 0))
       .seeUntil(at("01:30"), states(4, 0));
-    expect(fleet.incidentList).toMatchObject([
-      { title: "Major outage: Web and API", impact: "critical", components: ["web", "api"], status: "investigating" },
+    expect(fleet.view.incidents).toMatchObject([
+      { title: "Major outage: API", impact: "critical", components: ["web", "api"], status: "investigating" },
     ]);
     expect(fleet.seeUntil(at("01:40"), up).incidentList).toMatchObject([{ resolvedAt: iso(at("01:30")) }]);
   });
@@ -75,10 +77,12 @@ describe("automatic incidents", () => {
   test("a private component's is a draft that does not name it, and only operators hear of it", () => {
     const fleet = fleetWith({ public: false }).seeUntil(at("01:10"), down);
     const [incident] = fleet.incidentList;
-    expect(incident).toMatchObject({ draft: true, title: "Major outage: an internal service" });
-    expect(announceIncident(incident, undefined, fleet.components)).toMatchObject({
-      public: undefined,
-      operators: { type: "incident.opened", reasons: ["Web: Deployment default/web in prod: 0 of 4 available"] },
+    expect(inWords(incident, fleet)).toMatchObject({ draft: true, title: "Major outage: an internal service" });
+    expect(announceIncident(incident, undefined, fleet.components)).toEqual({
+      operators: expect.objectContaining({
+        type: "incident.opened",
+        reasons: ["Web: Deployment default/web in prod: 0 of 4 available"],
+      }),
     });
     const published = announceIncident(
       withPatch(incident, { draft: false }, fleet.now),
@@ -97,16 +101,16 @@ describe("automatic incidents", () => {
 
   test("what a person wrote is never overwritten", () => {
     const fleet = fleetWith().seeUntil(at("01:05"), states(2));
-    const edited = withPatch(fleet.incidentList[0], { title: "Slow pages", impact: "minor" }, fleet.now);
+    const edited = withPatch(fleet.incidentList[0], { title: "Slow pages", impact: "major" }, fleet.now);
     fleet.incidents.set(edited.id, withUpdate(edited, { status: "identified", body: "A bad release." }, fleet.now));
     const [incident] = fleet.seeUntil(at("01:15"), states(0, 0)).incidentList;
     expect(incident).toMatchObject({
       title: "Slow pages",
-      impact: "minor",
+      impact: "major",
       status: "identified",
       components: ["web", "api"],
     });
-    expect(incident.updates.map(({ body }) => body)).toContain("A bad release.");
+    expect(inWords(incident, fleet).updates.map(({ body }) => body)).toContain("A bad release.");
   });
 
   test("one that a person has resolved is not opened again for the same failure", () => {

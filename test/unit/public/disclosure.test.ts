@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { makeDeployment } from "../../../cli/demo/objects.ts";
-import { createIncident, withPatch, withUpdate } from "../../../shared/incidents/incidents.ts";
+import { createIncident, withPatch, withUpdate } from "../../../shared/incidents/edits.ts";
 import { DAY, HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { announceIncident } from "../../../shared/notifications/announcements.ts";
 import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "../../../shared/public/budget.ts";
@@ -40,7 +40,7 @@ describe("an automatic incident whose component is no longer public", () => {
     expect(disclose(outage, known({ Web: false, API: false }))).toBeUndefined();
     const hidden = fleet.components.map((component) => ({ ...component, public: false }));
     const resolved = withUpdate(outage, { status: "resolved", body: "Over." }, fleet.now);
-    expect(announceIncident(resolved, outage, hidden)).toMatchObject({ operators: {}, public: undefined });
+    expect(Object.keys(announceIncident(resolved, outage, hidden))).toEqual(["operators"]);
   });
 
   test("keeps what a person wrote, and loses monitoring's names even once they have reopened it", () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { makeDeployment } from "../../../cli/demo/objects.ts";
-import { createIncident } from "../../../shared/incidents/incidents.ts";
+import { createIncident } from "../../../shared/incidents/edits.ts";
 import { sumBy } from "../../../shared/lib/collections.ts";
 import { Status } from "../../../shared/lib/status.ts";
 import { DAY, duration, HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
