@@ -11,6 +11,7 @@ import { getLong, putLong } from "../long-values.ts";
 import type { Roster } from "./clusters/roster.ts";
 import type { JournalContext } from "./context.ts";
 import type { IncidentStore } from "./incidents/store.ts";
+import type { WindowStore } from "./incidents/window-store.ts";
 import type { Outbox } from "./notifications/outbox.ts";
 import type { StatusHistory } from "./status/history.ts";
 import type { Polls } from "./status/polls.ts";
@@ -20,6 +21,7 @@ export interface Sources {
   polls: Polls;
   history: StatusHistory;
   store: IncidentStore;
+  windows: WindowStore;
   outbox: Outbox;
 }
 
@@ -52,7 +54,8 @@ export class Evaluator {
       history.save(step);
       for (const incident of step.incidents) store.incidents.put(incident.id, incident);
       for (const message of step.messages) outbox.enqueue(message, now);
-      store.saveConfiguredWindows(now);
+      this.sources.windows.record(step.occurrences);
+      this.sources.windows.saveFirstSeen(now);
       this.remember(step.memory, state.memory);
     });
     this.last = step;
@@ -97,7 +100,8 @@ export class Evaluator {
       config,
       components: history.componentStates(),
       incidents: store.incidents.all(),
-      windows: store.windows(now),
+      windows: this.sources.windows.all(now),
+      occurrences: this.sources.windows.occurrences(),
       overrides: store.overrides.all(),
       // Format 1 kept its one memory under a key of its own.
       memory: getLong<JournalMemory>(kv, "memory") ?? { unobserved: kv.get<string[]>("unobserved") ?? [] },

@@ -1,4 +1,5 @@
 import { incidentFromFormat1 } from "../../shared/incidents/format-1.ts";
+import { windowFromFormat1 } from "../../shared/incidents/maintenance.ts";
 import type { Migration } from "../migrate.ts";
 import { AUDIT_DETAILS, AUDIT_SCHEMA } from "./access/audit.ts";
 import { IDEMPOTENCY_SCHEMA } from "./access/idempotency.ts";
@@ -10,6 +11,7 @@ import { ATTEMPTS_MIGRATION } from "./deployments/events.ts";
 import { LANDINGS_SCHEMA } from "./deployments/landings.ts";
 import { upgradeDocuments } from "./documents.ts";
 import { LEDGER_SCHEMA } from "./incidents/store.ts";
+import { OCCURRENCES_SCHEMA } from "./incidents/window-store.ts";
 import { OUTBOX_SCHEMA } from "./notifications/outbox.ts";
 import { CAPACITY_HISTORY_SCHEMA } from "./planning/capacity-history.ts";
 import { HISTORY_SCHEMA } from "./status/history.ts";
@@ -32,4 +34,6 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   AUDIT_DETAILS + IDEMPOTENCY_SCHEMA,
   WORKLOADS_SCHEMA + LANDINGS_SCHEMA,
   upgradeDocuments("incidents", incidentFromFormat1),
+  OCCURRENCES_SCHEMA,
+  upgradeDocuments("maintenance", windowFromFormat1),
 ];

@@ -11,6 +11,7 @@ import { Evaluator } from "./evaluator.ts";
 import { IncidentService } from "./incidents/incidents.ts";
 import { MaintenanceService } from "./incidents/maintenance.ts";
 import { IncidentStore } from "./incidents/store.ts";
+import { WindowStore } from "./incidents/window-store.ts";
 import { Outbox } from "./notifications/outbox.ts";
 import { CapacityHistoryStore } from "./planning/capacity-history.ts";
 import { Publisher } from "./public/publisher.ts";
@@ -25,6 +26,7 @@ export function assemble(context: JournalContext, onImported: () => void) {
     polls: new Polls(context),
     history: new StatusHistory(context),
     store: new IncidentStore(context),
+    windows: new WindowStore(context),
     outbox: new Outbox(context),
   };
   const evaluator = new Evaluator(context, sources);

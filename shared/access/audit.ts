@@ -31,7 +31,7 @@ const Named = z.object({ title: name, name, metadata: z.object({ name }).optiona
 const YAML_LIMITS = { unquoted: (text: string) => text, maxTokens: 10_000, maxValues: 10_000 };
 
 /** The title or name in a request's or an answer's body. The audit list keeps nothing else of a body. */
-export function subjectOf(body: Uint8Array): string | undefined {
+export function auditSubject(body: Uint8Array): string | undefined {
   const named = Named.safeParse(parseJson(new TextDecoder().decode(body)) ?? firstDocument(body)).data;
   return named?.title ?? named?.metadata?.name ?? named?.name;
 }

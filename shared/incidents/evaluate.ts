@@ -8,7 +8,7 @@ import type { FleetSnapshot } from "../status/targets.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 import { imposedStatus } from "./downtime.ts";
 import type { StoredIncident } from "./incidents.ts";
-import { isRunning, type Occurrence } from "./maintenance.ts";
+import { isRunning, type Occurrence } from "./occurrences.ts";
 
 /** What people have said, and what is remembered from the last evaluation. */
 export interface EvaluationState {

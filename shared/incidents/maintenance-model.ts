@@ -26,22 +26,44 @@ export const MaintenanceInput = z.strictObject({
   duration: z.string().describe("Like 2h or 1h30m."),
   timeZone: z.string().optional().describe("The page's zone by default."),
   repeat: Repeat.optional(),
+  announce: z
+    .boolean()
+    .optional()
+    .describe("Sends a message when each occurrence starts and ends. True unless it is created with `notify: false`."),
   notify: z.boolean().optional(),
 });
 export type MaintenanceInput = z.infer<typeof MaintenanceInput>;
 
+const SeenVersion = z.int().describe("The `version` that you last saw. If it has changed since, the answer is 409.");
+
 export const MaintenancePatch = MaintenanceInput.extend({
   repeat: Repeat.nullable(),
   body: MarkdownBody.nullable(),
+  version: SeenVersion,
 }).partial();
 export type MaintenancePatch = z.infer<typeof MaintenancePatch>;
 
 export const MaintenanceUpdateInput = z.strictObject({
   status: Maintenance.shape.status.describe("`completed` ends the running occurrence now."),
   body: MarkdownBody,
+  version: SeenVersion.optional(),
   notify: z.boolean().default(true),
 });
 export type MaintenanceUpdateInput = z.infer<typeof MaintenanceUpdateInput>;
+
+export const SkipInput = z.strictObject({
+  date: z.iso.date().describe("The date on which the occurrence would start, in the window's zone."),
+  version: SeenVersion.optional(),
+  notify: z.boolean().optional(),
+});
+export type SkipInput = z.infer<typeof SkipInput>;
+
+export const CancelQuery = z.object({
+  erase: z.stringbool().optional().describe("Also removes its past occurrences from History and the calendar."),
+});
+export type CancelQuery = z.infer<typeof CancelQuery>;
+
+const Times = z.object({ start: Time, end: Time });
 
 const MaintenanceUpdate = z.object({
   occurrence: z.string(),
@@ -57,7 +79,14 @@ export const MaintenanceWindow = z
     origin: z.enum(["config", "api"]),
     updatedAt: Time,
     updates: z.array(MaintenanceUpdate).optional().describe("Newest first."),
-    next: z.object({ start: Time, end: Time }).optional().describe("The running or next occurrence."),
+    version: z.int().describe("Rises with each change. Send it back with an update, a skip or an edit."),
+    skipped: z.array(z.iso.date()).optional().describe("The coming dates on which it does not take place."),
+    next: Times.optional().describe("The running or next occurrence."),
+    last: Times.optional().describe("The latest occurrence that is over."),
+    upcoming: z
+      .array(Times.extend({ date: z.iso.date() }))
+      .optional()
+      .describe("If it repeats: up to ten occurrences that have not started."),
   })
   .meta({ id: "MaintenanceWindow" });
 export type MaintenanceWindow = z.infer<typeof MaintenanceWindow>;

@@ -2,9 +2,10 @@ import { hasDirectAccess } from "../config/config.ts";
 import { reconcileIncidents } from "../incidents/automatic.ts";
 import { evaluateComponents, nextStatusChange } from "../incidents/evaluate.ts";
 import { isOpen } from "../incidents/incidents.ts";
-import { occurrencesOf } from "../incidents/maintenance.ts";
+import { occurrencesOf } from "../incidents/occurrences.ts";
 import { digest } from "../lib/hash.ts";
 import { announceIncident } from "../notifications/announcements.ts";
+import { announceMaintenance, startsAndEnds } from "../notifications/maintenance-announcements.ts";
 import { openSpan } from "../status/component-state.ts";
 import type { Observations } from "../status/observations.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
@@ -21,7 +22,7 @@ export function advance(state: JournalState, observations: Observations, now: nu
   const fleet: FleetSnapshot = { ...observations, config, now, staleAfter: config.staleAfter };
   const incidents = [...state.incidents.values()];
   const openIncidents = incidents.filter(isOpen);
-  const maintenance = occurrencesOf(state.windows, now);
+  const { all: maintenance, changed: occurrences } = occurrencesOf(state.windows, state.occurrences, now);
   const evaluated = evaluateComponents(fleet, { states: state.components, openIncidents, maintenance, overrides });
 
   const { changed, reported } = reconcileIncidents(incidents, evaluated, {
@@ -41,7 +42,9 @@ export function advance(state: JournalState, observations: Observations, now: nu
   return {
     ...evaluation,
     incidents: changed,
+    occurrences,
     messages: [
+      ...startsAndEnds(occurrences, state.occurrences, now).map((event) => announceMaintenance(event, components, now)),
       ...changed.map((incident) => announceIncident(incident, state.incidents.get(incident.id), components)),
       ...unobserved.messages,
       ...budgets.messages,

@@ -1,7 +1,8 @@
 import type { Config } from "../config/config.ts";
 import type { EvaluatedComponent } from "../incidents/evaluate.ts";
 import type { StoredIncident } from "../incidents/incidents.ts";
-import type { Occurrence, StoredWindow } from "../incidents/maintenance.ts";
+import type { StoredWindow } from "../incidents/maintenance.ts";
+import type { Occurrence, StoredOccurrence } from "../incidents/occurrences.ts";
 import type { Announcement } from "../notifications/notice.ts";
 import type { ComponentState } from "../status/component-state.ts";
 import type { Override } from "../status/model.ts";
@@ -24,6 +25,7 @@ export interface JournalState {
   components: ReadonlyMap<string, ComponentState>;
   incidents: ReadonlyMap<string, StoredIncident>;
   windows: readonly StoredWindow[];
+  occurrences: ReadonlyMap<string, StoredOccurrence>;
   overrides: ReadonlyMap<string, Override>;
   memory: JournalMemory;
   /** A component's finished spans of history, which may overlap. */
@@ -43,6 +45,8 @@ export interface Evaluation {
 export interface Step extends Evaluation {
   /** The incidents that were opened or changed. */
   incidents: StoredIncident[];
+  /** The occurrences of maintenance that started, ended or changed. */
+  occurrences: StoredOccurrence[];
   messages: Announcement[];
   memory: JournalMemory;
   /** When the next step is due if nothing new is observed. */

@@ -10,6 +10,9 @@ export function lastDays(now: number, count: number, timeZone: string): Day[] {
   return daysFrom(today - (count - 1) * DAY, count, timeZone);
 }
 
+/** Like 2026-12-31. */
+export const dateOf = (time: number, timeZone: string): string => iso(toWallClock(time, timeZone)).slice(0, 10);
+
 export const monthOf = (time: number, timeZone: string): string => iso(toWallClock(time, timeZone)).slice(0, 7);
 
 /** A calendar month in some zone. `month` is like 2026-12. */

@@ -1,6 +1,5 @@
 import type { EvaluatedComponent } from "../incidents/evaluate.ts";
 import { isOpen, type StoredIncident } from "../incidents/incidents.ts";
-import type { Maintenance } from "../incidents/maintenance-model.ts";
 import type { Incident } from "../incidents/model.ts";
 import { byComponentId, incidentInWords, operatorIncident, operatorNaming } from "../incidents/wording.ts";
 import { isFailing } from "../lib/status.ts";
@@ -58,20 +57,4 @@ export function announceIncident(
       componentNames: namesOf(affected.filter((component) => component.public)),
     },
   };
-}
-
-export function announceMaintenance(
-  maintenance: Maintenance,
-  components: readonly EvaluatedComponent[],
-  news?: string,
-): Announcement {
-  const affected = among(maintenance.components, components);
-  const notice = (named: EvaluatedComponent[]): Notice => ({
-    type: news === undefined ? "maintenance.scheduled" : "maintenance.updated",
-    news,
-    maintenance: { ...maintenance, components: named.map(({ id }) => id) },
-    componentNames: namesOf(named),
-  });
-  const shown = affected.filter((component) => component.public);
-  return { operators: notice(affected), public: shown.length > 0 ? notice(shown) : undefined };
 }

@@ -4,7 +4,7 @@ import { describeObserved, describeUnobserved } from "./events/cluster.ts";
 import { describeDeploymentFailed, describeDeploymentLanded } from "./events/deployment.ts";
 import type { Description, PageDetails } from "./events/description.ts";
 import { describeIncident } from "./events/incident.ts";
-import { describeMaintenance } from "./events/maintenance.ts";
+import { describeCancelled, describeMaintenance } from "./events/maintenance.ts";
 import { describeHalfSpent, describeSpent } from "./events/objective.ts";
 
 type Describe<Data> = (data: Data, page: PageDetails) => Description;
@@ -39,7 +39,10 @@ const NOTICE_TYPES = {
   "incident.updated": describeIncident,
   "incident.resolved": describeIncident,
   "maintenance.scheduled": describeMaintenance,
+  "maintenance.started": describeMaintenance,
   "maintenance.updated": describeMaintenance,
+  "maintenance.completed": describeMaintenance,
+  "maintenance.cancelled": describeCancelled,
   "cluster.unobserved": describeUnobserved,
   "cluster.observed": describeObserved,
   "objective.half_spent": describeHalfSpent,

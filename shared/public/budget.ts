@@ -1,6 +1,6 @@
 import { incidentKey, isOpen } from "../incidents/incidents.ts";
-import type { Occurrence } from "../incidents/maintenance.ts";
 import type { Incident } from "../incidents/model.ts";
+import type { Occurrence } from "../incidents/occurrences.ts";
 import { groupBy, sortBy, sumBy } from "../lib/collections.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 

@@ -1,8 +1,8 @@
 import type { Config } from "../config/config.ts";
 import type { EvaluatedComponent } from "../incidents/evaluate.ts";
 import type { StoredIncident } from "../incidents/incidents.ts";
-import type { Occurrence } from "../incidents/maintenance.ts";
 import type { Incident } from "../incidents/model.ts";
+import type { Occurrence } from "../incidents/occurrences.ts";
 import { type Status, worse } from "../lib/status.ts";
 import { holdsUntil } from "../status/component-state.ts";
 import type { PublicComponent } from "../status/model.ts";
@@ -50,7 +50,9 @@ export function publicModel(source: PublicSource): PublicModel {
   const byId = new Map(source.components.map((component) => [component.id, component]));
   const histories = historiesThatFit(shown.map(({ id }) => source.historyOf(id)));
   const maintenance = source.maintenance
-    .map((occurrence) => ({ ...occurrence, components: occurrence.components.filter((id) => ids.has(id)) }))
+    .map(({ id, window, title, body, components, start, end, updatedAt }) => {
+      return { id, window, title, body, components: components.filter((each) => ids.has(each)), start, end, updatedAt };
+    })
     .filter(({ components }) => components.length > 0);
   return {
     fingerprint,

@@ -1,7 +1,7 @@
 import type { Config } from "../config/config.ts";
 import { isOpen, STATUS_BY_IMPACT } from "../incidents/incidents.ts";
-import { maintenanceAt } from "../incidents/maintenance.ts";
 import type { Incident } from "../incidents/model.ts";
+import { maintenanceAt } from "../incidents/occurrences.ts";
 import { groupBy } from "../lib/collections.ts";
 import { lastDays } from "../lib/days.ts";
 import { worse, worst } from "../lib/status.ts";

@@ -27,7 +27,8 @@ async function useEveryTable(now) {
     await lamp.refresh("prod");
     await lamp.get("/api/components");
   }
-  await lamp.post("/api/maintenance", { title: "Once", components: ["other"], start: iso(now), duration: "1h" });
+  const window = { title: "Once", components: ["other"], start: iso(now), duration: "1h" };
+  await lamp.call("POST", "/api/maintenance", window, { headers: { "Idempotency-Key": "once" } });
   await lamp.call("PUT", "/api/components/other/override", {
     status: "operational",
     until: iso(now + HOUR),
@@ -100,6 +101,7 @@ test("history is still there after 399 days, and after 400 every table has let g
     "history",
     "incidents",
     "maintenance",
+    "occurrences",
   ];
   await eventually(async () => expect(await holding()).toEqual(lasting), 20_000);
   expect(await lamp.sql("journal", "SELECT hours FROM capacity_history ORDER BY day LIMIT 1")).toEqual([

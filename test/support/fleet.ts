@@ -23,6 +23,7 @@ export class Fleet {
   messages = [];
   overrides = new Map();
   windows = [];
+  occurrences = new Map();
   incidents = new Map();
   history = new Map();
   components = [];
@@ -84,9 +85,18 @@ export class Fleet {
   }
 
   get state() {
-    const { config, incidents, windows, overrides, memory } = this;
+    const { config, incidents, windows, occurrences, overrides, memory } = this;
     const components = new Map(this.components.map(({ id, state }) => [id, state]));
-    return { config, components, incidents, windows, overrides, memory, spansOf: (id) => this.history.get(id) ?? [] };
+    return {
+      config,
+      components,
+      incidents,
+      windows,
+      occurrences,
+      overrides,
+      memory,
+      spansOf: (id) => this.history.get(id) ?? [],
+    };
   }
 
   evaluate() {
@@ -95,6 +105,7 @@ export class Fleet {
     this.memory = this.step.memory;
     this.messages.push(...this.step.messages);
     for (const incident of this.step.incidents) this.incidents.set(incident.id, incident);
+    for (const occurrence of this.step.occurrences) this.occurrences.set(occurrence.id, occurrence);
     for (const [id, spans] of this.step.history) this.history.set(id, [...(this.history.get(id) ?? []), ...spans]);
     return this;
   }

@@ -11,7 +11,7 @@ beforeAll(async () => {
 });
 afterAll(() => lamp?.close());
 
-const incident = (title) => ({ title, body: "We are looking.", components: { mail: "degraded" } });
+const incident = (title) => ({ title, body: "We are looking.", impact: "minor", components: ["mail"] });
 const post = (title, key, options) =>
   lamp.request("POST", "/api/incidents", { body: incident(title), headers: { "Idempotency-Key": key }, ...options });
 const countOf = async (title) =>
@@ -65,7 +65,7 @@ describe("the audit list", () => {
   test("has writes that were refused for their scope or their content, with the reason", async () => {
     await post("Not allowed", "e", { token: READ_TOKEN });
     await lamp.request("POST", "/api/incidents", {
-      body: { ...incident("Mistyped"), components: { mial: "degraded" } },
+      body: { ...incident("Mistyped"), components: ["mial"] },
     });
     expect([...(await auditOf("Not allowed")), ...(await auditOf("Mistyped"))]).toMatchObject([
       { actor: "read", outcome: "refused", status: 403, error: expect.stringContaining("lacks the scope") },

@@ -131,6 +131,9 @@ async function writeToTheRecord() {
   );
   await write("PATCH", "/api/maintenance/{id}", window, { repeat: "daily" });
   await write("POST", "/api/maintenance/{id}/updates", window, { status: "completed", body: "B" });
+  const date = iso(Date.now() + 72 * HOUR).slice(0, 10);
+  await write("POST", "/api/maintenance/{id}/skips", window, { date });
+  await write("DELETE", "/api/maintenance/{id}/skips/{date}", { ...window, date });
   await conforms("GET", "/api/maintenance/{id}", window);
   await write("DELETE", "/api/maintenance/{id}", window);
 

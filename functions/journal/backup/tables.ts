@@ -5,6 +5,7 @@ import { Status } from "../../../shared/lib/status.ts";
 import { Override } from "../../../shared/status/model.ts";
 import { DEPLOYMENTS_BACKUP } from "../deployments/deployments.ts";
 import { documentRow } from "../documents.ts";
+import { OccurrenceRow } from "../incidents/window-store.ts";
 import { CAPACITY_HISTORY_BACKUP } from "../planning/capacity-history.ts";
 
 /** The tables that a backup holds, each with what an imported row must be. The rest is rebuilt, or holds secrets' hashes. */
@@ -13,6 +14,7 @@ export const BACKUP_TABLES = new Map<string, z.ZodType>(
     history: z.object({ status: Status }),
     incidents: documentRow(StoredIncident),
     maintenance: documentRow(StoredWindow.transform(scheduleOf)),
+    occurrences: OccurrenceRow,
     overrides: documentRow(Override),
     audit: z.object({ id: z.int().nonnegative() }),
     ...DEPLOYMENTS_BACKUP,

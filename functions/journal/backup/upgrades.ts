@@ -1,4 +1,5 @@
 import { incidentFromFormat1 } from "../../../shared/incidents/format-1.ts";
+import { windowFromFormat1 } from "../../../shared/incidents/maintenance.ts";
 import type { BackupRow } from "../../../shared/lib/backup-format.ts";
 import { inFirstAttempt } from "../deployments/events.ts";
 import { upgradeDocumentRow } from "../documents.ts";
@@ -12,6 +13,7 @@ type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];
 const UPGRADES: { from: number; table: string; upgrade: RowUpgrade }[] = [
   { from: 1, table: "deployment_events", upgrade: inFirstAttempt },
   { from: 1, table: "incidents", upgrade: upgradeDocumentRow(incidentFromFormat1) },
+  { from: 1, table: "maintenance", upgrade: upgradeDocumentRow(windowFromFormat1) },
 ];
 
 /** Throws if the row is not what that version wrote. */

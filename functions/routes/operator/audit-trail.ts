@@ -1,6 +1,6 @@
 import type { Context, Next } from "hono";
 import { createMiddleware } from "hono/factory";
-import { subjectOf } from "../../../shared/access/audit.ts";
+import { auditSubject } from "../../../shared/access/audit.ts";
 import { isDomainError } from "../../../shared/lib/errors.ts";
 import { isRead } from "../../access/guard.ts";
 import { logError } from "../../log.ts";
@@ -13,12 +13,12 @@ const requestOf = (c: Context<AppEnv>) => ({ actor: c.var.principal.name, method
 
 /** What the request says that it writes. It is noted first, because a write that fails has no answer to name it. */
 const subjectAsked = async (c: Context<AppEnv>) =>
-  isRead(c) || streamsBody(c) ? undefined : subjectOf(new Uint8Array(await c.req.arrayBuffer()));
+  isRead(c) || streamsBody(c) ? undefined : auditSubject(new Uint8Array(await c.req.arrayBuffer()));
 
 async function outcomeOf({ res, error }: Context<AppEnv>) {
   if (error) return { status: res.status, error: explainError(error).message };
   const isJson = res.headers.get("Content-Type")?.startsWith("application/json");
-  return { status: res.status, subject: isJson ? subjectOf(await res.clone().bytes()) : undefined };
+  return { status: res.status, subject: isJson ? auditSubject(await res.clone().bytes()) : undefined };
 }
 
 /** Enters the request in the audit list before it runs, so that nothing is written unrecorded, and its outcome after. */

@@ -1,9 +1,11 @@
 import * as z from "zod";
 import {
+  CancelQuery,
   MaintenanceInput,
   MaintenancePatch,
   MaintenanceUpdateInput,
   MaintenanceWindow,
+  SkipInput,
 } from "../../../shared/incidents/maintenance-model.ts";
 import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { journalOf } from "../../objects.ts";
@@ -89,8 +91,37 @@ maintenanceRoutes.openapi(
     path: "/api/maintenance/{id}",
     tags,
     summary: "Cancel a window",
-    request: { params },
+    request: { params, query: CancelQuery },
     responses: { 200: json(MaintenanceWindow, "The window that was cancelled.") },
   },
-  async (c) => c.json(await journalOf(c.env).maintenance.delete(c.req.valid("param").id)),
+  async (c) => c.json(await journalOf(c.env).maintenance.delete(c.req.valid("param").id, c.req.valid("query"))),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "post",
+    path: "/api/maintenance/{id}/skips",
+    tags,
+    summary: "Skip one occurrence of a repeating window",
+    request: { params, body: jsonBody(SkipInput) },
+    responses: { 201: stored },
+  },
+  async (c) => c.json(await journalOnce(c).maintenance.skip(c.req.valid("param").id, c.req.valid("json")), 201),
+);
+
+maintenanceRoutes.openapi(
+  {
+    ...needs("incidents"),
+    method: "delete",
+    path: "/api/maintenance/{id}/skips/{date}",
+    tags,
+    summary: "Bring back a skipped occurrence",
+    request: { params: params.extend({ date: SkipInput.shape.date }) },
+    responses: { 200: stored },
+  },
+  async (c) => {
+    const { id, date } = c.req.valid("param");
+    return c.json(await journalOf(c.env).maintenance.restore(id, date));
+  },
 );

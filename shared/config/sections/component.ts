@@ -91,4 +91,5 @@ export const MaintenanceSection = section({
   duration: durationBetween("1s", "366d").describe("How long it lasts."),
   timeZone: TimeZone.optional().describe("The zone of start. By default, that of the page."),
   repeat: Repeat.optional().describe("Repeats it at the same local time."),
+  announce: z.boolean().optional().describe("false sends no message when it starts and ends."),
 });

@@ -16,8 +16,9 @@ export const describeMaintenance = (
   { maintenance, componentNames, news }: MaintenanceChange,
   { timeZone }: PageDetails,
 ): Description => ({
-  headline: `Maintenance ${news ? inWords(maintenance.status).toLowerCase() : "scheduled"}: ${maintenance.title}`,
-  body: markdownToText(news ?? maintenance.body ?? ""),
+  headline: `Maintenance ${inWords(maintenance.status).toLowerCase()}: ${maintenance.title}`,
+  // What was said of the work beforehand would mislead once it is over.
+  body: markdownToText(news ?? (maintenance.status === "completed" ? "" : (maintenance.body ?? ""))),
   facts: [
     ["Affects", componentNames.join(", ")],
     ["From", formatWallClock(maintenance.start, timeZone)],
@@ -26,4 +27,10 @@ export const describeMaintenance = (
   tone: "none",
   path: "/",
   components: maintenance.components,
+});
+
+export const describeCancelled = (change: MaintenanceChange, page: PageDetails): Description => ({
+  ...describeMaintenance(change, page),
+  headline: `Maintenance cancelled: ${change.maintenance.title}`,
+  body: "It will not take place at this time.",
 });
