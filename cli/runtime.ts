@@ -40,6 +40,7 @@ export async function workerOptions({ config, variables, bridge }: RuntimeOption
     durableObjects: {
       COLLECTOR: { className: "Collector", useSQLite: true },
       JOURNAL: { className: "Journal", useSQLite: true },
+      PROBER: { className: "Prober", useSQLite: true },
     },
     serviceBindings: bridge && { KUBE_BRIDGE: { node: bridge } },
     assets: {

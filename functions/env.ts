@@ -9,6 +9,7 @@ export interface Env {
   CACHE: KVNamespace;
   COLLECTOR: DurableObjectNamespace;
   JOURNAL: DurableObjectNamespace;
+  PROBER: DurableObjectNamespace;
   /** Under `fleetlamp serve`: makes the connections that a kubeconfig describes. */
   KUBE_BRIDGE?: Fetcher;
 }

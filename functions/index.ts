@@ -6,6 +6,7 @@ import { journalOf } from "./objects.ts";
 
 export { Collector } from "./collector/collector.ts";
 export { Journal } from "./journal/journal.ts";
+export { Prober } from "./prober/prober.ts";
 
 z.config({ customError: plainMessage });
 

@@ -2,6 +2,7 @@ import { SECOND } from "../../shared/lib/time.ts";
 import { type Address, connect } from "./instance.ts";
 import type { DemoInstance, Moment } from "./scene.ts";
 import { capacity } from "./scenes/capacity.ts";
+import { checks } from "./scenes/checks.ts";
 import { gitops } from "./scenes/gitops.ts";
 import { infrastructure } from "./scenes/infrastructure.ts";
 import { planning } from "./scenes/planning.ts";
@@ -11,7 +12,7 @@ import { shop } from "./scenes/shop.ts";
 import { buildStage } from "./stage.ts";
 
 /** In order: a scene may build on what the earlier ones added. */
-const SCENES = [infrastructure, shop, capacity, resources, gitops, planning, record];
+const SCENES = [infrastructure, shop, checks, capacity, resources, gitops, planning, record];
 
 const TICK = 5 * SECOND;
 

@@ -6,6 +6,9 @@ import type { DemoConfig, DemoFleet } from "./scene.ts";
 import { DemoCluster } from "./world/cluster.ts";
 import { DIRECT_SITES } from "./world/sites.ts";
 
+/** How long a simulated service takes to answer, so that its response times look like those of a real one. */
+export const ENDPOINT_DELAY = 120;
+
 /** The simulated servers, still empty, and the part of the config that no scene owns. */
 export async function buildStage(startedAt: number) {
   const variables: Record<string, string> = {};
@@ -15,9 +18,9 @@ export async function buildStage(startedAt: number) {
   }
 
   const checks = new Map<string | undefined, () => boolean>();
-  const web = await listenOnLoopback((request, response) =>
-    response.writeHead(checks.get(request.url)?.() ? 200 : 503).end(),
-  );
+  const web = await listenOnLoopback((request, response) => {
+    setTimeout(() => response.writeHead(checks.get(request.url)?.() ? 200 : 503).end(), ENDPOINT_DELAY);
+  });
   function endpoint(name: string, isUp = () => true): string {
     checks.set(`/${name}/healthz`, isUp);
     return `${web.url}/${name}/healthz`;

@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { connect, rootCertificates } from "node:tls";
 import type { Config } from "../../shared/config/config.ts";
 import type { ConfigPath, Fault } from "../../shared/config/faults.ts";
+import { socketAddress } from "../../shared/config/sections/checks.ts";
 import { MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { codeOf, isUntrustedIssuer } from "../errors.ts";
 
@@ -12,6 +13,7 @@ const USE_A_TUNNEL = 'Put a tunnel in front of it ("fleetlamp manifest tunnel"),
 const PRIVATE_CA = `has a certificate from a private CA, which a Worker cannot trust. ${USE_A_TUNNEL}`;
 
 const PRIVATE_NAME = /^[^.]+$|\.(localhost|local|internal|lan|svc|home\.arpa)\.?$/;
+const PRIVATE_ADDRESS = /^((10|127|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\.|::1$|(f[cd]..|fe80):)/i;
 const MANAGED_API_SERVER = /\.(eks\.amazonaws\.com|azmk8s\.io|k8s\.ondigitalocean\.com|linodelke\.net)$/;
 
 /** What works on this machine and would fail on Cloudflare. */
@@ -29,11 +31,27 @@ export function* deployFaults(config: Config): Generator<Fault> {
     if (url && MANAGED_API_SERVER.test(new URL(url).hostname))
       yield { path: ["clusters", index, "url"], message: PRIVATE_CA };
   }
+  yield* portFaults(config);
   for (const { path, url, remedy } of addresses(config)) {
     const host = new URL(url).hostname.replace(/^\[|\]$/g, "");
     if (isIP(host)) yield { path, message: `is a bare IP address, which a Worker cannot reach. ${remedy}` };
     else if (PRIVATE_NAME.test(host))
       yield { path, message: `is a private name, which a Worker cannot resolve. ${remedy}` };
+  }
+}
+
+/** Unlike a request, a socket may be opened to an IP address, if it is a public one. */
+function* portFaults({ components }: Config): Generator<Fault> {
+  for (const [index, { targets }] of components.entries()) {
+    for (const [place, target] of targets.entries()) {
+      const address = "tcp" in target && socketAddress(target.tcp);
+      if (!address) continue;
+      const path = ["components", index, "targets", place, "tcp"];
+      const host = address.hostname.replace(/^\[|\]$/g, "");
+      if (address.port === 25) yield { path, message: "uses port 25, which Cloudflare blocks. Check 465 or 587." };
+      else if (isIP(host) ? PRIVATE_ADDRESS.test(host) : PRIVATE_NAME.test(host))
+        yield { path, message: "is private, so a Worker cannot reach it. Use a public address, or a heartbeat." };
+    }
   }
 }
 

@@ -1,10 +1,14 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import * as z from "zod";
-import type { ComponentConfig, ObjectTarget } from "../../shared/config/config.ts";
-import type { HttpCheck } from "../../shared/config/schema.ts";
+import type { ComponentConfig, ObjectTarget, Target } from "../../shared/config/config.ts";
+import type { HttpCheck, NetworkCheck, TcpCheck } from "../../shared/config/schema.ts";
+import { socketAddress } from "../../shared/config/sections/checks.ts";
 import type { Endpoint } from "../../shared/connections/discovery.ts";
-import { requestCheck } from "../../shared/connections/http-check.ts";
+import { isExpected, requestCheck } from "../../shared/connections/http-check.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindKey } from "../../shared/resources/kind.ts";
+import { type CheckResult, timedResult } from "../../shared/status/checks.ts";
 import { type Diagnosis, fault, note, ok } from "./diagnosis.ts";
 import type { Get } from "./permissions.ts";
 import { unanswered } from "./reply.ts";
@@ -23,24 +27,59 @@ export async function checkComponent(
 ): Promise<Diagnosis[]> {
   if (targets.length === 0 && !discover)
     return [note(name, "It has no targets, so it is unknown outside incidents and maintenance.")];
-  return Promise.all(
-    targets.map((target) => ("http" in target ? checkUrl(name, target) : checkObject(name, target, readers))),
+  return Promise.all(targets.map((target) => checkTarget(name, target, readers)));
+}
+
+function checkTarget(step: string, target: Target, readers: Map<string, Reader>): Diagnosis | Promise<Diagnosis> {
+  if ("http" in target) return checkUrl(step, target);
+  if ("tcp" in target) return checkPort(step, target);
+  if ("ref" in target) return checkObject(step, target, readers);
+  return note(
+    step,
+    `It is unknown until your job sends POST /hooks/${target.heartbeat}, with the secret as a bearer token.`,
   );
 }
 
 export async function checkUrl(step: string, check: HttpCheck): Promise<Diagnosis> {
-  const { http, timeout } = check;
+  // Only the host is printed, because the rest of the URL may hold a key.
+  const { host } = new URL(check.http);
+  const start = Date.now();
   try {
-    const { status, up } = await requestCheck(check, sendFromNode, AbortSignal.timeout(timeout));
-    // Only the host is printed, because the rest of the URL may hold a key.
-    const text = `${new URL(http).host} answers with HTTP ${status}`;
-    return up
-      ? ok(step, `${text}.`)
-      : fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
+    const { status, ...outcome } = await requestCheck(check, sendFromNode, AbortSignal.timeout(check.timeout));
+    const result = timedResult(outcome, check, { start, end: Date.now() });
+    const text = `${host} answers with HTTP ${status}`;
+    if (result.up) return passed(step, text, result, check);
+    if (result.up === undefined) return fault(step, `${host} counts as unknown. ${result.reason}.`);
+    if (isExpected(status, check))
+      return fault(step, `${host} counts as down. ${result.reason}. Compare its answer with contains and json.`);
+    return fault(step, `${text}, which counts as down. If that is normal, add it to expect.`);
   } catch (error) {
-    const failure = unanswered(error, http, TRUST_IT);
-    return fault(step, `${failure.step}: ${failure.text}`);
+    return failed(step, error, check.http);
   }
+}
+
+async function checkPort(step: string, check: TcpCheck): Promise<Diagnosis> {
+  const { hostname = "", port = 0 } = socketAddress(check.tcp) ?? {};
+  const start = Date.now();
+  const socket = connect({ host: hostname.replace(/^\[|\]$/g, ""), port });
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(check.timeout) });
+    const text = `${check.tcp} accepts a connection`;
+    return passed(step, text, timedResult({ up: true, reason: text }, check, { start, end: Date.now() }), check);
+  } catch (error) {
+    return failed(step, error, `tcp://${check.tcp}`);
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** A slow answer is only a note, because this machine may be further from the service than Fleetlamp will be. */
+const passed = (step: string, text: string, { slow, ms }: CheckResult, { slowAbove }: NetworkCheck) =>
+  slow ? note(step, `${text} after ${ms} ms. Above ${slowAbove} ms it counts as degraded.`) : ok(step, `${text}.`);
+
+function failed(step: string, error: unknown, address: string): Diagnosis {
+  const failure = unanswered(error, address, TRUST_IT);
+  return fault(step, `${failure.step}: ${failure.text}`);
 }
 
 async function checkObject(step: string, { ref, clusters, minUp = 1 }: ObjectTarget, readers: Map<string, Reader>) {

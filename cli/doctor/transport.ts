@@ -5,8 +5,8 @@ import type { Send, Transport } from "../../shared/connections/source.ts";
 import { contextConnection, type KubeConnection, sendRequest } from "../kube/connection.ts";
 
 /** Uses `node:http`, because `fetch` refuses some ports, such as 10080, that a Worker accepts. */
-export const sendFromNode: Send = async (url, { headers, signal }) =>
-  toResponse(await sendRequest(new URL(url), { headers: Object.fromEntries(headers), signal }));
+export const sendFromNode: Send = async (url, { method, headers, body, signal }) =>
+  toResponse(await sendRequest(new URL(url), { method, headers: Object.fromEntries(headers), signal }, body));
 
 export function nodeTransport(kubeconfig: KubeConfig | undefined): Transport {
   const connections = new Map<string, KubeConnection>();
@@ -27,7 +27,12 @@ const BODILESS_STATUSES = [204, 205, 304];
 function toResponse(message: IncomingMessage): Response {
   const { statusCode: status = 502, headersDistinct } = message;
   const headers = Object.entries(headersDistinct).map(([name, values = []]) => [name, values.join(", ")]);
-  if (!BODILESS_STATUSES.includes(status)) return new Response(Readable.toWeb(message), { status, headers });
-  message.resume();
-  return new Response(null, { status, headers });
+  if (BODILESS_STATUSES.includes(status)) {
+    message.resume();
+    return new Response(null, { status, headers });
+  }
+  // A Worker's fetch unpacks a body even when it did not ask for a packed one.
+  const body = Readable.toWeb(message);
+  const isPacked = message.headers["content-encoding"] === "gzip";
+  return new Response(isPacked ? body.pipeThrough(new DecompressionStream("gzip")) : body, { status, headers });
 }

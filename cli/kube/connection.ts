@@ -82,17 +82,19 @@ async function openSession(cluster: Cluster, user: User): Promise<Session> {
   return { options: { agent, headers, auth }, renewAt };
 }
 
-export function sendRequest(url: URL, options: https.RequestOptions): Promise<IncomingMessage> {
+export function sendRequest(url: URL, options: https.RequestOptions, body?: string): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     let answered = false;
-    const request = (url.protocol === "http:" ? http : https).get(url, options, (response) => {
+    const request = (url.protocol === "http:" ? http : https).request(url, options, (response) => {
       answered = true;
       resolve(response);
     });
     request.on("error", (error: NodeJS.ErrnoException) => {
       // The server may close an idle socket just as it is reused.
-      if (!answered && request.reusedSocket && error.code === "ECONNRESET") resolve(sendRequest(url, options));
+      if (!answered && request.reusedSocket && error.code === "ECONNRESET") resolve(sendRequest(url, options, body));
       else reject(error);
     });
+    if (body !== undefined) request.setHeader("Content-Length", Buffer.byteLength(body));
+    request.end(body);
   });
 }

@@ -8,7 +8,7 @@ import type { CacheWriter } from "../cache/kv.ts";
 import type { Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { journalOf } from "../objects.ts";
-import { runCheck } from "../upstream/http-check.ts";
+import { runCheck } from "../upstream/check.ts";
 import { KubernetesClient } from "../upstream/kubernetes.ts";
 import { StateSender } from "./applications.ts";
 import { recordCapacity } from "./capacity.ts";

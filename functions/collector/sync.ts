@@ -2,6 +2,7 @@ import * as z from "zod";
 import { version as release } from "../../package.json";
 import { discover } from "../../shared/connections/discovery.ts";
 import { causeOf, KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
+import { sortBy } from "../../shared/lib/collections.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { digest } from "../../shared/lib/hash.ts";
 import { MINUTE } from "../../shared/lib/time.ts";
@@ -56,7 +57,9 @@ export async function syncCluster(
       return [kindKey(kind), afterFailure(error, previous, known)];
     }
   };
-  const results = new Map(await Promise.all(kinds.map(sync)));
+  // Kinds share five connections, so those that failed last time go last, where they hold up no others.
+  const inOrder = sortBy(kinds, (kind) => Number(before.kinds[kindKey(kind)]?.state === "error"));
+  const results = new Map(await Promise.all(inOrder.map(sync)));
   const states = Object.fromEntries([...results].map(([key, { state }]) => [key, state]));
   requireSomeAnswer(Object.values(states));
 

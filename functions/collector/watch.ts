@@ -34,8 +34,7 @@ export async function watchUntil(
   for (let watches = 0; !reaches(cursor, latest); watches++) {
     if (watches === MOST_WATCHES) throw new KubernetesError("expired", "It changes faster than it can be read.");
     const before = updates.length;
-    const startedAt = Date.now();
-    await client.watch(endpoint, cursor, ({ type, object }) => {
+    const ranFor = await client.watch(endpoint, cursor, ({ type, object }) => {
       const metadata = ObjectIdentity.safeParse(object).data?.metadata;
       if (!metadata?.resourceVersion) throw new KubernetesError("expired", "A watch event names no object.");
       cursor = metadata.resourceVersion;
@@ -48,7 +47,7 @@ export async function watchUntil(
     });
     if (updates.length > before || reaches(cursor, latest)) continue;
     // An empty watch counts only if it ran its time. A proxy, or a server that is shutting down, ends it at once.
-    if (Date.now() - startedAt < SECOND / 2) throw new KubernetesError("expired", "The watch ended early.");
+    if (ranFor < SECOND / 2) throw new KubernetesError("expired", "The watch ended early.");
     break;
   }
   return { updates, cursor, malformed: [...malformed] };

@@ -8,17 +8,21 @@ import type { Observations } from "../../shared/status/observations.ts";
 import type { FleetSnapshot } from "../../shared/status/targets.ts";
 import type { StatusSpan } from "../../shared/status/uptime.ts";
 import { getLong, putLong } from "../long-values.ts";
+import type { Heartbeats } from "./checks/heartbeats.ts";
+import type { Probing } from "./checks/probing.ts";
+import type { ResponseTimes } from "./checks/response-times.ts";
 import type { Roster } from "./clusters/roster.ts";
 import type { JournalContext } from "./context.ts";
 import type { IncidentStore } from "./incidents/store.ts";
 import type { WindowStore } from "./incidents/window-store.ts";
 import type { Outbox } from "./notifications/outbox.ts";
 import type { StatusHistory } from "./status/history.ts";
-import type { Polls } from "./status/polls.ts";
 
 export interface Sources {
   roster: Roster;
-  polls: Polls;
+  probing: Probing;
+  heartbeats: Heartbeats;
+  responseTimes: ResponseTimes;
   history: StatusHistory;
   store: IncidentStore;
   windows: WindowStore;
@@ -89,8 +93,14 @@ export class Evaluator {
   }
 
   private observations(): Observations {
-    const { roster, polls, store } = this.sources;
-    return { reports: roster.reports(), checks: polls.checks, paralus: polls.paralus(), alerts: store.alerts.values() };
+    const { roster, probing, heartbeats, store } = this.sources;
+    return {
+      reports: roster.reports(),
+      checks: probing.results,
+      heartbeats: heartbeats.all(),
+      paralus: probing.paralus(),
+      alerts: store.alerts.values(),
+    };
   }
 
   private state(now: number): JournalState {

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { StateUpdate } from "../../shared/applications/updates.ts";
 import type { DeploymentEvent } from "../../shared/deployments/event.ts";
+import { clustersToRecheck } from "../../shared/incidents/evaluate.ts";
 import { DAY, SECOND } from "../../shared/lib/time.ts";
 import type { PublicModel } from "../../shared/public/model.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
@@ -56,6 +57,15 @@ export class Journal extends DurableObject<Env> {
 
   get status() {
     return this.parts.status;
+  }
+  get probing() {
+    return this.parts.probing;
+  }
+  get heartbeats() {
+    return this.parts.heartbeats;
+  }
+  get responseTimes() {
+    return this.parts.responseTimes;
   }
   get incidents() {
     return this.parts.incidents;
@@ -123,18 +133,19 @@ export class Journal extends DurableObject<Env> {
     return { lastReportAt: last?.at, states: stored, managed: roster.managedOn(cluster) };
   }
 
-  /** Nothing slow is awaited here: a check that hangs must not delay the next round. */
+  /** Nothing slow is awaited here: a call that hangs must not delay the next round. */
   override async alarm(): Promise<void> {
     const now = Date.now();
     const { polledAt, prunedAt } = this.rounds();
     const shouldPrune = now - prunedAt >= DAY;
     if (now - polledAt >= this.context.config.refresh) {
+      this.parts.heartbeats.reconcile(now, this.ctx.storage.kv.get<Rounds>("rounds")?.polledAt);
       this.ctx.storage.kv.put("rounds", {
         fingerprint: fingerprintOf(this.env),
         polledAt: now,
         prunedAt: shouldPrune ? now : prunedAt,
       } satisfies Rounds);
-      this.inBackground("poll", () => this.parts.polls.run());
+      this.inBackground("probe", () => this.parts.probing.startRound(now));
       this.inBackground("roster", () => this.parts.roster.reconcile(now));
       this.inBackground("fold", async () => this.parts.deployments.tick(now));
       if (shouldPrune) this.prune(now);
@@ -167,13 +178,15 @@ export class Journal extends DurableObject<Env> {
   }
 
   private step(now: number): void {
-    const { evaluator, publisher, outbox } = this.parts;
+    const { evaluator, publisher, outbox, probing } = this.parts;
     this.steppedAt = now;
+    probing.save();
     const step = evaluator.commit(now);
     this.hasChanges = false;
     this.inBackground("notify", () => outbox.deliver(now));
     this.inBackground("publish", () => publisher.publish(step));
     this.inBackground("wake", () => this.wakeBy(step.nextChange));
+    this.inBackground("recheck", () => this.parts.roster.recheck(clustersToRecheck(step.components)));
   }
 
   /** Each part is pruned separately, so that one which fails does not let the others' tables grow. */

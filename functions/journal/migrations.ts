@@ -6,6 +6,8 @@ import { IDEMPOTENCY_SCHEMA } from "./access/idempotency.ts";
 import { SESSIONS_SCHEMA } from "./access/sessions.ts";
 import { WORKLOADS_SCHEMA } from "./applications/workloads.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
+import { HEARTBEATS_SCHEMA } from "./checks/heartbeats.ts";
+import { RESPONSE_TIMES_SCHEMA } from "./checks/response-times.ts";
 import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
 import { ATTEMPTS_MIGRATION } from "./deployments/events.ts";
 import { LANDINGS_SCHEMA } from "./deployments/landings.ts";
@@ -36,4 +38,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   upgradeDocuments("incidents", incidentFromFormat1),
   OCCURRENCES_SCHEMA,
   upgradeDocuments("maintenance", windowFromFormat1),
+  HEARTBEATS_SCHEMA + RESPONSE_TIMES_SCHEMA,
 ];

@@ -4,6 +4,9 @@ import { Sessions } from "./access/sessions.ts";
 import { Applications } from "./applications/applications.ts";
 import { WorkloadStore } from "./applications/workloads.ts";
 import { Backup } from "./backup/backup.ts";
+import { Heartbeats } from "./checks/heartbeats.ts";
+import { Probing } from "./checks/probing.ts";
+import { ResponseTimes } from "./checks/response-times.ts";
 import { Roster } from "./clusters/roster.ts";
 import type { JournalContext } from "./context.ts";
 import { Deployments } from "./deployments/deployments.ts";
@@ -16,14 +19,16 @@ import { Outbox } from "./notifications/outbox.ts";
 import { CapacityHistoryStore } from "./planning/capacity-history.ts";
 import { Publisher } from "./public/publisher.ts";
 import { StatusHistory } from "./status/history.ts";
-import { Polls } from "./status/polls.ts";
 import { StatusService } from "./status/status.ts";
 
 /** Builds the Journal's parts, and gives each the others that it uses. */
 export function assemble(context: JournalContext, onImported: () => void) {
+  const responseTimes = new ResponseTimes(context);
   const sources = {
     roster: new Roster(context),
-    polls: new Polls(context),
+    probing: new Probing(context, responseTimes),
+    heartbeats: new Heartbeats(context),
+    responseTimes,
     history: new StatusHistory(context),
     store: new IncidentStore(context),
     windows: new WindowStore(context),

@@ -27,11 +27,12 @@ import { createRouter, json, jsonBody } from "./router.ts";
 const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitBody, requireSignature] as const;
 
 const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, async (c) => {
+  const { type } = c.var.webhook;
+  if (type === "heartbeat") return c.json(await storeHeartbeat(c));
   // Whatever the Content-Type says, because Argo sends none.
   const body = parseJson(new TextDecoder().decode(await c.req.arrayBuffer()));
   if (body === undefined)
     throw invalidRequest("The body is not valid JSON. In an Argo template, pass each value through toJson.");
-  const { type } = c.var.webhook;
   return c.json(await (type === "alertmanager" ? storeAlerts(c, body) : storeEvent(c, type, body)));
 });
 
@@ -55,6 +56,15 @@ async function storeAlerts(c: Context<HookEnv>, body: unknown): Promise<Delivery
   return delivery;
 }
 
+/** The body is ignored, so a job can send anything or nothing. */
+async function storeHeartbeat(c: Context<HookEnv>): Promise<Delivery> {
+  const { name } = c.var.webhook;
+  await journalOf(c.env).heartbeats.receive(name);
+  const delivery: Delivery = { at: iso(Date.now()), outcome: "stored", summary: "A heartbeat." };
+  await journalOf(c.env).deployments.noteDelivery(name, delivery);
+  return delivery;
+}
+
 // Shorter than the Collector's own debounce, so that a refresh still follows each webhook that is held back here.
 const mayPrompt = throttle(SECOND);
 
@@ -75,7 +85,7 @@ hookRoutes.openAPIRegistry.registerPath({
   summary: "Receive a webhook",
   description:
     "Takes the webhook's own secret: as `X-Signature` for the type `flux`, and as a bearer token for the rest. " +
-    "The body shown is that of the type `generic`. The other types take what their senders send.",
+    "The body shown is that of the type `generic`. A `heartbeat` needs none, and the other types take what their senders send.",
   request: { params: z.object({ name: z.string() }), body: jsonBody(GenericEvent) },
   responses: { 200: json(Delivery, "It is stored, was stored before, or tells of nothing to store.") },
 });

@@ -13,6 +13,7 @@ import { parseJson } from "../../shared/lib/json.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { linesOf } from "../lines.ts";
 import { piecesOf, textWithin } from "./body.ts";
+import { Connections } from "./connections.ts";
 import { withDeadline } from "./deadline.ts";
 
 type Query = Record<string, string | undefined>;
@@ -25,6 +26,8 @@ const LARGEST_ANSWER = 24 * 1024 * 1024;
 const LONGEST_REFUSAL = 64 * 1024;
 /** A pause of a millisecond, which lets the runtime send a request that has been started. */
 const SENDING_TIME = 1;
+/** After this many timeouts with no answer between them, the server itself has hung, and not only some of its kinds. */
+const MOST_TIMEOUTS = 15;
 const RETRIES = 2;
 const LONGEST_RETRY_WAIT = 10 * SECOND;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -41,11 +44,13 @@ const List = z.object({
 const WatchEvent = z.compile(z.object({ type: z.string(), object: z.unknown() }));
 export type WatchEvent = z.infer<typeof WatchEvent>;
 
-/** The few GETs that collection needs. Each has a time limit, and throws only `KubernetesError`. */
+/** The GETs of one refresh. Each has a time limit that starts when it is sent, and throws only `KubernetesError`. */
 export class KubernetesClient {
   /** For small requests: one that hangs must not hold up a refresh until everything else is stale. */
   private readonly briefTimeout: number;
   private readonly api: ClusterApi;
+  private readonly connections = new Connections();
+  private timeoutsInARow = 0;
 
   constructor(
     readonly cluster: ClusterConfig,
@@ -100,43 +105,55 @@ export class KubernetesClient {
     throw new KubernetesError("oversized", "The list does not end.");
   }
 
-  /** Asks the server to end the watch after one second, because a tunnel may buffer a stream until it ends. */
+  /** Asks the server to end the watch after a second, because a tunnel may buffer a stream. Returns how long it ran. */
   watch({ path, fieldSelector }: Endpoint, resourceVersion: string, onEvent: (event: WatchEvent) => void) {
     const query = { watch: "true", timeoutSeconds: "1", allowWatchBookmarks: "true", resourceVersion, fieldSelector };
-    return this.request(path, query, this.briefTimeout + SECOND, async (response) => {
+    return this.request(path, query, this.briefTimeout + SECOND, async (response, sentAt) => {
       for await (const lines of linesOf(piecesOf(response))) {
         for (const line of lines) onEvent(readEvent(line));
       }
       // An empty body means that nothing changed only if the API server sent it. Its content type is always JSON.
       if (!response.headers.get("Content-Type")?.includes("json"))
         throw new KubernetesError("expired", "A watch was not answered by the API server.");
+      return Date.now() - sentAt;
     });
   }
 
-  private async request<T>(
+  private request<T>(
     path: string,
     query: Query,
     timeout: number,
-    read: (response: Response) => Promise<T>,
+    read: (response: Response, sentAt: number) => Promise<T>,
     accept?: string,
   ): Promise<T> {
     const search = new URLSearchParams(Object.entries(query).filter((entry): entry is [string, string] => !!entry[1]));
     const target = search.size > 0 ? `${path}?${search}` : path;
-    try {
-      return await withDeadline(timeout, async (signal) => {
-        for (let attempt = 0; ; attempt++) {
-          const response = await this.api.get(target, { accept, signal });
-          if (response.ok) return read(response);
-          const wait = Number(response.headers.get("Retry-After") ?? 1) * SECOND;
-          const error = fromResponse(response, (await textWithin(response, LONGEST_REFUSAL)) ?? "");
-          const worthWaiting = response.status === 429 && wait < Math.min(timeout, LONGEST_RETRY_WAIT);
-          if (!worthWaiting || attempt === RETRIES) throw error;
-          await scheduler.wait(wait, { signal });
+    const send = async (signal: AbortSignal, release: () => void) => {
+      for (let attempt = 0; ; attempt++) {
+        const sentAt = Date.now();
+        const response = await this.api.get(target, { accept, signal });
+        this.timeoutsInARow = 0;
+        if (response.ok) {
+          release();
+          return read(response, sentAt);
         }
-      });
-    } catch (error) {
-      throw fromFailure(error, timeout);
-    }
+        const wait = Number(response.headers.get("Retry-After") ?? 1) * SECOND;
+        const error = fromResponse(response, (await textWithin(response, LONGEST_REFUSAL)) ?? "");
+        const worthWaiting = response.status === 429 && wait < Math.min(timeout, LONGEST_RETRY_WAIT);
+        if (!worthWaiting || attempt === RETRIES) throw error;
+        await scheduler.wait(wait, { signal });
+      }
+    };
+    return this.connections.use(async (release) => {
+      if (this.timeoutsInARow >= MOST_TIMEOUTS)
+        throw new KubernetesError("failed", "It was not asked for, because the API server has stopped answering.");
+      try {
+        return await withDeadline(timeout, (signal) => send(signal, release));
+      } catch (error) {
+        if (error instanceof Error && error.name === "TimeoutError") this.timeoutsInARow++;
+        throw fromFailure(error, timeout);
+      }
+    });
   }
 }
 

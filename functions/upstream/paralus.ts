@@ -5,12 +5,25 @@ import { type ParalusCluster, readCluster, statusOf } from "../../shared/paralus
 import { notInParalus, upstreamFault } from "../../shared/paralus/errors.ts";
 import { applyChange, type ClusterChange, type ClusterManifest } from "../../shared/paralus/input.ts";
 import { WireCluster, WireDownload, WireList } from "../../shared/paralus/wire.ts";
+import { Connections } from "./connections.ts";
 import { type Call, callParalus } from "./paralus-http.ts";
 
 /** Every cluster of every configured project. It fails if any project does, or that one's clusters would look removed. */
 export async function listAllClusters(config: ParalusConfig, timeoutMs: number): Promise<ParalusCluster[]> {
-  const lists = unique(config.projects).map((project) => new ParalusProject(config, project, timeoutMs).list());
-  return (await Promise.all(lists)).flat();
+  const connections = new Connections();
+  const failures: unknown[] = [];
+  const list = async (project: string) => {
+    try {
+      return failures.length > 0 ? [] : await new ParalusProject(config, project, timeoutMs).list();
+    } catch (error) {
+      failures.push(error);
+      return [];
+    }
+  };
+  // Every request ends before this does, so that the next read finds the connections free.
+  const lists = await Promise.all(unique(config.projects).map((project) => connections.use(() => list(project))));
+  if (failures.length > 0) throw failures[0];
+  return lists.flat();
 }
 
 const MAX_PAGES = 100;

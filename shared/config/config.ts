@@ -1,5 +1,6 @@
 import { isObject } from "../lib/collections.ts";
 import { checkNames } from "./checks/names.ts";
+import { checkRequests } from "./checks/requests.ts";
 import { checkSettings } from "./checks/settings.ts";
 import { checkSize } from "./checks/size.ts";
 import { checkTargets } from "./checks/targets.ts";
@@ -9,7 +10,7 @@ import { withDefaults } from "./resolve.ts";
 import { ConfigFile } from "./schema.ts";
 
 export type { Variables } from "./placeholders.ts";
-export type { ObjectTarget, Target } from "./resolve.ts";
+export type { HeartbeatTarget, ObjectTarget, Target } from "./resolve.ts";
 
 export type Config = ReturnType<typeof withDefaults>;
 export type ClusterConfig = Config["clusters"][number];
@@ -31,7 +32,7 @@ export function resolveConfig(raw: unknown, variables: Variables): Config {
   // Without its faulty settings the file may still be whole enough to check as a whole.
   const file = parsed.data ?? ConfigFile.safeParse(without(filled, malformed)).data;
   const conflicts = file
-    ? [...checkSettings(file), ...checkNames(file), ...checkTargets(file), ...checkSize(file)]
+    ? [...checkSettings(file), ...checkNames(file), ...checkTargets(file), ...checkRequests(file), ...checkSize(file)]
     : [];
   if (parsed.data && faults.length + conflicts.length === 0) return withDefaults(parsed.data);
   const conceal = concealer(raw, variables);

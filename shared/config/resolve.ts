@@ -4,7 +4,7 @@ import { hasLabels } from "../kubernetes/selectors.ts";
 import type { CustomResource } from "../resources/custom.ts";
 import { kindKey } from "../resources/kind.ts";
 import { findKinds, KINDS, kindsWith } from "../resources/registry.ts";
-import type { ConfigFile, HttpCheck } from "./schema.ts";
+import type { ConfigFile } from "./schema.ts";
 import { slug } from "./values.ts";
 
 /** One object, in each of the clusters that the config selected. */
@@ -14,10 +14,12 @@ export interface ObjectTarget {
   minUp?: number;
   decisive: boolean;
 }
-export type HttpTarget = HttpCheck & { decisive: boolean };
-export type Target = ObjectTarget | HttpTarget;
 
-export type WrittenTarget = Exclude<ConfigFile["components"][number]["targets"][number], HttpTarget>;
+type AnyWrittenTarget = ConfigFile["components"][number]["targets"][number];
+/** An object target as the file has it. */
+export type WrittenTarget = Extract<AnyWrittenTarget, { kind: string }>;
+export type HeartbeatTarget = Extract<AnyWrittenTarget, { heartbeat: string }>;
+export type Target = ObjectTarget | Exclude<AnyWrittenTarget, WrittenTarget>;
 
 export function withDefaults(file: ConfigFile) {
   const resources = customResources(file);
@@ -40,7 +42,7 @@ export function withDefaults(file: ConfigFile) {
     components: file.components.map((component) => ({
       ...component,
       id: component.id ?? slug(component.name),
-      targets: component.targets.map((target) => ("http" in target ? target : resolveTarget(target))),
+      targets: component.targets.map((target) => ("kind" in target ? resolveTarget(target) : target)),
     })),
     resources,
     maintenance: file.maintenance.map((window) => ({

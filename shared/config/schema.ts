@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { tcpCheck } from "./sections/checks.ts";
 import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
 import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
 import { WebhookSection } from "./sections/integrations.ts";
@@ -71,9 +72,12 @@ export const ConfigFile = section({
   resources: listOf(CustomResourceSection, 100).describe("Custom kinds to collect, besides those that targets name."),
   components: listOf(ComponentSection, 1000).describe("What the status page shows."),
   maintenance: listOf(MaintenanceSection, 200).describe("Planned maintenance windows."),
-  webhooks: listOf(WebhookSection, 1000).describe("Receivers for deployment events and alerts."),
+  webhooks: listOf(WebhookSection, 1000).describe("Receivers for deployment events, alerts and heartbeats."),
   notify: listOf(NotifySection, 50).describe("Who is told of incidents and other events."),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
 
 export type HttpCheck = NonNullable<ConfigFile["clusters"][number]["probe"]>;
+export type TcpCheck = z.infer<z.ZodObject<typeof tcpCheck>>;
+/** A request that Fleetlamp sends to see whether a service is up. */
+export type NetworkCheck = HttpCheck | TcpCheck;

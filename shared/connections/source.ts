@@ -13,7 +13,9 @@ export function sourceOf({ url, token, headers, context }: ClusterConfig): Clust
 }
 
 export interface SendOptions {
+  method?: string;
   headers: Headers;
+  body?: string;
   signal: AbortSignal;
 }
 
@@ -37,7 +39,8 @@ export const connectTo = (source: ClusterSource, transport: Transport): ClusterA
     const common = { Accept: accept, "User-Agent": "fleetlamp" };
     switch (source.type) {
       case "url": {
-        const headers = new Headers({ ...source.headers, ...common });
+        const headers = new Headers(common);
+        for (const [name, value] of Object.entries(source.headers)) headers.set(name, value);
         if (source.token) headers.set("Authorization", `Bearer ${source.token}`);
         return transport.send(source.url + path, { headers, signal });
       }

@@ -1,7 +1,9 @@
+import { unique } from "../lib/collections.ts";
 import { isFailing, STATUS_WORDS, type Status, worse } from "../lib/status.ts";
 import { advanceComponent, type ComponentState, type ForcedStatus, holdsUntil } from "../status/component-state.ts";
 import { type Assessment, assessComponents } from "../status/components.ts";
 import type { Damping, DampingState } from "../status/damping.ts";
+import { heartbeatDeadlines } from "../status/heartbeats.ts";
 import type { ComponentReport, Override } from "../status/model.ts";
 import { dampRegions, regionStatuses } from "../status/regions.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
@@ -34,14 +36,14 @@ export function evaluateComponents(fleet: FleetSnapshot, stored: EvaluationState
   const { now, config } = fleet;
   const running = stored.maintenance.filter((occurrence) => isRunning(occurrence, now));
   return assessComponents(fleet).map((assessment) => {
-    const { id, observed, freshUntil } = assessment;
+    const { id, observed, freshUntil, evidence } = assessment;
     const latest = stored.overrides.get(id);
     const override = latest && Date.parse(latest.until) > now ? latest : undefined;
     const window = running.findLast(({ components }) => components.includes(id));
     const mask = forcedStatus(override, window, now + fleet.staleAfter);
     const { state, closed } = advanceComponent(
       stored.states.get(id),
-      { observed, freshUntil, mask },
+      { observed, freshUntil, evidence, mask },
       now,
       config.damping,
     );
@@ -93,11 +95,23 @@ export function nextStatusChange(
       .map(({ state }) => dampingEnds(state, fleet.config.damping)),
     ...stored.maintenance.flatMap(({ start, end }) => [Date.parse(start), Date.parse(end)]),
     ...fleet.alerts.map(({ expiresAt }) => expiresAt),
+    ...heartbeatDeadlines(fleet.config, fleet.heartbeats),
   ];
   return times.reduce(
     (soonest, time) => (time > fleet.now ? Math.min(soonest, time) : soonest),
     fleet.now + fleet.staleAfter,
   );
+}
+
+/** The clusters in which a failure was first seen in this evaluation. Reading them again confirms or clears it. */
+export function clustersToRecheck(components: readonly EvaluatedComponent[]): string[] {
+  const newlyFailing = components.filter(
+    ({ state: { failure, at } }) => failure?.since === at && failure.awaitingAfter,
+  );
+  const failing = newlyFailing
+    .flatMap(({ findings }) => findings)
+    .filter(({ state }) => state === "down" || state === "degraded");
+  return unique(failing.flatMap(({ cluster }) => cluster ?? []));
 }
 
 function dampingEnds({ failure, observed, at }: DampingState, { fail, recover }: Damping): number {
@@ -107,7 +121,7 @@ function dampingEnds({ failure, observed, at }: DampingState, { fail, recover }:
 
 export function componentReport(component: EvaluatedComponent): ComponentReport {
   const { id, name, group, description, status, asReported, capacity, origin, observed, reason, override } = component;
-  const targets = component.findings.map(({ asOf, ...target }) => target);
+  const targets = component.findings.map(({ asOf, failedAt, unconfirmed, ...target }) => target);
   return {
     id,
     name,

@@ -6,6 +6,7 @@ import type { Occurrence } from "../incidents/occurrences.ts";
 import { type Status, worse } from "../lib/status.ts";
 import { holdsUntil } from "../status/component-state.ts";
 import type { PublicComponent } from "../status/model.ts";
+import type { PublicLatency } from "../status/response-times.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "./budget.ts";
 import { disclose } from "./disclosure.ts";
@@ -31,6 +32,8 @@ export interface PublicModel {
     whenStale: Status;
     /** Flat, and up to `publishedAt`. */
     history: StatusSpan[];
+    /** Kept apart from `component`, because a change in it is no reason to publish at once. */
+    latency?: PublicLatency;
   }[];
   incidents: Incident[];
   maintenance: Occurrence[];
@@ -40,6 +43,8 @@ export interface PublicSource extends Omit<PublicModel, "components" | "incident
   components: readonly EvaluatedComponent[];
   incidents: readonly StoredIncident[];
   maintenance: readonly Occurrence[];
+  /** By component id, for those with `showLatency`. */
+  latencies?: ReadonlyMap<string, PublicLatency | undefined>;
   historyOf(component: string): StatusSpan[];
 }
 
@@ -67,6 +72,7 @@ export function publicModel(source: PublicSource): PublicModel {
         freshUntil: holdsUntil(state),
         whenStale: worse("unknown", imposed ?? "unknown"),
         history: histories[index] ?? [],
+        latency: source.latencies?.get(id),
       }),
     ),
     incidents: incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? [])),

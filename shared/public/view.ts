@@ -40,8 +40,8 @@ export function viewAt(model: PublicModel, config: Config, now: number): PublicV
   };
 }
 
-function componentAt({ component, freshUntil, whenStale }: Entry, now: number): PublicComponent {
-  if (now <= freshUntil) return component;
+function componentAt({ component, latency, freshUntil, whenStale }: Entry, now: number): PublicComponent {
+  if (now <= freshUntil) return { ...component, latency };
   const regions = component.regions?.map(({ name }) => ({ name, status: whenStale }));
   return { ...component, status: whenStale, regions, capacity: undefined, asReported: undefined };
 }

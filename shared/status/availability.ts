@@ -1,9 +1,10 @@
 import { type Clock, isStale } from "../lib/time.ts";
 import type { Health } from "../resources/health.ts";
 import type { Replicas } from "../resources/kind.ts";
+import { type CheckResult, stateOfCheck } from "./checks.ts";
 import { SCALE_UP_GRACE } from "./last-seen.ts";
 import type { TargetState } from "./model.ts";
-import type { CheckResult, ClusterReport, LastSeenTarget } from "./observations.ts";
+import type { ClusterReport, LastSeenTarget } from "./observations.ts";
 
 export interface Thresholds {
   degradedBelow: number;
@@ -15,8 +16,12 @@ export const DEFAULT_THRESHOLDS: Thresholds = { degradedBelow: 0.75, downBelow: 
 export interface TargetVerdict {
   state: TargetState;
   reason: string;
-  /** When what it rests on was observed. Absent if it rests on nothing, and so cannot go stale. */
+  /** The time of the oldest observation behind it. A verdict without one cannot go stale. */
   asOf?: number;
+  /** For a verdict on several objects: the time of the newest observation of one that fails. */
+  failedAt?: number;
+  /** It comes from a check that has failed only once so far. */
+  unconfirmed?: boolean;
   idle?: boolean;
 }
 
@@ -31,7 +36,8 @@ const STATE_BY_HEALTH: Partial<Record<Health, TargetState>> = {
 export function judgeCheck(result: CheckResult | undefined, clock: Clock): TargetVerdict {
   if (!result) return unknownBecause("Not checked yet");
   if (isStale(result.at, clock)) return unknownBecause("The last check is stale");
-  return { state: result.up ? "up" : "down", reason: result.reason, asOf: result.at };
+  const { reason, at, unconfirmed } = result;
+  return { state: stateOfCheck(result), reason, asOf: at, unconfirmed };
 }
 
 /** One object in one cluster. The first rule that matches decides. */
@@ -42,7 +48,7 @@ export function judgeObject(
   clock: Clock,
 ): TargetVerdict {
   if (!report) return unknownBecause("The cluster has not been read");
-  const verdict = seen && asSeen(seen, thresholds, clock.now);
+  const verdict = seen && judgeLastSeen(seen, thresholds, clock.now);
 
   if (report.error !== undefined && !isStale(report.at, clock)) {
     const down = (reason: string): TargetVerdict => ({ state: "down", reason, asOf: report.at });
@@ -56,7 +62,7 @@ export function judgeObject(
   return { ...verdict, asOf: seen.asOf };
 }
 
-function asSeen(seen: LastSeenTarget, thresholds: Thresholds, now: number): TargetVerdict {
+function judgeLastSeen(seen: LastSeenTarget, thresholds: Thresholds, now: number): TargetVerdict {
   const { presence, replicas, scaleUp, verdict } = seen;
   if (presence === "unseen") return unknownBecause("It has never been seen");
   if (presence === "deleted") return { state: "down", reason: "It was deleted" };

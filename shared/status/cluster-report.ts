@@ -6,10 +6,11 @@ import type { Kind, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
 import { isCapacity, isReady, type Node, node } from "../resources/node.ts";
 import { isPending, isScheduled, pod } from "../resources/pod.ts";
+import type { CheckResult } from "./checks.ts";
 import { observeTargets, type TargetLookup } from "./last-seen.ts";
 import type { ClusterFigures } from "./model.ts";
 import { CLOCK_SKEW, isInTransition, nodeShare, stoppedNodes } from "./nodes.ts";
-import type { CheckResult, ClusterReport } from "./observations.ts";
+import type { ClusterReport } from "./observations.ts";
 
 export function reportOf(lookup: TargetLookup & Pick<ClusterReport, "version" | "probe">, now: number): ClusterReport {
   const { inventory, version, probe, previous } = lookup;

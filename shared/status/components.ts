@@ -4,6 +4,7 @@ import { groupBy, sortBy } from "../lib/collections.ts";
 import { type Status, worse } from "../lib/status.ts";
 import { alertFinder } from "./alerts.ts";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "./availability.ts";
+import { evidenceOf, type FailureEvidence } from "./damping.ts";
 import { mayJoin } from "./last-seen.ts";
 import type { ComponentReport, PublicComponent } from "./model.ts";
 import { publishedClusters } from "./published-clusters.ts";
@@ -14,7 +15,7 @@ import { type FleetSnapshot, oldest, type TargetResult, targetResults } from "./
 const MOST_DISCOVERED_COMPONENTS = 200;
 
 /** A component, wherever it was defined, with the state of each of its targets. */
-export interface ComponentTargets extends Omit<PublicComponent, "status" | "regions"> {
+export interface ComponentTargets extends Omit<PublicComponent, "status" | "regions" | "latency"> {
   public: boolean;
   incidents: ComponentConfig["incidents"];
   origin: ComponentReport["origin"];
@@ -28,6 +29,7 @@ export interface Assessment extends Omit<ComponentTargets, "configured"> {
   reason: string;
   /** When the oldest observation behind it goes stale. */
   freshUntil: number;
+  evidence: FailureEvidence;
   /** Set with `byRegion`. */
   regionSamples?: RegionSample[];
 }
@@ -41,7 +43,9 @@ export function assessComponents(fleet: FleetSnapshot): Assessment[] {
     const { status, reason } = configured?.settings.manual ? MANUAL : rollUp(subject.findings);
     const freshUntil = (oldest(subject.findings) ?? fleet.now) + fleet.staleAfter;
     const alerts = alertsOn(subject);
-    const assessment: Assessment = { ...subject, observed: status, reason, freshUntil };
+    // An alert needs no second observation, because its rule in Prometheus has already made several.
+    const evidence = alerts.length > 0 ? {} : evidenceOf(subject.findings);
+    const assessment: Assessment = { ...subject, observed: status, reason, freshUntil, evidence };
     if (configured?.settings.byRegion)
       assessment.regionSamples = assessRegions(configured.settings, configured.joined, alerts, fleet);
     for (const alert of alerts) {

@@ -1,4 +1,5 @@
-import { isFailing, type Status } from "../lib/status.ts";
+import { isFailing, type Status, worse } from "../lib/status.ts";
+import type { TargetVerdict } from "./availability.ts";
 
 export interface Damping {
   fail: number;
@@ -8,6 +9,25 @@ export interface Damping {
 export interface StatusSample {
   observed: Status;
   freshUntil: number;
+  evidence?: FailureEvidence;
+}
+
+/** The observations behind the failing targets of a sample. */
+export interface FailureEvidence {
+  /** When the newest bad observation was made. Absent for an alert or a late heartbeat, which only time confirms. */
+  failedAt?: number;
+  /** One of them is a check that has failed only once. */
+  unconfirmed?: boolean;
+}
+
+export function evidenceOf(targets: readonly TargetVerdict[]): FailureEvidence {
+  const failing = targets.filter(({ state }) => state === "down" || state === "degraded");
+  const times = failing.flatMap(({ failedAt, asOf }) => failedAt ?? asOf ?? []);
+  const allHaveTimes = times.length > 0 && times.length === failing.length;
+  return {
+    failedAt: allHaveTimes ? times.reduce((a, b) => Math.max(a, b)) : undefined,
+    unconfirmed: failing.some(({ unconfirmed }) => unconfirmed) || undefined,
+  };
 }
 
 export interface Failure {
@@ -16,12 +36,14 @@ export interface Failure {
   /** The latest bad status. */
   status: Status;
   badMs: number;
+  /** The `failedAt` of its first sample, until a later bad observation has confirmed the failure. */
+  awaitingAfter?: number;
   published: boolean;
   /** The unbroken good time since the last bad observation. */
   recovery?: { since: number; goodMs: number };
 }
 
-export interface DampingState extends StatusSample {
+export interface DampingState extends Omit<StatusSample, "evidence"> {
   at: number;
   shown: Status;
   failure?: Failure;
@@ -29,10 +51,13 @@ export interface DampingState extends StatusSample {
   recoveredAt?: number;
 }
 
-/** A failure is published once bad time adds up to `fail` without an unbroken `recover` of good. */
+/**
+ * A failure is published once it has been observed twice, and its bad time adds up to `fail` without an unbroken
+ * `recover` of good. Time alone is not enough, because it also passes while Fleetlamp is too busy to look again.
+ */
 export function damp(
   previous: DampingState | undefined,
-  { observed, freshUntil }: StatusSample,
+  { observed, freshUntil, evidence: { failedAt, unconfirmed } = {} }: StatusSample,
   now: number,
   damping: Damping,
 ): DampingState {
@@ -42,11 +67,20 @@ export function damp(
 
   if (isFailing(observed)) {
     const { since = now, badMs = 0 } = before ?? {};
-    const published = before?.published || badMs >= damping.fail;
+    const isDamped = damping.fail > 0;
+    // One failed check does not make a published failure worse either.
+    if (isDamped && unconfirmed && before?.published && worse(before.status, observed) !== before.status) {
+      const { status } = before;
+      return { ...base, observed: status, shown: status, failure: { ...before, recovery: undefined } };
+    }
+    const first = before ? before.awaitingAfter : failedAt;
+    const isSameObservation = first !== undefined && failedAt !== undefined && failedAt <= first;
+    const awaitingAfter = isDamped && isSameObservation ? first : undefined;
+    const published = before?.published || (badMs >= damping.fail && awaitingAfter === undefined);
     // While a failure is held back, the component is shown as up only if it was known to be up just before.
     const wasUp = previous?.shown === "operational" && now <= previous.freshUntil;
     const shown = published ? observed : wasUp ? "operational" : "unknown";
-    return { ...base, shown, failure: { since, status: observed, badMs, published } };
+    return { ...base, shown, failure: { since, status: observed, badMs, awaitingAfter, published } };
   }
 
   if (!before) return { ...base, shown: observed };

@@ -2,46 +2,47 @@ import { hasDirectAccess } from "../config/config.ts";
 import { isDefined } from "../lib/collections.ts";
 import type { Connection } from "../lib/status.ts";
 import { iso, isStale } from "../lib/time.ts";
+import { checkKey } from "./checks.ts";
 import type { ClusterSummary } from "./model.ts";
-import { type ClusterReport, checkKey } from "./observations.ts";
+import type { ClusterReport } from "./observations.ts";
 import type { FleetSnapshot } from "./targets.ts";
 
 const NEARLY_FULL_PERCENT = 90;
 
 /** Configured clusters joined with Paralus's by name. Direct observation overrules Paralus. */
-export function summariseFleet(scene: FleetSnapshot): ClusterSummary[] {
-  const names = [...scene.config.clusters, ...scene.paralus.clusters].map(({ name }) => name);
-  return [...new Set(names)].map((name) => summariseCluster(name, scene));
+export function summariseFleet(fleet: FleetSnapshot): ClusterSummary[] {
+  const names = [...fleet.config.clusters, ...fleet.paralus.clusters].map(({ name }) => name);
+  return [...new Set(names)].map((name) => summariseCluster(name, fleet));
 }
 
-function summariseCluster(name: string, scene: FleetSnapshot): ClusterSummary {
-  const cluster = scene.config.clusters.find((each) => each.name === name);
-  const listed = scene.paralus.clusters.find((each) => each.name === name);
-  const report = scene.reports.get(name);
-  const probe = report?.probe ?? (cluster?.probe && scene.checks[checkKey(cluster.probe)]);
+function summariseCluster(name: string, fleet: FleetSnapshot): ClusterSummary {
+  const cluster = fleet.config.clusters.find((each) => each.name === name);
+  const listed = fleet.paralus.clusters.find((each) => each.name === name);
+  const report = fleet.reports.get(name);
+  const probe = report?.probe ?? (cluster?.probe && fleet.checks[checkKey(cluster.probe)]);
   const summary = {
     name,
     publicName: cluster?.publicName,
     labels: { ...listed?.labels, ...cluster?.labels },
     project: listed?.project,
     location: listed?.location ?? cluster?.labels.region,
-    probe: probe && !isStale(probe.at, scene) ? { up: probe.up, reason: probe.reason } : undefined,
-    ...(cluster && hasDirectAccess(cluster) ? asObserved(report, scene) : asListed(listed?.connection, scene)),
+    probe: probe?.up !== undefined && !isStale(probe.at, fleet) ? { up: probe.up, reason: probe.reason } : undefined,
+    ...(cluster && hasDirectAccess(cluster) ? asObserved(report, fleet) : asListed(listed?.connection, fleet)),
   };
   return { ...summary, attention: attentionFor(summary, report) };
 }
 
 type Connected = Omit<ClusterSummary, "name" | "labels" | "attention">;
 
-function asObserved(report: ClusterReport | undefined, scene: FleetSnapshot): Connected {
+function asObserved(report: ClusterReport | undefined, fleet: FleetSnapshot): Connected {
   if (!report) return { source: "direct", connection: "syncing", stale: false, coverage: [] };
   const { at, asOf, error, version, figures, coverage } = report;
-  const connection = isStale(at, scene) ? "unknown" : error === undefined ? "connected" : "unreachable";
+  const connection = isStale(at, fleet) ? "unknown" : error === undefined ? "connected" : "unreachable";
   return {
     source: "direct",
     connection,
     asOf: iso(asOf),
-    stale: isStale(asOf, scene),
+    stale: isStale(asOf, fleet),
     error,
     version,
     coverage,
@@ -49,13 +50,13 @@ function asObserved(report: ClusterReport | undefined, scene: FleetSnapshot): Co
   };
 }
 
-function asListed(connection: Connection | undefined, scene: FleetSnapshot): Connected {
-  const { asOf, error } = scene.paralus;
+function asListed(connection: Connection | undefined, fleet: FleetSnapshot): Connected {
+  const { asOf, error } = fleet.paralus;
   if (!connection) {
     const advice = "It has no url or context, and Paralus does not list it.";
     return { source: "none", connection: "unknown", stale: false, error: error ?? advice, coverage: [] };
   }
-  const stale = isStale(asOf, scene);
+  const stale = isStale(asOf, fleet);
   return { source: "paralus", connection: stale ? "unknown" : connection, asOf: iso(asOf), stale, error, coverage: [] };
 }
 

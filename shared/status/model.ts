@@ -4,6 +4,7 @@ import { Labels } from "../kubernetes/selectors.ts";
 import { Connection, Status } from "../lib/status.ts";
 import { Time } from "../lib/time.ts";
 import { KindCoverage } from "../resources/inventory.ts";
+import { PublicLatency } from "./response-times.ts";
 
 export const PublicComponent = z
   .object({
@@ -21,6 +22,7 @@ export const PublicComponent = z
       .object({ cpu: z.number(), memory: z.number() })
       .optional()
       .describe("Requests as a rounded percentage of allocatable."),
+    latency: PublicLatency.optional(),
   })
   .meta({ id: "Component" });
 export type PublicComponent = z.infer<typeof PublicComponent>;
@@ -80,6 +82,7 @@ export const TargetReport = z.object({
   name: z.string(),
   cluster: z.string().optional(),
   ref: ResourceRef.optional(),
+  check: z.enum(["http", "tcp", "heartbeat"]).optional().describe("Absent for a Kubernetes object or a cluster."),
   state: TargetState,
   reason: z.string(),
   decisive: z.boolean().optional(),
@@ -89,14 +92,16 @@ export type TargetReport = z.infer<typeof TargetReport>;
 export const OverrideInput = z.strictObject({ status: Status, until: Time, reason: z.string().trim().min(1).max(500) });
 export const Override = z.object({ ...OverrideInput.shape, by: z.string() });
 export type Override = z.infer<typeof Override>;
-export const ComponentReport = PublicComponent.extend({
-  public: z.boolean(),
-  origin: z.enum(["config", "discovery", "cluster"]),
-  observed: Status.describe("Before damping, maintenance, incidents and an override."),
-  reason: z.string(),
-  targets: z.array(TargetReport),
-  override: Override.optional(),
-}).meta({ id: "ComponentReport" });
+export const ComponentReport = PublicComponent.omit({ latency: true })
+  .extend({
+    public: z.boolean(),
+    origin: z.enum(["config", "discovery", "cluster"]),
+    observed: Status.describe("Before damping, maintenance, incidents and an override."),
+    reason: z.string(),
+    targets: z.array(TargetReport),
+    override: Override.optional(),
+  })
+  .meta({ id: "ComponentReport" });
 export type ComponentReport = z.infer<typeof ComponentReport>;
 
 export const AlertReport = z

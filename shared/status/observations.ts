@@ -1,19 +1,12 @@
-import type { HttpCheck } from "../config/schema.ts";
 import type { ResourceRef } from "../kubernetes/object.ts";
 import type { Labels } from "../kubernetes/selectors.ts";
-import { digest } from "../lib/hash.ts";
 import type { Status } from "../lib/status.ts";
+import type { Interval } from "../lib/time.ts";
 import type { ParalusCluster } from "../paralus/cluster.ts";
 import type { Verdict } from "../resources/health.ts";
 import type { Managed, Replicas, ResourceRecord } from "../resources/kind.ts";
+import type { CheckResult } from "./checks.ts";
 import type { ClusterFigures, ClusterSummary } from "./model.ts";
-
-export interface CheckResult {
-  up: boolean;
-  reason: string;
-  timedOut?: boolean;
-  at: number;
-}
 
 /** A target as a Collector last saw it. Keeping it lets the Collector tell "deleted" from "never seen". */
 export interface LastSeenTarget {
@@ -73,20 +66,22 @@ export interface Alert {
   expiresAt: number;
 }
 
-/** All that status is decided from. */
+/** What is known of the calls to one heartbeat webhook. */
+export interface Heartbeat {
+  /** When the webhook first appeared in the config. */
+  watchedSince: number;
+  lastAt?: number;
+  /** The last time since `lastAt` for which Fleetlamp was not running, and so could receive no heartbeat. */
+  downtime?: Interval;
+}
+
+/** Everything that status is decided from. */
 export interface Observations {
   reports: ReadonlyMap<string, ClusterReport>;
   /** By `checkKey`. */
   checks: Readonly<Record<string, CheckResult>>;
+  /** By the name of the webhook. */
+  heartbeats: ReadonlyMap<string, Heartbeat>;
   paralus: ParalusInventory;
   alerts: readonly Alert[];
-}
-
-const keys = new WeakMap<HttpCheck, string>();
-
-/** A hash, because a check's URL and headers may hold secrets. */
-export function checkKey(check: HttpCheck): string {
-  const key = keys.get(check) ?? digest([check.http, check.expect, check.headers, check.timeout]);
-  keys.set(check, key);
-  return key;
 }

@@ -2,21 +2,22 @@ import { type ClusterConfig, hasDirectAccess } from "../config/config.ts";
 import { slug } from "../config/values.ts";
 import { isStale } from "../lib/time.ts";
 import { DEFAULT_THRESHOLDS, judgeCheck, stateOfShare, type TargetVerdict, unknownBecause } from "./availability.ts";
+import { checkKey } from "./checks.ts";
 import type { ComponentTargets } from "./components.ts";
-import { type ClusterReport, checkKey } from "./observations.ts";
+import type { ClusterReport } from "./observations.ts";
 import type { FleetSnapshot } from "./targets.ts";
 
 /** The clusters that are components themselves. */
-export function publishedClusters(scene: FleetSnapshot): ComponentTargets[] {
-  const { config, paralus } = scene;
+export function publishedClusters(fleet: FleetSnapshot): ComponentTargets[] {
+  const { config, paralus } = fleet;
   const names = [
     ...config.clusters.flatMap(({ name, publicName }) => (publicName === undefined ? [] : [name])),
     ...(config.paralus?.publish ? paralus.clusters.map(({ name }) => name).sort() : []),
   ];
   return [...new Set(names)].map((name) => {
     const cluster = config.clusters.find((each) => each.name === name);
-    const report = scene.reports.get(name);
-    const { asReported, ...judgement } = judgeCluster(name, cluster, scene);
+    const report = fleet.reports.get(name);
+    const { asReported, ...verdict } = judgeCluster(name, cluster, fleet);
     return {
       id: cluster?.id ?? slug(name),
       name: cluster?.publicName ?? name,
@@ -26,10 +27,10 @@ export function publishedClusters(scene: FleetSnapshot): ComponentTargets[] {
       origin: "cluster",
       asReported,
       capacity:
-        cluster?.publishCapacity && report && !report.error && !isStale(report.asOf, scene)
+        cluster?.publishCapacity && report && !report.error && !isStale(report.asOf, fleet)
           ? capacityOf(report)
           : undefined,
-      findings: [{ name: "Cluster", cluster: name, ...judgement }],
+      findings: [{ name: "Cluster", cluster: name, ...verdict }],
     };
   });
 }
@@ -40,25 +41,25 @@ const capacityOf = ({ figures: { cpu, memory } }: ClusterReport) =>
 function judgeCluster(
   name: string,
   cluster: ClusterConfig | undefined,
-  scene: FleetSnapshot,
+  fleet: FleetSnapshot,
 ): TargetVerdict & { asReported?: true } {
-  if (cluster && hasDirectAccess(cluster)) return judgeDirectly(scene.reports.get(name), scene);
-  if (cluster?.probe) return judgeCheck(scene.checks[checkKey(cluster.probe)], scene);
+  if (cluster && hasDirectAccess(cluster)) return judgeDirectly(fleet.reports.get(name), fleet);
+  if (cluster?.probe) return judgeCheck(fleet.checks[checkKey(cluster.probe)], fleet);
 
-  const { asOf, clusters } = scene.paralus;
+  const { asOf, clusters } = fleet.paralus;
   const connection = clusters.find((each) => each.name === name)?.connection;
   if (!connection) return unknownBecause("It has no connection, and Paralus does not list it");
-  if (isStale(asOf, scene)) return unknownBecause("Paralus's inventory is stale");
+  if (isStale(asOf, fleet)) return unknownBecause("Paralus's inventory is stale");
   const state = connection === "connected" ? "up" : connection === "unreachable" ? "down" : "unknown";
   return { state, reason: `Paralus reports it as ${connection}`, asOf, asReported: true };
 }
 
-function judgeDirectly(report: ClusterReport | undefined, scene: FleetSnapshot): TargetVerdict {
+function judgeDirectly(report: ClusterReport | undefined, fleet: FleetSnapshot): TargetVerdict {
   if (!report) return unknownBecause("It has not been read yet");
-  if (isStale(report.at, scene)) return unknownBecause("The data is stale");
+  if (isStale(report.at, fleet)) return unknownBecause("The data is stale");
   if (report.error !== undefined) {
     if (!report.probe) return unknownBecause(`It is unreachable, and has no probe. ${report.error}`);
-    const probe = judgeCheck(report.probe, scene);
+    const probe = judgeCheck(report.probe, fleet);
     return { ...probe, reason: `Its API is unreachable. Its probe: ${probe.reason}` };
   }
   const share = report.nodeShare;

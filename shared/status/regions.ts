@@ -1,7 +1,7 @@
 import type { ComponentConfig, Target } from "../config/config.ts";
 import { groupBy } from "../lib/collections.ts";
 import { isFailing, type Status, worse } from "../lib/status.ts";
-import { type Damping, type DampingState, damp, type StatusSample } from "./damping.ts";
+import { type Damping, type DampingState, damp, evidenceOf, type StatusSample } from "./damping.ts";
 import type { Alert } from "./observations.ts";
 import { rollUp } from "./rollup.ts";
 import { type FleetSnapshot, oldest, resultsByCluster, type TargetResult, targetResults } from "./targets.ts";
@@ -47,7 +47,8 @@ export function assessRegions(
     const alerted = alerts.filter(({ cluster = "" }) => clusters.includes(cluster) || !knownClusters.has(cluster));
     // Rolled up alone as well, so that a URL which answers does not make a region's whole outage a partial one.
     const observed = [rollUp(own), rollUp(all), ...alerted].map(({ status }) => status).reduce(worse);
-    return [{ name, clusters, observed, freshUntil: (oldest(all) ?? fleet.now) + fleet.staleAfter }];
+    const freshUntil = (oldest(all) ?? fleet.now) + fleet.staleAfter;
+    return [{ name, clusters, observed, freshUntil, evidence: alerted.length > 0 ? {} : evidenceOf(all) }];
   });
 }
 

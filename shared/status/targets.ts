@@ -5,8 +5,11 @@ import { groupBy } from "../lib/collections.ts";
 import { type Clock, isStale } from "../lib/time.ts";
 import type { Managed } from "../resources/kind.ts";
 import { judgeCheck, judgeObject, type TargetVerdict, type Thresholds, unknownBecause } from "./availability.ts";
+import { checkKey, checkName, isCheck } from "./checks.ts";
+import { evidenceOf } from "./damping.ts";
+import { judgeHeartbeat } from "./heartbeats.ts";
 import type { TargetReport, TargetState } from "./model.ts";
-import { checkKey, type Observations } from "./observations.ts";
+import type { Observations } from "./observations.ts";
 
 /** The fleet at one moment. */
 export interface FleetSnapshot extends Observations, Clock {
@@ -15,12 +18,16 @@ export interface FleetSnapshot extends Observations, Clock {
 
 export type TargetResult = TargetReport & TargetVerdict;
 
-/** A configured target, as the targets that it counts for. */
+/** Judges a configured target. One that selects several clusters or workloads may give a result for each. */
 export function targetResults(target: Target, thresholds: Thresholds, fleet: FleetSnapshot): TargetResult[] {
   const { decisive } = target;
-  if ("http" in target) {
-    // The path and query may hold a secret.
-    return [{ name: new URL(target.http).origin, decisive, ...judgeCheck(fleet.checks[checkKey(target)], fleet) }];
+  if (isCheck(target)) {
+    const verdict = judgeCheck(fleet.checks[checkKey(target)], fleet);
+    return [{ name: checkName(target), check: "http" in target ? "http" : "tcp", decisive, ...verdict }];
+  }
+  if ("heartbeat" in target) {
+    const verdict = judgeHeartbeat(fleet.heartbeats.get(target.heartbeat), target, fleet.now);
+    return [{ name: `Heartbeat ${target.heartbeat}`, check: "heartbeat", decisive, ...verdict }];
   }
 
   const { ref, minUp } = target;
@@ -32,7 +39,7 @@ export function targetResults(target: Target, thresholds: Thresholds, fleet: Fle
     return [{ ...named(ref), decisive, ...unknownBecause("It has not been seen in any cluster") }];
   if (minUp === undefined && !decisive) return members.flatMap(({ parts }) => parts);
 
-  const wholes = members.map(({ cluster, parts }) => ({ ...named(ref), cluster, decisive, ...together(parts) }));
+  const wholes = members.map(({ cluster, parts }) => ({ ...named(ref), cluster, decisive, ...combined(parts) }));
   return minUp === undefined ? wholes : [{ ...named(ref), decisive, ...quorum(wholes, minUp) }];
 }
 
@@ -46,7 +53,7 @@ export function resultsByCluster(target: ObjectTarget, thresholds: Thresholds, f
   });
   if (!decisive) return parts;
   const byCluster = groupBy(parts, ({ cluster }) => cluster);
-  return [...byCluster].map(([cluster, members]) => ({ ...named(ref), cluster, decisive, ...together(members) }));
+  return [...byCluster].map(([cluster, members]) => ({ ...named(ref), cluster, decisive, ...combined(members) }));
 }
 
 const named = (ref: ResourceRef) => ({
@@ -64,7 +71,7 @@ function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: F
   });
 }
 
-/** The object itself, or the workloads that stand for it. */
+/** The result for the object itself or, for a GitOps object, one for each workload that it manages. */
 function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, fleet: FleetSnapshot): TargetResult[] {
   const judge = (each: ResourceRef, where: string): TargetResult => {
     const report = fleet.reports.get(where);
@@ -79,11 +86,11 @@ function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, flee
   if (!manages || destination === undefined) return [judge(ref, cluster)];
 
   const workloads = seenWorkloads(manages, destination, fleet).map((workload) => judge(workload, destination));
-  if (destination === cluster || !isCutOff(destination, fleet))
+  if (destination === cluster || !isUnreachable(destination, fleet))
     return workloads.length > 0 ? workloads : [judge(ref, cluster)];
 
-  // The hub goes on reporting what it last saw there.
-  const { state, ...rest } = workloads.length > 0 ? together(workloads) : judge(ref, destination);
+  // The hub keeps reporting the last state that it saw in an unreachable cluster, so only "down" is believed.
+  const { state, ...rest } = workloads.length > 0 ? combined(workloads) : judge(ref, destination);
   const verdict =
     state === "down" ? { ...rest, state } : unknownBecause(`Its destination ${destination} is unreachable`);
   return [{ ...verdict, ...named(ref), cluster }];
@@ -92,7 +99,7 @@ function partsOf(ref: ResourceRef, cluster: string, thresholds: Thresholds, flee
 const seenWorkloads = ({ workloads }: Managed, cluster: string, { reports }: FleetSnapshot) =>
   workloads.filter((ref) => (reports.get(cluster)?.sightings[refKey(ref)]?.presence ?? "unseen") !== "unseen");
 
-function isCutOff(cluster: string, fleet: FleetSnapshot): boolean {
+function isUnreachable(cluster: string, fleet: FleetSnapshot): boolean {
   const report = fleet.reports.get(cluster);
   if (report) return report.error !== undefined || isStale(report.at, fleet);
   const isDirect = fleet.config.clusters.some((each) => each.name === cluster && hasDirectAccess(each));
@@ -111,7 +118,7 @@ export function oldest(all: readonly TargetVerdict[]): number | undefined {
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
-function together(all: readonly TargetResult[]): TargetVerdict {
+function combined(all: readonly TargetResult[]): TargetVerdict {
   const parts = active(all);
   const some = (wanted: TargetState) => parts.some(({ state }) => state === wanted);
   const allDown = parts.every(({ state }) => state === "down");
@@ -119,6 +126,7 @@ function together(all: readonly TargetResult[]): TargetVerdict {
     state: allDown ? "down" : some("down") || some("degraded") ? "degraded" : some("unknown") ? "unknown" : "up",
     reason: parts.map(({ name, reason }) => (all.length > 1 ? `${name}: ${reason}` : reason)).join("; "),
     asOf: oldest(parts),
+    failedAt: evidenceOf(parts).failedAt,
     idle: parts.every(({ idle }) => idle) || undefined,
   };
 }
@@ -139,5 +147,6 @@ function quorum(all: readonly TargetResult[], minUp: number): TargetVerdict {
           : "down",
     reason: [`Up in ${count("up")} of ${members.length} clusters, and ${minUp} needed`, ...others].join("; "),
     asOf: oldest(members),
+    failedAt: evidenceOf(members).failedAt,
   };
 }

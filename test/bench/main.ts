@@ -1,4 +1,5 @@
 import { cpus, loadavg } from "node:os";
+import { checks } from "./checks.ts";
 import { cost } from "./cost.ts";
 import { fleet } from "./fleet.ts";
 import { heap, scale } from "./scale.ts";
@@ -6,7 +7,7 @@ import { serving } from "./serving.ts";
 import { sync } from "./sync.ts";
 import { webhooks } from "./webhooks.ts";
 
-const BENCHMARKS = { sync, scale, heap, serving, webhooks, fleet, cost };
+const BENCHMARKS = { sync, scale, heap, serving, webhooks, fleet, checks, cost };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));

@@ -24,6 +24,7 @@ function expectWithinLimits({ kv, subrequests, objects }) {
     }
   }
   expect(kv.mostInOneInvocation).toBeLessThanOrEqual(1000);
+  expect(subrequests.queued, "requests beyond six connections").toBe(0);
   expect(subrequests.mostInOneInvocation).toBeLessThanOrEqual(10_000);
   for (const [name, { largestRow, mostParameters }] of Object.entries(objects)) {
     expect(largestRow, `the largest row of ${name}`).toBeLessThanOrEqual(2_000_000);

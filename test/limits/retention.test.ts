@@ -8,7 +8,7 @@ import { ADMIN_TOKEN, eventually } from "../support/fleetlamp.ts";
 import { startRigged } from "../support/rig.ts";
 
 /** These hold one row for good. Every other table must lose what this test puts in it. */
-const SINGLE_ROW = ["activity_epoch", "destinations"];
+const SINGLE_ROW = ["heartbeats", "activity_epoch", "destinations"];
 /** What is still in use keeps its row. */
 const SPENT = { chunks: "kind = 'apps/Deployment'", webhooks: "name = 'former'" };
 
@@ -43,6 +43,7 @@ async function useEveryTable(now) {
   await lamp.sql("journal", "INSERT INTO staged VALUES (?, '')", now);
   await lamp.sql("journal", "INSERT INTO deployment_homes VALUES ('uid', 'prod', ?)", now);
   await lamp.sql("journal", "INSERT INTO webhooks (name) VALUES ('former')");
+  await lamp.sql("journal", "INSERT INTO response_times VALUES ('former', ?, 'https://former.test', 1, 1, 1)", now);
   await lamp.sql("journal", "INSERT INTO deployment_backlog VALUES ('interrupted', '')");
   await lamp.sql("prod", "INSERT INTO activity_epoch VALUES ('epoch', ?)", now);
   await lamp.sql("prod", "INSERT INTO activity VALUES (1, 'key', ?, '{}')", now);
@@ -58,6 +59,7 @@ beforeAll(async () => {
       clusters: [direct("prod", cluster)],
       components: [componentFor("prod"), { name: "Other", incidents: "off" }],
       webhooks: [
+        { name: "job", type: "heartbeat", secret: "secret" },
         { name: "ci", type: "generic", secret: "secret" },
         { name: "alerts", type: "alertmanager", secret: "secret" },
       ],

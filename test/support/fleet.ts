@@ -17,6 +17,7 @@ export const target = (name, settings) => ({ kind: "Deployment", namespace: "def
 export class Fleet {
   reports = new Map();
   checks = {};
+  heartbeats = new Map();
   paralus = { clusters: [] };
   alerts = [];
   memory = {};
@@ -76,8 +77,8 @@ export class Fleet {
   }
 
   get observations() {
-    const { reports, checks, paralus, alerts } = this;
-    return { reports, checks, paralus, alerts };
+    const { reports, checks, heartbeats, paralus, alerts } = this;
+    return { reports, checks, heartbeats, paralus, alerts };
   }
 
   get snapshot() {

@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 
 const blank = () => ({
   requests: 0,
-  subrequests: { total: 0, byHost: {}, mostInOneInvocation: 0 },
+  subrequests: { total: 0, byHost: {}, mostInOneInvocation: 0, queued: 0 },
   kv: { reads: 0, deletes: 0, writes: [], mostInOneInvocation: 0 },
   objects: {},
 });
@@ -24,7 +24,26 @@ let counts = blank();
 let kvFails = false;
 const invocation = new AsyncLocalStorage();
 
-const invoke = (run) => invocation.run({ subrequests: 0, kv: 0 }, run);
+/** As on Cloudflare, six requests may wait for their headers. Others queue unsent, while their time limit runs. */
+function sixConnections() {
+  let free = 6;
+  const queue = [];
+  return async (send) => {
+    if (free > 0) free--;
+    else {
+      counts.subrequests.queued++;
+      await new Promise((resolve) => queue.push(resolve));
+    }
+    try {
+      return await send();
+    } finally {
+      if (queue.length > 0) queue.shift()();
+      else free++;
+    }
+  };
+}
+
+const invoke = (run, connections = sixConnections()) => invocation.run({ subrequests: 0, kv: 0, connections }, run);
 const bytesOf = (value) => value?.byteLength ?? new TextEncoder().encode(String(value)).length;
 const asJson = (value) => JSON.stringify(value, (_, part) => (part instanceof Map ? [...part] : part));
 
@@ -46,7 +65,8 @@ function countSubrequest(host) {
 
 const meteredFetch = (send) => (input, init) => {
   countSubrequest(new URL(input.url ?? input).host);
-  return send(input, init);
+  const connections = invocation.getStore()?.connections;
+  return connections ? connections(() => send(input, init)) : send(input, init);
 };
 
 function meteredKv(kv) {
@@ -85,6 +105,7 @@ const meteredEnv = (env) => ({
   CACHE: meteredKv(env.CACHE),
   JOURNAL: meteredNamespace(env.JOURNAL, ""),
   COLLECTOR: meteredNamespace(env.COLLECTOR, "collector/"),
+  PROBER: meteredNamespace(env.PROBER, "prober/"),
   KUBE_BRIDGE: env.KUBE_BRIDGE && { fetch: meteredFetch((...args) => env.KUBE_BRIDGE.fetch(...args)) },
 });
 
@@ -136,6 +157,8 @@ function activityOf(name) {
 
 function meteredObject(Base, prefix, entries) {
   const activity = new WeakMap();
+  // All of an object's invocations share its connections.
+  const connections = new WeakMap();
   // An object that its alarm wakes after a restart is not told its name.
   const nameOf = ({ id }) => (prefix ? prefix + (id.name ?? id) : "journal");
   class Metered extends Base {
@@ -143,6 +166,7 @@ function meteredObject(Base, prefix, entries) {
       const name = nameOf(ctx);
       meterStorage(ctx.storage, name);
       activity.set(ctx, activityOf(name));
+      connections.set(ctx, sixConnections());
       after(ctx, "waitUntil", (_, work) => activity.get(ctx)(work));
       super(ctx, meteredEnv(env));
     }
@@ -150,7 +174,7 @@ function meteredObject(Base, prefix, entries) {
   for (const method of ["alarm", ...entries]) {
     Metered.prototype[method] = function (...args) {
       if (method === "alarm") objectCounts(nameOf(this.ctx)).alarms++;
-      return activity.get(this.ctx)(invoke(() => Base.prototype[method].apply(this, args)));
+      return activity.get(this.ctx)(invoke(() => Base.prototype[method].apply(this, args), connections.get(this.ctx)));
     };
   }
   return Metered;
@@ -163,11 +187,12 @@ async function control({ reset, failKv = kvFails }) {
   return Response.json(taken);
 }
 
-export function meter({ default: worker, Collector, Journal }) {
+export function meter({ default: worker, Collector, Journal, Prober }) {
   globalThis.fetch = meteredFetch(fetch.bind(globalThis));
   return {
     Collector: meteredObject(Collector, "collector/", ["refreshNow"]),
     Journal: meteredObject(Journal, "", ["receive"]),
+    Prober: meteredObject(Prober, "prober/", ["runChecks", "listParalus"]),
     handlers: {
       async fetch(request, env, ctx) {
         if (new URL(request.url).pathname === "/__meter") return control(await request.json());

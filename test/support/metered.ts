@@ -6,11 +6,11 @@ import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
 const ENTRY = `
   import * as bundle from "./index.js";
   import { meter } from "./meter.js";
-  const { Collector, Journal, handlers } = meter(bundle);
-  export { Collector, Journal, handlers as default };
+  const { Collector, Journal, Prober, handlers } = meter(bundle);
+  export { Collector, Journal, Prober, handlers as default };
 `;
 
-/** Like `startFleetlamp`, but counts what Cloudflare would limit and bill. Local workerd does neither. */
+/** Like `startFleetlamp`, but counts what Cloudflare would limit and bill. It also enforces the limit of six connections. */
 export async function startMetered(options = {}) {
   const worker = await workerOptions(runtimeOptions(options));
   const meter = await readFile(packageFile("test/support/metered-worker.ts"), "utf8");

@@ -25,6 +25,7 @@ function isBroken(env, part) {
 const riggedEnv = (env) => ({
   ...env,
   JOURNAL: { getByName: (name) => (isBroken(env, "journal") ? deadStub() : env.JOURNAL.getByName(name)) },
+  PROBER: { getByName: (name) => (isBroken(env, "prober") ? deadStub() : env.PROBER.getByName(name)) },
   CACHE: Object.fromEntries(
     ["get", "put", "delete"].map((method) => [
       method,
@@ -62,6 +63,7 @@ const rigged = (Base, kind) =>
 
 export const Collector = rigged(bundle.Collector, "collector");
 export const Journal = rigged(bundle.Journal, "journal");
+export const Prober = rigged(bundle.Prober, "prober");
 
 async function control(env, { objects = [], ...orders }) {
   offset += orders.pass ?? 0;

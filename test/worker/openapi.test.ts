@@ -137,6 +137,7 @@ async function writeToTheRecord() {
   await conforms("GET", "/api/maintenance/{id}", window);
   await write("DELETE", "/api/maintenance/{id}", window);
 
+  expect((await conforms("GET", "/api/components/{id}/response-times", { id: "storefront" })).items).toHaveLength(1);
   const search = { id: "search" };
   await write("PUT", "/api/components/{id}/override", search, {
     status: "operational",

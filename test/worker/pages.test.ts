@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { listenOnLoopback } from "../../cli/demo/loopback.ts";
 import { backupLines } from "../../shared/lib/backup-format.ts";
 import { sumBy } from "../../shared/lib/collections.ts";
-import { DAY, iso, MINUTE, SECOND } from "../../shared/lib/time.ts";
+import { DAY, HOUR, iso, MINUTE, SECOND } from "../../shared/lib/time.ts";
+import { startOfHour } from "../../shared/status/response-times.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
 const AREAS = [
@@ -26,6 +28,7 @@ const COMPONENTS = AREAS.flatMap((group) =>
     name: `${group} ${part}`,
     group,
     description: `The ${part} behind ${group}, in every region`,
+    showLatency: true,
   })),
 );
 
@@ -40,6 +43,11 @@ function* history(now) {
   const outages = fc.sample(nine, { numRuns: COMPONENTS.length, seed: 1, unbiased: true });
   for (const [index, { id: component }] of COMPONENTS.entries()) {
     yield { table: "history", row: { component, status: "operational", start: now - 91 * DAY, end: now } };
+    const times = fc.sample(fc.integer({ min: 40, max: 900 }), { numRuns: 24, seed: index, unbiased: true });
+    for (const [hoursAgo, ms] of times.entries()) {
+      const row = { component, target: site.url, hour: startOfHour(now) - hoursAgo * HOUR };
+      yield { table: "response_times", row: { ...row, count: 1, totalMs: ms, maxMs: ms } };
+    }
     for (const { day, seconds, status } of outages[index]) {
       const start = now - day * DAY;
       yield { table: "history", row: { component, status, start, end: start + seconds * SECOND } };
@@ -47,6 +55,7 @@ function* history(now) {
   }
 }
 
+let site;
 let lamp;
 const visit = (path, headers) => lamp.request("GET", path, { token: null, headers });
 const post = (title, rest) =>
@@ -54,6 +63,7 @@ const post = (title, rest) =>
 const hashOf = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 beforeAll(async () => {
+  site = await listenOnLoopback((_, response) => response.end());
   lamp = await startFleetlamp({
     config: {
       title: "Acme <status>",
@@ -62,7 +72,10 @@ beforeAll(async () => {
       notice: "We have moved.",
       links: [{ title: "Support", url: "https://help.example.com" }],
       timeZone: "Asia/Tokyo",
-      components: [...COMPONENTS, { name: "Secret ledger", public: false }],
+      components: [
+        ...COMPONENTS.map((each) => ({ ...each, targets: [{ http: site.url }] })),
+        { name: "Secret ledger", public: false },
+      ],
     },
   });
   const now = Date.now();
@@ -76,12 +89,13 @@ beforeAll(async () => {
     });
   }
 });
-afterAll(() => lamp?.close());
+afterAll(() => Promise.all([lamp?.close(), site.stop()]));
 
-test("with 50 components and 90 days, / and all that it loads weigh at most 30 kB gzipped, 5 kB of it script", async () => {
+test("with 50 components, their response times and 90 days, / and all that it loads weigh at most 30 kB gzipped, 5 kB of it script", async () => {
   await eventually(async () => expect((await visit("/")).text).toContain("Errors from Media webhooks"));
   const { text } = await visit("/");
   expect(text.match(/data-days="90"/g)).toHaveLength(50);
+  expect(text.match(/class="latency"/g)).toHaveLength(50);
   expect(text.match(/% uptime<\/title>/g).length).toBeGreaterThan(800);
 
   const files = new Map([["/", text]]);

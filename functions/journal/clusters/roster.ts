@@ -3,6 +3,7 @@ import { clusterAt } from "../../../shared/config/aliases.ts";
 import { hasDirectAccess } from "../../../shared/config/config.ts";
 import { type ResourceRef, refKey } from "../../../shared/kubernetes/object.ts";
 import { unique } from "../../../shared/lib/collections.ts";
+import { RECHECK_DELAY } from "../../../shared/status/checks.ts";
 import type { ClusterReport } from "../../../shared/status/observations.ts";
 import { fingerprintOf } from "../../env.ts";
 import { logError } from "../../log.ts";
@@ -61,6 +62,12 @@ export class Roster {
     const known = new Set(this.placedElsewhere(home, this.stored.all().get(home)).map(keyOf));
     const added = this.placedElsewhere(home, report).filter((placed) => !known.has(keyOf(placed)));
     return unique(added.map(({ destination }) => destination)).filter((name) => this.names.includes(name));
+  }
+
+  /** Asks the Collectors of these clusters to read them again within seconds. */
+  async recheck(clusters: readonly string[]): Promise<void> {
+    const collected = clusters.filter((name) => this.names.includes(name));
+    await Promise.all(collected.map((name) => collectorOf(this.context.env, name).refreshSoon(RECHECK_DELAY)));
   }
 
   /** Starts the Collectors that are new or overdue, and retires those whose cluster has left the config. */

@@ -64,11 +64,11 @@ export class Publisher {
 
   private build(step: Step, number: number): PublicModel {
     const { now, components, maintenance, nextChange } = step;
-    const { roster, store, polls } = this.sources;
+    const { roster, store, probing, responseTimes } = this.sources;
     const observations = [
       ...[...roster.reports().values()].map(({ asOf }) => asOf),
-      ...Object.values(polls.checks).map(({ at }) => at),
-      polls.paralus().asOf,
+      ...Object.values(probing.results).map(({ at }) => at),
+      probing.paralus().asOf,
     ];
     return publicModel({
       fingerprint: fingerprintOf(this.context.env),
@@ -76,7 +76,8 @@ export class Publisher {
       publishedAt: now,
       expiresAt: nextChange,
       observedAt: Math.max(0, ...observations.map((at) => at ?? 0)) || now,
-      collectingUntil: roster.collectingUntil(now),
+      collectingUntil: Math.min(roster.collectingUntil(now), probing.collectingUntil(now)),
+      latencies: responseTimes.forPublic(now),
       components,
       maintenance,
       incidents: store.incidents.values(),

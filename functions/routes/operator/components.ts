@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { AlertReport, ComponentReport, Override, OverrideInput } from "../../../shared/status/model.ts";
+import { RESPONSE_TIME_DAYS, TargetResponseTimes } from "../../../shared/status/response-times.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";
@@ -38,6 +39,29 @@ componentRoutes.openapi(
     responses: { 200: json(ComponentReport, "The component and its targets.") },
   },
   async (c) => c.json(await journalOf(c.env).status.component(c.req.valid("param").id)),
+);
+
+componentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/components/{id}/response-times",
+    tags,
+    summary: "List the response times of a component's checks",
+    request: {
+      params,
+      query: z.strictObject({
+        ...PageQuery.shape,
+        days: z.coerce.number().int().min(1).max(RESPONSE_TIME_DAYS).default(1),
+      }),
+    },
+    responses: { 200: json(listOf(TargetResponseTimes), "One item for each host, hour by hour.") },
+  },
+  async (c) => {
+    const { id } = await journalOf(c.env).status.component(c.req.valid("param").id);
+    const { days, ...page } = c.req.valid("query");
+    return c.json(paginate(await journalOf(c.env).responseTimes.ofComponent(id, days), page, ({ target }) => target));
+  },
 );
 
 componentRoutes.openapi(

@@ -71,13 +71,17 @@ statusRoutes.openapi(
     path: "/healthz",
     tags,
     summary: "Is Fleetlamp itself collecting?",
-    description: "503 when collection has stopped. A cluster being down does not fail it.",
+    description:
+      "503 when collection has stopped, or checks have fallen behind. A cluster or a service being down does not fail it.",
     responses: { 200: json(z.object({ collecting: z.literal(true) }), "Collection is running.") },
   },
   async (c) => {
     const { model } = await currentPublic(c);
     if (Date.now() > model.collectingUntil)
-      throw new DomainError("not_collecting", "Collection has stopped. The cause is in Fleetlamp's log.");
+      throw new DomainError(
+        "not_collecting",
+        "Collection has stopped or fallen behind. The cause is in Fleetlamp's log.",
+      );
     return c.json({ collecting: true as const }, 200, {
       "Cache-Control": "no-store",
       "Access-Control-Allow-Origin": "*",

@@ -3,7 +3,7 @@ import type { Fault } from "../faults.ts";
 import { clustersOf } from "../resolve.ts";
 import type { ConfigFile } from "../schema.ts";
 
-/** One round makes them all. With their redirects they stay under an invocation's 10,000 subrequests. */
+/** The Journal holds every check's last result in memory, and asks up to one Prober for each five of them. */
 const MOST_CHECKS = 1000;
 /** The Journal holds them all in memory, and judges them up to once a second. */
 const MOST_OBJECTS = 50_000;
@@ -14,12 +14,13 @@ const figure = (count: number) => count.toLocaleString("en");
 export function* checkSize(file: ConfigFile): Generator<Fault> {
   const targets = file.components.flatMap((component) => component.targets);
   const checks =
-    targets.filter((target) => "http" in target).length + file.clusters.filter(({ probe }) => probe).length;
-  const objects = sumBy(targets, (target) => ("http" in target ? 0 : clustersOf(target, file).length));
+    targets.filter((target) => "http" in target || "tcp" in target).length +
+    file.clusters.filter(({ probe }) => probe).length;
+  const objects = sumBy(targets, (target) => ("kind" in target ? clustersOf(target, file).length : 0));
   const path = ["components"];
   const advice = "Remove some, or divide the fleet between two instances.";
   if (checks > MOST_CHECKS) {
-    const message = `has ${figure(checks)} HTTP checks, probes included, and the most is ${figure(MOST_CHECKS)}.`;
+    const message = `has ${figure(checks)} HTTP and TCP checks, probes included, and the most is ${figure(MOST_CHECKS)}.`;
     yield { path, message: `${message} ${advice}` };
   }
   if (objects > MOST_OBJECTS) {

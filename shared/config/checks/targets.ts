@@ -12,7 +12,7 @@ export function* checkTargets(file: ConfigFile): Generator<Fault> {
   for (const [index, resource] of file.resources.entries()) yield* checkKind(resource, ["resources", index], kinds);
   for (const [index, { targets }] of file.components.entries()) {
     for (const [place, target] of targets.entries()) {
-      if ("http" in target) continue;
+      if (!("kind" in target)) continue;
       const path = ["components", index, "targets", place];
       yield* checkClusters(target, path, file);
       yield* checkKind(target, path, kinds);

@@ -1,5 +1,5 @@
 import { Flag, HeaderMap, Id, oneOrMore, Secret, SecureBaseUrl, section, TextMap, text } from "../values.ts";
-import { httpCheck } from "./http-check.ts";
+import { httpCheck } from "./checks.ts";
 
 export const ClusterSection = section({
   name: text(253).describe("Its private name. It joins the Paralus cluster of the same name."),
@@ -11,7 +11,9 @@ export const ClusterSection = section({
   aliases: oneOrMore(text(2048), 50, 0).default([]).describe("What Argo CD calls this destination: names and URLs."),
   probe: section(httpCheck)
     .optional()
-    .describe("Tells an outage from a lost API connection, so it takes another road."),
+    .describe(
+      "An HTTP check that reaches the cluster without its API server. It tells an outage from a lost connection.",
+    ),
   url: SecureBaseUrl.optional().describe("Its Kubernetes API."),
   token: Secret.optional().describe("The bearer token for url."),
   headers: HeaderMap.default({}).describe("More headers for url, such as a Cloudflare Access service token."),

@@ -12,7 +12,7 @@ import {
   TimeZone,
   text,
 } from "../values.ts";
-import { httpCheck } from "./http-check.ts";
+import { heartbeatCheck, httpCheck, tcpCheck } from "./checks.ts";
 
 const decisive = Flag.default(false).describe("When this target is down, the component has a major outage.");
 
@@ -60,6 +60,7 @@ export const ComponentSection = section({
     "It has no targets, and is operational unless a person or an alert says otherwise.",
   ),
   byRegion: Flag.default(false).describe("Also shows its status in each of its clusters that has a publicName."),
+  showLatency: Flag.default(false).describe("Draws the response times of its checks on the public page."),
   objective: Objective.optional().describe("The uptime to reach in each calendar month, like 99.9%."),
   alerts: z
     .union([AlertMatcher, z.array(AlertMatcher).max(50)])
@@ -69,10 +70,17 @@ export const ComponentSection = section({
   degradedBelow: Percentage.prefault("75%").describe("A workload with a smaller share of its replicas is degraded."),
   downBelow: Percentage.prefault("10%").describe("A workload with a smaller share of its replicas is down."),
   targets: z
-    .array(z.union([ObjectTarget, section({ ...httpCheck, decisive })]))
+    .array(
+      z.union([
+        ObjectTarget,
+        section({ ...httpCheck, decisive }),
+        section({ ...tcpCheck, decisive }),
+        section({ ...heartbeatCheck, decisive }),
+      ]),
+    )
     .max(200)
     .default([])
-    .describe("The Kubernetes objects and URLs that decide its status."),
+    .describe("The Kubernetes objects, URLs, ports and heartbeats that decide its status."),
 });
 
 export const CustomResourceSection = section({

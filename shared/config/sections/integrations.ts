@@ -4,7 +4,7 @@ import { durationBetween, Id, Secret, section, text } from "../values.ts";
 
 export const WebhookSection = section({
   name: Id.describe("Events are received at /hooks/NAME."),
-  type: z.enum(["argocd", "rollouts", "flux", "alertmanager", "generic"]).describe("Who sends them."),
+  type: z.enum(["argocd", "rollouts", "flux", "alertmanager", "generic", "heartbeat"]).describe("Who sends them."),
   secret: Secret.describe("What the sender proves itself with."),
   cluster: text(253).optional().describe("The only cluster that it may write to."),
   severities: z

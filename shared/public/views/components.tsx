@@ -3,6 +3,7 @@ import { worst } from "../../lib/status.ts";
 import { plural } from "../../lib/text.ts";
 import type { PublicComponent, UptimeReport } from "../../status/model.ts";
 import { type DatedIncident, dateIncidents } from "./days.ts";
+import { Latency } from "./latency.tsx";
 import { formatUptime } from "./parts/format.ts";
 import { StatusLabel } from "./parts/mark.tsx";
 import { UptimeBar } from "./uptime-bar.tsx";
@@ -38,7 +39,7 @@ function recordInWords(record: RowProps["record"]): string {
 }
 
 function Row({
-  component: { name, description, status, regions = [], asReported, capacity },
+  component: { name, description, status, regions = [], asReported, capacity, latency },
   record,
   incidents,
 }: RowProps) {
@@ -67,6 +68,7 @@ function Row({
         <b>{recordInWords(record)}</b>
         <span>Today</span>
       </p>
+      {latency && <Latency latency={latency} />}
       {capacity && (
         <p class="capacity">
           <span>Capacity reserved</span>

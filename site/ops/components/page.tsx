@@ -16,6 +16,7 @@ import { LocalTime } from "../kit/time.tsx";
 import { useList } from "../kit/use-data.ts";
 import { resourceLink } from "../parts/links.tsx";
 import { OverrideActions } from "./override.tsx";
+import { ResponseTimeCharts } from "./response-times.tsx";
 
 const TARGET_TONES: Record<TargetState, Tone> = { up: "good", degraded: "warn", down: "bad", unknown: "muted" };
 
@@ -84,6 +85,7 @@ function Component({ component, onChange }: { component: ComponentReport; onChan
               rowKey={(target) => targets.indexOf(target)}
             />
           )}
+          {targets.some(({ check }) => check === "http" || check === "tcp") && <ResponseTimeCharts id={component.id} />}
         </div>
       )}
     </details>

@@ -18,6 +18,8 @@ test.each([
   [cluster("https://abc.gr7.eu-west-1.eks.amazonaws.com"), /private CA.*manifest tunnel/],
   ["components: [{ name: a, targets: [{ http: http://10.0.0.1/healthz }] }]", /targets\[0].http is a bare IP/],
   ["paralus: { url: https://console.internal, apiKey: a }", /^paralus.url is a private name/],
+  ['components: [{ name: a, targets: [{ tcp: "10.0.0.1:5432" }] }]', /targets\[0].tcp is private/],
+  ['components: [{ name: a, targets: [{ tcp: "mail.example.com:25" }] }]', /port 25, which Cloudflare blocks/],
   ["refresh: 10s", /^staleAfter must be at least 70s on Cloudflare/],
 ])("deploy refuses %s", (yaml, expected) => {
   expect(refusals(yaml)).toEqual([expect.stringMatching(expected)]);

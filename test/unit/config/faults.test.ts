@@ -167,7 +167,7 @@ test("lists that are each within their limit may not multiply past the fleet's",
       clusters: many(50, (index) => ({ name: `c${index}` })),
       components: many(11, (index) => ({ name: `s${index}`, targets: many(100, () => target) })),
     });
-  expect(faultsIn(fleet({ http: "https://a.test" }))).toContain("has 1,100 HTTP checks");
+  expect(faultsIn(fleet({ http: "https://a.test" }))).toContain("has 1,100 HTTP and TCP checks");
   expect(faultsIn(fleet({ clusters: {}, kind: "Node", name: "a" }))).toContain("selects 55,000 objects");
 });
 
@@ -184,4 +184,26 @@ test.each([
   'tokens: [{ name: a, secret: "a"8675309121 }]',
 ])("no message repeats a secret: %j", (yaml) => {
   expect(faultsIn(yaml, { SECRET: "8675309121" })).not.toContain("8675309121");
+});
+
+test.each([
+  ["http: https://a.test, headers: { Host: shop.test }", /headers\.Host cannot be sent.*Put that name in the URL/],
+  ["http: https://a.test, headers: { Content-Length: 1 }", /cannot be sent: the Workers runtime decides it/],
+  ["http: https://a.test, headers: { X-Key: a, x-key: b }", /is there twice/],
+  ["http: https://a.test, body: hello", /body cannot be sent with GET\. Write method: POST/],
+  ["http: https://a.test, method: POST, body: { a: 1 }", /body must be text\. Put JSON in quotes/],
+  ["http: https://a.test, method: PSOT", /method is not one of the choices.*POST/],
+  ["http: https://a.test, method: HEAD, contains: ok", /contains needs a body.*method: GET/],
+  ["http: https://a.test, json: { db: { state: up } }", /json\.db must be one value.*db\.state: up/],
+  ["http: https://a.test, slowAbove: 800", /slowAbove has no unit/],
+  ["http: https://a.test, slowAbove: 10s", /slowAbove must be shorter than timeout/],
+  ["tcp: db.test", /tcp must be a host and a port, like/],
+  ['tcp: "db.test:70000"', /tcp must be a host and a port, like/],
+  ['tcp: "db.test:5432", contains: ok', /contains is not a setting/],
+  ["heartbeat: job", /every is missing/],
+  ["heartbeat: job, every: 1h", /is not a webhook of the type heartbeat\. Under webhooks, add/],
+])("the check { %s } is refused with its line and a remedy", (fields, expected) => {
+  const faults = faultsIn(target(fields));
+  expect(faults).toMatch(/^fleetlamp\.yaml:2:\d+ {2}components\[0]\.targets\[0][^\n]*$/);
+  expect(faults).toMatch(expected);
 });

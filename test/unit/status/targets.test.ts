@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { makeDaemonSet, makeDeployment, makeStatefulSet } from "../../../cli/demo/objects.ts";
 import { HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
-import { checkKey } from "../../../shared/status/observations.ts";
+import { checkKey } from "../../../shared/status/checks.ts";
 import { cluster, Fleet, target } from "../../support/fleet.ts";
 
 const web = (replicas, available, more) => makeDeployment("web", { replicas, available, ...more });

@@ -29,7 +29,7 @@ notify: [{ type: slack, url: https://hooks.example.com/MARKER-url }]`,
   const env = { WRANGLER_LOG_PATH: logs, EU_TOKEN: "MARKER-variable", FLEETLAMP_ADMIN_TOKEN: "MARKER-admin" };
   const { code, output } = await runCommand(["deploy", "--dry-run"], { cwd, env });
   expect(code, output).toBe(0);
-  expect(output).toMatch(/COLLECTOR.*JOURNAL.*CACHE/s);
+  expect(output).toMatch(/COLLECTOR.*JOURNAL.*PROBER.*CACHE/s);
 
   const bundle = textIn(join(cwd, ".fleetlamp/bundle"));
   expect(["Bundled title", "${EU_TOKEN}"].filter((text) => !bundle.includes(text))).toEqual([]);

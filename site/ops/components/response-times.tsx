@@ -1,0 +1,81 @@
+import { useState } from "preact/hooks";
+import { HOUR } from "../../../shared/lib/time.ts";
+import { startOfHour, type TargetResponseTimes } from "../../../shared/status/response-times.ts";
+import { Key } from "../cluster/ledger.tsx";
+import { TabsFilter, useParam } from "../kit/filters.tsx";
+import { Loaded } from "../kit/states.tsx";
+import { formatTime } from "../kit/time.tsx";
+import { TimePlot } from "../kit/time-plot.tsx";
+import { useList } from "../kit/use-data.ts";
+
+const PERIODS = [
+  { value: "1", label: "24 hours" },
+  { value: "7", label: "7 days" },
+  { value: "30", label: "30 days" },
+];
+
+const formatMs = (ms: number | undefined) => (ms === undefined ? "–" : `${ms.toLocaleString("en")} ms`);
+
+function TargetChart({ series: { target, hours }, days }: { series: TargetResponseTimes; days: number }) {
+  const [pointed, setPointed] = useState<number>();
+  const byStart = new Map(hours.map((hour) => [Date.parse(hour.start), hour]));
+  const last = Math.max(startOfHour(Date.now()), ...byStart.keys());
+  const times = Array.from({ length: days * 24 }, (_, index) => last - (days * 24 - 1 - index) * HOUR);
+  const valuesOf = (field: "meanMs" | "maxMs") => times.map((time) => byStart.get(time)?.[field] ?? null);
+  const shownAt = times[pointed ?? -1] ?? Math.max(...byStart.keys());
+  const shown = byStart.get(shownAt);
+  return (
+    <figure class="card padded chart">
+      <figcaption class="spread">
+        <b>{target}</b>
+        <small>The hour from {formatTime(shownAt)}</small>
+      </figcaption>
+      <TimePlot
+        label={`Response times of ${target}, hour by hour`}
+        times={times}
+        lines={[
+          { colour: "--accent", width: 2, filled: true, values: valuesOf("meanMs") },
+          { colour: "--ink-soft", width: 1.5, values: valuesOf("maxMs") },
+        ]}
+        hourly={days === 1}
+        formatValue={formatMs}
+        onPoint={setPointed}
+      />
+      <dl class="keys">
+        <Key swatch="line requests-line" label="Mean">
+          {formatMs(shown?.meanMs)}
+        </Key>
+        <Key swatch="line allocatable-line" label="Slowest">
+          {formatMs(shown?.maxMs)}
+        </Key>
+      </dl>
+    </figure>
+  );
+}
+
+export function ResponseTimeCharts({ id }: { id: string }) {
+  const [period] = useParam("days");
+  const days = PERIODS.some(({ value }) => value === period) ? Number(period) : 1;
+  const data = useList("/api/components/{id}/response-times", { id, days });
+  return (
+    <>
+      <div class="spread">
+        <b>Response times</b>
+        <TabsFilter label="Period" param="days" options={PERIODS} />
+      </div>
+      <Loaded data={data}>
+        {({ items }) =>
+          items.length > 0 ? (
+            <div class="charts">
+              {items.map((series) => (
+                <TargetChart key={series.target} series={series} days={days} />
+              ))}
+            </div>
+          ) : (
+            <p class="quiet">No check has passed in this period, so there is nothing to draw.</p>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
