@@ -8,10 +8,9 @@ import { pod } from "../resources/pod.ts";
 import { requireNodes, requirePools } from "./access.ts";
 import type { CapacityIndex } from "./capacity-index.ts";
 import { pageOf } from "./cursors.ts";
-import { demandId, describeDemand, summariseDemand } from "./demand/describe.ts";
-import type { Demand } from "./demand/grouping.ts";
+import { demandId, describeDaemonSet, describeDemand, summariseDemand } from "./demand/describe.ts";
 import { nodeGroupsOf } from "./groups/node-groups.ts";
-import { listMembers, nodeMember } from "./karpenter/members.ts";
+import { listMembers, listNodes } from "./karpenter/members.ts";
 import { summarisePool } from "./karpenter/pools.ts";
 import type { DemandResponse } from "./model/demand.ts";
 import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
@@ -21,6 +20,10 @@ import type { DemandQuery, MembersQuery, NodesQuery, PoolsQuery } from "./model/
 import { observed } from "./observed.ts";
 import type { CapacitySnapshot } from "./snapshot.ts";
 import { identityOf } from "./wire.ts";
+import type { Workload } from "./workloads.ts";
+import { memberOrder } from "./member-order.ts";
+
+const MOST_DAEMON_SETS = 25;
 
 const scopeOf = ({ clusterContext, coverage }: Unserved<CapacityEnvelope>, ...filters: unknown[]) => [
   clusterContext.contextName,
@@ -53,7 +56,7 @@ export function memberList(index: CapacityIndex, name: string, query: MembersQue
   checkPool(envelope, name, members !== undefined);
 
   const all = members ? listMembers(index, members, query.type) : [];
-  const { items, page } = pageOf(all, ({ key }) => key, scopeOf(envelope, "members", name, query.type), query);
+  const { items, page } = pageOf(all, ({ key }) => key, scopeOf(envelope, "members", name, query.type, query.sort), query, memberOrder(query.sort));
   return {
     ...envelope,
     pool: members ? identityOf(inventory, nodePool, members.pool) : { ref: refOf(nodePool, { name }) },
@@ -71,8 +74,9 @@ export function nodeList(index: CapacityIndex, query: NodesQuery): Unserved<Node
   const nodes = group ? nodeGroupsOf(inventory, membership).groups.find(({ id }) => id === group)?.nodes : all;
   if (all && !nodes) throw notFound(`There is no group with the id "${group}".`);
 
-  const { items, page } = pageOf(nodes ?? [], ({ name }) => name, scopeOf(envelope, "nodes", group), query);
-  return { ...envelope, items: items.map((member) => nodeMember(index, member)), page };
+  const scope = scopeOf(envelope, "nodes", group, query.sort);
+  const { items, page } = pageOf(listNodes(index, nodes ?? []), ({ key }) => key, scope, query, memberOrder(query.sort));
+  return { ...envelope, items: items.map((member) => member.describe()), page };
 }
 
 export function demandList(index: CapacityIndex, query: DemandQuery): Unserved<DemandResponse> {
@@ -82,17 +86,21 @@ export function demandList(index: CapacityIndex, query: DemandQuery): Unserved<D
   if (pool) checkPool(envelope, pool, membership.pools.has(pool));
 
   const demand = envelope.state === "syncing" ? undefined : index.demand;
-  const matching = (demand ?? []).filter(ownedAsAsked(index, query)).filter((group) => !state || group.state === state);
+  const isAskedFor = ownedAsAsked(index, query);
+  const daemonSets = demand && index.byWorkload(index.waitingDaemons ?? []).filter(isAskedFor);
+  const matching = (demand ?? []).filter(isAskedFor).filter((group) => !state || group.state === state);
   const { items, page } = pageOf(matching, demandId, scopeOf(envelope, "demand", state, pool, owner, podName), query);
   return {
     ...envelope,
     summary: demand && summariseDemand(demand),
+    pending: demand && index.pending,
+    daemonSets: daemonSets?.slice(0, MOST_DAEMON_SETS).map((workload) => describeDaemonSet(index, workload)),
     items: items.map((group) => describeDemand(index, group, pool)),
     page,
   };
 }
 
-function ownedAsAsked({ inventory }: CapacityIndex, query: DemandQuery): (demand: Demand) => boolean {
+function ownedAsAsked({ inventory }: CapacityIndex, query: DemandQuery): (workload: Workload) => boolean {
   if (query.owner) {
     const [namespace, kind, name] = query.owner.split("/");
     return ({ owner }) =>

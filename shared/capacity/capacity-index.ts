@@ -1,5 +1,6 @@
 import { nodePool } from "../resources/karpenter/kinds.ts";
 import { type NodeSample, nodeMetrics } from "../resources/node-metrics.ts";
+import { countPending, type PendingPods } from "../resources/pending.ts";
 import { isDaemon, isFinished, type Pod, pod } from "../resources/pod.ts";
 import { type Demand, demandOf } from "./demand/grouping.ts";
 import { type ClusterSnapshot, envelopeOf } from "./envelope.ts";
@@ -16,6 +17,9 @@ export interface CapacityIndex extends ClusterSnapshot {
   /** The scheduled, unfinished pods, by the name of their node. */
   podsByNode?: ReadonlyMap<string, readonly Pod[]>;
   demand?: readonly Demand[];
+  pending?: PendingPods;
+  /** The DaemonSet pods that have no node yet. They are not demand, because more nodes do not help them. */
+  waitingDaemons?: readonly Pod[];
   byWorkload(pods: readonly Pod[]): Workload[];
 }
 
@@ -42,26 +46,26 @@ export function indexCapacity(snapshot: ClusterSnapshot, namespaces?: readonly s
     Object.assign(envelope.coverage.workloads, narrowed);
   }
 
-  const { podsByNode, unbound } = sortPods(pods);
+  const { podsByNode, unbound, waitingDaemons } = sortPods(pods);
   const pools = observed(inventory, nodePool) && index.membership;
-  return { ...index, podsByNode, demand: demandOf(index.byWorkload(unbound), inventory, pools) };
+  return { ...index, podsByNode, pending: countPending(pods), waitingDaemons, demand: demandOf(index.byWorkload(unbound), inventory, pools) };
 }
 
 function sortPods(pods: readonly Pod[]) {
   const podsByNode = new Map<string, Pod[]>();
   const unbound: Pod[] = [];
+  const waitingDaemons: Pod[] = [];
   for (const member of pods) {
     if (isFinished(member)) continue;
     if (member.nodeName === undefined) {
-      // More nodes do not help a DaemonSet's pod, because it can run on only one node.
-      if (member.deletedAt === undefined && !isDaemon(member)) unbound.push(member);
+      if (member.deletedAt === undefined) (isDaemon(member) ? waitingDaemons : unbound).push(member);
       continue;
     }
     const neighbours = podsByNode.get(member.nodeName);
     if (neighbours) neighbours.push(member);
     else podsByNode.set(member.nodeName, [member]);
   }
-  return { podsByNode, unbound };
+  return { podsByNode, unbound, waitingDaemons };
 }
 
 export function podsOn({ podsByNode }: CapacityIndex, nodeNames: Iterable<string>): Pod[] | undefined {

@@ -22,18 +22,23 @@ export function readCursor(scope: unknown, cursor: string): Position {
   return { version, index: Number(index) };
 }
 
-/** The cursor depends only on the items' keys. If it depended on their values, each metrics sample would invalidate it. */
+/**
+ * Items are in the order of their keys, unless `order` gives a figure to sort by first. The cursor depends only on the
+ * keys and their order. If it depended on the items' values, each metrics sample would invalidate it.
+ */
 export function pageOf<T>(
   all: readonly T[],
   keyOf: (item: T) => string,
   scope: unknown,
   { limit, cursor }: { limit: number; cursor?: string },
+  order?: { figureOf: (item: T) => number; descending: boolean },
 ): Page<T> {
-  const keyed = all.map((item) => ({ item, key: keyOf(item) }));
-  const rows = sortBy(keyed, ({ key }) => key);
+  const keyed = all.map((item) => ({ item, key: keyOf(item), figure: order?.figureOf(item) ?? 0 }));
+  const rows = sortBy(keyed, ({ figure }) => figure, ({ key }) => key);
+  if (order?.descending) rows.reverse();
   const version = digest(rows.map(({ key }) => key));
   const from = cursor ? readCursor(scope, cursor) : { version, index: 0 };
-  if (from.version !== version) throw invalid("The list has gained or lost items since the cursor was given out.");
+  if (from.version !== version) throw invalid("The list has gained, lost or reordered items since the cursor was given out.");
 
   const index = from.index + limit;
   const hasMore = index < rows.length;

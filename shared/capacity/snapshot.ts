@@ -80,6 +80,7 @@ function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: Node
     claimCount: claims?.length,
     nodeCount: nodes?.length,
     pendingPodCount: pending?.length,
+    pending: index.pending,
     orphanedClaimCount: pools && claims && membership.orphanedClaims.length,
     unpooledNodeCount: pools && nodes && nodes.length - pooled.length,
     unattributedNodeCount: nodes && nodeGroups.unattributed.length,

@@ -1,4 +1,5 @@
 import { isSidecar, type PodSpec } from "./pod-spec.ts";
+import { type Labels, meetsRequirement } from "./selectors.ts";
 
 const nonEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);
 
@@ -32,3 +33,13 @@ function hostPortsOf({ containers = [], initContainers = [], hostNetwork }: PodS
       return port ? [{ port, protocol: protocol || "TCP", ip: hostIP || "0.0.0.0" }] : [];
     });
 }
+
+/** The terms are alternatives, so any one is enough. An empty term matches no node. */
+export const matchesNodeAffinity = (node: { name: string; labels?: Labels }, { nodeAffinity }: Placement): boolean =>
+  !nodeAffinity ||
+  nodeAffinity.some(
+    ({ matchExpressions = [], matchFields = [] }) =>
+      matchExpressions.length + matchFields.length > 0 &&
+      matchExpressions.every((requirement) => meetsRequirement(node.labels, requirement)) &&
+      matchFields.every((requirement) => meetsRequirement({ "metadata.name": node.name }, requirement)),
+  );

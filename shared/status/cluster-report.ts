@@ -5,7 +5,8 @@ import type { Inventory } from "../resources/inventory.ts";
 import type { Kind, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
 import { isCapacity, isReady, type Node, node } from "../resources/node.ts";
-import { isPending, isScheduled, pod } from "../resources/pod.ts";
+import { countPending } from "../resources/pending.ts";
+import { isScheduled, pod } from "../resources/pod.ts";
 import type { CheckResult } from "./checks.ts";
 import { observeTargets, type TargetLookup } from "./last-seen.ts";
 import type { ClusterFigures } from "./model.ts";
@@ -53,6 +54,7 @@ function controllersStopped({ inventory, previous }: TargetLookup): boolean {
 function figuresOf(inventory: Inventory, spare: ReadonlySet<Node>, now: number): ClusterFigures {
   const nodes = current(inventory, node);
   const pods = current(inventory, pod);
+  const pending = pods && countPending(pods);
   const leftOut = new Set(nodes?.filter((each) => !isCapacity(each)).map(({ name }) => name));
   const allocatable = nodes && sumResources(nodes.filter(isCapacity).map((each) => each.allocatable));
   const counted = pods?.filter((each) => isScheduled(each) && !leftOut.has(each.nodeName ?? ""));
@@ -66,7 +68,8 @@ function figuresOf(inventory: Inventory, spare: ReadonlySet<Node>, now: number):
     },
     cpu: shareOf("cpu", requested, allocatable),
     memory: shareOf("memory", requested, allocatable),
-    pendingPods: pods?.filter(isPending).length,
+    pendingPods: pending?.unscheduled,
+    pending,
   };
 }
 

@@ -3,6 +3,7 @@ import { ResourceRef } from "../kubernetes/object.ts";
 import { Labels } from "../kubernetes/selectors.ts";
 import { Connection, Status } from "../lib/status.ts";
 import { Time } from "../lib/time.ts";
+import { PendingPods } from "../resources/pending.ts";
 import { KindCoverage } from "../resources/inventory.ts";
 import { PublicLatency } from "./response-times.ts";
 
@@ -54,7 +55,8 @@ export const ClusterFigures = z.object({
     .optional(),
   cpu: Share.optional(),
   memory: Share.optional(),
-  pendingPods: z.number().optional(),
+  pendingPods: z.number().optional().describe("The same as `pending.unscheduled`."),
+  pending: PendingPods.optional(),
 });
 export type ClusterFigures = z.infer<typeof ClusterFigures>;
 export const ClusterSummary = ClusterFigures.extend({

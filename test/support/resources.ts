@@ -1,6 +1,8 @@
+import { expect } from "vitest";
 import { groupOf } from "../../shared/kubernetes/object.ts";
 import { recordKey } from "../../shared/resources/inventory.ts";
-import { healthOf } from "../../shared/resources/kind.ts";
+import { DETAIL_MODELS } from "../../shared/resources/answers/detail.ts";
+import { healthOf, kindKey } from "../../shared/resources/kind.ts";
 import { findKinds, kindsWith } from "../../shared/resources/registry.ts";
 import { inventoryOf, recordOf } from "./inventory.ts";
 
@@ -38,7 +40,11 @@ export function verdictOf(object) {
 
 export function detailOf(object, others = [], coverage = {}) {
   const { kind, record } = read(object);
-  return JSON.parse(JSON.stringify(kind.detail(record, inventoryOf([object, ...others], coverage, KINDS), NOW)));
+  const detail = JSON.parse(JSON.stringify(kind.detail(record, inventoryOf([object, ...others], coverage, KINDS), NOW)));
+  // Parsing strips a field that the published model lacks, so equality checks the contract in both directions.
+  const model = DETAIL_MODELS.get(kindKey(kind));
+  if (model) expect(model.parse(detail)).toEqual(detail);
+  return detail;
 }
 
 export function readingOf(objects, coverage = {}) {

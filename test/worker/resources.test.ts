@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import Ajv from "ajv/dist/2020.js";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeDeployment, makeNamespace, makePod, makeWorkload } from "../../cli/demo/objects.ts";
 import { NamespaceList, ResourceIndex, ResourcePage, Topology } from "../../shared/resources/answers/model.ts";
@@ -89,6 +90,20 @@ test("the OpenAPI document has the models of the details", async () => {
   const { schemas } = (await lamp.visit("/api/openapi.json")).components;
   expect(schemas.Resource.properties.detail.anyOf).toContainEqual({ $ref: "#/components/schemas/RolloutDetail" });
   expect(schemas.RolloutDetail.properties).toHaveProperty("actualWeight");
+});
+
+test("a detail that does not fit its kind's model is refused, by the model and by the OpenAPI document", async () => {
+  const page = await lamp.get(`${C}/resources?kind=Deployment&name=web`);
+  const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(await lamp.visit("/api/openapi.json"), "api");
+  const accepts = (item) => [
+    ResourcePage.safeParse({ ...page, items: [item] }).success,
+    ajv.validate("api#/components/schemas/Resource", item),
+  ];
+  const [item] = page.items;
+  const wrong = { ...item, detail: { ...item.detail, replicas: 3 } };
+  expect(accepts(item)).toEqual([true, true]);
+  expect(accepts(wrong)).toEqual([false, false]);
+  expect(accepts({ ...wrong, ref: { ...item.ref, kind: "Widget" } })).toEqual([true, true]);
 });
 
 test("a kind that is not installed is never asked for", () => {

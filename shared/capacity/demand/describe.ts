@@ -8,8 +8,10 @@ import { issueMembers } from "../karpenter/issues.ts";
 import { POOL_LABEL } from "../labels.ts";
 import { observe } from "../ledger.ts";
 import type { Issue } from "../model/common.ts";
-import type { DemandGroup, DemandState, DemandSummary, PoolEvaluation, SchedulerReason } from "../model/demand.ts";
+import type { DemandGroup, DemandState, DemandSummary, PoolEvaluation, SchedulerReason, WaitingDaemonSet } from "../model/demand.ts";
 import { bounded, identityOf, subjectRefOf } from "../wire.ts";
+import type { Workload } from "../workloads.ts";
+import { diagnose } from "./diagnosis.ts";
 import type { Demand } from "./grouping.ts";
 import { causesOf } from "./scheduler-reasons.ts";
 import { affinityTerms, selectorConstraints, signatureOf, tolerationsOf } from "./signature.ts";
@@ -65,12 +67,23 @@ export function describeDemand(index: CapacityIndex, demand: Demand, onlyPool?: 
     aggregateRequests: observe(index, total, "exact", sources, "aggregate_not_binpacked"),
     schedulingSignature,
     state,
+    diagnosis: diagnose(index, demand),
     schedulerReasons,
     schedulerReasonsMeta,
     ...describeEvaluations(demand.evaluate().filter(({ pool }) => pool.name === (onlyPool ?? pool.name))),
     issues: constraintsOf(sample).some(({ key }) => key === POOL_LABEL) ? issuesOf(index, demand) : [],
   };
 }
+
+export const describeDaemonSet = (index: CapacityIndex, { owner, pods }: Workload): WaitingDaemonSet => ({
+  owner: subjectRefOf(owner),
+  podCount: pods.length,
+  pods: pods.slice(0, MOST_LISTED).map((member) => identityOf(index.inventory, pod, member)),
+  // Each pod is pinned to its node by an affinity, so the scheduler also reports that all other nodes do not match.
+  schedulerReasons: reasonsOf(pods, index.at)
+    .filter(({ code, message = "" }) => code !== "NodeAffinitySelector" && !message.includes("NodeAffinity"))
+    .slice(0, MOST_REASONS),
+});
 
 const earliest = <T>(items: readonly T[], timeOf: (item: T) => number | undefined, now: number) =>
   iso(items.reduce((time, item) => Math.min(time, timeOf(item) ?? time), now));

@@ -11,8 +11,11 @@ interface Cause {
 
 const CONDITION = "pod.status.conditions.PodScheduled";
 
-/** By first match. More nodes would mend what is `awaiting_capacity`, and may or may not mend what is `unknown`. */
+/** The first match wins. A suitable new node resolves `awaiting_capacity`, and may or may not resolve `unknown`. */
 const CLAUSES: [RegExp, string, DemandState][] = [
+  // First, because the claim's name may contain any of the words below.
+  [/persistentvolumeclaim "[^"]*" (not found|is being deleted)|could not find resourceclaim/i, "ClaimNotFound", "blocked"],
+  [/bound to non-existent persistentvolume/i, "VolumeBinding", "blocked"],
   [/insufficient|too many pods/i, "InsufficientResource", "awaiting_capacity"],
   [
     /untolerated taint \{(node|node-role|node\.cloudprovider)\.kubernetes\.io\//i,
@@ -52,6 +55,7 @@ function clausesOf(message: string): string[] {
   const clauses = filtering
     .slice(filtering.indexOf(":") + 1)
     .replace("no new claims to deallocate", "")
+    .replace(/\. not found\s*$/, "")
     .split(", ")
     .map((clause) => clause.trim().replace(/[.,;]{1,3}$/, ""));
   return [...new Set(clauses)].filter(Boolean);

@@ -24,7 +24,7 @@ function unordered(value: unknown): string {
 export const tolerationsOf = ({ tolerations = [] }: Placement): Toleration[] =>
   tolerations.map((toleration) => ({ ...toleration, operator: toleration.operator || "Equal" }));
 
-export type NodeConstraint = Required<Constraint>;
+export type NodeConstraint = Constraint & Required<Pick<Constraint, "key" | "operator">>;
 
 export const selectorConstraints = ({ nodeSelector = {} }: Placement): NodeConstraint[] =>
   Object.keys(nodeSelector)
@@ -47,6 +47,7 @@ export const affinityTerms = ({ nodeAffinity }: Placement) =>
         operator,
         values,
         sourcePath: `${AFFINITY_PATH}.nodeSelectorTerms[${termIndex}].${list}[${index}]`,
+        term: termIndex,
       }));
     return { labels: constraints("matchExpressions"), fields: constraints("matchFields") };
   });

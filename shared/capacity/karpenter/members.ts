@@ -6,6 +6,7 @@ import { type NodeClaim, nodeClaim } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
 import { type CapacityIndex, podsOn } from "../capacity-index.ts";
 import { allocatableOf, observe, requestsOf, usageOf } from "../ledger.ts";
+import type { SortableMember } from "../member-order.ts";
 import type { Observation } from "../model/common.ts";
 import type { MemberType, PoolMember } from "../model/members.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
@@ -16,19 +17,32 @@ import { attribute, traitsOf } from "./pools.ts";
 const MOST_WORKLOAD_NODES = 50;
 
 /** A pool may have thousands of members, so only those on the page asked for are described. */
-export function listMembers(index: CapacityIndex, { nodes, claims, nodeNames }: PoolMembers, type: MemberType) {
-  if (type === "node") return nodes.map((each) => ({ key: each.name, describe: () => nodeMember(index, each) }));
+interface ListedMember extends SortableMember {
+  describe(): PoolMember;
+}
+
+export const listNodes = (index: CapacityIndex, nodes: readonly Node[]): ListedMember[] =>
+  nodes.map((each) => ({
+    key: each.name,
+    pods: index.podsByNode && (index.podsByNode.get(each.name) ?? []),
+    allocatable: each.allocatable,
+    describe: () => nodeMember(index, each),
+  }));
+
+export function listMembers(index: CapacityIndex, { nodes, claims, nodeNames }: PoolMembers, type: MemberType): ListedMember[] {
+  if (type === "node") return listNodes(index, nodes);
   if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(index, each) }));
   return index.byWorkload(podsOn(index, nodeNames) ?? []).map((workload) => ({
     // A space sorts before any character of a name, so this orders by each field in turn.
     key: [workload.owner.group, workload.owner.kind, workload.owner.namespace, workload.owner.name].join(" "),
+    pods: workload.pods,
     describe: () => workloadMember(index, workload),
   }));
 }
 
 const perNode = (observation: Observation): Observation => ({ ...observation, granularity: "per_node" });
 
-export function nodeMember(index: CapacityIndex, member: Node): PoolMember {
+function nodeMember(index: CapacityIndex, member: Node): PoolMember {
   const ready = findCondition(member.conditions, "Ready")?.status;
   const pods = podsOn(index, [member.name]);
   const allocatable = allocatableOf(index, [member]);

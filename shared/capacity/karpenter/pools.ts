@@ -36,6 +36,7 @@ export function describePool(index: CapacityIndex, members: PoolMembers): PoolDe
     generation: pool.generation ?? 0,
     observedGeneration: findCondition(pool.conditions, "Ready")?.observedGeneration,
     createdAt: iso(pool.createdAt),
+    updatedAt: iso(pool.updatedAt),
     mode: pool.configuration.replicas === undefined ? "dynamic" : "static",
     ready: readiness(pool),
     conditions: conditionsOf(pool.conditions),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Toleration } from "../../kubernetes/taints.ts";
 import { listOf } from "../../lib/paging.ts";
 import { Time } from "../../lib/time.ts";
+import { PendingPods } from "../../resources/pending.ts";
 import { Bound, Confidence, Count, Issue, Observation, ResourceIdentity, SubjectRef } from "./common.ts";
 import { CapacityEnvelope } from "./envelope.ts";
 
@@ -23,6 +24,7 @@ export const Constraint = z.object({
   operator: z.string().optional(),
   values: z.array(z.string()),
   sourcePath: z.string(),
+  term: z.number().optional().describe("The index of its node affinity term. A node must meet any one term in full."),
 });
 export type Constraint = z.infer<typeof Constraint>;
 
@@ -56,6 +58,20 @@ export const PoolEvaluation = z.object({
 });
 export type PoolEvaluation = z.infer<typeof PoolEvaluation>;
 
+export const DemandDiagnosis = z.object({
+  code: z.enum(["missing_claim", "no_matching_node", "untolerated_taint", "too_large", "no_room"]),
+  message: z.string(),
+});
+export type DemandDiagnosis = z.infer<typeof DemandDiagnosis>;
+
+export const WaitingDaemonSet = z.object({
+  owner: SubjectRef,
+  podCount: Count,
+  pods: z.array(ResourceIdentity).describe("The first 50."),
+  schedulerReasons: z.array(SchedulerReason),
+});
+export type WaitingDaemonSet = z.infer<typeof WaitingDaemonSet>;
+
 export const DemandGroup = z
   .object({
     id: z.string(),
@@ -78,6 +94,7 @@ export const DemandGroup = z
       tolerationsMeta: Bound,
     }),
     state: DemandState,
+    diagnosis: DemandDiagnosis.optional().describe("What stands in the way, where it can be told without Karpenter."),
     schedulerReasons: z.array(SchedulerReason),
     schedulerReasonsMeta: Bound,
     poolEvaluations: z.array(PoolEvaluation),
@@ -90,6 +107,8 @@ export type DemandGroup = z.infer<typeof DemandGroup>;
 
 export const DemandResponse = CapacityEnvelope.extend({
   summary: DemandSummary.optional(),
+  pending: PendingPods.optional().describe("All pending pods. `summary` and `items` hold the unscheduled and the gated."),
+  daemonSets: z.array(WaitingDaemonSet).optional().describe("The first 25 DaemonSets with pods that have no node."),
   ...listOf(DemandGroup).shape,
 }).meta({
   id: "CapacityDemandResponse",

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Time } from "../../lib/time.ts";
+import { PendingPods } from "../../resources/pending.ts";
 import { Bound, Count, Observation, ResourceIdentity } from "./common.ts";
 import { CapacityEnvelope } from "./envelope.ts";
 import { ClaimStages, Scheduling } from "./ledger.ts";
@@ -71,7 +72,8 @@ export const OverviewSummary = z.object({
   poolCount: Count.optional(),
   claimCount: Count.optional(),
   nodeCount: Count.optional(),
-  pendingPodCount: Count.optional(),
+  pendingPodCount: Count.optional().describe("The same as `pending.unscheduled`."),
+  pending: PendingPods.optional(),
   orphanedClaimCount: Count.optional(),
   unpooledNodeCount: Count.optional(),
   unattributedNodeCount: Count.optional(),

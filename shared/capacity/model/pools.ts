@@ -77,6 +77,7 @@ export const PoolDetail = PoolBasics.extend({
   generation: z.number(),
   observedGeneration: z.number().optional(),
   createdAt: Time.optional(),
+  updatedAt: Time.optional().describe("The last write to its spec or metadata, from its managed fields."),
   conditions: z.array(CapacityCondition),
   nodeClass: z
     .object({

@@ -41,11 +41,16 @@ export function namespacesOf({ namespaces = "", namespace = "" }: ScopeQuery): s
 export const PoolsQuery = ScopeQuery.extend(page(50, 100));
 export type PoolsQuery = z.infer<typeof PoolsQuery>;
 
-export const MembersQuery = PoolsQuery.extend({ type: MemberType });
+const MemberSort = z.enum(["name", "-name", "pods", "-pods", "cpu", "-cpu", "memory", "-memory"]);
+export type MemberSort = z.infer<typeof MemberSort>;
+const sort = filter(MemberSort).describe("`cpu` and `memory` are a node's requested share. A minus puts the most first.");
+
+export const MembersQuery = PoolsQuery.extend({ type: MemberType, sort });
 export type MembersQuery = z.infer<typeof MembersQuery>;
 
 export const NodesQuery = PoolsQuery.extend({
   group: filter(once).describe("The id of one of the overview's groups."),
+  sort,
 });
 export type NodesQuery = z.infer<typeof NodesQuery>;
 

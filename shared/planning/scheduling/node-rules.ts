@@ -1,7 +1,6 @@
 import { findCondition } from "../../kubernetes/conditions.ts";
-import type { Placement } from "../../kubernetes/placement.ts";
-import type { NodeSelectorTerm } from "../../kubernetes/pod-spec.ts";
-import { hasLabels, meetsRequirement } from "../../kubernetes/selectors.ts";
+import { matchesNodeAffinity, type Placement } from "../../kubernetes/placement.ts";
+import { hasLabels } from "../../kubernetes/selectors.ts";
 import { blockingTaints, formatTaint, type Taint } from "../../kubernetes/taints.ts";
 import type { Node } from "../../resources/node.ts";
 
@@ -44,17 +43,10 @@ export function taintRefusal(taints: readonly Taint[], { tolerations }: Placemen
   return { limitedBy: "taint", detail: formatTaint(taint) };
 }
 
-export function selectorRefusal(node: Labelled, { nodeSelector, nodeAffinity }: Placement): NodeRejection | undefined {
-  if (!hasLabels(node.labels, nodeSelector)) return { limitedBy: "node_selector" };
-  if (nodeAffinity && !nodeAffinity.some((term) => meetsTerm(node, term))) return { limitedBy: "node_affinity" };
-  return undefined;
+export function selectorRefusal(node: Labelled, placement: Placement): NodeRejection | undefined {
+  if (!hasLabels(node.labels, placement.nodeSelector)) return { limitedBy: "node_selector" };
+  return matchesNodeAffinity(node, placement) ? undefined : { limitedBy: "node_affinity" };
 }
-
-/** An empty term matches no node. */
-const meetsTerm = ({ name, labels }: Labelled, { matchExpressions = [], matchFields = [] }: NodeSelectorTerm) =>
-  matchExpressions.length + matchFields.length > 0 &&
-  matchExpressions.every((requirement) => meetsRequirement(labels, requirement)) &&
-  matchFields.every((requirement) => meetsRequirement({ "metadata.name": name }, requirement));
 
 /** Pods with the same key are allowed on the same nodes. */
 export const nodeRulesKey = ({ nodeSelector, nodeAffinity, tolerations }: Placement): string =>

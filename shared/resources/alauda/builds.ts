@@ -3,9 +3,9 @@ import { findCondition } from "../../kubernetes/conditions.ts";
 import { Metadata } from "../../kubernetes/object.ts";
 import { degraded, healthy, progressing, suspended } from "../health.ts";
 import { defineKind } from "../kind.ts";
-import { SafeConditions, safeUrl } from "../redact.ts";
+import { objectName, SafeConditions, safeUrl } from "../redact.ts";
 import { explain, NOT_REPORTED } from "../verdicts.ts";
-import { count, flag, optionalObject, optionalText, rows } from "../wire.ts";
+import { count, flag, lenient, optionalObject, optionalText, rows } from "../wire.ts";
 
 // No version of this group is documented.
 const BUILD_API = { group: "build.alauda.io", versions: [], namespaced: true };
@@ -15,11 +15,11 @@ const BuildSpec = z.object({
   source: optionalObject({
     type: optionalText,
     contextDir: optionalText,
-    git: optionalObject({ url: safeUrl, revision: optionalText }),
+    git: optionalObject({ url: safeUrl, revision: optionalText, secret: lenient(objectName) }),
   }),
   task: optionalObject({ name: optionalText, kind: optionalText }),
   paramValues: rows({ name: optionalText }),
-  output: optionalObject({ image: optionalText, insecure: flag }),
+  output: optionalObject({ image: optionalText, insecure: flag, pushSecret: lenient(objectName) }),
   timeout: optionalText,
 });
 

@@ -18,6 +18,7 @@ export const chartRepo = defineKind({
     spec: optionalObject({
       type: optionalText,
       url: safeUrl,
+      secret: lenient(optionalObject({ name: optionalText })),
       source: optionalObject({ url: safeUrl, path: optionalText }),
     }),
     status: optionalObject({ phase: optionalText, reason: safeMessage }),

@@ -4,9 +4,10 @@ import { Labels } from "../../kubernetes/selectors.ts";
 import { listOf, PageQuery } from "../../lib/paging.ts";
 import { QuotaDetail } from "../core/resource-quota.ts";
 import { Health } from "../health.ts";
+import { kindKey } from "../kind.ts";
 import { count, optionalText } from "../wire.ts";
 import { WorkloadCause } from "./cause.ts";
-import { Detail } from "./detail.ts";
+import { DETAIL_BY_KIND, DETAIL_MODELS, Detail } from "./detail.ts";
 
 /** A kind that an answer needed and does not have in full. */
 export const CoverageGap = z.object({
@@ -56,7 +57,11 @@ const Resource = z
     owner: ResourceRef.optional().describe("Its controller, or else its first owner."),
     detail: Detail,
   })
-  .meta({ id: "Resource" });
+  .superRefine(({ ref, detail }, context) => {
+    for (const { path, message } of DETAIL_MODELS.get(kindKey(ref))?.safeParse(detail).error?.issues ?? []) {
+      context.addIssue({ code: "custom", path: ["detail", ...path], message });
+    }
+  }).meta({ id: "Resource", allOf: DETAIL_BY_KIND });
 export type Resource = z.infer<typeof Resource>;
 
 export const ResourcePage = listOf(Resource).extend(Freshness.shape);

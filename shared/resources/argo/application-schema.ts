@@ -12,6 +12,7 @@ export const ApplicationSource = z.object({
   ref: optionalText,
   name: optionalText,
   helm: optionalObject({ releaseName: optionalText, valueFiles: z.array(safeUrl.unwrap()).optional() }),
+  directory: optionalObject({ recurse: flag, include: optionalText, exclude: optionalText }),
   kustomize: optionalObject({ images: texts }),
   plugin: optionalObject({ name: optionalText }),
 });
@@ -19,9 +20,23 @@ export type ApplicationSource = z.infer<typeof ApplicationSource>;
 
 export const Destination = z.object({ name: optionalText, server: safeUrl, namespace: optionalText });
 export const Initiator = z.object({ username: optionalText, automated: flag });
+export const SyncRetry = z.object({
+  limit: count,
+  backoff: optionalObject({ duration: optionalText, factor: count, maxDuration: optionalText }),
+});
+export const IgnoredDifferences = rows({
+  group: optionalText,
+  kind: optionalText,
+  namespace: optionalText,
+  name: optionalText,
+  jsonPointers: texts,
+  jqPathExpressions: texts,
+  managedFieldsManagers: texts,
+});
 export const SyncPolicy = z.object({
   automated: optionalObject({ enabled: flag, prune: flag, selfHeal: flag }),
   syncOptions: texts,
+  retry: SyncRetry.optional(),
 });
 
 // An application with several sources fills the plural fields instead, aligned by index.
@@ -34,15 +49,18 @@ export const ApplicationSpec = z.object({
   project: optionalText,
   destination: Destination.optional(),
   syncPolicy: SyncPolicy.optional(),
+  ignoreDifferences: IgnoredDifferences,
 });
 
 const Operation = z.object({
+  retry: SyncRetry.optional(),
   initiatedBy: Initiator.optional(),
   sync: optionalObject({
     ...sourced,
     ...revised,
     dryRun: flag,
     prune: flag,
+    syncOptions: texts,
     resources: rows(named),
     autoHealAttemptsCount: count,
   }),

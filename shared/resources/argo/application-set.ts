@@ -65,6 +65,7 @@ export const applicationSet = defineKind({
       project: template?.spec?.project,
       destination: template?.spec?.destination,
       syncPolicy: template?.spec?.syncPolicy,
+      ignoreDifferences: template?.spec?.ignoreDifferences,
       sources: sourcesOf(template?.spec),
     },
     strategy: strategy?.type ?? "AllAtOnce",

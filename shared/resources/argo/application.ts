@@ -4,11 +4,13 @@ import { ResourceRef } from "../../kubernetes/object.ts";
 import { unknown } from "../health.ts";
 import { defineKind, kindKey, type RecordOf } from "../kind.ts";
 import { reported } from "../verdicts.ts";
-import { count, flag, optionalText } from "../wire.ts";
+import { count, flag, optionalText, texts } from "../wire.ts";
 import {
   ApplicationSource,
   Destination,
+  IgnoredDifferences,
   Initiator,
+  SyncRetry,
   type OperationState,
   revisionsOf,
   SyncPolicy,
@@ -30,7 +32,9 @@ const Deployed = z.object({
 const Operation = Deployed.extend({
   phase: optionalText,
   message: optionalText,
+  retry: SyncRetry.optional(),
   retryCount: count,
+  syncOptions: texts,
   dryRun: flag,
   prune: flag,
   partial: flag.describe("Limited to some resources, as a self-heal is."),
@@ -59,10 +63,12 @@ export const ArgoApplicationDetail = z
     destination: Destination,
     sources: z.array(ApplicationSource),
     syncPolicy: SyncPolicy.optional(),
+    ignoreDifferences: IgnoredDifferences,
     health: z.object({ status: optionalText, message: optionalText, lastTransitionTime: optionalText }),
     sync: z.object({ status: optionalText, revisions: z.array(z.string()) }),
     operation: Operation.optional().describe("The latest operation, however old."),
     operationRequested: z.boolean().describe("An operation is waiting or running."),
+    requestedRetry: SyncRetry.optional().describe("How that operation is to be retried."),
     history: z.array(Deployed.extend({ id: count })).describe("Successful syncs, oldest first."),
     resources: z.array(ManagedResource),
     images: z.array(z.string()),
@@ -105,10 +111,12 @@ function stateOf({ spec = {}, operation, status = {} }: z.infer<typeof WireAppli
     destination: spec.destination ?? {},
     sources: sourcesOf(spec),
     syncPolicy: spec.syncPolicy,
+    ignoreDifferences: spec.ignoreDifferences,
     health: status.health ?? {},
     sync: { status: status.sync?.status, revisions: revisionsOf(status.sync) },
     operation: status.operationState && operationOf(status.operationState),
     operationRequested: operation !== undefined,
+    requestedRetry: operation?.retry,
     history: (status.history ?? []).map((entry) => ({
       id: Number.isInteger(Number(entry.id)) ? Number(entry.id) : undefined,
       revisions: revisionsOf(entry),
@@ -130,7 +138,7 @@ function stateOf({ spec = {}, operation, status = {} }: z.infer<typeof WireAppli
 }
 
 function operationOf({ operation = {}, syncResult, ...state }: z.infer<typeof OperationState>) {
-  const { sync = {}, initiatedBy } = operation;
+  const { sync = {}, initiatedBy, retry } = operation;
   // There is no result until the manifests have been rendered, and until then only the request says what was meant.
   const resolved = revisionsOf(syncResult).length > 0 ? syncResult : sync;
   return {
@@ -138,6 +146,8 @@ function operationOf({ operation = {}, syncResult, ...state }: z.infer<typeof Op
     revisions: revisionsOf(resolved),
     sources: sourcesOf(resolved),
     initiatedBy,
+    retry,
+    syncOptions: sync.syncOptions,
     dryRun: sync.dryRun,
     prune: sync.prune,
     partial: Boolean(sync.resources?.length) || undefined,

@@ -10,16 +10,16 @@ import { verticalAutoscaler } from "./vertical.ts";
 export const Autoscalers = z.object({
   hpa: optionalObject({ name: z.string(), minReplicas: z.number(), maxReplicas: count, pinnedAtMaximum: z.boolean() }),
   vpa: optionalObject({ name: z.string(), mode: optionalText }),
-  cronHpa: optionalObject({ name: z.string(), nextChange: NextChange.optional() }),
+  cronHpa: optionalObject({ name: z.string(), group: z.string(), nextChange: NextChange.optional() }),
 });
 
 /** What scales one workload. */
 export function autoscalersOf(workload: ResourceRef, inventory: Inventory, now: number): z.infer<typeof Autoscalers> {
   const applies = (autoscaler: Autoscaler) => scales(autoscaler, workload);
-  const cron = CRON_AUTOSCALERS.flatMap((kind) => inventory.list(kind)).find(applies);
+  const [cron] = CRON_AUTOSCALERS.flatMap((kind) => inventory.list(kind).filter(applies).map((record) => ({ ...record, group: kind.group })));
   return Autoscalers.parse({
     hpa: inventory.list(horizontalAutoscaler).find(applies),
     vpa: inventory.list(verticalAutoscaler).find(applies),
-    cronHpa: cron && { name: cron.name, nextChange: nextScheduledChange(cron.rules, now) },
+    cronHpa: cron && { name: cron.name, group: cron.group, nextChange: nextScheduledChange(cron.rules, now) },
   });
 }

@@ -4,6 +4,7 @@ import { type Condition, Conditions, findCondition } from "../../kubernetes/cond
 import { groupOf, IntOrString, Metadata, WireResourceList } from "../../kubernetes/object.ts";
 import { Labels, Requirement } from "../../kubernetes/selectors.ts";
 import { Taint } from "../../kubernetes/taints.ts";
+import { parseTime } from "../../lib/time.ts";
 import { degraded, healthy, progressing, type Verdict } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { claimStage, failedCondition } from "./claim-stage.ts";
@@ -81,7 +82,7 @@ export const nodePool = defineKind({
   kind: "NodePool",
   plural: "nodepools",
   schema: z.object({
-    metadata: Metadata,
+    metadata: Metadata.extend({ managedFields: z.array(z.object({ time: text, subresource: text })).optional() }),
     spec: z.object({
       weight: z.number().optional(),
       replicas: z.number().optional(),
@@ -91,10 +92,13 @@ export const nodePool = defineKind({
     }),
     status: z.object({ conditions: Conditions, resources: amounts }).optional(),
   }),
-  reduce({ spec, status = {} }) {
+  reduce({ metadata: { managedFields = [] }, spec, status = {} }) {
+    // An object has no time of its last edit, but the API server dates each manager's last write.
+    const edits = managedFields.flatMap(({ time, subresource }) => (subresource === "status" ? [] : (parseTime(time) ?? [])));
     const { template: { metadata, spec: node = {} } = {}, disruption: { expireAfter, ...disruption } = {} } = spec;
     return {
       nodeClass: classOf(node.nodeClassRef),
+      updatedAt: edits.length > 0 ? Math.max(...edits) : undefined,
       limits: canonicalResources(spec.limits),
       provisioned: status.resources && canonicalResources(status.resources),
       conditions: status.conditions ?? [],

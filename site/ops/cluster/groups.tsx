@@ -14,7 +14,7 @@ import { Answer } from "../parts/views.tsx";
 import { dotted } from "../parts/words.ts";
 import { reasonFor } from "./coverage.tsx";
 import { requestColumns } from "./ledger.tsx";
-import { MemberTable } from "./members.tsx";
+import { MemberTable, useMemberSort } from "./members.tsx";
 import { ScalingGroups } from "./scaling-groups.tsx";
 import { MANAGER_NAMES } from "./words.ts";
 
@@ -79,7 +79,8 @@ function inWords({ groups, summary: { nodeCount, unattributedNodeCount }, covera
 
 function Nodes({ cluster, groups }: { cluster: string; groups: GroupSummary[] }) {
   const [group] = useParam("group");
-  const data = usePagedList("/api/clusters/{cluster}/capacity/nodes", { cluster, group });
+  const sort = useMemberSort();
+  const data = usePagedList("/api/clusters/{cluster}/capacity/nodes", { cluster, group, sort });
   const options = [{ value: "", label: "All groups" }, ...groups.map(({ id, name }) => ({ value: id, label: name }))];
   return (
     <Section title="Nodes" actions={<SelectFilter label="Group" param="group" options={options} />}>

@@ -1,5 +1,6 @@
 import type { Observation } from "../../../shared/capacity/model/common.ts";
 import type { MemberType, NodeListResponse, PoolMember } from "../../../shared/capacity/model/members.ts";
+import type { MemberSort } from "../../../shared/capacity/model/queries.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { TabsFilter, useParam } from "../kit/filters.tsx";
@@ -88,6 +89,24 @@ const TYPES = [
   { value: "workload", label: "Workloads", source: "workloads", columns: workloadColumns },
 ] as const satisfies { value: MemberType; [other: string]: unknown }[];
 
+const SORT_PARAM = "sort-members";
+const SORTS: Record<string, MemberSort> = {
+  Node: "name",
+  "-Node": "-name",
+  Pods: "pods",
+  "-Pods": "-pods",
+  "CPU requested": "cpu",
+  "-CPU requested": "-cpu",
+  "Memory requested": "memory",
+  "-Memory requested": "-memory",
+};
+
+/** The table holds only some pages of the list, so the server has to sort it. */
+export function useMemberSort(): MemberSort | undefined {
+  const [order] = useParam(SORT_PARAM);
+  return Object.hasOwn(SORTS, order) ? SORTS[order] : undefined;
+}
+
 const typeOf = (wanted: string) => TYPES.find(({ value }) => value === wanted) ?? TYPES[0];
 
 interface MemberTableProps {
@@ -104,7 +123,7 @@ export function MemberTable({ cluster, data, type }: MemberTableProps) {
       <Loaded data={data}>
         {({ items, coverage }) =>
           items.length > 0 ? (
-            <Table label={label} columns={columns(cluster)} rows={items} rowKey={keyOf} sortParam="sort-members" />
+            <Table label={label} columns={columns(cluster)} rows={items} rowKey={keyOf} sortParam={SORT_PARAM} />
           ) : (
             <Empty title={coverage[source].status === "available" ? `No ${label.toLowerCase()}` : "Not observed"}>
               {reasonFor(coverage[source])}
@@ -120,7 +139,8 @@ export function MemberTable({ cluster, data, type }: MemberTableProps) {
 export function PoolMemberTables({ cluster, pool }: { cluster: string; pool: string }) {
   const [wanted] = useParam("members");
   const type = typeOf(wanted).value;
-  const data = usePagedList("/api/clusters/{cluster}/capacity/pools/{pool}/members", { cluster, pool, type });
+  const sort = useMemberSort();
+  const data = usePagedList("/api/clusters/{cluster}/capacity/pools/{pool}/members", { cluster, pool, type, sort });
   return (
     <Section title="Members" actions={<TabsFilter label="Members" param="members" options={[...TYPES]} />}>
       <MemberTable cluster={cluster} data={data} type={type} />

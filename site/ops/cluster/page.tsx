@@ -1,6 +1,6 @@
 import { useParam } from "../kit/filters.tsx";
 import { SignedIn } from "../kit/page.tsx";
-import { ClusterPage, type InCluster } from "../parts/cluster-page.tsx";
+import { ClusterPage, type InCluster, WithReadKinds } from "../parts/cluster-page.tsx";
 import { capacityLink } from "../parts/links.tsx";
 import { type View, Views } from "../parts/views.tsx";
 import { Activity } from "./activity.tsx";
@@ -25,7 +25,7 @@ export function CapacityPage() {
   return (
     <SignedIn>
       {name && pool && !view ? (
-        <Pool cluster={name} name={pool} />
+        <WithReadKinds cluster={name}><Pool cluster={name} name={pool} /></WithReadKinds>
       ) : (
         <ClusterPage title="Capacity" param="name">
           {(cluster) => (

@@ -1,11 +1,13 @@
 import { certaintyOf } from "../../../shared/capacity/certainty.ts";
-import type { DemandState, DemandSummary } from "../../../shared/capacity/model/demand.ts";
+import type { DemandState } from "../../../shared/capacity/model/demand.ts";
 import type { Manager, OverviewResponse } from "../../../shared/capacity/model/overview.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import type { CapacityHistory, LossVerdict, Resilience } from "../../../shared/planning/model.ts";
 import { NO_FORECAST_WORDS } from "../../../shared/planning/words.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
-import { formatAmount, resourceName, withBoundSign } from "../parts/amounts.ts";
+import { formatAmount, resourceName } from "../parts/amounts.ts";
+import type { PendingPods } from "../../../shared/resources/pending.ts";
+import { pendingParts } from "../parts/pending.ts";
 import { listed } from "../parts/words.ts";
 import { accountOf, type Books, percentInWords } from "./accounts.ts";
 
@@ -27,29 +29,25 @@ export function requestsInWords(books: Books): string {
 
 export function capacityInWords({ summary, coverage }: OverviewResponse): string {
   const requests = requestsInWords(summary.clusterScheduling ?? {});
-  const pending = summary.pendingPodCount;
-  const certainty = certaintyOf(coverage.pods);
-  if (pending === undefined || (pending === 0 && certainty !== "exact")) return requests;
-  const waiting = pending === 0 ? "no pod is" : withBoundSign(certainty, plural(pending, "pod is", "pods are"));
-  return `${requests} ${humanize(waiting)} pending.`;
+  const exact = certaintyOf(coverage.pods) === "exact";
+  if (!summary.pending || (summary.pending.total === 0 && !exact)) return requests;
+  return `${requests} ${pendingInWords(summary.pending, exact)}`;
 }
 
 export const DEMAND_WORDS: Record<DemandState, string> = {
   blocked: "blocked",
   held: "held by a gate",
   unknown: "with no clear cause",
-  awaiting_capacity: "awaiting capacity",
+  awaiting_capacity: "without a suitable node",
   waiting_for_scheduler: "waiting for the scheduler",
 };
 
 export const DEMAND_STATES = Object.keys(DEMAND_WORDS) as DemandState[];
 
-export function demandInWords({ total, byState }: DemandSummary, exact: boolean): string {
-  if (total.podCount === 0) return exact ? "No pod is pending." : "None of the pods that could be read is pending.";
-  const parts = DEMAND_STATES.filter((state) => byState[state].podCount > 0).map(
-    (state) => `${byState[state].podCount} ${DEMAND_WORDS[state]}`,
-  );
-  return `${exact ? "" : "At least "}${plural(total.podCount, "pod is", "pods are")} pending: ${listed(parts)}.`;
+export function pendingInWords(pending: PendingPods, exact: boolean): string {
+  if (pending.total === 0) return exact ? "No pod is pending." : "None of the pods that could be read is pending.";
+  const total = `${exact ? "" : "At least "}${plural(pending.total, "pod is", "pods are")} pending`;
+  return `${total}: ${listed(pendingParts(pending))}.`;
 }
 
 export function forecastInWords({ forecast, noForecast }: CapacityHistory): string | undefined {

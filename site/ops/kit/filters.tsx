@@ -17,6 +17,13 @@ export function useParam(name: string, fallback = ""): [string, (value: string) 
   return [query.value.get(name) ?? fallback, set];
 }
 
+export function keepOnlyParams(names: readonly string[]) {
+  const address = new URL(location.href);
+  address.search = new URLSearchParams([...address.searchParams].filter(([name]) => names.includes(name))).toString();
+  history.replaceState(null, "", address);
+  query.value = address.searchParams;
+}
+
 /** Whether every word of the search is in one of the texts, in any case. */
 export function matches(search: string, ...texts: (string | undefined)[]): boolean {
   const haystack = texts.join("\n").toLowerCase();

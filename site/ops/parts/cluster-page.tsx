@@ -3,11 +3,12 @@ import { useEffect } from "preact/hooks";
 import type { ClusterSummary } from "../../../shared/status/model.ts";
 import { ConnectionBadge } from "../fleet/connection.tsx";
 import { worstFirst } from "../fleet/summary.ts";
-import { useParam } from "../kit/filters.tsx";
+import { keepOnlyParams, useParam } from "../kit/filters.tsx";
 import { withQuery } from "../kit/request.ts";
 import { Callout, Empty, Loaded } from "../kit/states.tsx";
 import { Ago } from "../kit/time.tsx";
-import { useList } from "../kit/use-data.ts";
+import { useData, useList } from "../kit/use-data.ts";
+import { ReadKinds } from "./links.tsx";
 import { Answer, AnsweredPage } from "./views.tsx";
 
 export interface InCluster {
@@ -109,6 +110,15 @@ function Picker({ clusters, name, onPick }: PickerProps) {
   );
 }
 
+/** For a page about one object, which has no picker. */
+export function WithReadKinds({ cluster, children }: { cluster: string; children: ComponentChildren }) {
+  const { value } = useData("/api/clusters/{cluster}", { cluster });
+  return <ReadKinds.Provider value={value?.coverage}>{children}</ReadKinds.Provider>;
+}
+
+/** Any other filter names something in one cluster, such as a node group or a pod, and is dropped on a switch. */
+const SAME_IN_ANY_CLUSTER = ["view", "q", "health", "kind", "state", "type", "days", "resource", "sort", "sort-members"];
+
 interface ClusterPageProps {
   title: string;
   /** Where the cluster's name is in the URL. */
@@ -126,15 +136,19 @@ export function ClusterPage({ title, param, children }: ClusterPageProps) {
   useEffect(() => {
     if (name && !chosen) choose(name);
   }, [name, chosen]);
+  const pick = (other: string) => {
+    keepOnlyParams(SAME_IN_ANY_CLUSTER);
+    choose(other);
+  };
 
   return (
     <AnsweredPage
       title={name ? `${title} of ${name}` : title}
-      actions={name && data.value && <Picker clusters={clusters} name={name} onPick={choose} />}
+      actions={name && data.value && <Picker clusters={clusters} name={name} onPick={pick} />}
     >
       {cluster ? (
         <Reached key={name} cluster={cluster}>
-          {children(cluster)}
+          <ReadKinds.Provider value={cluster.coverage}>{children(cluster)}</ReadKinds.Provider>
         </Reached>
       ) : (
         <Loaded data={data}>

@@ -1,4 +1,6 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { ClusterSummary } from "../../../shared/status/model.ts";
 import type { SubjectRef } from "../../../shared/capacity/model/common.ts";
 import { withQuery } from "../kit/request.ts";
 
@@ -20,11 +22,21 @@ interface ResourceLinkProps {
   children?: ComponentChildren;
 }
 
-export const ResourceLink = ({ cluster, to, children = fullName(to) }: ResourceLinkProps) => (
-  <a class="name" href={resourceLink(cluster, to)}>
-    {children}
-  </a>
-);
+/** The kinds that are read in the page's cluster, once they are known. */
+export const ReadKinds = createContext<ClusterSummary["coverage"] | undefined>(undefined);
+
+/** An owner can be of any kind, and only the kinds that are read have a page. */
+export function ResourceLink({ cluster, to, children = fullName(to) }: ResourceLinkProps) {
+  const kinds = useContext(ReadKinds);
+  const hasPage = !kinds || kinds.some(({ group, kind }) => kind === to.kind && group === (to.group ?? ""));
+  return hasPage ? (
+    <a class="name" href={resourceLink(cluster, to)}>
+      {children}
+    </a>
+  ) : (
+    <b title={`${to.kind} is not a kind that is read. Add it under "resources" in the config to give it a page.`}>{children}</b>
+  );
+}
 
 /** The first cell of a row about one object. */
 export const ResourceCell = ({ cluster, to }: ResourceLinkProps) => (

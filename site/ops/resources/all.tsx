@@ -49,7 +49,9 @@ export function AllResources({ cluster: { name, coverage } }: InCluster) {
     () => sortBy(items ?? [], healthRank, ({ ref }) => Number(NUMEROUS.includes(ref.kind))),
     [items],
   );
-  const rows = ordered.filter((resource) => (!kind || resource.ref.kind === kind) && passes(resource));
+  // The headline follows the namespace and the kind. The search and the health filter only pick rows out of it.
+  const inScope = ordered.filter(({ ref }) => (!kind || ref.kind === kind) && (!namespace || ref.namespace === namespace));
+  const rows = inScope.filter(passes);
   const kinds = unique(data.value?.kinds.filter(({ count }) => count !== 0).map((each) => each.kind) ?? []);
   const options = [{ value: "", label: "All kinds" }, ...kinds.map((value) => ({ value, label: value }))];
 
@@ -66,7 +68,7 @@ export function AllResources({ cluster: { name, coverage } }: InCluster) {
       <Loaded data={data}>
         {({ gaps }) => (
           <>
-            <Answer>{healthInWords(ordered, gaps)}</Answer>
+            <Answer>{healthInWords(inScope, gaps, kind ? `${kind} resource` : "resource", namespace)}</Answer>
             <Gaps gaps={gaps} />
             {abridged && (
               <p class="quiet">This cluster is large. Choose a kind or a namespace to see pods and ReplicaSets.</p>

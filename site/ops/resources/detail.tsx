@@ -6,7 +6,7 @@ import { Ago } from "../kit/time.tsx";
 import { useData } from "../kit/use-data.ts";
 import { ConditionsTable } from "../parts/conditions.tsx";
 import { Facts } from "../parts/facts.tsx";
-import { resourcesLink } from "../parts/links.tsx";
+import { ResourceLink, resourcesLink } from "../parts/links.tsx";
 import { FieldTree, hasContent } from "./fields.tsx";
 import { Gaps, HealthBadge } from "./health.tsx";
 import { viewOf } from "./kinds/registry.ts";
@@ -18,7 +18,7 @@ const inWords = ({ ref, health, message }: Resource) =>
     : `This ${ref.kind} is ${health.toLowerCase()}${message ? `: ${message.replace(/\.$/, "")}` : ""}.`;
 
 function Report({ cluster, resource, asOf }: { cluster: string; resource: Resource; asOf?: string }) {
-  const { ref, health, detail } = resource;
+  const { ref, health, owner, cause, detail } = resource;
   const { conditions, ...fields } = detail;
   const { Glance, More } = viewOf(ref);
   const props = { cluster, subject: ref, detail };
@@ -26,6 +26,8 @@ function Report({ cluster, resource, asOf }: { cluster: string; resource: Resour
     Health: <HealthBadge health={health} />,
     Kind: ref.group ? `${ref.kind}.${ref.group}` : ref.kind,
     Namespace: ref.namespace && <a href={resourcesLink(cluster, { namespace: ref.namespace })}>{ref.namespace}</a>,
+    "Owned by": owner && <ResourceLink cluster={cluster} to={owner}>{owner.kind} {owner.name}</ResourceLink>,
+    Cause: cause && <ResourceLink cluster={cluster} to={cause.ref}>{cause.reason}: {cause.ref.name}</ResourceLink>,
     Read: asOf && <Ago at={asOf} />,
   };
   return (

@@ -1,6 +1,7 @@
 import { groupBy, isDefined, sortBy, unique } from "../../../shared/lib/collections.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import type { Resource } from "../../../shared/resources/answers/model.ts";
+import { useParam } from "../kit/filters.tsx";
 import { requestPages, toRequestError } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
@@ -79,7 +80,7 @@ const columnsFor = (cluster: string): Column<Resource>[] => [
   },
 ];
 
-/** What a healthy object may still suffer from. */
+/** Trouble that health does not show, such as an autoscaler at its maximum. */
 function cautionsOf(resources: Resource[]): string[] {
   const cautions = resources.map(({ ref, detail }) => viewOf(ref).caution?.(detail)).filter(isDefined);
   return [...groupBy(cautions, String)].map(([caution, { length }]) => `${plural(length, "is", "are")} ${caution}.`);
@@ -118,7 +119,9 @@ export function Family({ cluster: { name, coverage }, family }: InCluster & { fa
   );
   const data = usePolling(`${name} ${served.map(({ kind }) => kind)}`, () => loadKinds(name, served));
   const items = data.value?.items ?? [];
-  const rows = items.filter(useResourceFilter());
+  const [namespace] = useParam("namespace");
+  const inScope = items.filter(({ ref }) => !namespace || ref.namespace === namespace);
+  const rows = inScope.filter(useResourceFilter());
   const looksFor = listed(unique(family.kinds.map((key) => key.slice(key.indexOf("/") + 1))));
   return (
     <>
@@ -126,7 +129,7 @@ export function Family({ cluster: { name, coverage }, family }: InCluster & { fa
       <Loaded data={data}>
         {({ gaps }) => (
           <>
-            <Answer>{[healthInWords(items, gaps, family.noun), ...cautionsOf(items)].join(" ")}</Answer>
+            <Answer>{[healthInWords(inScope, gaps, family.noun, namespace), ...cautionsOf(inScope)].join(" ")}</Answer>
             <Gaps gaps={gaps} />
             {rows.length > 0 ? (
               <Table

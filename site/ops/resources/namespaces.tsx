@@ -12,7 +12,7 @@ import { resourceLink, resourcesLink } from "../parts/links.tsx";
 import { Answer } from "../parts/views.tsx";
 import { dotted } from "../parts/words.ts";
 import { Gaps } from "./health.tsx";
-import { QuotaMeters } from "./kinds/core.tsx";
+import { Quotas } from "./kinds/core.tsx";
 
 /** The largest share of any of its quotas that is used, or -1. */
 const fullness = ({ spec }: NamespaceOverview) =>
@@ -76,20 +76,7 @@ const columnsFor = (cluster: string): Column<NamespaceOverview>[] => [
     title: "Quotas",
     wide: true,
     sort: fullness,
-    cell: ({ spec: { resourceQuota } }) => {
-      if (!resourceQuota) return <Unobserved />;
-      if (resourceQuota.quotas.length === 0) return <span class="quiet">None</span>;
-      return (
-        <div class="section">
-          {resourceQuota.quotas.map((quota) => (
-            <div key={quota.name} class="lines">
-              <small>{dotted(quota.name, ...quota.scopes)}</small>
-              <QuotaMeters detail={quota} />
-            </div>
-          ))}
-        </div>
-      );
-    },
+    cell: (namespace) => <Quotas cluster={cluster} of={namespace} />,
   },
 ];
 

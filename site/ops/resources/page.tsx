@@ -1,6 +1,6 @@
 import { useParam } from "../kit/filters.tsx";
 import { SignedIn } from "../kit/page.tsx";
-import { ClusterPage, type InCluster } from "../parts/cluster-page.tsx";
+import { ClusterPage, type InCluster, WithReadKinds } from "../parts/cluster-page.tsx";
 import { resourcesLink } from "../parts/links.tsx";
 import { type View, Views } from "../parts/views.tsx";
 import { AllResources } from "./all.tsx";
@@ -26,7 +26,7 @@ export function ResourcesPage() {
   return (
     <SignedIn>
       {cluster && kind && name ? (
-        <ResourceDetail cluster={cluster} subject={{ group, kind, namespace, name }} />
+        <WithReadKinds cluster={cluster}><ResourceDetail cluster={cluster} subject={{ group, kind, namespace, name }} /></WithReadKinds>
       ) : (
         <ClusterPage title="Resources" param="cluster">
           {(chosen) => (

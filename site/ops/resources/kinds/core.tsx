@@ -1,13 +1,17 @@
 import type { QuotaDetail } from "../../../../shared/resources/core/resource-quota.ts";
 import type { Pod } from "../../../../shared/resources/pod.ts";
 import { Meter } from "../../kit/figures.tsx";
-import { Unobserved } from "../../kit/states.tsx";
+import type { NamespaceOverview } from "../../../../shared/resources/answers/model.ts";
+import { Section } from "../../kit/page.tsx";
+import { Ago } from "../../kit/time.tsx";
+import { useData } from "../../kit/use-data.ts";
+import { Loaded, Unobserved } from "../../kit/states.tsx";
 import { formatPercent, formatQuantityOf, formatResources } from "../../parts/amounts.ts";
 import { Facts } from "../../parts/facts.tsx";
-import { capacityLink, fullName, ResourceLink } from "../../parts/links.tsx";
+import { capacityLink, fullName, ResourceLink, resourceLink, resourcesLink } from "../../parts/links.tsx";
 import type { KindView } from "./view.ts";
 
-export const QuotaMeters = ({ detail }: { detail: QuotaDetail }) => (
+const QuotaMeters = ({ detail }: { detail: QuotaDetail }) => (
   <div class="meters">
     {detail.usage.map(({ resource, hard, used, ratio }) =>
       used === undefined || ratio === undefined ? (
@@ -29,23 +33,61 @@ export const QuotaMeters = ({ detail }: { detail: QuotaDetail }) => (
 
 export const quotaView: KindView<QuotaDetail> = { Glance: QuotaMeters };
 
-export const podView: KindView<Pick<Pod, "phase" | "nodeName" | "restarts" | "requests" | "owner">> = {
-  Glance: ({ cluster, subject, detail: { phase, nodeName, restarts, requests, owner } }) => (
+export const namespaceView: KindView<unknown> = {
+  More: ({ cluster, subject }) => {
+    const data = useData("/api/clusters/{cluster}/namespaces/{name}", { cluster, name: subject.name });
+    const contents = (
+      <a class="button" href={resourcesLink(cluster, { namespace: subject.name })}>
+        What is in it
+      </a>
+    );
+    return (
+      <Section title="Quotas" actions={contents}>
+        <Loaded data={data}>
+          {(overview) => (
+            <div class="card padded">
+              <Quotas cluster={cluster} of={overview} />
+            </div>
+          )}
+        </Loaded>
+      </Section>
+    );
+  },
+};
+
+export function Quotas({ cluster, of: { name: namespace, spec } }: { cluster: string; of: NamespaceOverview }) {
+  if (!spec.resourceQuota) return <Unobserved />;
+  if (spec.resourceQuota.quotas.length === 0) return <span class="quiet">None</span>;
+  return (
+    <div class="section">
+      {spec.resourceQuota.quotas.map((quota) => (
+        <div key={quota.name} class="lines">
+          <small>
+            <a href={resourceLink(cluster, { kind: "ResourceQuota", namespace, name: quota.name })}>{quota.name}</a>
+            {quota.scopes.map((scope) => ` · ${scope}`)}
+          </small>
+          <QuotaMeters detail={quota} />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export const podView: KindView<Pick<Pod, "phase" | "nodeName" | "restarts" | "requests" | "lastExit">> = {
+  Glance: ({ cluster, subject, detail: { phase, nodeName, restarts, requests, lastExit } }) => (
     <>
       <Facts
         of={{
           Phase: phase,
           Node: nodeName ? <ResourceLink cluster={cluster} to={{ kind: "Node", name: nodeName }} /> : "None",
           Restarts: restarts,
-          Requests: formatResources(requests),
-          [owner?.kind ?? "Owner"]: owner && (
-            <ResourceLink
-              cluster={cluster}
-              to={{ ...owner, namespace: owner.kind === "Node" ? undefined : subject.namespace }}
-            >
-              {owner.name}
-            </ResourceLink>
+          "Last exit": lastExit && (
+            <>
+              {lastExit.reason}, code {lastExit.exitCode}, in {lastExit.container}{" "}
+              {lastExit.finishedAt && <Ago at={lastExit.finishedAt} />}
+            </>
           ),
+          Requests: formatResources(requests),
         }}
       />
       {phase === "Pending" && !nodeName && (

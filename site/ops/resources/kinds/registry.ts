@@ -1,13 +1,14 @@
 import type { ResourceRef } from "../../../../shared/kubernetes/object.ts";
 import type { Resource } from "../../../../shared/resources/answers/model.ts";
 import { cronHpa, hpa, vpa } from "./autoscalers.tsx";
-import { podView, quotaView } from "./core.tsx";
+import { namespaceView, podView, quotaView } from "./core.tsx";
 import { gatewayView, httpRouteView } from "./routes.tsx";
 import { argoApplicationView, helmReleaseView, kustomizationView } from "./sync.tsx";
 import type { KindView } from "./view.ts";
 import { rolloutView, workloadView } from "./workloads.tsx";
 
 const VIEWS: Record<string, object> = {
+  "/Namespace": namespaceView,
   "/Pod": podView,
   "/ResourceQuota": quotaView,
   "apps/Deployment": workloadView,

@@ -6,7 +6,9 @@ import { Unobserved } from "../../kit/states.tsx";
 import { type Column, Table } from "../../kit/table.tsx";
 import { formatPercent, formatResources } from "../../parts/amounts.ts";
 import { dotted, spaced } from "../../parts/words.ts";
-import type { KindView } from "./view.ts";
+import { Facts } from "../../parts/facts.tsx";
+import { ResourceLink } from "../../parts/links.tsx";
+import type { KindView, Shown } from "./view.ts";
 
 type Replicated = Pick<WorkloadDetail, "replicas" | "autoscalers" | "containers">;
 
@@ -44,7 +46,33 @@ const Containers = ({ detail: { containers } }: { detail: Replicated }) =>
     </Section>
   );
 
-export const workloadView: KindView<WorkloadDetail> = { Glance: Replicas, More: Containers };
+function AutoscalersAndContainers({ cluster, subject: { namespace }, detail }: Shown<Replicated>) {
+  const { hpa, vpa, cronHpa } = detail.autoscalers;
+  const link = (group: string, kind: string, name: string) => (
+    <ResourceLink cluster={cluster} to={{ group, kind, namespace, name }}>
+      {name}
+    </ResourceLink>
+  );
+  const links = {
+    Horizontal: hpa && link("autoscaling", "HorizontalPodAutoscaler", hpa.name),
+    Vertical: vpa && link("autoscaling.k8s.io", "VerticalPodAutoscaler", vpa.name),
+    "On a schedule": cronHpa && link(cronHpa.group, "CronHPA", cronHpa.name),
+  };
+  return (
+    <>
+      {(hpa || vpa || cronHpa) && (
+        <Section title="Autoscalers">
+          <div class="card padded">
+            <Facts of={links} />
+          </div>
+        </Section>
+      )}
+      <Containers detail={detail} />
+    </>
+  );
+}
+
+export const workloadView: KindView<WorkloadDetail> = { Glance: Replicas, More: AutoscalersAndContainers };
 
 function Canary({ steps, step, setWeight, actualWeight, maxWeight = 100, aborted }: RolloutDetail) {
   const share = (weight: number) => formatPercent((100 * weight) / maxWeight);
@@ -102,5 +130,5 @@ export const rolloutView: KindView<RolloutDetail> = {
       )}
     </div>
   ),
-  More: Containers,
+  More: AutoscalersAndContainers,
 };
