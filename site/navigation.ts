@@ -8,7 +8,6 @@ export const NAVIGATION = [
       { title: "Fit", href: "/ops/fit", icon: "M2 2h5v5H2zm0 7h5v5H2zm7 0h5v5H9zm2.5-7v5M9 4.5h5" },
       { title: "Resources", href: "/ops/resources", icon: "M8 1.5 14 5v6l-6 3.5L2 11V5zM2 5l6 3.2L14 5M8 8.2v6.3" },
       { title: "Deployments", href: "/ops/deployments", icon: "M8 11V2M4.5 5.5 8 2l3.5 3.5M2 10.5V14h12v-3.5" },
-      { title: "Paralus", href: "/ops/paralus", icon: "m8 1.5 5.5 2V8c0 3-2.2 5.3-5.5 6.5C4.7 13.3 2.5 11 2.5 8V3.5z" },
     ],
   },
   {
@@ -31,6 +30,8 @@ export const NAVIGATION = [
     links: [
       { title: "Audit", href: "/ops/audit", icon: "M3 1.5h10v13H3zM5.5 5h5m-5 3h5m-5 3h3" },
       { title: "API", href: "/ops/api", icon: "M5 4.5 1.5 8 5 11.5m6-7L14.5 8 11 11.5" },
+      // Last, so that no other entry moves when it appears.
+      { title: "Paralus", href: "/ops/paralus", icon: "m8 1.5 5.5 2V8c0 3-2.2 5.3-5.5 6.5C4.7 13.3 2.5 11 2.5 8V3.5z" },
     ],
   },
 ];

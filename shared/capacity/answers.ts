@@ -12,6 +12,7 @@ import { demandId, describeDaemonSet, describeDemand, summariseDemand } from "./
 import { nodeGroupsOf } from "./groups/node-groups.ts";
 import { listMembers, listNodes } from "./karpenter/members.ts";
 import { summarisePool } from "./karpenter/pools.ts";
+import { memberOrder } from "./member-order.ts";
 import type { DemandResponse } from "./model/demand.ts";
 import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
 import type { MembersResponse, NodeListResponse } from "./model/members.ts";
@@ -21,7 +22,6 @@ import { observed } from "./observed.ts";
 import type { CapacitySnapshot } from "./snapshot.ts";
 import { identityOf } from "./wire.ts";
 import type { Workload } from "./workloads.ts";
-import { memberOrder } from "./member-order.ts";
 
 const MOST_DAEMON_SETS = 25;
 
@@ -56,7 +56,13 @@ export function memberList(index: CapacityIndex, name: string, query: MembersQue
   checkPool(envelope, name, members !== undefined);
 
   const all = members ? listMembers(index, members, query.type) : [];
-  const { items, page } = pageOf(all, ({ key }) => key, scopeOf(envelope, "members", name, query.type, query.sort), query, memberOrder(query.sort));
+  const { items, page } = pageOf(
+    all,
+    ({ key }) => key,
+    scopeOf(envelope, "members", name, query.type, query.sort),
+    query,
+    memberOrder(query.sort),
+  );
   return {
     ...envelope,
     pool: members ? identityOf(inventory, nodePool, members.pool) : { ref: refOf(nodePool, { name }) },
@@ -75,7 +81,13 @@ export function nodeList(index: CapacityIndex, query: NodesQuery): Unserved<Node
   if (all && !nodes) throw notFound(`There is no group with the id "${group}".`);
 
   const scope = scopeOf(envelope, "nodes", group, query.sort);
-  const { items, page } = pageOf(listNodes(index, nodes ?? []), ({ key }) => key, scope, query, memberOrder(query.sort));
+  const { items, page } = pageOf(
+    listNodes(index, nodes ?? []),
+    ({ key }) => key,
+    scope,
+    query,
+    memberOrder(query.sort),
+  );
   return { ...envelope, items: items.map((member) => member.describe()), page };
 }
 

@@ -48,7 +48,13 @@ export function indexCapacity(snapshot: ClusterSnapshot, namespaces?: readonly s
 
   const { podsByNode, unbound, waitingDaemons } = sortPods(pods);
   const pools = observed(inventory, nodePool) && index.membership;
-  return { ...index, podsByNode, pending: countPending(pods), waitingDaemons, demand: demandOf(index.byWorkload(unbound), inventory, pools) };
+  return {
+    ...index,
+    podsByNode,
+    pending: countPending(pods),
+    waitingDaemons,
+    demand: demandOf(index.byWorkload(unbound), inventory, pools),
+  };
 }
 
 function sortPods(pods: readonly Pod[]) {

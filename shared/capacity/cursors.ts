@@ -34,11 +34,16 @@ export function pageOf<T>(
   order?: { figureOf: (item: T) => number; descending: boolean },
 ): Page<T> {
   const keyed = all.map((item) => ({ item, key: keyOf(item), figure: order?.figureOf(item) ?? 0 }));
-  const rows = sortBy(keyed, ({ figure }) => figure, ({ key }) => key);
+  const rows = sortBy(
+    keyed,
+    ({ figure }) => figure,
+    ({ key }) => key,
+  );
   if (order?.descending) rows.reverse();
   const version = digest(rows.map(({ key }) => key));
   const from = cursor ? readCursor(scope, cursor) : { version, index: 0 };
-  if (from.version !== version) throw invalid("The list has gained, lost or reordered items since the cursor was given out.");
+  if (from.version !== version)
+    throw invalid("The list has gained, lost or reordered items since the cursor was given out.");
 
   const index = from.index + limit;
   const hasMore = index < rows.length;

@@ -47,4 +47,8 @@ export const safeMessage = z.string().overwrite(redactMessage).optional();
 export const SafeConditions = z.array(Condition.extend({ message: safeMessage })).optional();
 
 /** For a field that should name a Secret. Text that is no valid name, such as a key written in place, does not pass. */
-export const objectName = z.string().max(253).regex(/^[a-z0-9][a-z0-9./-]*$/).optional();
+export const objectName = z
+  .string()
+  .max(253)
+  .regex(/^[a-z0-9][a-z0-9./-]*$/)
+  .optional();

@@ -3,8 +3,8 @@ import { ResourceRef } from "../kubernetes/object.ts";
 import { Labels } from "../kubernetes/selectors.ts";
 import { Connection, Status } from "../lib/status.ts";
 import { Time } from "../lib/time.ts";
-import { PendingPods } from "../resources/pending.ts";
 import { KindCoverage } from "../resources/inventory.ts";
+import { PendingPods } from "../resources/pending.ts";
 import { PublicLatency } from "./response-times.ts";
 
 export const PublicComponent = z

@@ -91,6 +91,8 @@ test("a test message shows its result without waiting for the page's next poll",
 test("a cluster is imported into Paralus, gives its manifest, and is deleted only under its own name", async () => {
   const path = "/api/paralus/projects/stores/clusters/store-lima";
   const page = await demo.operator();
+  await page.getByRole("navigation").getByRole("link", { name: "Paralus" }).click();
+  await page.waitForURL("**/ops/paralus*");
   await page.goto("/ops/paralus?project=stores");
   expect(await rowsOf(page, "Paralus clusters")).toContainEqual(expect.stringMatching(/store-madrid.*Unreachable/s));
   await follow(page, page.getByRole("button", { name: "Import a cluster" }));
@@ -116,7 +118,15 @@ test("a cluster is imported into Paralus, gives its manifest, and is deleted onl
   await page.getByRole("alert").getByText("That is not its name").waitFor();
   expect((await demo.get(path)).connection).toBe("pending");
   await page.getByLabel("Type store-lima to confirm").fill("store-lima");
+  const held = [];
+  await page.route(`**${path}`, (route) =>
+    route.request().method() === "DELETE" ? held.push(route) : route.continue(),
+  );
   await page.keyboard.press("Enter");
+  await page.getByText("It can no longer be cancelled").waitFor();
+  expect(await page.getByRole("button", { name: "Cancel" }).isDisabled()).toBe(true);
+  await expect.poll(() => held.length).toBe(1);
+  await held[0].continue();
   await page.waitForURL("**/ops/paralus?project=stores");
   expect(await rowsOf(page, "Paralus clusters")).not.toContainEqual(expect.stringMatching(/store-lima.*Pending/s));
 });

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { groupOf } from "../../shared/kubernetes/object.ts";
-import { recordKey } from "../../shared/resources/inventory.ts";
 import { DETAIL_MODELS } from "../../shared/resources/answers/detail.ts";
+import { recordKey } from "../../shared/resources/inventory.ts";
 import { healthOf, kindKey } from "../../shared/resources/kind.ts";
 import { findKinds, kindsWith } from "../../shared/resources/registry.ts";
 import { inventoryOf, recordOf } from "./inventory.ts";
@@ -40,7 +40,9 @@ export function verdictOf(object) {
 
 export function detailOf(object, others = [], coverage = {}) {
   const { kind, record } = read(object);
-  const detail = JSON.parse(JSON.stringify(kind.detail(record, inventoryOf([object, ...others], coverage, KINDS), NOW)));
+  const detail = JSON.parse(
+    JSON.stringify(kind.detail(record, inventoryOf([object, ...others], coverage, KINDS), NOW)),
+  );
   // Parsing strips a field that the published model lacks, so equality checks the contract in both directions.
   const model = DETAIL_MODELS.get(kindKey(kind));
   if (model) expect(model.parse(detail)).toEqual(detail);

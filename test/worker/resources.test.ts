@@ -1,5 +1,5 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import Ajv from "ajv/dist/2020.js";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeDeployment, makeNamespace, makePod, makeWorkload } from "../../cli/demo/objects.ts";
 import { NamespaceList, ResourceIndex, ResourcePage, Topology } from "../../shared/resources/answers/model.ts";
@@ -94,7 +94,10 @@ test("the OpenAPI document has the models of the details", async () => {
 
 test("a detail that does not fit its kind's model is refused, by the model and by the OpenAPI document", async () => {
   const page = await lamp.get(`${C}/resources?kind=Deployment&name=web`);
-  const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(await lamp.visit("/api/openapi.json"), "api");
+  const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(
+    await lamp.visit("/api/openapi.json"),
+    "api",
+  );
   const accepts = (item) => [
     ResourcePage.safeParse({ ...page, items: [item] }).success,
     ajv.validate("api#/components/schemas/Resource", item),

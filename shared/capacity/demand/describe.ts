@@ -8,7 +8,14 @@ import { issueMembers } from "../karpenter/issues.ts";
 import { POOL_LABEL } from "../labels.ts";
 import { observe } from "../ledger.ts";
 import type { Issue } from "../model/common.ts";
-import type { DemandGroup, DemandState, DemandSummary, PoolEvaluation, SchedulerReason, WaitingDaemonSet } from "../model/demand.ts";
+import type {
+  DemandGroup,
+  DemandState,
+  DemandSummary,
+  PoolEvaluation,
+  SchedulerReason,
+  WaitingDaemonSet,
+} from "../model/demand.ts";
 import { bounded, identityOf, subjectRefOf } from "../wire.ts";
 import type { Workload } from "../workloads.ts";
 import { diagnose } from "./diagnosis.ts";

@@ -31,8 +31,13 @@ export function diagnose(index: CapacityIndex, { sample, state }: Demand): Deman
   if (state !== "awaiting_capacity" || observed(index.inventory, nodePool) || !nodes?.length) return undefined;
 
   const { placement } = sample;
-  const impossible = (code: DemandDiagnosis["code"], why: string) => ({ code, message: `${why} ${newKindOfNode(index)}` });
-  const matching = nodes.filter((each) => hasLabels(each.labels, placement.nodeSelector) && matchesNodeAffinity(each, placement));
+  const impossible = (code: DemandDiagnosis["code"], why: string) => ({
+    code,
+    message: `${why} ${newKindOfNode(index)}`,
+  });
+  const matching = nodes.filter(
+    (each) => hasLabels(each.labels, placement.nodeSelector) && matchesNodeAffinity(each, placement),
+  );
   if (matching.length === 0) return impossible("no_matching_node", whyNoneMatches(placement, nodes));
 
   const tolerated = matching.filter((each) => untolerated(each, placement).length === 0);
@@ -43,9 +48,14 @@ export function diagnose(index: CapacityIndex, { sample, state }: Demand): Deman
   }
 
   const requests = requestedAmounts(sample);
-  const suitable = tolerated.filter((each) => requests.every(([resource, amount]) => offered(each, resource) >= amount));
+  const suitable = tolerated.filter((each) =>
+    requests.every(([resource, amount]) => offered(each, resource) >= amount),
+  );
   if (suitable.length === 0) return impossible("too_large", whyTooLarge(requests, tolerated));
-  return { code: "no_room", message: `The nodes that suit them are full or unavailable. ${moreNodesLike(suitable, index)}` };
+  return {
+    code: "no_room",
+    message: `The nodes that suit them are full or unavailable. ${moreNodesLike(suitable, index)}`,
+  };
 }
 
 const firstFew = (texts: string[]) =>
@@ -91,11 +101,14 @@ const newKindOfNode = (index: CapacityIndex) =>
     : "More nodes like today's would not help.";
 
 function moreNodesLike(suitable: readonly Node[], index: CapacityIndex): string {
-  if (autoscaledGroups(index).length === 0) return "No autoscaler was found, so someone has to add a node or free some room.";
+  if (autoscaledGroups(index).length === 0)
+    return "No autoscaler was found, so someone has to add a node or free some room.";
   const wanted = new Set(suitable);
   const groups = autoscaledGroups(index).filter(({ nodes }) => nodes.some((each) => wanted.has(each)));
   if (groups.length === 0) return "None of them is in a group that an autoscaler is known to grow.";
   const growing = groups.filter(({ spareNodes }) => spareNodes !== 0);
   const names = firstFew((growing.length > 0 ? growing : groups).map(({ name }) => name));
-  return growing.length > 0 ? `The autoscaler may add one to ${names}.` : `The autoscaler is at its maximum for ${names}.`;
+  return growing.length > 0
+    ? `The autoscaler may add one to ${names}.`
+    : `The autoscaler is at its maximum for ${names}.`;
 }

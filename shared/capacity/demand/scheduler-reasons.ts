@@ -14,7 +14,11 @@ const CONDITION = "pod.status.conditions.PodScheduled";
 /** The first match wins. A suitable new node resolves `awaiting_capacity`, and may or may not resolve `unknown`. */
 const CLAUSES: [RegExp, string, DemandState][] = [
   // First, because the claim's name may contain any of the words below.
-  [/persistentvolumeclaim "[^"]*" (not found|is being deleted)|could not find resourceclaim/i, "ClaimNotFound", "blocked"],
+  [
+    /persistentvolumeclaim "[^"]*" (not found|is being deleted)|could not find resourceclaim/i,
+    "ClaimNotFound",
+    "blocked",
+  ],
   [/bound to non-existent persistentvolume/i, "VolumeBinding", "blocked"],
   [/insufficient|too many pods/i, "InsufficientResource", "awaiting_capacity"],
   [

@@ -29,7 +29,11 @@ export const listNodes = (index: CapacityIndex, nodes: readonly Node[]): ListedM
     describe: () => nodeMember(index, each),
   }));
 
-export function listMembers(index: CapacityIndex, { nodes, claims, nodeNames }: PoolMembers, type: MemberType): ListedMember[] {
+export function listMembers(
+  index: CapacityIndex,
+  { nodes, claims, nodeNames }: PoolMembers,
+  type: MemberType,
+): ListedMember[] {
   if (type === "node") return listNodes(index, nodes);
   if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(index, each) }));
   return index.byWorkload(podsOn(index, nodeNames) ?? []).map((workload) => ({

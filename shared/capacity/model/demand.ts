@@ -107,7 +107,9 @@ export type DemandGroup = z.infer<typeof DemandGroup>;
 
 export const DemandResponse = CapacityEnvelope.extend({
   summary: DemandSummary.optional(),
-  pending: PendingPods.optional().describe("All pending pods. `summary` and `items` hold the unscheduled and the gated."),
+  pending: PendingPods.optional().describe(
+    "All pending pods. `summary` and `items` hold the unscheduled and the gated.",
+  ),
   daemonSets: z.array(WaitingDaemonSet).optional().describe("The first 25 DaemonSets with pods that have no node."),
   ...listOf(DemandGroup).shape,
 }).meta({

@@ -43,7 +43,9 @@ export type PoolsQuery = z.infer<typeof PoolsQuery>;
 
 const MemberSort = z.enum(["name", "-name", "pods", "-pods", "cpu", "-cpu", "memory", "-memory"]);
 export type MemberSort = z.infer<typeof MemberSort>;
-const sort = filter(MemberSort).describe("`cpu` and `memory` are a node's requested share. A minus puts the most first.");
+const sort = filter(MemberSort).describe(
+  "`cpu` and `memory` are a node's requested share. A minus puts the most first.",
+);
 
 export const MembersQuery = PoolsQuery.extend({ type: MemberType, sort });
 export type MembersQuery = z.infer<typeof MembersQuery>;

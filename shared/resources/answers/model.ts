@@ -61,7 +61,8 @@ const Resource = z
     for (const { path, message } of DETAIL_MODELS.get(kindKey(ref))?.safeParse(detail).error?.issues ?? []) {
       context.addIssue({ code: "custom", path: ["detail", ...path], message });
     }
-  }).meta({ id: "Resource", allOf: DETAIL_BY_KIND });
+  })
+  .meta({ id: "Resource", allOf: DETAIL_BY_KIND });
 export type Resource = z.infer<typeof Resource>;
 
 export const ResourcePage = listOf(Resource).extend(Freshness.shape);

@@ -10,10 +10,10 @@ import {
   Destination,
   IgnoredDifferences,
   Initiator,
-  SyncRetry,
   type OperationState,
   revisionsOf,
   SyncPolicy,
+  SyncRetry,
   sourcesOf,
   WireApplication,
 } from "./application-schema.ts";

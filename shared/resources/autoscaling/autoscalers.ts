@@ -16,7 +16,12 @@ export const Autoscalers = z.object({
 /** What scales one workload. */
 export function autoscalersOf(workload: ResourceRef, inventory: Inventory, now: number): z.infer<typeof Autoscalers> {
   const applies = (autoscaler: Autoscaler) => scales(autoscaler, workload);
-  const [cron] = CRON_AUTOSCALERS.flatMap((kind) => inventory.list(kind).filter(applies).map((record) => ({ ...record, group: kind.group })));
+  const [cron] = CRON_AUTOSCALERS.flatMap((kind) =>
+    inventory
+      .list(kind)
+      .filter(applies)
+      .map((record) => ({ ...record, group: kind.group })),
+  );
   return Autoscalers.parse({
     hpa: inventory.list(horizontalAutoscaler).find(applies),
     vpa: inventory.list(verticalAutoscaler).find(applies),

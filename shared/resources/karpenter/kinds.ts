@@ -94,7 +94,9 @@ export const nodePool = defineKind({
   }),
   reduce({ metadata: { managedFields = [] }, spec, status = {} }) {
     // An object has no time of its last edit, but the API server dates each manager's last write.
-    const edits = managedFields.flatMap(({ time, subresource }) => (subresource === "status" ? [] : (parseTime(time) ?? [])));
+    const edits = managedFields.flatMap(({ time, subresource }) =>
+      subresource === "status" ? [] : (parseTime(time) ?? []),
+    );
     const { template: { metadata, spec: node = {} } = {}, disruption: { expireAfter, ...disruption } = {} } = spec;
     return {
       nodeClass: classOf(node.nodeClassRef),

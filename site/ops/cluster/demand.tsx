@@ -1,4 +1,10 @@
-import type { Constraint, DemandDiagnosis, DemandGroup, DemandState, WaitingDaemonSet } from "../../../shared/capacity/model/demand.ts";
+import type {
+  Constraint,
+  DemandDiagnosis,
+  DemandGroup,
+  DemandState,
+  WaitingDaemonSet,
+} from "../../../shared/capacity/model/demand.ts";
 import { groupBy, sortBy } from "../../../shared/lib/collections.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
@@ -45,11 +51,20 @@ const DIAGNOSES: Record<DemandDiagnosis["code"], { tone: Tone; label: string }> 
 };
 
 const constraintTags = (constraints: Constraint[]) =>
-  tags(constraints.map(({ predicate, key, operator = "", values }) => `${key ?? predicate} ${operator} ${values.join(", ")}`));
+  tags(
+    constraints.map(
+      ({ predicate, key, operator = "", values }) => `${key ?? predicate} ${operator} ${values.join(", ")}`,
+    ),
+  );
 
 /** A node must meet the whole selector, but only one of the affinity's terms. */
 function constraintFacts(constraints: Constraint[]) {
-  const terms = [...groupBy(constraints.filter(({ term }) => term !== undefined), ({ term }) => term).values()];
+  const terms = [
+    ...groupBy(
+      constraints.filter(({ term }) => term !== undefined),
+      ({ term }) => term,
+    ).values(),
+  ];
   return {
     "Node selector": constraintTags(constraints.filter(({ term }) => term === undefined)),
     [terms.length > 1 ? "Node affinity, any one of" : "Node affinity"]: terms.length > 0 && (
@@ -177,9 +192,18 @@ export function DemandTab({ cluster: { name } }: InCluster) {
               {sortBy(items, (group) => DEMAND_STATES.indexOf(group.state)).map((group) => (
                 <Group key={group.id} cluster={name} group={group} />
               ))}
-              {!state && daemonSets.map((each) => <DaemonSet key={resourceLink(name, each.owner)} cluster={name} daemonSet={each} />)}
+              {!state &&
+                daemonSets.map((each) => (
+                  <DaemonSet key={resourceLink(name, each.owner)} cluster={name} daemonSet={each} />
+                ))}
               {items.length === 0 && (state || daemonSets.length === 0) && (
-                <Empty title={summary.total.podCount + pending.daemonSet > 0 ? "No pending pod matches" : "Nothing is waiting for a node"} />
+                <Empty
+                  title={
+                    summary.total.podCount + pending.daemonSet > 0
+                      ? "No pending pod matches"
+                      : "Nothing is waiting for a node"
+                  }
+                />
               )}
               {pending.starting > 0 && (
                 <p class="quiet">

@@ -25,7 +25,9 @@ export function CapacityPage() {
   return (
     <SignedIn>
       {name && pool && !view ? (
-        <WithReadKinds cluster={name}><Pool cluster={name} name={pool} /></WithReadKinds>
+        <WithReadKinds cluster={name}>
+          <Pool cluster={name} name={pool} />
+        </WithReadKinds>
       ) : (
         <ClusterPage title="Capacity" param="name">
           {(cluster) => (

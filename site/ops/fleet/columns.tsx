@@ -5,6 +5,7 @@ import { Unobserved } from "../kit/states.tsx";
 import type { Column } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
 import { formatQuantityOf } from "../parts/amounts.ts";
+import { pendingParts } from "../parts/pending.ts";
 import { ConnectionBadge } from "./connection.tsx";
 
 function Identity({ name, location, version, attention, error }: ClusterSummary) {
@@ -48,16 +49,18 @@ function Nodes({ nodes }: ClusterSummary) {
   );
 }
 
-function Pending({ name, pendingPods }: ClusterSummary) {
-  if (pendingPods === undefined) return <Unobserved />;
-  if (pendingPods === 0) return <span class="quiet">0</span>;
+function Pending({ name, pending }: ClusterSummary) {
+  if (!pending) return <Unobserved />;
+  if (pending.total === 0) return <span class="quiet">0</span>;
+  const lackNodes = pending.unscheduled + pending.daemonSet > 0;
   return (
     <a
-      class="name toned warn"
+      class={lackNodes ? "name toned warn" : "name"}
       href={url`/ops/cluster?name=${name}&view=demand`}
-      aria-label={`${pendingPods} pending in ${name}: see why`}
+      title={pendingParts(pending).join(", ")}
+      aria-label={`${pending.total} pending in ${name}: see why`}
     >
-      {pendingPods}
+      {pending.total}
     </a>
   );
 }
@@ -97,7 +100,7 @@ export const COLUMNS: Column<ClusterSummary>[] = [
     title: "Pending pods",
     width: "12%",
     numeric: true,
-    sort: ({ pendingPods }) => pendingPods ?? -1,
+    sort: ({ pending }) => pending?.total ?? -1,
     cell: Pending,
   },
 ];

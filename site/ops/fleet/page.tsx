@@ -16,7 +16,7 @@ function Totals({ clusters }: { clusters: ClusterSummary[] }) {
   const { value: report, error } = useData("/api/status");
   const current = clusters.filter(({ stale }) => !stale);
   const nodes = current.map((cluster) => cluster.nodes).filter(isDefined);
-  const pending = current.map((cluster) => cluster.pendingPods).filter(isDefined);
+  const pending = current.map((cluster) => cluster.pending?.total).filter(isDefined);
   const among = ({ length }: unknown[]) => `in ${plural(length, "cluster")}`;
   const unreachable = clusters.filter(({ connection }) => connection === "unreachable").length;
   const status = report && !error ? report.status : "unknown";

@@ -117,7 +117,18 @@ export function WithReadKinds({ cluster, children }: { cluster: string; children
 }
 
 /** Any other filter names something in one cluster, such as a node group or a pod, and is dropped on a switch. */
-const SAME_IN_ANY_CLUSTER = ["view", "q", "health", "kind", "state", "type", "days", "resource", "sort", "sort-members"];
+const SAME_IN_ANY_CLUSTER = [
+  "view",
+  "q",
+  "health",
+  "kind",
+  "state",
+  "type",
+  "days",
+  "namespace",
+  "sort",
+  "sort-members",
+];
 
 interface ClusterPageProps {
   title: string;

@@ -1,7 +1,7 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { ClusterSummary } from "../../../shared/status/model.ts";
 import type { SubjectRef } from "../../../shared/capacity/model/common.ts";
+import type { ClusterSummary } from "../../../shared/status/model.ts";
 import { withQuery } from "../kit/request.ts";
 
 type Query = Parameters<typeof withQuery>[1];
@@ -34,7 +34,9 @@ export function ResourceLink({ cluster, to, children = fullName(to) }: ResourceL
       {children}
     </a>
   ) : (
-    <b title={`${to.kind} is not a kind that is read. Add it under "resources" in the config to give it a page.`}>{children}</b>
+    <b title={`${to.kind} is not a kind that is read. Add it under "resources" in the config to give it a page.`}>
+      {children}
+    </b>
   );
 }
 

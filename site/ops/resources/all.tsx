@@ -50,7 +50,9 @@ export function AllResources({ cluster: { name, coverage } }: InCluster) {
     [items],
   );
   // The headline follows the namespace and the kind. The search and the health filter only pick rows out of it.
-  const inScope = ordered.filter(({ ref }) => (!kind || ref.kind === kind) && (!namespace || ref.namespace === namespace));
+  const inScope = ordered.filter(
+    ({ ref }) => (!kind || ref.kind === kind) && (!namespace || ref.namespace === namespace),
+  );
   const rows = inScope.filter(passes);
   const kinds = unique(data.value?.kinds.filter(({ count }) => count !== 0).map((each) => each.kind) ?? []);
   const options = [{ value: "", label: "All kinds" }, ...kinds.map((value) => ({ value, label: value }))];

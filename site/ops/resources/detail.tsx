@@ -26,8 +26,16 @@ function Report({ cluster, resource, asOf }: { cluster: string; resource: Resour
     Health: <HealthBadge health={health} />,
     Kind: ref.group ? `${ref.kind}.${ref.group}` : ref.kind,
     Namespace: ref.namespace && <a href={resourcesLink(cluster, { namespace: ref.namespace })}>{ref.namespace}</a>,
-    "Owned by": owner && <ResourceLink cluster={cluster} to={owner}>{owner.kind} {owner.name}</ResourceLink>,
-    Cause: cause && <ResourceLink cluster={cluster} to={cause.ref}>{cause.reason}: {cause.ref.name}</ResourceLink>,
+    "Owned by": owner && (
+      <ResourceLink cluster={cluster} to={owner}>
+        {owner.kind} {owner.name}
+      </ResourceLink>
+    ),
+    Cause: cause && (
+      <ResourceLink cluster={cluster} to={cause.ref}>
+        {cause.reason}: {cause.ref.name}
+      </ResourceLink>
+    ),
     Read: asOf && <Ago at={asOf} />,
   };
   return (

@@ -30,7 +30,8 @@ export function healthInWords(resources: ResourceSummary[], gaps: Missed[], noun
   const where = namespace ? ` in ${namespace}` : "";
   const unwell = resources.filter(({ health }) => health !== "Healthy");
   const all = `${plural(resources.length, noun)}${where}${gaps.length > 0 ? " that could be read" : ""}`;
-  if (resources.length === 0) return gaps.length > 0 ? `None were found${where} in what could be read.` : `There are none${where}.`;
+  if (resources.length === 0)
+    return gaps.length > 0 ? `None were found${where} in what could be read.` : `There are none${where}.`;
   if (unwell.length === 0) return resources.length === 1 ? `${all}, and it is healthy.` : `All ${all} are healthy.`;
   const counts = [...groupBy(sortBy(unwell, healthRank), ({ health }) => health)].map(
     ([health, { length }]) => `${plural(length, "is", "are")} ${health.toLowerCase()}`,

@@ -26,7 +26,9 @@ export function ResourcesPage() {
   return (
     <SignedIn>
       {cluster && kind && name ? (
-        <WithReadKinds cluster={cluster}><ResourceDetail cluster={cluster} subject={{ group, kind, namespace, name }} /></WithReadKinds>
+        <WithReadKinds cluster={cluster}>
+          <ResourceDetail cluster={cluster} subject={{ group, kind, namespace, name }} />
+        </WithReadKinds>
       ) : (
         <ClusterPage title="Resources" param="cluster">
           {(chosen) => (

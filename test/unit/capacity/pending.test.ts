@@ -11,7 +11,9 @@ const waiting = (options = {}) => makePod("p", { unschedulable: NO_CPU, ...optio
 const member = makeNode("web-1", { labels: { disk: "ssd", "eks.amazonaws.com/nodegroup": "web" } });
 const groupOf = (...objects) => capacityOf(objects).demand().items[0];
 const anyOf = (...values) => {
-  const nodeSelectorTerms = values.map((value) => ({ matchExpressions: [{ key: "disk", operator: "In", values: [value] }] }));
+  const nodeSelectorTerms = values.map((value) => ({
+    matchExpressions: [{ key: "disk", operator: "In", values: [value] }],
+  }));
   return { affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } } };
 };
 
@@ -41,7 +43,11 @@ test.each([
   [{ podSpec: { nodeSelector: { dsik: "ssd" } } }, "no_matching_node", "No node has the label dsik."],
   [{ podSpec: anyOf("hdd", "tape") }, "no_matching_node", "required node affinity"],
   [{ podSpec: anyOf("hdd", "ssd") }, "no_room", "No autoscaler was found"],
-  [{ requests: { cpu: "500" } }, "too_large", "more cpu (500 cores) than the largest node that they could use has (4 cores)"],
+  [
+    { requests: { cpu: "500" } },
+    "too_large",
+    "more cpu (500 cores) than the largest node that they could use has (4 cores)",
+  ],
   [{ requests: { "nvidia.com/gpu": "1" } }, "too_large", "nvidia.com/gpu, which no node"],
 ])("without an autoscaler, a pod with %j is %s", (options, code, words) => {
   expect(groupOf(member, waiting(options)).diagnosis).toEqual({ code, message: expect.stringContaining(words) });
@@ -72,7 +78,9 @@ test("a missing claim blocks its pod", () => {
 });
 
 test("each affinity constraint says which of the alternative terms it is in", () => {
-  const { constraints } = groupOf(waiting({ podSpec: { nodeSelector: { a: "b" }, ...anyOf("x", "y") } })).schedulingSignature;
+  const { constraints } = groupOf(
+    waiting({ podSpec: { nodeSelector: { a: "b" }, ...anyOf("x", "y") } }),
+  ).schedulingSignature;
   expect(constraints.map(({ term }) => term)).toEqual([undefined, 0, 1]);
 });
 
@@ -84,7 +92,13 @@ test("nodes are sorted before they are paged", () => {
   const index = indexCapacity({ cluster: "prod", inventory: inventoryOf(objects), at: NOW });
   const list = (query) => nodeList(index, NodesQuery.parse({ limit: 1, ...query }));
   const first = (query) => list(query).items[0].resource.ref.name;
-  expect([undefined, "-name", "-pods", "-cpu", "cpu"].map((sort) => first({ sort }))).toEqual(["a", "c", "c", "b", "a"]);
+  expect([undefined, "-name", "-pods", "-cpu", "cpu"].map((sort) => first({ sort }))).toEqual([
+    "a",
+    "c",
+    "c",
+    "b",
+    "a",
+  ]);
   const cursor = list({ sort: "-cpu" }).page.nextCursor;
   expect(first({ sort: "-cpu", cursor })).toBe("c");
   expect(() => list({ sort: "pods", cursor })).toThrow("another cluster, route or set of filters");

@@ -146,7 +146,7 @@ test("a workload names what scales it, and not what scales its namesakes", () =>
   expect(detailOf(web, [...strangers, hpa({}, limited), vpa(), cronHpa(office)]).autoscalers).toEqual({
     hpa: { name: "web", minReplicas: 2, maxReplicas: 10, pinnedAtMaximum: true },
     vpa: { name: "web" },
-    cronHpa: { name: "web", nextChange: { at: "2027-03-10T19:00:00.000Z", targetReplicas: 2 } },
+    cronHpa: { name: "web", group: "tkestack.io", nextChange: { at: "2027-03-10T19:00:00.000Z", targetReplicas: 2 } },
   });
 });
 

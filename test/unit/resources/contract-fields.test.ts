@@ -50,7 +50,10 @@ test("Argo CD's ignored differences, directory settings and retries are served",
   const served = { sources: [spec.source], ignoreDifferences, syncPolicy: { retry } };
   const argo = (kind) => manifestsOf("argoproj.io/v1alpha1", kind);
 
-  const application = { ...argo("Application")(spec, { operationState: { operation: { retry } } }), operation: { retry } };
+  const application = {
+    ...argo("Application")(spec, { operationState: { operation: { retry } } }),
+    operation: { retry },
+  };
   expect(detailOf(application)).toMatchObject({ ...served, operation: { retry }, requestedRetry: retry });
   expect(detailOf(argo("ApplicationSet")({ template: { spec } })).template).toMatchObject(served);
 });

@@ -1,11 +1,11 @@
+import type { NamespaceOverview } from "../../../../shared/resources/answers/model.ts";
 import type { QuotaDetail } from "../../../../shared/resources/core/resource-quota.ts";
 import type { Pod } from "../../../../shared/resources/pod.ts";
 import { Meter } from "../../kit/figures.tsx";
-import type { NamespaceOverview } from "../../../../shared/resources/answers/model.ts";
 import { Section } from "../../kit/page.tsx";
+import { Loaded, Unobserved } from "../../kit/states.tsx";
 import { Ago } from "../../kit/time.tsx";
 import { useData } from "../../kit/use-data.ts";
-import { Loaded, Unobserved } from "../../kit/states.tsx";
 import { formatPercent, formatQuantityOf, formatResources } from "../../parts/amounts.ts";
 import { Facts } from "../../parts/facts.tsx";
 import { capacityLink, fullName, ResourceLink, resourceLink, resourcesLink } from "../../parts/links.tsx";

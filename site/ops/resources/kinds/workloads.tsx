@@ -5,9 +5,9 @@ import { Section } from "../../kit/page.tsx";
 import { Unobserved } from "../../kit/states.tsx";
 import { type Column, Table } from "../../kit/table.tsx";
 import { formatPercent, formatResources } from "../../parts/amounts.ts";
-import { dotted, spaced } from "../../parts/words.ts";
 import { Facts } from "../../parts/facts.tsx";
 import { ResourceLink } from "../../parts/links.tsx";
+import { dotted, spaced } from "../../parts/words.ts";
 import type { KindView, Shown } from "./view.ts";
 
 type Replicated = Pick<WorkloadDetail, "replicas" | "autoscalers" | "containers">;
