@@ -57,7 +57,7 @@ interface ApiRequest<T> {
   path: string;
   /** An undefined value is left out. */
   query?: Record<string, string | undefined>;
-  /** Sent as JSON. */
+  /** Bytes are sent as they are, and anything else as JSON. */
   body?: unknown;
   /** What the answer must be. */
   answer: z.ZodType<T>;
@@ -73,7 +73,7 @@ export async function callApi<T>({ url, token }: Instance, request: ApiRequest<T
   const { status, value } = await fetch(target, {
     method,
     headers: { Authorization: `Bearer ${token}`, ...(body !== undefined && { "Content-Type": "application/json" }) },
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body instanceof Uint8Array ? new Uint8Array(body) : JSON.stringify(body),
     redirect: "manual",
     signal: AbortSignal.timeout(Math.ceil(timeout)),
   })

@@ -8,6 +8,7 @@ import { deploy } from "./commands/deploy.ts";
 import { doctor } from "./commands/doctor.ts";
 import { init } from "./commands/init.ts";
 import { manifest } from "./commands/manifest.ts";
+import { fitCommand, scenarioCommand } from "./commands/planning.ts";
 import { schema } from "./commands/schema.ts";
 import { serve } from "./commands/serve.ts";
 import { wait } from "./commands/wait.ts";
@@ -21,6 +22,8 @@ const COMMANDS: CommandUnknownOpts[] = [
   manifest,
   deploy,
   wait,
+  fitCommand,
+  scenarioCommand,
   exportBackup,
   importBackup,
   schema,

@@ -14,7 +14,9 @@ const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_VALUES = 5_000_000;
 
 /** Reads YAML or JSON. No message quotes the file, because it may hold credentials. */
-export async function readYamlFile(file: string): Promise<YamlFile> {
+export const readYamlFile = async (file: string): Promise<YamlFile> => parseYaml(await readBytes(file), file);
+
+export async function readBytes(file: string): Promise<Uint8Array> {
   const bytes = await stat(file)
     .then(({ size }) => (size > MAX_BYTES ? undefined : readFile(file)))
     .catch((error) => {
@@ -22,7 +24,7 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
       throw new UserError(`${file} ${cause ?? `cannot be read (${codeOf(error)})`}.`);
     });
   if (!bytes) throw new UserError(`${file} is larger than 8 MiB, the most that is read.`);
-  return parseYaml(bytes, file);
+  return bytes;
 }
 
 export function parseYaml(source: string | Uint8Array, file: string): YamlFile {

@@ -6,6 +6,7 @@ export const NAVIGATION = [
       { title: "Fleet", href: "/ops/", icon: "M2 2.5h12V7H2zM2 9h12v4.5H2zM4.5 4.75h.01m-.01 6.5h.01" },
       { title: "Capacity", href: "/ops/cluster", icon: "M3.2 13a6.2 6.2 0 1 1 9.6 0M8 9.5l2.5-3" },
       { title: "Fit", href: "/ops/fit", icon: "M2 2h5v5H2zm0 7h5v5H2zm7 0h5v5H9zm2.5-7v5M9 4.5h5" },
+      { title: "Scenarios", href: "/ops/scenarios", icon: "M8 14V9L3 3m5 6 5-6M3 6.5V3h3.5m3 0H13v3.5" },
       { title: "Resources", href: "/ops/resources", icon: "M8 1.5 14 5v6l-6 3.5L2 11V5zM2 5l6 3.2L14 5M8 8.2v6.3" },
       { title: "Deployments", href: "/ops/deployments", icon: "M8 11V2M4.5 5.5 8 2l3.5 3.5M2 10.5V14h12v-3.5" },
     ],

@@ -3,6 +3,7 @@ import { configFaults } from "../../shared/config/faults.ts";
 import { durationBetween } from "../../shared/config/values.ts";
 import { UserError } from "../errors.ts";
 import { instanceAt, instanceCommand } from "../instance.ts";
+import { withoutControls } from "../table.ts";
 import { type WaitProgress, waitForLanding } from "../wait.ts";
 
 const EXIT_CODES = { landed: 0, failed: 1, pending: 2, unknown: 2 };
@@ -36,21 +37,21 @@ export const wait = instanceCommand(
     process.exitCode = EXIT_CODES[result.state];
   });
 
-/** Reasons come from clusters, and must not steer the terminal or begin a line that a CI runner takes for a command. */
-const oneLine = (text: string) => text.replace(/\p{Cc}+/gu, " ");
-
 function linesOf({ clusters, reason, error }: WaitProgress): string[] {
   const lines = clusters.map(
     (each) => `${each.state.padEnd(7)}  ${each.cluster}${each.reason ? `: ${each.reason}` : ""}`,
   );
-  return [...lines, reason, error].flatMap((line) => (line ? [`  ${oneLine(line)}`] : []));
+  return [...lines, reason, error].flatMap((line) => (line ? [`  ${withoutControls(line)}`] : []));
 }
 
 function conclusionOf(subject: string, { state, clusters, reason, error }: WaitProgress, timeout: string): string {
   if (state === "landed") return `${subject} landed in ${clusters.map(({ cluster }) => cluster).join(", ")}.`;
   const lagging = clusters.filter((each) => each.state !== "landed").map((each) => `${each.cluster}: ${each.reason}`);
   const headline = state === "failed" ? `${subject} failed.` : `${subject} has not landed after ${timeout}.`;
-  return [headline, ...[...lagging, reason, error].flatMap((line) => (line ? [`  ${oneLine(line)}`] : []))].join("\n");
+  return [
+    headline,
+    ...[...lagging, reason, error].flatMap((line) => (line ? [`  ${withoutControls(line)}`] : [])),
+  ].join("\n");
 }
 
 /** For a log: each line is written when it changes. */

@@ -17,6 +17,22 @@ export interface QuotaLimit {
   resource: string;
 }
 
+export interface QuotaRequest {
+  namespace: string;
+  charge: QuotaCharge;
+  pods: number;
+}
+
+export interface QuotaGrant {
+  pods: number;
+  /** The quota that refused the rest. */
+  quota?: string;
+}
+
+/** More turns share a quota more evenly. With thousands of workloads, fewer turns keep the work bounded. */
+const MAX_TURNS = 20;
+const MAX_CHARGES = 10_000;
+
 /** What the ResourceQuotas of a cluster have left, as pods are charged to them. */
 export class Quotas {
   readonly #byNamespace: Map<string | undefined, ResourceQuota[]>;
@@ -40,7 +56,25 @@ export class Quotas {
     return sortBy(limits, ({ pods }) => pods)[0];
   }
 
-  charge(namespace: string, charge: QuotaCharge, pods: number): void {
+  /** Charges as many of the pods as are admitted. Workloads scale up side by side, so they take turns at a quota. */
+  share<Request extends QuotaRequest>(requests: Request[]): Map<Request, QuotaGrant> {
+    const grants = new Map<Request, QuotaGrant>(requests.map((request) => [request, { pods: 0 }]));
+    const turns = Math.min(MAX_TURNS, Math.ceil(MAX_CHARGES / requests.length));
+    for (let turn = 1; turn <= turns; turn++) {
+      for (const [{ namespace, charge, pods }, grant] of grants) {
+        const asked = Math.ceil((pods * turn) / turns) - grant.pods;
+        if (asked === 0 || grant.quota) continue;
+        const limit = this.limit(namespace, charge);
+        const admitted = Math.min(asked, limit?.pods ?? asked);
+        if (limit) this.#charge(namespace, charge, admitted);
+        if (admitted < asked) grant.quota = limit?.quota;
+        grant.pods += admitted;
+      }
+    }
+    return grants;
+  }
+
+  #charge(namespace: string, charge: QuotaCharge, pods: number): void {
     for (const { line, cost = 0n } of this.#lines(namespace, charge)) {
       this.#charged.set(line, (this.#charged.get(line) ?? 0n) + cost * BigInt(pods));
     }
@@ -55,6 +89,7 @@ export class Quotas {
   }
 
   #lines(namespace: string, charge: QuotaCharge) {
+    if (!this.#byNamespace.has(namespace)) return [];
     const isBestEffort = !["cpu", "memory"].some((name) => nanosOf(charge.requests[name] ?? charge.limits?.[name]));
     const applies = (scope: string) => isKnownScope(scope) && (scope === "BestEffort") === isBestEffort;
     return (this.#byNamespace.get(namespace) ?? [])

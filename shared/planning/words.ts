@@ -1,6 +1,6 @@
 import { formatQuantityOf } from "../kubernetes/amount-words.ts";
 import type { ResourceList } from "../kubernetes/quantity.ts";
-import type { LossVerdict, NoForecast, Unmodelled } from "./model.ts";
+import type { FitReport, LossVerdict, NoForecast, Unmodelled } from "./model.ts";
 
 export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
   volumes: "Volumes may bind a pod to a zone or node, or run into an attachment limit.",
@@ -20,6 +20,19 @@ export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
   autoscalers: "HorizontalPodAutoscalers could not be read, so their maximums are not applied.",
   pod_template: "A workload has no pod to copy, so only its containers' requests are known.",
 };
+
+/** The one verdict that the page and the terminal give for a fit. */
+export function fitVerdictOf({ refusals, stale, replicas, fits, certainty }: FitReport) {
+  if (refusals.length > 0) return { code: "invalid", words: "Invalid" } as const;
+  if (stale) return { code: "stale", words: "Out of date" } as const;
+  if (!fits)
+    return replicas === 0
+      ? ({ code: "no_room", words: "No room" } as const)
+      : ({ code: "too_few", words: "Too few" } as const);
+  return certainty === "exact"
+    ? ({ code: "fits", words: "Fits" } as const)
+    : ({ code: "may_fit", words: "May fit" } as const);
+}
 
 export const VERDICT_WORDS: Record<LossVerdict, string> = {
   survives: "Survives",

@@ -19,6 +19,16 @@ const MANIFEST = makeDeployment("web", {
   },
 });
 
+const SCENARIOS = {
+  "three times one namespace, a workload and a lost zone": [
+    { scale: { namespace: "team-1", factor: 3 } },
+    { add: { manifest: JSON.stringify(MANIFEST) } },
+    { lose: { zone: "eu-west-1a" } },
+  ],
+  "half as much load again": [{ scale: { factor: 1.5 } }],
+  "three times all load": [{ scale: { factor: 3 } }],
+};
+
 function withCluster(shape, options, work) {
   return using(startStreamingCluster(shape), (cluster) => {
     const config = { refresh: "1h", requestTimeout: "5m", clusters: [cluster.config] };
@@ -36,7 +46,13 @@ function withCluster(shape, options, work) {
       }
       const fit = async () => assert((await ask("POST", "capacity/fit", MANIFEST)).replicas > 0);
       const resilience = () => ask("GET", "capacity/resilience");
-      return work(workerd, { refresh, refreshChanged, fit, resilience });
+      async function scenario(steps = SCENARIOS["three times all load"]) {
+        const options = { headers: { Connection: "close" } };
+        const { verdict } = await workerd.call("POST", "/api/capacity/scenarios", { steps }, options);
+        assert.notEqual(verdict, "unknown");
+        return verdict;
+      }
+      return work(workerd, { refresh, refreshChanged, fit, resilience, scenario });
     });
   });
 }
@@ -48,7 +64,7 @@ export async function scale() {
   );
   report(`First sync of ${count(TENTH.pods)} pods`, `${time(small)} of CPU`);
 
-  await withCluster(LARGEST, {}, async ({ measure }, { refresh, refreshChanged, fit, resilience }) => {
+  await withCluster(LARGEST, {}, async ({ measure }, { refresh, refreshChanged, fit, resilience, scenario }) => {
     const cpuOf = async (work) => median(await repeat(3, async () => (await measure(work)).cpu));
     const { cpu } = await measure(refresh);
     report(`First sync of ${count(LARGEST.pods)} pods`, `${time(cpu)} of CPU`, {
@@ -63,7 +79,16 @@ export async function scale() {
     report("Nothing changed", `${time(await cpuOf(refresh))} of CPU`);
     const fitCpu = await cpuOf(fit);
     report("Fit", `${time(fitCpu)} of CPU`, { target: "under 1 s", holds: fitCpu < 1000 });
-    report("Resilience", `${time(await cpuOf(resilience))} of CPU`);
+    const resilienceCpu = await cpuOf(resilience);
+    report("Resilience", `${time(resilienceCpu)} of CPU`);
+    for (const [name, steps] of Object.entries(SCENARIOS)) {
+      const verdict = await scenario(steps);
+      const ratio = (await cpuOf(() => scenario(steps))) / resilienceCpu;
+      report(`Scenario: ${name}`, `${ratio.toFixed(1)} times resilience (${verdict})`, {
+        target: "at most 3 times",
+        holds: ratio <= 3,
+      });
+    }
   });
 }
 
@@ -74,14 +99,16 @@ const PEAKS = {
   negativePriorityRequestsOf: "",
   sampleLevels: "",
   growthOf: "",
+  clusterSummary: "",
 };
 
 /** Live heap on the largest cluster, Fleetlamp's own code included. */
 export const heap = () =>
-  withCluster(LARGEST, { inspect: true }, async (workerd, { refresh, refreshChanged, fit }) => {
+  withCluster(LARGEST, { inspect: true }, async (workerd, { refresh, refreshChanged, fit, scenario }) => {
     const takeReadings = await weighHeapIn(workerd, PEAKS);
     const unreached = new Set(Object.keys(PEAKS));
-    for (const [name, work] of Object.entries({ "First sync": refresh, "1% changed": refreshChanged, Fit: fit })) {
+    const works = { "First sync": refresh, "1% changed": refreshChanged, Fit: fit, Scenario: scenario };
+    for (const [name, work] of Object.entries(works)) {
       await work();
       const readings = takeReadings();
       for (const reading of readings) unreached.delete(reading.name);

@@ -1,73 +1,32 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { makeNamespace, makeNode, makePod } from "../../cli/demo/objects.ts";
 import { fit } from "../../shared/planning/fit.ts";
 import { resilience } from "../../shared/planning/resilience/resilience.ts";
 import { startControlPlane } from "../support/control-plane.ts";
-import { inventoryOf } from "../support/inventory.ts";
 import { NAMESPACES, randomCluster } from "../support/random-cluster.ts";
+import { podsIn, schedulerRig } from "../support/scheduler.ts";
 import { read, spreadBy, ZONE } from "../unit/planning/fixtures.ts";
 
 const SEEDS = Number(process.env.FLEETLAMP_TEST_SEEDS ?? 100);
-const PATIENCE = { timeout: 60_000, interval: 50 };
-const KINDS = { nodes: "Node", pods: "Pod", namespaces: "Namespace", limitranges: "LimitRange" };
 
 let plane;
+let rig;
 const answers = [];
 
 beforeAll(async () => {
   plane = await startControlPlane({ scheduler: true });
+  rig = schedulerRig(plane);
   await plane.apply(Object.entries(NAMESPACES).map(([name, labels]) => makeNamespace(name, { labels })));
 });
 afterAll(() => plane?.stop());
 
-const podsIn = (namespace) => `/api/v1/namespaces/${namespace}/pods`;
-const create = (pod) => plane.request("POST", podsIn(pod.metadata.namespace), pod);
-
-async function build({ nodes, residents }) {
-  for (const name of ["default", ...Object.keys(NAMESPACES)]) {
-    await plane.request("DELETE", `${podsIn(name)}?gracePeriodSeconds=0`);
-  }
-  await plane.request("DELETE", "/api/v1/nodes");
-  await Promise.all(nodes.map((node) => plane.request("POST", "/api/v1/nodes", node)));
-  await Promise.all(
-    residents.map(async ({ pod, fate }) => {
-      const { metadata } = await create(pod);
-      const path = `${podsIn(metadata.namespace)}/${metadata.name}`;
-      if (fate === "terminating") await plane.request("DELETE", path);
-      else if (fate) await plane.request("PATCH", `${path}/status`, { status: { phase: fate } });
-    }),
-  );
-  await waitForScheduler(`last-${nodes[0].metadata.name}`);
-}
-
-/** The scheduler sees nodes in order, and pods too. Once it has bound the last pod to the last node, it has seen all. */
-async function waitForScheduler(name) {
-  await plane.request("POST", "/api/v1/nodes", makeNode(name, { allocatable: { pods: "1" } }));
-  await create(makePod(name, { podSpec: { nodeSelector: { "kubernetes.io/hostname": name } } }));
-  const latest = () => plane.request("GET", `${podsIn("default")}/${name}`);
-  await vi.waitUntil(async () => (await latest()).spec.nodeName, PATIENCE);
-}
-
-async function readInventory() {
-  const lists = Object.entries(KINDS).map(async ([plural, kind]) => {
-    const { items } = await plane.request("GET", `/api/v1/${plural}`);
-    return items.map((item) => ({ apiVersion: "v1", kind, ...item }));
-  });
-  return inventoryOf((await Promise.all(lists)).flat());
-}
-
-const predict = async (manifest) => fit(read(JSON.stringify(manifest)), await readInventory());
+const predict = async (manifest) => fit(read(JSON.stringify(manifest)), await rig.readInventory());
 
 /** Adds replicas until the scheduler refuses one. They are all alike, so it would refuse any other. */
 async function scheduleUntilFull(probe) {
-  const isRefused = ({ status }) => status.conditions?.some(({ reason }) => reason === "Unschedulable");
   for (;;) {
-    await Promise.all(Array.from({ length: 8 }, () => create(probe)));
-    const probes = await vi.waitUntil(async () => {
-      const { items } = await plane.request("GET", podsIn(probe.metadata.namespace));
-      const probes = items.filter(({ metadata }) => metadata.generateName);
-      return probes.every((pod) => pod.spec.nodeName || isRefused(pod)) && probes;
-    }, PATIENCE);
+    await Promise.all(Array.from({ length: 8 }, () => rig.create(probe)));
+    const probes = await rig.decidedPods(probe.metadata.namespace);
     const bound = probes.filter(({ spec }) => spec.nodeName);
     if (bound.length < probes.length) return bound.length;
   }
@@ -77,7 +36,7 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
   "the scheduler agrees on random cluster %i",
   async (seed) => {
     const cluster = randomCluster(seed);
-    await build(cluster);
+    await rig.build(cluster);
     const answer = await predict(cluster.probe);
     const bound = await scheduleUntilFull(cluster.probe);
     answers.push(answer);
@@ -100,7 +59,7 @@ test("the random clusters give both kinds of answer, and every limit", () => {
 });
 
 test("a LimitRange's default request is the one that the API server applies", async () => {
-  await build({ nodes: [makeNode("ranged", { cpu: "4" })], residents: [] });
+  await rig.build({ nodes: [makeNode("ranged", { cpu: "4" })], residents: [] });
   const limits = [{ type: "Container", default: { cpu: "750m" } }];
   await plane.apply({
     apiVersion: "v1",
@@ -124,13 +83,13 @@ test.each([
   const replica = (name, on?) => makePod(name, { namespace: "shop", labels: { app: "web" }, node: on, podSpec });
   const nodes = zones.map((zone) => makeNode(`${zone}-${verdict}`, { zone, allocatable: { pods: "2" } }));
   const residents = zones.map((zone) => ({ pod: replica(`web-${zone}`, `${zone}-${verdict}`) }));
-  await build({ nodes, residents });
-  expect(resilience(await readInventory()).zones[0]).toMatchObject({ name: "a", verdict });
+  await rig.build({ nodes, residents });
+  expect(resilience(await rig.readInventory()).zones[0]).toMatchObject({ name: "a", verdict });
 
   const taints = [{ key: "node.kubernetes.io/unreachable", effect: "NoSchedule" }];
   await plane.request("PATCH", `/api/v1/nodes/a-${verdict}`, { spec: { taints } });
   await plane.request("DELETE", `${podsIn("shop")}/web-a`);
-  await waitForScheduler(`after-${verdict}`);
+  await rig.waitForScheduler(`after-${verdict}`);
   const replacement = replica(undefined);
   Object.assign(replacement.metadata, { generateName: "probe-" });
   expect(await scheduleUntilFull(replacement)).toBe(bound);

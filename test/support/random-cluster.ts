@@ -17,7 +17,7 @@ export function randomCluster(seed: number) {
   return { nodes, residents, probe: randomProbe(names, dice) };
 }
 
-function diceFor(seed) {
+export function diceFor(seed) {
   let throws = 0;
   const next = () => Number.parseInt(digest([seed, throws++], 8), 16) / 2 ** 32;
   const between = (low, high) => low + Math.floor(next() * (high - low + 1));

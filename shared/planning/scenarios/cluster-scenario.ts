@@ -117,11 +117,11 @@ function byWorkload(
   inventory: Inventory,
 ): ClusterScenario["unplaced"] {
   const entries = leftovers.map(({ group, pods, limitedBy }) => ({
-    ref: owners.get(group) ?? workloadOf(group.sample, inventory),
+    ...(owners.get(group) ?? { ref: workloadOf(group.sample, inventory) }),
     replicas: pods,
     limitedBy,
   }));
-  const merged = [...groupBy(entries, ({ ref }) => refKey(ref)).values()].flatMap((parts) =>
+  const merged = [...groupBy(entries, ({ ref, planned }) => `${refKey(ref)} ${planned}`).values()].flatMap((parts) =>
     parts.slice(0, 1).map((first) => ({ ...first, replicas: sumBy(parts, ({ replicas }) => replicas) })),
   );
   return sortBy(merged, ({ replicas }) => -replicas);

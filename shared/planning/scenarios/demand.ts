@@ -1,12 +1,12 @@
 import { observed } from "../../capacity/observed.ts";
-import { type ResourceRef, refKey } from "../../kubernetes/object.ts";
+import { refKey } from "../../kubernetes/object.ts";
 import { hasLabels } from "../../kubernetes/selectors.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { horizontalAutoscaler } from "../../resources/autoscaling/horizontal.ts";
 import { scales } from "../../resources/autoscaling/target.ts";
 import { admit, eligibleHosts, limitRangeMayRefuse, quotaChargeOf, unmodelledInAdmission } from "../admission.ts";
 import type { Template } from "../manifest/template.ts";
-import { type QuotaCharge, Quotas } from "../quota.ts";
+import { type QuotaGrant, type QuotaRequest, Quotas } from "../quota.ts";
 import { displacedFrom } from "../resilience/loss.ts";
 import { type Host, newPodGroup, type PodGroup, type SchedulingCluster } from "../scheduling/cluster.ts";
 import type { PodsToPlace } from "../scheduling/packing.ts";
@@ -14,6 +14,21 @@ import { type UnmodelledFlags, unmodelledInPlacement } from "../scheduling/unmod
 import type { CappedWorkload } from "./model.ts";
 import type { ScaleStep, Scenario } from "./steps.ts";
 import { plannedPod, type ScalableWorkload, SYSTEM_NAMESPACE, scalableWorkloads } from "./workloads.ts";
+
+type Owner = Pick<CappedWorkload, "ref" | "planned">;
+
+/** A workload that asks for `pods` more than the `existing` ones, of which `scheduled` have a node. */
+interface Increase extends QuotaRequest {
+  owner: Owner;
+  group: PodGroup;
+  wanted: number;
+  scheduled: number;
+  existing: number;
+  /** Set if it stops the workload short of `wanted`. */
+  autoscaler?: { name: string; max: number };
+  /** Set for a DaemonSet. */
+  eligible?: Host[];
+}
 
 /** What one cluster is asked. */
 export interface ClusterQuestion extends Pick<Scenario, "scale" | "add" | "lose"> {
@@ -33,7 +48,7 @@ export class ScenarioDemand {
   readonly capped: CappedWorkload[] = [];
   readonly unmodelled: UnmodelledFlags = {};
   /** The workload of each group that was scaled or added. */
-  readonly owners = new Map<PodGroup, ResourceRef>();
+  readonly owners = new Map<PodGroup, Owner>();
   /** The positions of the steps that found something to act on. */
   readonly matchedSteps = new Set<number>();
   displaced = 0;
@@ -45,8 +60,8 @@ export class ScenarioDemand {
     this.#cluster = cluster;
     this.#quotas = new Quotas(cluster.inventory);
     this.#lose(question.lose);
-    if (question.scale.length > 0 || question.takenOver.size > 0) this.#scale(question);
-    for (const template of question.add) this.#add(template);
+    const increases = this.#scale(question).concat(question.add.map((template) => this.#add(template)));
+    for (const [increase, grant] of this.#quotas.share(increases)) this.#apply(increase, grant);
   }
 
   get moves(): PodsToPlace[] {
@@ -68,7 +83,9 @@ export class ScenarioDemand {
     }
   }
 
-  #scale({ scale, takenOver }: ClusterQuestion): void {
+  #scale({ scale, takenOver }: ClusterQuestion): Increase[] {
+    if (scale.length === 0 && takenOver.size === 0) return [];
+    const increases: Increase[] = [];
     const { inventory } = this.#cluster;
     const { state, skipped } = inventory.coverage(horizontalAutoscaler);
     const autoscalers = groupBy(observed(inventory, horizontalAutoscaler) ?? [], ({ target }) => target?.name);
@@ -84,55 +101,57 @@ export class ScenarioDemand {
       const exact = steps.reduce((replicas, { factor }) => replicas * factor, desired + extra);
       const wanted = Math.min(MAX_REPLICAS, Math.ceil(exact - 1e-9));
       const { name = "", maxReplicas = wanted } = autoscalers.get(ref.name)?.find((one) => scales(one, ref)) ?? {};
-      const allowed = Math.min(wanted, maxReplicas);
       const existing = scheduled + waiting;
-      const charge = { requests: group.requests, limits: group.sample.limits };
-      const created = this.#admit(ref, charge, { wanted, existing, asked: Math.max(0, allowed - existing) });
-      if (allowed < wanted && existing + created >= allowed) {
-        this.capped.push({ ref, wanted, max: allowed, by: "autoscaler", name });
-      }
-      this.owners.set(group, ref);
-      this.#request(group, Math.min(allowed, existing + created) - scheduled);
+      const allowed = Math.min(wanted, maxReplicas);
       this.#doubt({
         autoscalers: (state !== "available" && state !== "absent") || skipped,
         pod_template: hasNoPod,
-        quotas: created > 0 && this.#quotas.isUncertain(group.namespace, false),
+        quotas: allowed > existing && this.#quotas.isUncertain(group.namespace, false),
+      });
+      increases.push({
+        owner: { ref },
+        group,
+        namespace: group.namespace,
+        charge: { requests: group.requests, limits: group.sample.limits },
+        pods: Math.max(0, allowed - existing),
+        wanted,
+        scheduled,
+        existing,
+        autoscaler: allowed < wanted ? { name, max: allowed } : undefined,
       });
     }
+    return increases;
   }
 
-  #add(template: Template): void {
+  #add(template: Template): Increase {
     const { inventory, hosts } = this.#cluster;
     const { kind, namespace, name = "(unnamed)" } = template;
-    const ref = { group: template.group, kind, namespace, name };
+    const owner = { ref: { group: template.group, kind, namespace, name }, planned: true as const };
     const profile = admit(template, this.#cluster);
     const group = newPodGroup(plannedPod({ name, ...profile }));
     const eligible =
-      kind === "DaemonSet" && eligibleHosts(profile, { remaining: hosts.filter((host) => !this.lost.has(host)) });
+      kind === "DaemonSet"
+        ? eligibleHosts(profile, { remaining: hosts.filter((host) => !this.lost.has(host)) })
+        : undefined;
     const wanted = eligible ? eligible.length : template.wanted;
-    const pods = this.#admit(ref, quotaChargeOf(template, profile, inventory), { wanted, existing: 0, asked: wanted });
-
-    this.owners.set(group, ref);
-    if (eligible) this.daemons.push({ group, pods, hosts: eligible.slice(0, pods) });
-    else this.#request(group, pods);
     this.#doubt(unmodelledInPlacement(group.placement));
     this.#doubt({
       ...unmodelledInAdmission(template, inventory),
       quotas: this.#quotas.isUncertain(namespace, true),
       limit_ranges: limitRangeMayRefuse(template, inventory),
     });
+    const charge = quotaChargeOf(template, profile, inventory);
+    return { owner, group, namespace, charge, pods: wanted, wanted, scheduled: 0, existing: 0, eligible };
   }
 
-  /** Charges as many of the `asked` pods as the namespace's quotas admit, and gives their number. */
-  #admit(ref: ResourceRef, charge: QuotaCharge, replicas: { wanted: number; existing: number; asked: number }): number {
-    const { wanted, existing, asked } = replicas;
-    const limit = this.#quotas.limit(ref.namespace ?? "", charge);
-    const admitted = Math.min(asked, limit?.pods ?? asked);
-    this.#quotas.charge(ref.namespace ?? "", charge, admitted);
-    if (limit && admitted < asked) {
-      this.capped.push({ ref, wanted, max: existing + admitted, by: "quota", name: limit.quota });
-    }
-    return admitted;
+  #apply(increase: Increase, { pods: created, quota }: QuotaGrant): void {
+    const { owner, group, wanted, scheduled, existing, autoscaler, eligible } = increase;
+    const replicas = Math.min(existing + created, autoscaler?.max ?? wanted);
+    if (quota) this.capped.push({ ...owner, wanted, max: replicas, by: "quota", name: quota });
+    else if (autoscaler) this.capped.push({ ...owner, wanted, by: "autoscaler", ...autoscaler });
+    this.owners.set(group, owner);
+    if (eligible) this.daemons.push({ group, pods: created, hosts: eligible.slice(0, created) });
+    else this.#request(group, replicas - scheduled);
   }
 
   #request(group: PodGroup, pods: number): void {

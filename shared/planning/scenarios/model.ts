@@ -13,8 +13,11 @@ export const ScenarioVerdict = z
   );
 export type ScenarioVerdict = z.infer<typeof ScenarioVerdict>;
 
+const planned = z.literal(true).optional().describe("The scenario adds this workload, so it does not exist yet.");
+
 export const CappedWorkload = z.object({
   ref: ResourceRef,
+  planned,
   wanted: Count.describe("The replicas that the scenario asks for."),
   max: Count.describe("The replicas that it may have."),
   by: z.enum(["autoscaler", "quota"]),
@@ -39,7 +42,7 @@ export const ClusterScenario = z
     displaced: Count.optional().describe("How many of `added` come from lost nodes."),
     placed: Count.optional().describe("On today's nodes. Absent if the search did not finish."),
     unplaced: z
-      .array(z.object({ ref: ResourceRef, replicas: Count, limitedBy: LimitedBy }))
+      .array(z.object({ ref: ResourceRef, planned, replicas: Count, limitedBy: LimitedBy }))
       .describe("The 50 workloads with the most pods left over on today's nodes."),
     unplacedWorkloads: Count.optional(),
     capped: z.array(CappedWorkload).describe("The 50 workloads that lose the most replicas to a cap."),

@@ -11,6 +11,13 @@ export const SCENARIO_WORDS: Record<ScenarioVerdict, string> = {
   fails: "Does not fit",
 };
 
+export const LOST_CLUSTER_WORDS: Record<ScenarioVerdict, string> = {
+  ...SCENARIO_WORDS,
+  fits: "All taken over",
+  at_risk: "Partly taken over",
+  fails: "Not taken over",
+};
+
 const listed = (parts: string[]) => new Intl.ListFormat("en-GB").format(parts);
 
 export const capInWords = ({ wanted, max, by, name }: CappedWorkload): string =>

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { ClusterFit, Fit } from "../../../shared/planning/model.ts";
-import { UNMODELLED_WORDS } from "../../../shared/planning/words.ts";
+import { fitVerdictOf, UNMODELLED_WORDS } from "../../../shared/planning/words.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Section } from "../kit/page.tsx";
@@ -19,12 +19,18 @@ const NODE_COLUMNS: Column<Fit["nodes"][number]>[] = [
   { title: "Limited by", width: "40%", cell: ({ limitedBy, detail }) => dotted(limitInWords(limitedBy), detail) },
 ];
 
-function Verdict({ stale, replicas, certainty, fits, wanted, refusals }: Answered) {
-  if (refusals.length > 0) return <Badge tone="bad">Invalid</Badge>;
-  if (stale) return <Badge tone="muted">Out of date</Badge>;
-  if (replicas === 0) return <Badge tone="bad">No room</Badge>;
-  if (!fits) return <Badge tone="warn">Too few: {wanted} wanted</Badge>;
-  return certainty === "exact" ? <Badge tone="good">Fits</Badge> : <Badge tone="info">May fit</Badge>;
+const TONES = {
+  invalid: "bad",
+  stale: "muted",
+  no_room: "bad",
+  too_few: "warn",
+  fits: "good",
+  may_fit: "info",
+} as const;
+
+function Verdict(fit: Answered) {
+  const { code, words } = fitVerdictOf(fit);
+  return <Badge tone={TONES[code]}>{code === "too_few" ? `${words}: ${fit.wanted} wanted` : words}</Badge>;
 }
 
 function Result({ fit, most }: { fit: Answered; most: number }) {

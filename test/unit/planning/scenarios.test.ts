@@ -85,6 +85,12 @@ test("the workloads of a namespace share its quota, on limits too", async () => 
   });
 });
 
+test("a quota is shared evenly, rather than spent by the first workload", async () => {
+  const apps = ["a", "b"].map((name) => running(name, 1, nodes(3)));
+  const { capped } = await ask([nodes(3), ...apps, quota({ pods: "6" }, { pods: "2" })], [scale(5)]);
+  expect(capped.map(({ max }) => max)).toEqual([3, 3]);
+});
+
 test("replicas that are still waiting, or were never created, need a place too", async () => {
   expect(await ask([nodes(1), running("web", 2, [])], [scale(3)])).toMatchObject({ verdict: "fails", added: 6 });
   const alone = makeDeployment("web", { namespace: "shop", replicas: 2, requests: { cpu: "1" } });
