@@ -8,6 +8,7 @@ export const NAVIGATION = [
       { title: "Fit", href: "/ops/fit", icon: "M2 2h5v5H2zm0 7h5v5H2zm7 0h5v5H9zm2.5-7v5M9 4.5h5" },
       { title: "Scenarios", href: "/ops/scenarios", icon: "M8 14V9L3 3m5 6 5-6M3 6.5V3h3.5m3 0H13v3.5" },
       { title: "Resources", href: "/ops/resources", icon: "M8 1.5 14 5v6l-6 3.5L2 11V5zM2 5l6 3.2L14 5M8 8.2v6.3" },
+      { title: "Applications", href: "/ops/applications", icon: "m8 2 6 3-6 3-6-3zM2 8l6 3 6-3M2 11l6 3 6-3" },
       { title: "Deployments", href: "/ops/deployments", icon: "M8 11V2M4.5 5.5 8 2l3.5 3.5M2 10.5V14h12v-3.5" },
     ],
   },

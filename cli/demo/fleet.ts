@@ -5,6 +5,7 @@ import { capacity } from "./scenes/capacity.ts";
 import { checks } from "./scenes/checks.ts";
 import { gitops } from "./scenes/gitops.ts";
 import { infrastructure } from "./scenes/infrastructure.ts";
+import { landing } from "./scenes/landing.ts";
 import { planning } from "./scenes/planning.ts";
 import { record } from "./scenes/record.ts";
 import { resources } from "./scenes/resources.ts";
@@ -12,7 +13,7 @@ import { shop } from "./scenes/shop.ts";
 import { buildStage } from "./stage.ts";
 
 /** In order: a scene may build on what the earlier ones added. */
-const SCENES = [infrastructure, shop, checks, capacity, resources, gitops, planning, record];
+const SCENES = [infrastructure, shop, checks, capacity, resources, gitops, landing, planning, record];
 
 const TICK = 5 * SECOND;
 

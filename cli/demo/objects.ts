@@ -225,9 +225,9 @@ export function makeDaemonSet(name: string, options: WorkloadOptions = {}) {
 
 export function makeReplicaSet(owner: Manifest, options: WorkloadOptions = {}) {
   const { name, namespace } = owner.metadata;
-  const { replicas = 3, available = replicas } = options;
+  const { replicas = 3, available = replicas, annotations, createdAt } = options;
   const { spec, ...head } = controller("ReplicaSet", name, options);
-  const meta = { namespace, labels: head.metadata.labels, createdAt: options.createdAt, owner };
+  const meta = { namespace, labels: head.metadata.labels, annotations, createdAt, owner };
   return {
     ...head,
     metadata: ownerMetadata("ReplicaSet", `${name}-${digest(spec.template, 10)}`, meta),
@@ -243,7 +243,7 @@ export function makeWorkload(
 ): Manifest[] {
   const { nodes = [], replicas = 3, available = nodes.length > 0 ? replicas : 0 } = options;
   const top = makeDeployment(name, { ...options, available });
-  const owner = makeReplicaSet(top, { ...options, available });
+  const owner = makeReplicaSet(top, { ...options, annotations: undefined, available });
   const pods = Array.from({ length: replicas }, (_, index) =>
     makePod(`${owner.metadata.name}-${digest([name, index], 5)}`, {
       ...options,

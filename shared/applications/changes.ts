@@ -48,8 +48,9 @@ export function trackWorkload(before: StoredWorkload | undefined, after: Workloa
   const hasChanged = !sameRevision || (comparable !== undefined && template !== comparable);
 
   let change = before.change;
+  let details: Partial<DeploymentEvent> | undefined;
   const report = (phase: DeploymentEvent["phase"], startedAt: number, more?: Partial<DeploymentEvent>) =>
-    events.push({ ...eventOf(after, cluster, startedAt), phase, at: now, ...more });
+    events.push({ ...eventOf(after, cluster, startedAt), phase, at: now, ...details, ...more });
   // A Rollout's updates are deployments of source `rollouts` already.
   if (hasChanged && after.ref.kind !== "Rollout" && !after.scaledToZero) {
     change = { startedAt: now };
@@ -59,7 +60,9 @@ export function trackWorkload(before: StoredWorkload | undefined, after: Workloa
       ...read.managers().map(({ kind, name }) => managerLink(kind, name)),
     ];
     const replaced = before.state === "landed" ? revisionsOfWorkload(before) : undefined;
-    report("running", now, { images: after.images, replaced, notBefore: read.previousAt, ties });
+    details = { images: after.images, replaced, notBefore: read.previousAt, ties };
+    // A rollout that began and ended between two reads has no known start, and so no duration.
+    if (after.state === "pending") report("running", now);
   }
   if (change && after.state === "landed") {
     report("succeeded", change.startedAt);

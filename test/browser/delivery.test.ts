@@ -24,13 +24,35 @@ test("the timeline puts an incident among the deployments, and leads to why one 
   expect(await answerOf(page)).toMatch(/^\d+ deployments in the last 7 days: /);
   expect(await faultsOf(page)).toEqual([]);
 
-  const [failed] = (await demo.get("/api/deployments?phase=failed")).items;
+  const [failed] = (await demo.get("/api/deployments?outcome=failed")).items;
   await page.getByRole("button", { name: "90 days" }).click();
   await page.getByLabel("Outcome").selectOption("failed");
   await page.reload();
   await follow(page, page.locator(".entry:not(.incident) a").first());
   await page.getByRole("heading", { name: failed.application, exact: true }).waitFor();
-  await page.getByText(failed.message).waitFor();
+  await page.getByText(failed.landing.state === "failed" ? failed.landing.reason : failed.message).waitFor();
+  expect(await faultsOf(page)).toEqual([]);
+});
+
+test("a release that failed in one cluster stands out among the applications, and on the timeline", async () => {
+  const reason = "0 of 3 new pods ready, CrashLoopBackOff";
+  await eventually(async () => expect((await demo.get("/api/deployments?application=accounts&outcome=failed")).items).toHaveLength(1));
+  const page = await demo.operator();
+  await page.goto("/ops/applications");
+  await page.getByLabel("Search applications").fill("<b>nothing");
+  await page.getByText("Nothing matches").waitFor();
+  await page.getByLabel("Search applications").fill("ACCOUNTS");
+  await page.getByText("1 application: 1 failed.").waitFor();
+  expect(await page.locator(".lagging").allInnerTexts()).toEqual([
+    expect.stringMatching(/prod-ap.*Behind.*1\.9\.7/s),
+    expect.stringMatching(new RegExp(`prod-us.*Failed.*1\\.10\\.0.*${reason}`, "s")),
+  ]);
+  expect(await faultsOf(page)).toEqual([]);
+
+  await follow(page, page.getByRole("link", { name: "Deployments of accounts" }));
+  await page.getByText("3 deployments in the last 30 days: 2 landed and 1 failed.").waitFor();
+  await follow(page, page.locator(".entry", { hasText: `prod-us: ${reason}` }).getByRole("link"));
+  await page.getByText("This deployment to prod-us was reported as a success, but did not land.").waitFor();
   expect(await faultsOf(page)).toEqual([]);
 });
 

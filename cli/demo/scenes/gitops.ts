@@ -14,6 +14,7 @@ export const gitops: Scene = (fleet) => {
     while (posts.length > 0) await Promise.all(posts.splice(0, AT_ONCE).map((post) => post(instance)));
   };
   return {
+    past: () => senders.flatMap(({ landings = [] }) => landings),
     start: (instance) =>
       deliver(
         senders.flatMap(({ past }) => past),

@@ -38,10 +38,15 @@ const SHOP = [
   app("recommendations", "0.18.0", 3, 750, 3072, { annotations: DISCOVERED }),
 ];
 
+const appliedBy = (controller: "helm" | "kustomize", name: string) => ({
+  namespace: "data",
+  labels: { [`${controller}.toolkit.fluxcd.io/name`]: name, [`${controller}.toolkit.fluxcd.io/namespace`]: "flux-system" },
+});
+
 const ANALYTICS = [
-  app("kafka", "3.9.0", 3, 3000, 24_576, { namespace: "data", kind: "StatefulSet" }),
-  app("reporting", "1.4.2", 5, 2000, 16_384, { namespace: "data" }),
-  app("order-events", "2.0.6", 4, 1000, 2048, { namespace: "data" }),
+  app("kafka", "3.9.0", 3, 3000, 24_576, { ...appliedBy("helm", "kafka"), kind: "StatefulSet" }),
+  app("reporting", "1.4.2", 5, 2000, 16_384, appliedBy("kustomize", "data-platform")),
+  app("order-events", "2.0.6", 4, 1000, 2048, appliedBy("kustomize", "data-platform")),
 ];
 
 const PLATFORM = [

@@ -17,6 +17,8 @@ export interface AppSpec {
   annotations?: Record<string, string>;
   nodeSelector?: Record<string, string>;
   crashing?: boolean;
+  /** Only the pods that run this image crash. */
+  brokenImage?: string;
 }
 
 interface Replica {
@@ -66,7 +68,7 @@ export class App {
   step(scheduler: Scheduler, now: number): void {
     this.pods = this.pods.filter(({ node }) => node === undefined || scheduler.nodes.has(node));
     for (const pod of this.pods) {
-      const crashes = pod.node !== undefined && this.spec.crashing === true;
+      const crashes = pod.node !== undefined && this.crashes(pod);
       if (crashes && pod.ready) pod.restarts++;
       pod.ready = pod.node !== undefined && !crashes;
     }
@@ -99,6 +101,10 @@ export class App {
     this.pods.push({ name: `${name}-${suffix}`, image, createdAt, node, ready: false, restarts: 0 });
   }
 
+  private crashes({ image }: Replica): boolean {
+    return this.spec.crashing === true || image === this.spec.brokenImage;
+  }
+
   private drop(unwanted: Replica | undefined): void {
     this.pods = this.pods.filter((pod) => pod !== unwanted);
   }
@@ -108,10 +114,12 @@ export class App {
     if (top.kind !== "Deployment") return [top, ...this.pods.map((replica) => this.pod(replica, top, replica.name))];
 
     const images = unique([this.spec.image, ...sortBy(this.pods, (pod) => pod.createdAt).map((pod) => pod.image)]);
-    const below = images.flatMap((image) => {
+    const below = images.flatMap((image, index) => {
       const pods = this.pods.filter((pod) => pod.image === image);
       const available = pods.filter(({ ready }) => ready).length;
-      const owner = makeReplicaSet(top, { ...this.shape(image), replicas: pods.length, available });
+      const annotations = { "deployment.kubernetes.io/revision": String(this.revision - index) };
+      const counts = { replicas: pods.length, available };
+      const owner = makeReplicaSet(top, { ...this.shape(image), ...counts, annotations, createdAt: pods[0]?.createdAt });
       const nameOf = ({ name }: Replica) => name.replace(this.spec.name, owner.metadata.name);
       return [owner, ...pods.map((replica) => this.pod(replica, owner, nameOf(replica)))];
     });
@@ -149,7 +157,7 @@ export class App {
       labels: owner.metadata.labels,
       owner,
       container: this.spec.name,
-      waiting: this.spec.crashing ? "CrashLoopBackOff" : undefined,
+      waiting: this.crashes(replica) ? "CrashLoopBackOff" : undefined,
       unschedulable: "0 nodes are available: Insufficient cpu.",
     });
   }

@@ -1,4 +1,4 @@
-import type { Deployment, Phase } from "../../../shared/deployments/model.ts";
+import type { Deployment, Outcome } from "../../../shared/deployments/model.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { OpsPage } from "../kit/page.tsx";
@@ -8,21 +8,24 @@ import { LocalTime } from "../kit/time.tsx";
 import { useData } from "../kit/use-data.ts";
 import { Facts, tags } from "../parts/facts.tsx";
 import { fullName, resourcesLink } from "../parts/links.tsx";
-import { formatSeconds, PHASE_TONES, placeOf, SOURCE_NAMES } from "./words.ts";
+import { dotted } from "../parts/words.ts";
+import { explanationOf, formatSeconds, OUTCOME_LABELS, placeOf, SOURCE_NAMES } from "./words.ts";
 
-const VERBS: Record<Phase, string> = {
+const VERBS: Record<Outcome, string> = {
+  landed: "landed",
+  unverified: "was reported as a success, which is not verified",
+  pending: "is rolling out",
   running: "is running",
   paused: "is paused",
-  succeeded: "succeeded",
   failed: "failed",
   aborted: "was aborted",
   superseded: "was superseded",
 };
 
 function inWords(deployment: Deployment): string {
-  const { phase, rollback, durationSeconds } = deployment;
-  const took = durationSeconds === undefined ? "" : ` after ${formatSeconds(durationSeconds)}`;
-  return `This ${rollback ? "rollback in" : "deployment to"} ${placeOf(deployment)} ${VERBS[phase]}${took}.`;
+  const { outcome, phase, rollback } = deployment;
+  const verb = outcome === "failed" && phase === "succeeded" ? "was reported as a success, but did not land" : VERBS[outcome];
+  return `This ${rollback ? "rollback in" : "deployment to"} ${placeOf(deployment)} ${verb}.`;
 }
 
 function Parent({ id }: { id: string }) {
@@ -36,15 +39,23 @@ function Parent({ id }: { id: string }) {
 
 function Report({ deployment }: { deployment: Deployment }) {
   const { phase, message, cluster, ref, startedAt, finishedAt, parentId, url: run } = deployment;
+  const { landing, committedAt, durationSeconds, duplicateOf } = deployment;
+  const { word, tone } = OUTCOME_LABELS[deployment.outcome];
+  const explanation = explanationOf(deployment) ?? landing.reason;
   const when = {
-    Outcome: <Badge tone={PHASE_TONES[phase]}>{humanize(phase)}</Badge>,
+    Outcome: <Badge tone={tone}>{word}</Badge>,
+    Reported: dotted(humanize(phase), message !== explanation && message),
     Cluster: cluster ? <a href={resourcesLink(cluster)}>{cluster}</a> : placeOf(deployment),
+    Committed: committedAt && <LocalTime at={committedAt} />,
     Started: <LocalTime at={startedAt} />,
     Finished: finishedAt && <LocalTime at={finishedAt} />,
+    Took: durationSeconds === undefined ? undefined : formatSeconds(durationSeconds),
+    [landing.state === "failed" ? "Seen to fail" : "Seen to land"]: landing.at && <LocalTime at={landing.at} />,
     Attempt: deployment.attempt > 1 ? deployment.attempt : undefined,
     Source: SOURCE_NAMES[deployment.source],
     By: deployment.actor,
     "Started by": parentId && <Parent id={parentId} />,
+    "Part of": duplicateOf && <a href={url`/ops/deployments?id=${duplicateOf}`}>The deployment that its sender reported</a>,
     Run: run && /^https?:/i.test(run) && (
       <a href={run} rel="noreferrer">
         {run}
@@ -59,7 +70,7 @@ function Report({ deployment }: { deployment: Deployment }) {
   };
   return (
     <>
-      {message && <Callout tone={PHASE_TONES[phase]}>{message}</Callout>}
+      {explanation && <Callout tone={tone}>{explanation}</Callout>}
       <div class="card padded stack">
         <Facts of={when} />
         <Facts of={what} />

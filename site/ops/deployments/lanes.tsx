@@ -7,7 +7,7 @@ import { Mark } from "../../../shared/public/views/parts/mark.tsx";
 import { IMPACT_TONES } from "../../../shared/public/views/parts/tone.ts";
 import { formatTime } from "../kit/time.tsx";
 import { clock } from "./rows.tsx";
-import { PHASE_TONES, placeOf } from "./words.ts";
+import { OUTCOME_LABELS, placeOf } from "./words.ts";
 
 interface LanesProps {
   deployments: Deployment[];
@@ -64,14 +64,14 @@ export function Lanes({ deployments, incidents, span: { start, end } }: LanesPro
           {place}
         </small>,
         <div key={place} class="lane">
-          {members.toReversed().map(({ id, phase, application, startedAt }) => (
+          {members.toReversed().map(({ id, outcome, application, startedAt }) => (
             <span
               key={id}
-              class={phase}
+              class={outcome}
               style={{ left: `${percentAt(startedAt)}%` }}
-              title={`${application}: ${phase}, ${formatTime(startedAt)}`}
+              title={`${application}: ${OUTCOME_LABELS[outcome].word}, ${formatTime(startedAt)}`}
             >
-              {phase !== "succeeded" && <Mark tone={PHASE_TONES[phase]} />}
+              {outcome !== "landed" && outcome !== "unverified" && <Mark tone={OUTCOME_LABELS[outcome].tone} />}
             </span>
           ))}
         </div>,

@@ -16,13 +16,20 @@ const MEASURES: { key: keyof DeliveryFigures; title: string; sample: (figures: D
   {
     key: "frequency",
     title: "Frequency",
-    sample: ({ frequency }) => plural(frequency.sampleSize, "success", "successes"),
+    sample: ({ frequency: { sampleSize, unverified } }) =>
+      dotted(plural(sampleSize, "success", "successes"), unverified > 0 && `${unverified} not verified`),
   },
   {
     key: "duration",
     title: "Median duration",
     sample: ({ duration: { sampleSize, p90 } }) =>
       dotted(`${sampleSize} timed`, p90 !== undefined && `p90 ${formatSeconds(p90)}`),
+  },
+  {
+    key: "leadTime",
+    title: "Median lead time",
+    sample: ({ leadTime: { sampleSize, p90 } }) =>
+      dotted(plural(sampleSize, "commit"), p90 !== undefined && `p90 ${formatSeconds(p90)}`),
   },
   {
     key: "failureRate",
@@ -68,7 +75,7 @@ function Breakdown({ metrics }: { metrics: Omit<DeliveryMetrics, "definitions"> 
     },
     ...MEASURES.map(({ key, title, sample }) => ({
       title,
-      width: "19%",
+      width: "16%",
       sort: (row: Row) => row[key].value ?? -1,
       cell: (row: Row) => (
         <>

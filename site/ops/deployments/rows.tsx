@@ -7,7 +7,7 @@ import { url } from "../kit/request.ts";
 import { formatTime } from "../kit/time.tsx";
 import { dotted, shortRevision } from "../parts/words.ts";
 import type { TimelineEntry } from "./entries.ts";
-import { formatSeconds, PHASE_TONES, placeOf, SOURCE_NAMES } from "./words.ts";
+import { explanationOf, formatSeconds, OUTCOME_LABELS, placeOf, SOURCE_NAMES } from "./words.ts";
 
 export const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
 
@@ -18,19 +18,20 @@ const Clock = ({ at }: { at: string }) => (
 );
 
 function DeploymentRow({ deployment, nested }: { deployment: Deployment; nested?: boolean }) {
-  const { id, phase, application, source, revisions, rollback, actor, message, durationSeconds, startedAt } =
-    deployment;
+  const { id, application, source, revisions, rollback, actor, durationSeconds, startedAt } = deployment;
+  const { word, tone } = OUTCOME_LABELS[deployment.outcome];
+  const explanation = explanationOf(deployment);
   return (
     <li class={nested ? "entry nested" : "entry"}>
       <Clock at={startedAt} />
-      <Badge tone={PHASE_TONES[phase]}>{humanize(phase)}</Badge>
+      <Badge tone={tone}>{word}</Badge>
       <div>
         <a class="name" href={url`/ops/deployments?id=${id}`}>
           {application}
         </a>{" "}
         to {placeOf(deployment)} <code>{revisions.map(shortRevision).join(", ")}</code>{" "}
         {rollback && <Badge>Rollback</Badge>} {deployment.attempt > 1 && <Badge>Attempt {deployment.attempt}</Badge>}
-        {phase !== "succeeded" && message && <p class="quiet">{message}</p>}
+        {explanation && <p class="quiet">{explanation}</p>}
       </div>
       <small>
         {dotted(SOURCE_NAMES[source], actor, durationSeconds !== undefined && formatSeconds(durationSeconds))}

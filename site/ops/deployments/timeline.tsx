@@ -5,23 +5,22 @@ import { groupBy } from "../../../shared/lib/collections.ts";
 import type { Page as List } from "../../../shared/lib/paging.ts";
 import { DAY, iso } from "../../../shared/lib/time.ts";
 
-import { humanize } from "../../../shared/public/views/parts/format.ts";
-
 import { SearchFilter, SelectFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
 import { Callout, Empty, Loaded, ShowMore } from "../kit/states.tsx";
 import { formatTime } from "../kit/time.tsx";
 import { useList, usePagedList } from "../kit/use-data.ts";
+import { Narrowed } from "../parts/narrowed.tsx";
 import { Answer } from "../parts/views.tsx";
 import { incidentsSince, timelineEntries } from "./entries.ts";
 import { Lanes } from "./lanes.tsx";
 import { Rows } from "./rows.tsx";
 import { ScopeFilters, TIMELINE_PERIODS, useDeliveryScope } from "./scope.tsx";
-import { PHASE_TONES, timelineInWords } from "./words.ts";
+import { OUTCOME_LABELS, timelineInWords } from "./words.ts";
 
-const PHASES = [
+const OUTCOME_OPTIONS = [
   { value: "", label: "Any outcome" },
-  ...Object.keys(PHASE_TONES).map((value) => ({ value, label: humanize(value) })),
+  ...Object.entries(OUTCOME_LABELS).map(([value, { word }]) => ({ value, label: word })),
 ];
 
 interface DaysProps {
@@ -45,7 +44,7 @@ function Days({ list, incidents, since, isFiltered }: DaysProps) {
         <Empty title="Nothing matches">Try fewer filters, or a longer period.</Empty>
       ) : (
         <Empty title="No deployments">
-          They are read from Argo CD, Argo Rollouts and Flux in your clusters, or arrive by{" "}
+          They are read from the workloads, Argo CD, Argo Rollouts and Flux in your clusters, or arrive by{" "}
           <a href="/ops/deployments?view=webhooks">webhook</a>.
         </Empty>
       )}
@@ -65,16 +64,18 @@ function Days({ list, incidents, since, isFiltered }: DaysProps) {
 export function Timeline() {
   const { days, ...scope } = useDeliveryScope(TIMELINE_PERIODS);
   const [phase] = useParam("phase");
+  const [outcome] = useParam("outcome");
   const [q] = useParam("q");
   const since = useMemo(() => Date.now() - days * DAY, [days]);
-  const data = usePagedList("/api/deployments", { ...scope, phase, q, since: iso(since) });
-  const isFiltered = Boolean(phase || q || scope.application || scope.cluster);
+  const data = usePagedList("/api/deployments", { ...scope, phase, outcome, q, since: iso(since) });
+  const isFiltered = Boolean(phase || outcome || q || scope.application || scope.cluster);
   const incidents = useList("/api/ops/incidents");
   return (
     <>
       <ScopeFilters periods={TIMELINE_PERIODS}>
         <SearchFilter label="Search deployments" />
-        <SelectFilter label="Outcome" param="phase" options={PHASES} />
+        <SelectFilter label="Outcome" param="outcome" options={OUTCOME_OPTIONS} />
+        <Narrowed param="phase" label="Phase" />
       </ScopeFilters>
       {incidents.error && data.value && !data.error && (
         <Callout tone="warn" title="Incidents may be missing.">

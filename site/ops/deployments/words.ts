@@ -1,4 +1,5 @@
-import type { DeliveryFigures, Deployment, DeploymentSource, Phase } from "../../../shared/deployments/model.ts";
+import type { DeliveryFigures, Deployment, DeploymentSource, Outcome } from "../../../shared/deployments/model.ts";
+import { isFailure } from "../../../shared/deployments/model.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import { formatDuration } from "../../../shared/public/views/parts/format.ts";
@@ -7,14 +8,24 @@ import { listed, periodInWords } from "../parts/words.ts";
 
 import { timelineEntries } from "./entries.ts";
 
-export const PHASE_TONES: Record<Phase, Tone> = {
-  running: "info",
-  paused: "warn",
-  succeeded: "good",
-  failed: "bad",
-  aborted: "poor",
-  superseded: "muted",
+/** Only a deployment that was seen to land is green. */
+export const OUTCOME_LABELS: Record<Outcome, { word: string; tone: Tone }> = {
+  landed: { word: "Landed", tone: "good" },
+  unverified: { word: "Not verified", tone: "muted" },
+  pending: { word: "Rolling out", tone: "info" },
+  running: { word: "Running", tone: "info" },
+  paused: { word: "Paused", tone: "warn" },
+  failed: { word: "Failed", tone: "bad" },
+  aborted: { word: "Aborted", tone: "poor" },
+  superseded: { word: "Superseded", tone: "muted" },
 };
+
+/** Why it has not landed: what the workloads show, or else what the sender said. */
+export function explanationOf({ outcome, phase, landing, message }: Deployment): string | undefined {
+  if (outcome === "landed" || outcome === "unverified") return undefined;
+  const seen = landing.state === "unknown" ? undefined : landing.reason;
+  return isFailure(phase) && landing.state !== "failed" ? message : (seen ?? message);
+}
 
 export const SOURCE_NAMES: Record<DeploymentSource, string> = {
   argocd: "Argo CD",
@@ -39,10 +50,10 @@ export function timelineInWords(listing: Deployment[], days: number, hasMore: bo
   const deployments = timelineEntries(listing, []).flatMap((entry) =>
     "deployment" in entry ? [entry.deployment] : [],
   );
-  const counts = Object.keys(PHASE_TONES)
-    .map((phase) => ({ phase, count: deployments.filter((each) => each.phase === phase).length }))
+  const counts = Object.entries(OUTCOME_LABELS)
+    .map(([outcome, { word }]) => ({ word, count: deployments.filter((each) => each.outcome === outcome).length }))
     .filter(({ count }) => count > 0)
-    .map(({ phase, count }) => `${count} ${phase}`);
+    .map(({ word, count }) => `${count} ${word.toLowerCase()}`);
   const all = plural(deployments.length, "deployment");
   return `${hasMore ? `The latest ${all}` : `${all} in the last ${periodInWords(days)}`}: ${listed(counts)}.`;
 }
@@ -60,5 +71,6 @@ export function metricsInWords({ frequency, failureRate }: DeliveryFigures, days
   if (failureRate.sampleSize === 0) return `No deployment finished in the last ${periodInWords(days)}.`;
   const failed =
     failureRate.failures === 0 ? "None failed." : `${failureRate.failures} failed, or ${formatMeasure(failureRate)}.`;
-  return `${plural(frequency.sampleSize, "deployment")} succeeded in the last ${periodInWords(days)}. ${failed}`;
+  const unverified = frequency.unverified > 0 ? `, ${frequency.unverified} of them not verified` : "";
+  return `${plural(frequency.sampleSize, "deployment")} succeeded in the last ${periodInWords(days)}${unverified}. ${failed}`;
 }

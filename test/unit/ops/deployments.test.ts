@@ -4,11 +4,11 @@ import { incidentsSince, timelineEntries } from "../../../site/ops/deployments/e
 import { timelineInWords } from "../../../site/ops/deployments/words.ts";
 import { shortRevision } from "../../../site/ops/parts/words.ts";
 
-const began = (id, at, rest) => ({ id, startedAt: iso(at), phase: "succeeded", ...rest });
+const began = (id, at, rest) => ({ id, startedAt: iso(at), outcome: "landed", ...rest });
 const deployments = [
   began("canary", 4, { parentId: "sync" }),
   began("sync", 3),
-  began("orphan", 1, { parentId: "gone", phase: "failed" }),
+  began("orphan", 1, { parentId: "gone", outcome: "failed" }),
 ];
 
 test("a Rollout goes under its sync, or alone if that is not listed, with incidents in between", () => {
@@ -20,7 +20,7 @@ test("a Rollout goes under its sync, or alone if that is not listed, with incide
 });
 
 test("a sync and its Rollout count as one deployment", () => {
-  expect(timelineInWords(deployments, 7, false)).toBe("2 deployments in the last 7 days: 1 succeeded and 1 failed.");
+  expect(timelineInWords(deployments, 7, false)).toBe("2 deployments in the last 7 days: 1 landed and 1 failed.");
 });
 
 test("an incident that began before the period shows if it lasted into it", () => {

@@ -1,3 +1,7 @@
+import { toEvent } from "../../../../shared/deployments/event.ts";
+import { fold } from "../../../../shared/deployments/fold.ts";
+import { argocdWebhook } from "../../../../shared/deployments/senders/argocd.ts";
+import type { BackupRow } from "../../../../shared/lib/backup-format.ts";
 import { MINUTE, SECOND } from "../../../../shared/lib/time.ts";
 import { application, commit, type Sync } from "../../gitops-objects.ts";
 import type { DemoFleet } from "../../scene.ts";
@@ -33,12 +37,15 @@ export function argoSyncs(fleet: DemoFleet): Sender {
         });
       const syncs = releaseTimes(service, share, fleet.startedAt).flatMap((time) => pastSyncs(service, time, wave));
       fleet.clusters.platform.api.apply(manifest(syncs));
-      return { app, manifest, syncs, image: app.spec.image };
+      return { cluster, app, manifest, syncs, image: app.spec.image };
     });
   });
 
   return {
     past: applications.flatMap(({ manifest, syncs }) => syncs.map((sync) => post(manifest([sync])))),
+    landings: applications.flatMap(({ cluster, manifest, syncs }) =>
+      syncs.flatMap((sync) => landedRows(manifest([sync]), cluster, fleet.startedAt)),
+    ),
     tick: ({ now }) =>
       applications.flatMap((state) => {
         const { app, manifest, syncs } = state;
@@ -55,6 +62,16 @@ export function argoSyncs(fleet: DemoFleet): Sender {
         return ends || begins ? [post(current)] : [];
       }),
   };
+}
+
+function landedRows(body: object, cluster: string, now: number): BackupRow[] {
+  const records = fold(argocdWebhook(body).map((report) => toEvent(report, cluster, now)));
+  return records
+    .filter(({ phase }) => phase === "succeeded")
+    .map(({ id, finishedAt = now }) => {
+      const landing = { state: "landed", at: finishedAt + 45 * SECOND, heardAt: finishedAt };
+      return { table: "landings", row: { id, checked_in: null, body: JSON.stringify(landing) } };
+    });
 }
 
 /** Payments takes its chart from one repository and its values from another. */

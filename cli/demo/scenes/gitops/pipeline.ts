@@ -15,6 +15,7 @@ export function pipelineRuns(fleet: DemoFleet): Sender {
       revision: commit("public-api", startedAt),
       actor: "release-pipeline",
       phase,
+      committedAt: iso(startedAt - Math.round(10 + 200 * chance("review", startedAt)) * MINUTE),
       startedAt: iso(startedAt),
       at: iso(at),
       message: phase === "failed" ? "The smoke test got 500 from /v2/orders." : undefined,

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import type { BackupRow } from "../../../../shared/lib/backup-format.ts";
 import { digest } from "../../../../shared/lib/hash.ts";
 import { DAY, HOUR } from "../../../../shared/lib/time.ts";
 import type { DemoFleet, DemoInstance, Moment } from "../../scene.ts";
@@ -7,6 +8,8 @@ export type Post = (instance: DemoInstance) => Promise<unknown>;
 
 export interface Sender {
   past: Post[];
+  /** What Fleetlamp would have seen of those deployments, had it been running. */
+  landings?: BackupRow[];
   tick(moment: Moment): Post[];
 }
 
