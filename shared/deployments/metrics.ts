@@ -31,7 +31,8 @@ const INCIDENT_WINDOW = HOUR;
 const DEFINITIONS: DeliveryMetrics["definitions"] = {
   frequency: "Deployments that landed, or succeeded and could not be verified, divided by the days in the window.",
   duration: "The median time from a deployment's start to its success, among those whose start was observed.",
-  leadTime: "The median time from the commit to its landing, among deployments whose sender gave the time of the commit.",
+  leadTime:
+    "The median time from the commit to its landing, among deployments whose sender gave the time of the commit.",
   failureRate:
     "The share of finished deployments that failed, did not land, were rolled back, or preceded an incident on their workloads by an hour or less.",
   timeToRecover:

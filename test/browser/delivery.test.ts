@@ -36,7 +36,9 @@ test("the timeline puts an incident among the deployments, and leads to why one 
 
 test("a release that failed in one cluster stands out among the applications, and on the timeline", async () => {
   const reason = "0 of 3 new pods ready, CrashLoopBackOff";
-  await eventually(async () => expect((await demo.get("/api/deployments?application=accounts&outcome=failed")).items).toHaveLength(1));
+  await eventually(async () =>
+    expect((await demo.get("/api/deployments?application=accounts&outcome=failed")).items).toHaveLength(1),
+  );
   const page = await demo.operator();
   await page.goto("/ops/applications");
   await page.getByLabel("Search applications").fill("<b>nothing");

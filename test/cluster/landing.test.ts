@@ -239,7 +239,10 @@ describeOutside("through GitOps objects", (path) => {
     const paused = await lamp.wait("promo", "2", "--timeout", "8s");
     expect(paused).toMatchObject({ code: 2, stdout: expect.stringMatching(/prod-us: .*CanaryPauseStep\n$/) });
     await put(us, rollout("aborted", 2));
-    expect(await lamp.wait("promo", "2")).toMatchObject({ code: 1, stdout: expect.stringMatching(/prod-us: .*Aborted/) });
+    expect(await lamp.wait("promo", "2")).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/prod-us: .*Aborted/),
+    });
     await put(us, rollout("healthy", 3));
     expect((await lamp.wait("promo", "3")).code).toBe(0);
   });

@@ -40,7 +40,10 @@ const SHOP = [
 
 const appliedBy = (controller: "helm" | "kustomize", name: string) => ({
   namespace: "data",
-  labels: { [`${controller}.toolkit.fluxcd.io/name`]: name, [`${controller}.toolkit.fluxcd.io/namespace`]: "flux-system" },
+  labels: {
+    [`${controller}.toolkit.fluxcd.io/name`]: name,
+    [`${controller}.toolkit.fluxcd.io/namespace`]: "flux-system",
+  },
 });
 
 const ANALYTICS = [

@@ -119,7 +119,12 @@ export class App {
       const available = pods.filter(({ ready }) => ready).length;
       const annotations = { "deployment.kubernetes.io/revision": String(this.revision - index) };
       const counts = { replicas: pods.length, available };
-      const owner = makeReplicaSet(top, { ...this.shape(image), ...counts, annotations, createdAt: pods[0]?.createdAt });
+      const owner = makeReplicaSet(top, {
+        ...this.shape(image),
+        ...counts,
+        annotations,
+        createdAt: pods[0]?.createdAt,
+      });
       const nameOf = ({ name }: Replica) => name.replace(this.spec.name, owner.metadata.name);
       return [owner, ...pods.map((replica) => this.pod(replica, owner, nameOf(replica)))];
     });

@@ -24,7 +24,8 @@ const VERBS: Record<Outcome, string> = {
 
 function inWords(deployment: Deployment): string {
   const { outcome, phase, rollback } = deployment;
-  const verb = outcome === "failed" && phase === "succeeded" ? "was reported as a success, but did not land" : VERBS[outcome];
+  const verb =
+    outcome === "failed" && phase === "succeeded" ? "was reported as a success, but did not land" : VERBS[outcome];
   return `This ${rollback ? "rollback in" : "deployment to"} ${placeOf(deployment)} ${verb}.`;
 }
 
@@ -55,7 +56,9 @@ function Report({ deployment }: { deployment: Deployment }) {
     Source: SOURCE_NAMES[deployment.source],
     By: deployment.actor,
     "Started by": parentId && <Parent id={parentId} />,
-    "Part of": duplicateOf && <a href={url`/ops/deployments?id=${duplicateOf}`}>The deployment that its sender reported</a>,
+    "Part of": duplicateOf && (
+      <a href={url`/ops/deployments?id=${duplicateOf}`}>The deployment that its sender reported</a>
+    ),
     Run: run && /^https?:/i.test(run) && (
       <a href={run} rel="noreferrer">
         {run}
