@@ -13,7 +13,7 @@ import { EarlyResponseAgent } from "./early-response-agent.ts";
 import { codeOf, UserError } from "./errors.ts";
 import { type Instance, notAnswering, refusalOf } from "./instance.ts";
 
-/** Returns the number of rows. A stream that ends without its trailer is no backup, and is an error. */
+/** Returns the number of rows. Throws if the stream ends without its trailer, because the backup is then cut short. */
 export async function download(instance: Instance, output: Writable): Promise<number> {
   const response = await call(instance, "/api/export");
   let lines = 0;
@@ -33,7 +33,7 @@ export async function download(instance: Instance, output: Writable): Promise<nu
   return rows;
 }
 
-/** An earlier backup at `file` is replaced only by a whole one. */
+/** An earlier backup at `file` is replaced only once the new one is complete. */
 export async function downloadTo(instance: Instance, file: string): Promise<number> {
   const partial = `${file}.partial`;
   try {
@@ -54,7 +54,7 @@ export async function restore(instance: Instance, backup: Readable): Promise<Imp
   return result;
 }
 
-/** Not `fetch`, which gives up after five minutes and holds a streamed body in memory. */
+/** Uses `node:http`, because `fetch` gives up after five minutes and holds a streamed body in memory. */
 async function call({ url, token }: Instance, path: string, body?: Readable): Promise<IncomingMessage> {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/x-ndjson" };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {

@@ -33,14 +33,14 @@ export function kubeBridge(kubeconfig: KubeConfig, custom: readonly CustomResour
     const context = decodeURIComponent(String(request.headers["x-fleetlamp-context"] ?? ""));
     const headers = pickHeaders(request, REQUEST_HEADERS);
     const upstream = await connectionTo(context).get(pathname + search, headers, abandoned.signal);
-    // A quiet watch sends no body until it ends.
+    // The headers are sent at once, because a watch with no events sends no body until it ends.
     response.writeHead(upstream.statusCode ?? 502, pickHeaders(upstream, RESPONSE_HEADERS)).flushHeaders();
     await pipeline(upstream, response);
   }
 
   return (request: IncomingMessage, response: ServerResponse): Promise<void> =>
     forward(request, response).catch((error) => {
-      // A broken stream must stay broken: ended cleanly, it would pass for a watch that has caught up.
+      // If a broken stream were ended cleanly, the Collector would take it for a watch that has caught up.
       if (response.headersSent) return void response.destroy();
       response.writeHead(502, { "Content-Type": "text/plain; charset=utf-8", "X-Fleetlamp-Bridge-Error": "1" });
       response.end(messageOf(error));

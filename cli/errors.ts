@@ -1,4 +1,4 @@
-/** A fault that the person at the terminal can mend. It is printed as it is, with no stack trace. */
+/** An error that the user can fix. Its message is printed with no stack trace. */
 export class UserError extends Error {}
 
 /** The code of a system or TLS error, such as ENOENT. `fetch` keeps it on the cause. */

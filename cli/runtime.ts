@@ -9,10 +9,10 @@ import { packageFile } from "./package.ts";
 import { configModule, wranglerSettings } from "./worker-files.ts";
 
 export interface RuntimeOptions {
-  /** As parsed, with its placeholders intact. */
+  /** The config file as parsed, with its placeholders not yet replaced. */
   config: unknown;
   variables: Record<string, string>;
-  /** Without one, nothing outlives the runtime. */
+  /** Without it, all data is lost when the runtime stops. */
   dataDir?: string;
   host?: string;
   port?: number;

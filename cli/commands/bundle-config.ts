@@ -31,7 +31,7 @@ function literalSecrets(raw: unknown): Fault[] {
   return faults;
 }
 
-/** The variables are wrangler's to supply, so a setting that waits for one is no fault here. */
+/** wrangler supplies the variables later, so an unset one is not an error here. */
 function faultsWithoutVariables(file: YamlFile): Fault[] {
   try {
     const config = resolveConfig(file.value, withStandInSecrets(file));

@@ -17,14 +17,14 @@ const SCENES = [infrastructure, shop, checks, capacity, resources, gitops, landi
 
 const TICK = 5 * SECOND;
 
-/** Scripts count ticks, not the clock, so that a laptop that slept misses no cue. */
+/** Time is counted in ticks, so that no scripted event is skipped when a laptop sleeps. */
 function momentOf(ticks: number): Moment {
   const elapsed = ticks * TICK;
   const cue = (at: number, every = Number.POSITIVE_INFINITY) => elapsed >= at && (elapsed - at) % every < TICK;
   return { now: Date.now(), elapsed, cue };
 }
 
-/** A simulated fleet on loopback, and the config that reads it. It stands still until it is attached. */
+/** A simulated fleet on loopback, and the config that reads it. Nothing changes in it until `attach` is called. */
 export async function startDemoFleet({
   onError = (error: unknown) => console.warn(`The demo missed a step: ${error}`),
 } = {}) {
@@ -57,7 +57,7 @@ export async function startDemoFleet({
   return {
     config: fleet.config,
     variables,
-    /** Gives the running Fleetlamp a past, and sets the fleet in motion. */
+    /** Imports the demo's history into the running Fleetlamp, and starts the scripts. */
     async attach(address: Address): Promise<void> {
       const instance = connect(address);
       const past = scripts.flatMap((script) => script.past?.(Date.now()) ?? []);

@@ -4,14 +4,14 @@ import { condition, type Meta, ownerMetadata, podSpec } from "./objects.ts";
 
 const at = (time: number | undefined) => (time === undefined ? undefined : timestamp(time));
 
-/** A commit hash that follows from its parts. */
+/** A made-up commit hash, which is the same for the same parts. */
 export const commit = (...parts: unknown[]): string => digest(parts, 40);
 
 export interface Sync {
   /** More than one makes it a multi-source application. */
   revisions: string[];
   startedAt: number;
-  /** Without one, it is running. */
+  /** Absent while the sync is running. */
   finishedAt?: number;
   phase?: "Running" | "Succeeded" | "Failed" | "Error";
   message?: string;

@@ -14,11 +14,11 @@ export interface Meta {
 export interface PodShape {
   image?: string;
   requests?: Text;
-  /** Laid over the pod's spec: tolerations, a node selector, other containers. */
+  /** Merged into the pod's spec: tolerations, a node selector, other containers. */
   podSpec?: object;
 }
 
-/** A uid that follows from the object's name, so that an owner can be referred to before it is applied. */
+/** A uid derived from the object's name, so that an owner can be referred to before it is applied. */
 const uidOf = (kind: string, { namespace, name }: Manifest["metadata"]) =>
   digest([kind, namespace, name], 32).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 
@@ -143,7 +143,7 @@ export function makePod(name: string, options: PodOptions = {}) {
 
 export interface WorkloadOptions extends Meta, PodShape {
   replicas?: number;
-  /** All of them, unless given. */
+  /** By default, all replicas. */
   available?: number;
   /** Fewer than `replicas` means that a rollout is running. */
   updated?: number;
@@ -236,7 +236,7 @@ export function makeReplicaSet(owner: Manifest, options: WorkloadOptions = {}) {
   };
 }
 
-/** A Deployment, its ReplicaSet and its pods, which are dealt out over `nodes`. Without nodes they are pending. */
+/** A Deployment, its ReplicaSet and its pods, which are spread over `nodes`. Without nodes they are pending. */
 export function makeWorkload(
   name: string,
   options: WorkloadOptions & Pick<PodOptions, "unschedulable"> & { nodes?: string[] } = {},

@@ -71,14 +71,14 @@ function addresses({ clusters, paralus, components, notify }: Config) {
   ];
 }
 
-/** Asks each API server for its certificate. One that does not answer is no reason to hold up a deployment. */
+/** Asks each API server for its certificate. A server that does not answer does not stop the deployment. */
 export async function trustFaults({ clusters }: Config): Promise<Fault[]> {
   const untrusted = await Promise.all(clusters.map(({ url }) => url !== undefined && hasPrivateCa(new URL(url))));
   return untrusted.flatMap((is, index) => (is ? [{ path: ["clusters", index, "url"], message: PRIVATE_CA }] : []));
 }
 
 function hasPrivateCa({ hostname: host, port }: URL): Promise<boolean> {
-  // The public roots alone: NODE_EXTRA_CA_CERTS does not travel with the Worker.
+  // Only public CAs are trusted, because NODE_EXTRA_CA_CERTS has no effect on Cloudflare.
   const socket = connect({
     host,
     servername: host,

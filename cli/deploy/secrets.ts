@@ -21,7 +21,7 @@ export function separateSecrets(raw: unknown, variables: Variables) {
 
 /** One JSON object, cut into as many secrets as it needs. */
 export function packSecrets(values: object): Record<string, string> {
-  // Visible ASCII only, so that a character is a byte and no cut leaves a space for anything to trim.
+  // Only visible ASCII is used, so that each character is one byte and no piece ends in a space that could be trimmed.
   const escaped = JSON.stringify(values).replace(
     /[^!-~]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,

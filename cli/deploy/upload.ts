@@ -16,7 +16,7 @@ interface Upload {
   flags: string[];
 }
 
-/** Code, config and secrets go up as one version, so that no Worker runs with the secrets of another. */
+/** Code, config and secrets go up as one version, so that new code never runs with old secrets. */
 export async function upload({ config, values, flags }: Upload, wrangler = wranglerProgram()): Promise<void> {
   const secrets = packSecrets(values);
   const { build: _, ...settings } = await wranglerSettings();

@@ -18,7 +18,7 @@ interface Session {
   renewAt: number;
 }
 
-/** Longer than a refresh, and it lets go of the sockets of a session that was replaced. */
+/** Longer than a refresh, so that sockets are reused. The timeout also closes those of a replaced session. */
 const IDLE_SOCKET_LIFE = 80 * SECOND;
 
 /** One context of a kubeconfig. Requests share its credentials and sockets until they expire or are refused. */
@@ -67,7 +67,7 @@ async function openSession(cluster: Cluster, user: User): Promise<Session> {
   const { protocol, hostname } = new URL(cluster.server);
   const single = await emptyKubeconfig();
   single.loadFromClusterAndUser(
-    // The library allows plain http only with this flag. On loopback nothing is on the wire to protect.
+    // The library allows plain http only with this flag. That is safe on loopback.
     { ...cluster, skipTLSVerify: cluster.skipTLSVerify || (protocol === "http:" && isLoopback(hostname)) },
     { ...user, exec: undefined, authProvider, token: token?.trim() },
   );

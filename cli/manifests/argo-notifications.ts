@@ -7,7 +7,7 @@ interface Controller {
   purpose: string;
   namespace: string;
   configMap: string;
-  /** The stock ConfigMap's, which `kubectl apply` would otherwise remove. */
+  /** Those of the stock ConfigMap. They are repeated here, because `kubectl apply` would otherwise remove them. */
   labels?: Record<string, string>;
   secret: string;
   body: string;

@@ -7,7 +7,7 @@ import { document } from "./sender.ts";
 const API = "rbac.authorization.k8s.io";
 const NAME = "fleetlamp";
 
-/** Its UID tells a rebuilt cluster from the one that stood at the same address. */
+/** This namespace's UID identifies the cluster, so that one rebuilt at the same address is noticed. */
 export const IDENTITY = { plural: "namespaces", name: "kube-system" };
 
 export const verbsFor = ({ only, polled }: Kind): string[] => (only ? ["get"] : polled ? ["list"] : ["list", "watch"]);

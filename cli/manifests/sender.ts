@@ -5,13 +5,13 @@ export interface SenderOptions {
   url?: string;
   webhook?: string;
   namespace?: string;
-  /** For what must be seen even when the manifest goes straight into a pipe. */
+  /** For notes that the user must see even when the manifest is piped to kubectl. */
   warn?(message: string): void;
 }
 
 const EXAMPLE_URL = "https://status.example.com";
 
-/** The webhook that a manifest posts to, and notes on whatever the config has yet to say. */
+/** The webhook that a manifest posts to, and notes on any settings that the config still lacks. */
 export function receiverFor(type: WebhookConfig["type"], config: Config, options: SenderOptions) {
   const candidates = config.webhooks.filter((webhook) => webhook.type === type);
   const names = candidates.map(({ name }) => name).join(", ");

@@ -43,7 +43,7 @@ export interface PoolOptions {
   limits?: Text;
   provisioned?: Text;
   replicas?: number;
-  /** Of its nodes. */
+  /** The labels that its nodes get. */
   labels?: Text;
   requirements?: Requirement[];
   taints?: Taint[];
@@ -78,9 +78,9 @@ export function makeNodePool(name: string, options: PoolOptions = {}) {
 const STEPS = ["Launched", "Registered", "Initialized", "Ready"] as const;
 
 export interface ClaimOptions extends Meta {
-  /** The last step that it has passed. */
+  /** The last step of its launch that has succeeded. */
   reached?: (typeof STEPS)[number];
-  /** When it did. */
+  /** When that step succeeded. */
   at?: number;
   /** Why the next step fails. */
   failure?: { reason: string; message: string };

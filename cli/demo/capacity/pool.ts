@@ -39,7 +39,7 @@ export class DemoPool {
     this.publish();
   }
 
-  /** Asks the cloud for a machine, which a `failure` refuses. */
+  /** Creates a claim for a machine. With `failure`, the launch fails for that reason. */
   launch(machine: Machine, now: number, failure?: ClaimOptions["failure"]): Claim {
     const zone = `${this.cluster.site.region}${"abc"[this.serial % 3]}`;
     const id = digest([this.name, this.serial++, now], 17);
@@ -57,7 +57,7 @@ export class DemoPool {
     return claim;
   }
 
-  /** The machine has booted. Gives the name of its node. */
+  /** Registers a claim's machine as a node, and returns the node's name. */
   join(claim: Claim, now: number): string {
     const { machine, zone, providerID } = claim;
     const node = `i-${providerID?.slice(-17)}.${this.cluster.site.region}.compute.internal`;

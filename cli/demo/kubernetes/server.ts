@@ -62,12 +62,12 @@ export async function startFakeCluster(options: { token?: string; port?: number;
     allow: (plural: string): void => void state.denied.delete(plural),
     /** Expires every cursor and continue token given out so far. */
     compact: (): void => state.store.compact(),
-    /** Another cluster behind the same address. */
+    /** Simulates a cluster that was rebuilt at the same address. */
     rebuild(): void {
       for (const response of open) response.destroy();
       Object.assign(state, emptyCluster(1));
     },
-    /** Replaces the interceptor. Without one, or with the returned function, the server behaves again. */
+    /** Replaces the interceptor. To remove it, call this with no argument, or call the returned function. */
     intercept(next?: Interceptor): () => void {
       interceptor = next;
       return () => {

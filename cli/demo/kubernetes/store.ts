@@ -19,7 +19,7 @@ export const keyOf = ({ metadata }: Pick<Manifest, "metadata">): string =>
 
 const kindOf = ({ apiVersion, kind }: Manifest) => kindKey({ group: groupOf(apiVersion), kind });
 
-/** What etcd is to a real API server: objects, one revision counter for all kinds, and a bounded history. */
+/** Stands in for etcd. It holds the objects, one revision counter for all kinds, and a bounded history. */
 export class ObjectStore {
   readonly listeners = new Set<(change: StoredChange) => void>();
   /** The oldest revision that can still be read or watched from. */

@@ -4,7 +4,7 @@ import { kindKey } from "../../../shared/resources/kind.ts";
 import { filterOf, present, type Query, StatusError } from "./query.ts";
 import type { ObjectStore, StoredChange } from "./store.ts";
 
-/** Like a real server on a quiet kind, it sends no bookmarks, and meets a cursor from the future with silence. */
+/** Like a real server on a kind with no changes, it sends no bookmarks, and no error for a cursor from the future. */
 export function watch(store: ObjectStore, query: Query, response: ServerResponse): void {
   const kind = kindKey(query.type);
   const cursor = Number(query.parameters.get("resourceVersion"));

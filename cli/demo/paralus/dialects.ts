@@ -3,7 +3,7 @@ import { type ClusterRecord, paralusConditions, SENSITIVE } from "./record.ts";
 
 export type ParalusReply = [status: number, body?: unknown];
 
-/** How a server words its answers. */
+/** The format of a server's responses. */
 export interface Dialect {
   cluster(record: ClusterRecord): object;
   list(records: ClusterRecord[], offset: number): object;

@@ -25,7 +25,7 @@ export interface Registration {
   createdAt?: number;
 }
 
-/** Every value that Paralus hands out and Fleetlamp must not starts with this. */
+/** The prefix of every secret in Paralus's responses, so that tests can check that Fleetlamp passes none on. */
 export const SENSITIVE = "sensitive-";
 
 export function createRecord({

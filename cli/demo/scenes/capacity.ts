@@ -53,7 +53,7 @@ export const capacity: Scene = ({ clusters, startedAt }) => {
   };
 };
 
-/** A node uses a share of what its apps request, which swells and ebbs at a phase of its own. */
+/** A node uses a share of what its apps request. The share rises and falls, at different times for each node. */
 function metricsServer(cluster: DemoCluster): (now: number) => void {
   let shown: ReturnType<typeof makeNodeMetrics>[] = [];
   return (now) => {

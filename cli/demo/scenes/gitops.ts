@@ -7,7 +7,7 @@ import type { Post, Sender } from "./gitops/sender.ts";
 
 const AT_ONCE = 20;
 
-/** Argo CD on a hub, a canary, Flux and a CI pipeline. Their past reaches Fleetlamp as their present does: by webhook. */
+/** Argo CD on a hub, a canary, Flux and a CI pipeline. Past and new deployments both arrive by webhook. */
 export const gitops: Scene = (fleet) => {
   const senders: Sender[] = [argoSyncs, canaries, fluxReleases, pipelineRuns].map((sender) => sender(fleet));
   const deliver = async (posts: Post[], instance: Parameters<Post>[0]) => {

@@ -5,7 +5,7 @@ import { Canary } from "./resources/canary.ts";
 import { housekeeping, quota } from "./resources/housekeeping.ts";
 import { certificates, traffic } from "./resources/traffic.ts";
 
-/** What surrounds the shop's workloads: autoscalers, gateways, quotas and jobs, and a canary that is seldom at rest. */
+/** The shop's other objects: autoscalers, gateways, quotas, jobs, and a canary that is usually rolling out. */
 export const resources: Scene = ({ clusters, config, startedAt }) => {
   const { "prod-eu": eu, "prod-us": us, "prod-ap": ap, staging } = clusters;
   const shops = [eu, us, ap, staging];

@@ -8,7 +8,7 @@ export interface AppSpec {
   namespace: string;
   kind?: "Deployment" | "StatefulSet" | "DaemonSet";
   image: string;
-  /** A DaemonSet has one a node instead. */
+  /** Ignored for a DaemonSet, which has one pod on each node. */
   replicas: number;
   /** Each pod's requests, in millicores and MiB. */
   cpu: number;

@@ -13,7 +13,7 @@ const DESTINATIONS = [
   { cluster: "prod-ap", region: "ap", alias: "gke-ap-1" },
 ] as const;
 
-/** With the share of working days on which each is released. */
+/** Each service, and the share of working days on which it is released. */
 const SERVICES = { storefront: 0.8, catalog: 0.5, checkout: 0.4, search: 0.25, payments: 0.2 };
 
 const FAILURES = [
@@ -78,7 +78,7 @@ function landedRows(body: object, cluster: string, now: number): BackupRow[] {
 const revisionsOf = (service: string, ...parts: unknown[]) =>
   service === "payments" ? ["4.2.1", commit(service, ...parts)] : [commit(service, ...parts)];
 
-/** The regions follow one another. Now and then a sync fails, and a fix follows. */
+/** A release reaches the regions one after another. Now and then a sync fails, and a fix follows. */
 function pastSyncs(service: string, time: number, wave: number): Sync[] {
   const sync = (startedAt: number, ...parts: unknown[]): Sync => ({
     revisions: revisionsOf(service, time, ...parts),

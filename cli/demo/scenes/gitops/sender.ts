@@ -24,7 +24,7 @@ export function webhook(fleet: DemoFleet, name: string, type: string, cluster?: 
   return (body) => (instance) => instance.call("POST", `/hooks/${name}`, body, proof(body));
 }
 
-/** From 0 to 1, and the same for the same parts. */
+/** A pseudo-random number from 0 to 1, which is the same for the same parts. */
 export const chance = (...parts: unknown[]): number => Number.parseInt(digest(parts, 6), 16) / 16 ** 6;
 
 /** Working hours of the past five weeks at which something was released, oldest first. */

@@ -9,7 +9,7 @@ const vpa = inShop("autoscaling.k8s.io/v1", "VerticalPodAutoscaler");
 const cronHpa = inShop("extensions.tkestack.io/v1", "CronHPA");
 const refTo = (name: string) => ({ apiVersion: "apps/v1", kind: "Deployment", name });
 
-/** They describe the replicas that the shop's script has chosen. Checkout in Europe wants more than it may have. */
+/** The autoscalers only report the replicas that the shop's script has set. Checkout in Europe is at its maximum. */
 export function autoscalers(cluster: DemoCluster, now: number): Manifest[] {
   const wave = Math.sin(now / MINUTE) / 20;
   const isPinned = cluster.site.name === "prod-eu";

@@ -17,7 +17,7 @@ const STEPS = [
   { pause: { duration: "1m" } },
 ];
 
-/** Where a release rests, a minute each, and how many pods are new by then. */
+/** The steps at which a release pauses for a minute, and how many pods are new by then. */
 const STAGES = [
   { step: 1, updated: 1, phase: "Paused", reason: "RolloutPaused", message: "CanaryPauseStep" },
   {

@@ -14,7 +14,7 @@ const PATHS = { storefront: "/", search: "/search", checkout: "/checkout", "publ
 const ACCEPTED = condition("Accepted", true, "Accepted");
 const PROGRAMMED = condition("Programmed", true, "Programmed");
 
-/** The way in to the shop. A faulty one has a route to a service that was never made. */
+/** The shop's gateway and routes. In a faulty shop, one route names a service that does not exist. */
 export function traffic({ site }: DemoCluster, isFaulty: boolean): Manifest[] {
   const hostname = `${site.name}.shop.example.com`;
   const routes = Object.entries(PATHS).map(([name, path]) => routeTo(name, hostname, path, true));
