@@ -1,6 +1,7 @@
 import { SECOND } from "../../shared/lib/time.ts";
 import { type Address, connect } from "./instance.ts";
 import type { DemoInstance, Moment } from "./scene.ts";
+import { alerts } from "./scenes/alerts.ts";
 import { capacity } from "./scenes/capacity.ts";
 import { checks } from "./scenes/checks.ts";
 import { gitops } from "./scenes/gitops.ts";
@@ -13,7 +14,7 @@ import { shop } from "./scenes/shop.ts";
 import { buildStage } from "./stage.ts";
 
 /** In order: a scene may build on what the earlier ones added. */
-const SCENES = [infrastructure, shop, checks, capacity, resources, gitops, landing, planning, record];
+const SCENES = [infrastructure, shop, alerts, checks, capacity, resources, gitops, landing, planning, record];
 
 const TICK = 5 * SECOND;
 

@@ -22,11 +22,12 @@ export interface Reader {
 export const TRUST_IT = "Use a certificate from a public CA. On this machine, NODE_EXTRA_CA_CERTS also works.";
 
 export async function checkComponent(
-  { name, targets, discover }: ComponentConfig,
+  { name, targets, discover, manual }: ComponentConfig,
   readers: Map<string, Reader>,
 ): Promise<Diagnosis[]> {
+  if (manual) return [ok(name, "It is manual, so there is nothing to check.")];
   if (targets.length === 0 && !discover)
-    return [note(name, "It has no targets, so it is unknown outside incidents and maintenance.")];
+    return [note(name, "It has no targets, so the page shows it as unknown. Add targets, or set manual: true.")];
   return Promise.all(targets.map((target) => checkTarget(name, target, readers)));
 }
 

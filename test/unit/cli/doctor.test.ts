@@ -128,3 +128,11 @@ test("Paralus's 500 for a wrong key is named as that", async () => {
   expect(await faultsWith("right")).toEqual([]);
   expect(await faultsWith("wrong")).toEqual([expect.stringContaining("check the API key")]);
 });
+
+test("a component with no targets is pointed to manual, and a manual one passes", async () => {
+  const [bare, manual] = read({ components: [{ name: "A" }, { name: "B", manual: true }] }).components;
+  expect(await checkComponent(bare, new Map())).toMatchObject([
+    { level: "note", text: expect.stringContaining("manual: true") },
+  ]);
+  expect(await checkComponent(manual, new Map())).toMatchObject([{ level: "ok" }]);
+});

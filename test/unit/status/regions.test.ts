@@ -41,6 +41,12 @@ test("an outage in one cluster shows in its region, and only public names appear
   ]);
 });
 
+test("the incident names the region that is down, and no other", () => {
+  const [incident] = see(fleetWith(), "pay in eu-1").view.report.incidents;
+  expect(incident.title).toContain("Europe");
+  expect(JSON.stringify(incident)).not.toContain("Americas");
+});
+
 test("without byRegion there are no regions", () => {
   const fleet = see(new Fleet({ clusters, components: [{ name: "Payments", targets: [payments] }] }));
   expect(fleet.view.report.components[0].regions).toBeUndefined();
