@@ -133,14 +133,17 @@ test("data from the future, as after a clock was set back, holds up neither coll
   let lamp = await start(config);
   await lamp.started();
   prod.apply(web(0));
+  // The Journal's alarm may run before the Collector's, and then takes in its report a moment after the round.
+  const incidentBecomes = (status) =>
+    eventually(async () => expect((await lamp.get("/api/ops/incidents")).items).toMatchObject([{ status }]));
   await lamp.round(DAY);
-  expect((await lamp.get("/api/ops/incidents")).items).toMatchObject([{ status: "investigating" }]);
+  await incidentBecomes("investigating");
 
   prod.apply(web());
   lamp = await start(config);
   await eventually(async () => expect(await lamp.statusOf("prod")).toBe("operational"));
   await lamp.round(DAY + REFRESH);
-  expect((await lamp.get("/api/ops/incidents")).items).toMatchObject([{ status: "resolved" }]);
+  await incidentBecomes("resolved");
 });
 
 test("after SIGKILL in the middle of a list, the last whole one stands, and collection resumes by itself", async () => {
