@@ -27,7 +27,7 @@ export const clusterEvent = defineKind({
     message: text,
     count,
     lastTimestamp: text,
-    // Written through events.k8s.io, an event has these two in place of the two above.
+    // An event that was written through events.k8s.io has these two fields in place of the two above.
     eventTime: z.string().nullish(),
     series: z.object({ count, lastObservedTime: text }).optional(),
   }),

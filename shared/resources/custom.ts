@@ -35,7 +35,10 @@ interface Conventional {
   conditions?: Condition[];
 }
 
-/** The kstatus convention, except that not ready is degraded, and nothing to go on is unknown. */
+/**
+ * Follows the kstatus convention, except that an object that is not ready is Degraded, and one with no conditions is
+ * Unknown.
+ */
 export function conventionalHealth({ generation, observedGeneration, conditions }: Conventional): Verdict {
   if (generation !== undefined && (observedGeneration ?? generation) !== generation) return NOT_SEEN;
   const busy = conditions?.find(({ type, status }) => status === "True" && ["Reconciling", "Stalled"].includes(type));

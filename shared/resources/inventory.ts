@@ -23,12 +23,12 @@ export interface Inventory {
   /** Every API group that the cluster serves, read or not. */
   readonly servedGroups?: readonly string[];
   coverage(kind: Kind): KindCoverage;
-  /** Sorted by namespace and name. Current only if coverage says `available`: on an error, the last whole list. */
+  /** Sorted by namespace and name. After a failed refresh this is the last complete list, so check `coverage` first. */
   list<R extends ResourceRecord>(kind: Kind<R>): readonly R[];
   get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
 }
 
-/** One step in the life of an object of a journaled kind. No `before` is a creation, no `after` a deletion. */
+/** One change to an object of a journaled kind. A creation has no `before`, and a deletion has no `after`. */
 export interface Change<R extends ResourceRecord = ResourceRecord> {
   before?: R;
   after?: R;

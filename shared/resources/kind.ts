@@ -6,7 +6,7 @@ import { parseTime } from "../lib/time.ts";
 import { progressing, type Verdict } from "./health.ts";
 import type { Inventory } from "./inventory.ts";
 
-/** What is kept of every object. Records are stored as JSON, and equal parts are shared: never change one. */
+/** The fields that are kept of every object. Records share their equal parts in memory, so never modify one. */
 export interface ResourceRecord {
   name: string;
   namespace?: string;
@@ -43,7 +43,7 @@ interface Coordinates {
   /** In order of preference. Empty takes whichever the cluster serves. */
   versions: readonly string[];
   namespaced: boolean;
-  /** Read whole on each refresh, because it cannot be watched. */
+  /** Listed in full on each refresh, because it cannot be watched. */
   polled?: boolean;
   /** Never stored, because it is of no use after the refresh that read it. */
   ephemeral?: boolean;
@@ -52,7 +52,7 @@ interface Coordinates {
   fieldSelector?: string;
   /** A refresh reports each change, and not just the final state. */
   journaled?: boolean;
-  /** Feeds other answers, and is neither listed as a resource nor usable as a target. */
+  /** Read only to compute other answers. It is not listed as a resource, and cannot be a target. */
   internal?: boolean;
 }
 
@@ -87,7 +87,8 @@ export function defineKind<Wire extends { metadata: Metadata }, Fields extends o
   return {
     ...definition,
     read(object, version) {
-      // Go writes null for much that is merely absent. It is rare, so it costs a second pass only then.
+      // Go clients may write null for an absent field. That is rare, so nulls are removed only after a first parse has
+      // failed.
       const wire = compiled.safeParse(object).data ?? compiled.safeParse(withoutNulls(object)).data;
       return wire && Object.assign(commonFields(wire.metadata), reduce(wire, version));
     },

@@ -4,7 +4,10 @@ import { parseTime, SECOND } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind } from "./kind.ts";
 
-/** Without a controller manager every workload's status freezes, most often at "all available". */
+/**
+ * Shows whether the controller manager runs. When it stops, every workload's status freezes, usually at "all
+ * available".
+ */
 export const controllerLease = defineKind({
   group: "coordination.k8s.io",
   kind: "Lease",

@@ -14,7 +14,8 @@ export const nodeMetrics = defineKind({
   namespaced: false,
   polled: true,
   internal: true,
-  // Its metadata repeats all of the node's labels, and claims to have been created at the time of the request.
+  // A sample's metadata repeats the node's labels, and its creation time is the time of the request, so neither is
+  // kept.
   schema: z.object({
     metadata: Metadata.pick({ name: true }),
     timestamp: z.string().optional(),

@@ -29,13 +29,13 @@ export const replicaSet = defineKind({
   replicas: ({ desired, available }) => ({ desired, available }),
 });
 
-const GO_BETWEENS = ["apps/ReplicaSet", "batch/Job"];
+const INTERMEDIATE_OWNERS = ["apps/ReplicaSet", "batch/Job"];
 
 /** The workload behind a pod, through its ReplicaSet or Job. A pod with no controller is its own. */
 export function workloadOf({ owner, namespace, name }: Pod, inventory: Inventory): ResourceRef {
   if (!owner?.controller) return { group: "", kind: "Pod", namespace, name };
   const key = kindKey(owner);
-  const between = GO_BETWEENS.includes(key) ? inventory.kinds.find((kind) => kindKey(kind) === key) : undefined;
+  const between = INTERMEDIATE_OWNERS.includes(key) ? inventory.kinds.find((kind) => kindKey(kind) === key) : undefined;
   const above = between && inventory.get(between, owner.name, namespace)?.owner;
   const top = above?.controller ? above : owner;
   return { group: top.group, kind: top.kind, namespace, name: top.name };

@@ -13,7 +13,10 @@ import { optionalText, rows } from "./wire.ts";
 const Spec = PodSpec.extend({ ephemeralContainers: rows({ ...Container.shape, targetContainerName: optionalText }) });
 type Spec = z.infer<typeof Spec>;
 
-/** There may be 150,000 of these: what differs between replicas is flat, and the rest is shared. */
+/**
+ * A cluster may have 150,000 pods. Fields that differ between replicas are scalars, and nested ones are equal, so that
+ * replicas can share them in memory.
+ */
 export const pod = defineKind({
   group: "",
   kind: "Pod",
@@ -94,7 +97,10 @@ export const pod = defineKind({
 });
 export type Pod = RecordOf<typeof pod>;
 
-/** Argo CD's annotation marks a pod that an operator restarts, and so is meant to keep running. */
+/**
+ * Whether the pod is meant to finish. Argo CD's `ignore-restart-policy` annotation marks one that is meant to keep
+ * running despite its policy.
+ */
 function runsOnce({ annotations = {} }: Metadata, { restartPolicy = "Always" }: Spec): boolean {
   const isHook = "argocd.argoproj.io/hook" in annotations || "helm.sh/hook" in annotations;
   return restartPolicy !== "Always" && (isHook || annotations["argocd.argoproj.io/ignore-restart-policy"] !== "true");
@@ -156,12 +162,12 @@ function containersOf({ initContainers = [], containers = [], ephemeralContainer
 
 export const isFinished = ({ phase }: Pod): boolean => phase === "Succeeded" || phase === "Failed";
 
-/** Holds room on a node, even while it starts or terminates. */
+/** Whether the pod's requests count against a node. They do while it starts and while it terminates. */
 export const isScheduled = (pod: Pod): boolean => pod.nodeName !== undefined && !isFinished(pod);
 
 export const isDaemon = ({ owner }: Pod): boolean =>
   owner?.controller === true && owner.group === "apps" && owner.kind === "DaemonSet";
 
-/** Waits for room. A gated pod waits for something else, and more nodes do not help a DaemonSet's. */
+/** Whether the pod waits for a node that an autoscaler could add. That leaves out gated pods and DaemonSet pods. */
 export const isPending = (pod: Pod): boolean =>
   pod.nodeName === undefined && !isFinished(pod) && !pod.deletedAt && !isDaemon(pod) && !pod.placement.gated;

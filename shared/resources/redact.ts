@@ -3,7 +3,8 @@ import { Condition } from "../kubernetes/conditions.ts";
 
 const LONGEST_MESSAGE = 1000;
 
-// A password may hold a slash or an @. A port, and the @ before a digest, are no part of one.
+// A password may contain a slash or an @. A port number, and the @ before an image digest, must not be mistaken for
+// one.
 const USER_INFO = /^([a-z][\w+.-]*:\/\/)(?:[^/:]*:(?!\d+\/).*|[^/]*)@(?!sha\d+:)/i;
 
 // Argo CD takes an OCI registry without a scheme.
@@ -21,14 +22,17 @@ const QUOTED_VALUE = /(\bvalue\\*"?:\\*").*?(?=\\*"[,}]|$)/gis;
 export const redactUrl = (url: string): string =>
   url.replace(USER_INFO, "$1").replace(BARE_USER_INFO, "").replace(/\?.*/s, "");
 
-/** For a link that must still work: some CI systems name the run in the query, so most of that stays. */
+/**
+ * Redacts a link that must still work. Some CI systems name the run in the query, so only secret parameters are
+ * removed.
+ */
 export function redactLink(link: string): string {
   const url = Object.assign(new URL(link), { username: "", password: "" });
   for (const name of [...url.searchParams.keys()]) if (SECRET_PARAMETER.test(name)) url.searchParams.delete(name);
   return url.href;
 }
 
-/** Controllers quote the URL that they could not fetch, the `helm template` command, and the object that was refused. */
+/** Removes secrets from what controllers quote in messages: URLs, `helm template` commands and refused objects. */
 export function redactMessage(message: string): string {
   const safe = message
     .slice(0, 4 * LONGEST_MESSAGE)

@@ -7,11 +7,11 @@ export const NOT_REPORTED: Verdict = progressing("The controller has not reporte
 export const explain = (condition: Condition | undefined): string | undefined =>
   condition?.message || condition?.reason;
 
-/** Written about an earlier spec. Without both generations there is no telling, and it counts as current. */
+/** Whether a status describes an earlier generation. If either generation is missing, it counts as current. */
 export const isOutdated = ({ observedGeneration }: { observedGeneration?: number }, generation = 0): boolean =>
   observedGeneration !== undefined && observedGeneration < generation;
 
-/** A verdict that a controller wrote itself. One that is not Argo CD's is unknown. */
+/** A health value that a controller wrote itself. A value that Argo CD does not define becomes Unknown. */
 export const reported = (health: string | undefined, message?: string): Verdict => ({
   health: Health.safeParse(health).data ?? "Unknown",
   message: message || undefined,

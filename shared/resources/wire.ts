@@ -1,6 +1,7 @@
 import * as z from "zod";
 
-// Real objects leave out almost anything, so every field of a wire schema is optional unless it names the thing.
+// Real objects can omit almost any field, so every field of a wire schema is optional, apart from those that identify
+// it.
 export const optionalText = z.string().optional();
 export const count = z.number().optional();
 export const flag = z.boolean().optional();

@@ -1,5 +1,5 @@
 function copyAttributes(from: Element, to: Element) {
-  // The reader's own doing stays: a folded group until its status changes, and the day under the cursor.
+  // Keeps what the reader changed: a folded group, until its status changes, and the day under the cursor.
   const sameStatus = from.getAttribute("data-status") === to.getAttribute("data-status");
   for (const name of new Set([...from.getAttributeNames(), ...to.getAttributeNames()])) {
     if ((name === "open" && sameStatus) || (name.startsWith("aria-value") && to === document.activeElement)) continue;

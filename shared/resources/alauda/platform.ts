@@ -64,8 +64,8 @@ export const clusterModule = defineKind({
   health({ status: { base, conditions } }) {
     if (!base) return conventionalHealth({ conditions });
     const verdict = byPhase(DEPLOY_STATES, base.deployStatus, base.message);
-    const ailing = verdict.health === "Healthy" && (base.runningStatus ?? "Healthy") !== "Healthy";
-    return ailing ? degraded(base.message || `It is deployed, but ${base.runningStatus}`) : verdict;
+    const isUnhealthy = verdict.health === "Healthy" && (base.runningStatus ?? "Healthy") !== "Healthy";
+    return isUnhealthy ? degraded(base.message || `It is deployed, but ${base.runningStatus}`) : verdict;
   },
   detail: ({ version, status }) => ({ version, ...status }),
 });

@@ -14,8 +14,8 @@ export function hasRecords(kind: Kind, inventory: Inventory): boolean {
 
 export const isServed = (kind: Kind, inventory: Inventory): boolean => inventory.coverage(kind).state !== "absent";
 
-export function freshnessOf(kinds: readonly Kind[], reading: InventoryReader): Freshness {
-  const { inventory } = reading;
+export function freshnessOf(kinds: readonly Kind[], reader: InventoryReader): Freshness {
+  const { inventory } = reader;
   const times = kinds
     .filter((kind) => hasRecords(kind, inventory))
     .map((kind) => inventory.coverage(kind).asOf)
@@ -23,29 +23,29 @@ export function freshnessOf(kinds: readonly Kind[], reading: InventoryReader): F
   const asOf = times.length > 0 ? Math.min(...times) : undefined;
   return {
     asOf: iso(asOf),
-    stale: asOf !== undefined && isStale(asOf, reading),
-    gaps: kinds.map((kind) => gapOf(kind, reading)).filter(isDefined),
+    stale: asOf !== undefined && isStale(asOf, reader),
+    gaps: kinds.map((kind) => gapOf(kind, reader)).filter(isDefined),
   };
 }
 
-function gapOf(of: Kind, reading: InventoryReader): CoverageGap | undefined {
+function gapOf(of: Kind, reader: InventoryReader): CoverageGap | undefined {
   const { group, kind, plural } = of;
-  const { state, asOf, skipped, error } = reading.inventory.coverage(of);
+  const { state, asOf, skipped, error } = reader.inventory.coverage(of);
   const name = group ? `${plural}.${group}` : plural;
   const gap = (state: CoverageGap["state"], message: string) => ({ group, kind, state, message, asOf: iso(asOf) });
   if (state === "denied") return gap(state, `The cluster refuses to list ${name}. Apply "fleetlamp manifest rbac".`);
   if (state === "absent") return gap(state, `The cluster does not serve ${name}.`);
   if (state === "error") return gap(state, `Reading ${name} failed${error ? `: ${error}` : "."}`);
   if (state === "syncing") return gap(state, `Still reading ${name}. Try again shortly.`);
-  if (asOf !== undefined && isStale(asOf, reading)) return gap("stale", `Last read ${name} at ${iso(asOf)}.`);
+  if (asOf !== undefined && isStale(asOf, reader)) return gap("stale", `Last read ${name} at ${iso(asOf)}.`);
   return skipped ? gap("partial", `Left out ${skipped} of the ${name} as malformed.`) : undefined;
 }
 
-/** An answer that rests on nothing that could be read is refused, because it would look like "none". */
-export function requireRecords(kinds: readonly Kind[], reading: InventoryReader): void {
-  const served = kinds.filter((kind) => isServed(kind, reading.inventory));
-  if (served.some((kind) => hasRecords(kind, reading.inventory))) return;
-  const { gaps } = freshnessOf(served, reading);
+/** Throws if none of the kinds could be read, because an empty answer would look like "there are none". */
+export function requireRecords(kinds: readonly Kind[], reader: InventoryReader): void {
+  const served = kinds.filter((kind) => isServed(kind, reader.inventory));
+  if (served.some((kind) => hasRecords(kind, reader.inventory))) return;
+  const { gaps } = freshnessOf(served, reader);
   const gap = gaps.find(({ state }) => state !== "denied") ?? gaps[0];
   if (!gap) return;
   if (gap.state === "denied") throw new DomainError("upstream_denied", gap.message);

@@ -15,10 +15,10 @@ export interface Found {
   record: ResourceRecord;
 }
 
-export function summarize({ kind, record }: Found, reading: InventoryReader): ResourceSummary {
+export function summarize({ kind, record }: Found, reader: InventoryReader): ResourceSummary {
   const ref = refOf(kind, record);
   const { health, message } = healthOf(kind, record);
-  const cause = lacksPods(kind, record) ? workloadCauseOf(ref, reading) : undefined;
+  const cause = lacksPods(kind, record) ? workloadCauseOf(ref, reader) : undefined;
   if (!cause) return { ref, health, message };
   return { ref, health, message: message ? `${message.replace(/\.$/, "")}. ${cause.message}` : cause.message, cause };
 }
@@ -33,27 +33,27 @@ function ownerOf({ owner, namespace }: ResourceRecord, { kinds }: Inventory): Re
 export const listable = (inventory: Inventory): Kind[] =>
   inventory.kinds.filter((kind) => !kind.internal && isServed(kind, inventory));
 
-export function listResources(query: ResourceQuery, reading: InventoryReader): ResourcePage {
-  const { items, ...rest } = select(query, reading);
+export function listResources(query: ResourceQuery, reader: InventoryReader): ResourcePage {
+  const { items, ...rest } = select(query, reader);
   const describe = (found: Found) => ({
-    ...summarize(found, reading),
-    owner: ownerOf(found.record, reading.inventory),
-    detail: { ...found.kind.detail(found.record, reading.inventory, reading.now) },
+    ...summarize(found, reader),
+    owner: ownerOf(found.record, reader.inventory),
+    detail: { ...found.kind.detail(found.record, reader.inventory, reader.now) },
   });
   return { items: items.map(describe), ...rest };
 }
 
 /** Without details, so that thousands fit in one answer. */
-export function indexResources(query: ResourceQuery, reading: InventoryReader): ResourceIndex {
-  const { inventory } = reading;
-  const { items, ...rest } = select(query, reading);
+export function indexResources(query: ResourceQuery, reader: InventoryReader): ResourceIndex {
+  const { inventory } = reader;
+  const { items, ...rest } = select(query, reader);
   const kinds = sortBy(listable(inventory), prefixOf)
     .filter((kind) => hasRecords(kind, inventory))
     .map((kind) => ({ group: kind.group, kind: kind.kind, count: inventory.coverage(kind).count }));
-  return { items: items.map((found) => summarize(found, reading)), ...rest, kinds };
+  return { items: items.map((found) => summarize(found, reader)), ...rest, kinds };
 }
 
-/** The kinds that go by a name. Those that the cluster lacks count only if it has none of them. */
+/** The kinds with this name. Kinds that the cluster does not serve are left out, unless it serves none of them. */
 export function kindsNamed(wanted: { group?: string; kind: string }, inventory: Inventory): Kind[] {
   const named = findKinds(inventory.kinds, wanted);
   if (named.length === 0) {
@@ -69,16 +69,16 @@ export function kindsNamed(wanted: { group?: string; kind: string }, inventory: 
 const prefixOf = ({ kind, group }: Kind) => `${kind}/${group}/`;
 const keyOf = ({ kind, record }: Found) => prefixOf(kind) + recordKey(record);
 
-function select({ limit, cursor, ...filter }: ResourceQuery, reading: InventoryReader) {
-  const { inventory } = reading;
+function select({ limit, cursor, ...filter }: ResourceQuery, reader: InventoryReader) {
+  const { inventory } = reader;
   const kinds = sortBy(kindsFor(filter, inventory), prefixOf);
-  requireRecords(kinds, reading);
+  requireRecords(kinds, reader);
 
   const found: Found[] = [];
-  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", reading)) {
+  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", reader)) {
     if (found.push(match) > limit) break;
   }
-  return { ...toPage(found, limit, keyOf), ...freshnessOf(kinds, reading) };
+  return { ...toPage(found, limit, keyOf), ...freshnessOf(kinds, reader) };
 }
 
 function kindsFor({ group, kind, namespace, exclude = "" }: ResourceFilter, inventory: Inventory): Kind[] {
@@ -92,15 +92,15 @@ function kindsFor({ group, kind, namespace, exclude = "" }: ResourceFilter, inve
   );
 }
 
-/** In key order and lazily, so that a page loads only what it reaches. */
-function* matches(kinds: Kind[], filter: ResourceFilter, after: string, reading: InventoryReader): Generator<Found> {
+/** Yields the matches in key order, lazily, so that a page loads only the records that it needs. */
+function* matches(kinds: Kind[], filter: ResourceFilter, after: string, reader: InventoryReader): Generator<Found> {
   const { namespace, name, health } = filter;
   const search = filter.search?.toLowerCase();
   for (const kind of kinds) {
     const prefix = prefixOf(kind);
     const resumeAfter = after.startsWith(prefix) ? after.slice(prefix.length) : undefined;
-    if (!hasRecords(kind, reading.inventory) || (resumeAfter === undefined && prefix < after)) continue;
-    for (const record of inNamespace(kind, namespace, reading, resumeAfter)) {
+    if (!hasRecords(kind, reader.inventory) || (resumeAfter === undefined && prefix < after)) continue;
+    for (const record of inNamespace(kind, namespace, reader, resumeAfter)) {
       if ((name && record.name !== name) || (resumeAfter && recordKey(record) === resumeAfter)) continue;
       if (search && !recordKey(record).toLowerCase().includes(search)) continue;
       if (!health || healthOf(kind, record).health === health) yield { kind, record };

@@ -34,10 +34,10 @@ export class MemberFinder {
   private appliedByFlux?: Found[];
 
   constructor(
-    private readonly reading: InventoryReader,
+    private readonly reader: InventoryReader,
     private readonly isHere: IsHere,
   ) {
-    this.kinds = listable(reading.inventory).filter((kind) => hasRecords(kind, reading.inventory));
+    this.kinds = listable(reader.inventory).filter((kind) => hasRecords(kind, reader.inventory));
   }
 
   membersOf(owner: Found): Owned[] {
@@ -45,13 +45,16 @@ export class MemberFinder {
   }
 
   private referringTo({ kind, record: { namespace, name, uid } }: Found): Found[] {
-    // A namesake that replaced the owner has another uid, and inherits nothing.
+    // An object that was recreated under the owner's name has another uid, and does not own these.
     return (this.ownersIn(namespace).get(name) ?? []).filter(
       ({ record: { owner } }) => owner && kindKey(owner) === kindKey(kind) && (!uid || !owner.uid || owner.uid === uid),
     );
   }
 
-  /** An owner outside any namespace may own objects in all of them. A configured kind may be such an owner. */
+  /**
+   * Indexes the objects in a namespace by their owner's name. A cluster-scoped owner can own objects in any namespace,
+   * and a kind from the config may be cluster-scoped.
+   */
   private ownersIn(namespace: string | undefined) {
     const known = this.byOwnerName.get(namespace);
     if (known) return known;
@@ -67,10 +70,10 @@ export class MemberFinder {
   private managedBy({ kind, record }: Found): Owned[] {
     if (kind === argoApplication) return this.syncedBy(record);
     if (kind === velaApplication) {
-      return (lookUp(velaApplication, record, this.reading)?.applied ?? []).map((ref) => this.resolve({ ref }));
+      return (lookUp(velaApplication, record, this.reader)?.applied ?? []).map((ref) => this.resolve({ ref }));
     }
     if (kind === sigApplication) {
-      const { selector, componentKinds = [] } = lookUp(sigApplication, record, this.reading)?.spec ?? {};
+      const { selector, componentKinds = [] } = lookUp(sigApplication, record, this.reader)?.spec ?? {};
       const selected = this.search(record.namespace, ({ labels }) => matchesSelector(labels, selector));
       return selected.filter((found) => componentKinds.some((component) => component.kind === found.kind.kind));
     }
@@ -81,7 +84,7 @@ export class MemberFinder {
   }
 
   private syncedBy(application: ResourceRecord): Owned[] {
-    const { resources = [], destination = {} } = lookUp(argoApplication, application, this.reading) ?? {};
+    const { resources = [], destination = {} } = lookUp(argoApplication, application, this.reader) ?? {};
     const declared = resources
       .filter(({ hook }) => !hook)
       .map(({ group, kind, namespace, name, health, message }) => ({
@@ -97,19 +100,21 @@ export class MemberFinder {
     const kind = this.kinds.find((candidate) => kindKey(candidate) === kindKey(ref));
     if (!kind) return declared;
     // A manifest may give a namespace to an object of a kind that has none.
-    const record = lookUp(kind, ref, this.reading) ?? lookUp(kind, { name: ref.name }, this.reading);
+    const record = lookUp(kind, ref, this.reader) ?? lookUp(kind, { name: ref.name }, this.reader);
     return record ? { kind, record } : { ref, ...missing("It is declared, but does not exist") };
   }
 
   private search(namespace: string | undefined, wanted: (record: ResourceRecord) => boolean): Found[] {
     const found: Found[] = [];
     for (const kind of this.kinds) {
-      for (const record of inNamespace(kind, namespace, this.reading)) if (wanted(record)) found.push({ kind, record });
+      for (const record of inNamespace(kind, namespace, this.reader)) if (wanted(record)) found.push({ kind, record });
     }
     return found;
   }
 }
 
-/** A controller may copy its labels to what it owns, which is then reached through that controller. */
+/**
+ * Controllers may copy Flux's labels to the objects that they create. Those are listed under their controller instead.
+ */
 const isAppliedByFlux = ({ labels = {}, owner }: ResourceRecord) =>
   !owner?.controller && [kustomization, helmRelease].some(({ group }) => `${group}/name` in labels);

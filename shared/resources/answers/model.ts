@@ -81,7 +81,7 @@ const tally = <State extends string>(...states: [State, ...State[]]) =>
 const WorkloadStats = tally("ready", "pending", "stopped").optional();
 const Amounts = z.record(z.string(), z.string());
 
-/** A part whose kinds could not be read is absent. */
+/** A part is absent when its kinds could not be read. */
 const ResourceOverview = z.object({
   application: tally("total", "running", "partialRunning", "pending", "failed", "empty", "stopped").optional(),
   workload: z.object({

@@ -20,38 +20,38 @@ import { type InventoryReader, inNamespace } from "./reading.ts";
 const APPLICATIONS: Kind[] = [sigApplication, velaApplication, argoApplication];
 const SOURCES: Kind[] = [namespace, pod, deployment, daemonSet, statefulSet, rollout, resourceQuota, ...APPLICATIONS];
 
-export function listNamespaces(query: PageQuery, reading: InventoryReader): NamespaceList {
-  requireRecords([namespace], reading);
-  const { items, page } = paginate(reading.inventory.list(namespace), query, ({ name }) => name);
-  return { items: items.map((record) => overviewOf(record, reading)), page, ...freshness(reading) };
+export function listNamespaces(query: PageQuery, reader: InventoryReader): NamespaceList {
+  requireRecords([namespace], reader);
+  const { items, page } = paginate(reader.inventory.list(namespace), query, ({ name }) => name);
+  return { items: items.map((record) => overviewOf(record, reader)), page, ...freshness(reader) };
 }
 
-export function showNamespace(name: string, reading: InventoryReader): OneNamespace {
-  requireRecords([namespace], reading);
-  const record = reading.inventory.get(namespace, name);
+export function showNamespace(name: string, reader: InventoryReader): OneNamespace {
+  requireRecords([namespace], reader);
+  const record = reader.inventory.get(namespace, name);
   if (!record) throw notFound(`The cluster has no namespace "${name}".`);
-  return { ...overviewOf(record, reading), ...freshness(reading) };
+  return { ...overviewOf(record, reader), ...freshness(reader) };
 }
 
-const freshness = (reading: InventoryReader) =>
+const freshness = (reader: InventoryReader) =>
   freshnessOf(
-    SOURCES.filter((kind) => isServed(kind, reading.inventory)),
-    reading,
+    SOURCES.filter((kind) => isServed(kind, reader.inventory)),
+    reader,
   );
 
 function overviewOf(
   { name, labels, createdAt, deletedAt }: ResourceRecord,
-  reading: InventoryReader,
+  reader: InventoryReader,
 ): NamespaceOverview {
   const from = <R extends ResourceRecord, Stats>(kind: Kind<R>, count: (records: readonly R[]) => Stats) =>
-    hasRecords(kind, reading.inventory) ? count([...inNamespace(kind, name, reading)]) : undefined;
+    hasRecords(kind, reader.inventory) ? count([...inNamespace(kind, name, reader)]) : undefined;
   const workloads = (kind: Kind) => from(kind, (records) => workloadStats(kind, records));
   return {
     kind: "NamespaceOverview",
     name,
     metadata: { name, labels, creationTimestamp: iso(createdAt), deletionTimestamp: iso(deletedAt) },
     spec: {
-      application: applicationsIn(name, reading),
+      application: applicationsIn(name, reader),
       workload: {
         deployment: workloads(deployment),
         daemonset: workloads(daemonSet),
@@ -64,12 +64,12 @@ function overviewOf(
   };
 }
 
-function applicationsIn(name: string, reading: InventoryReader) {
-  const { inventory } = reading;
+function applicationsIn(name: string, reader: InventoryReader) {
+  const { inventory } = reader;
   const served = APPLICATIONS.filter((kind) => isServed(kind, inventory));
   if (!served.every((kind) => hasRecords(kind, inventory))) return undefined;
   const applications = served.flatMap((kind) =>
-    [...inNamespace(kind, name, reading)].map((record) => ({
+    [...inNamespace(kind, name, reader)].map((record) => ({
       health: healthOf(kind, record).health,
       state: kind === sigApplication ? inventory.get(sigApplication, record.name, name)?.status.state : undefined,
     })),

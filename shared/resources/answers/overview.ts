@@ -31,7 +31,7 @@ const APPLICATION_STATES = {
   Degraded: "failed",
 } as const;
 
-/** `state` is Alauda's own, which makes two distinctions that health does not. */
+/** Alauda's `state` adds two values that health has no word for: PartialRunning and Empty. */
 export function applicationStats(applications: { health: Health; state?: string }[]): ResourceOverview["application"] {
   const states = applications.map(({ health, state }) => {
     if (state === "PartialRunning") return "partialRunning";
@@ -66,8 +66,8 @@ export function quotaStats(quotas: readonly ResourceQuota[]): ResourceOverview["
   const limits = quotas.filter(({ scopes }) => scopes.length === 0).flatMap(({ usage }) => usage);
   const roomOf = ({ hard, used = "0" }: { hard: string; used?: string }) =>
     toNumber(subtract(parseQuantity(hard) ?? ZERO, parseQuantity(used) ?? ZERO));
-  const tightest = [...groupBy(limits, ({ resource }) => resource).values()].flatMap((rivals) =>
-    sortBy(rivals, roomOf).slice(0, 1),
+  const tightest = [...groupBy(limits, ({ resource }) => resource).values()].flatMap((candidates) =>
+    sortBy(candidates, roomOf).slice(0, 1),
   );
   return {
     hard: Object.fromEntries(tightest.map(({ resource, hard }) => [resource, hard])),

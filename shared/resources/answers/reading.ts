@@ -26,11 +26,11 @@ export const readerOf = (inventory: Inventory): RecordReader => ({
 export function* inNamespace<R extends ResourceRecord>(
   kind: Kind<R>,
   namespace: string | undefined,
-  reading: RecordReader,
+  reader: RecordReader,
   from = "",
 ): Generator<R> {
   const start = namespace ? `${namespace}/` : "";
-  for (const record of reading.scan(kind, from > start ? from : start)) {
+  for (const record of reader.scan(kind, from > start ? from : start)) {
     if (namespace && record.namespace !== namespace) return;
     yield record;
   }
@@ -39,8 +39,8 @@ export function* inNamespace<R extends ResourceRecord>(
 export function lookUp<R extends ResourceRecord>(
   kind: Kind<R>,
   wanted: { namespace?: string; name: string },
-  reading: RecordReader,
+  reader: RecordReader,
 ): R | undefined {
-  const [first] = reading.scan(kind, recordKey(wanted));
+  const [first] = reader.scan(kind, recordKey(wanted));
   return first && recordKey(first) === recordKey(wanted) ? first : undefined;
 }

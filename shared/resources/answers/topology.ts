@@ -10,10 +10,10 @@ import { type InventoryReader, lookUp } from "./reading.ts";
 
 const MOST_MEMBERS = 2000;
 
-export function topologyOf(query: TopologyQuery, reading: InventoryReader, isHere: IsHere): Topology {
-  const root = findOwner(query, reading);
-  const owner = summarize(root, reading);
-  const members = explore(root, new MemberFinder(reading, isHere), reading);
+export function topologyOf(query: TopologyQuery, reader: InventoryReader, isHere: IsHere): Topology {
+  const root = findOwner(query, reader);
+  const owner = summarize(root, reader);
+  const members = explore(root, new MemberFinder(reader, isHere), reader);
   const byParent = groupBy(members.slice(0, MOST_MEMBERS), ({ parent }) => refKey(parent));
   const beneath = ({ ref }: Pick<TopologyMember, "ref">): TopologyMember[] =>
     (byParent.get(refKey(ref)) ?? []).flatMap((member) => [member, ...beneath(member)]);
@@ -21,29 +21,31 @@ export function topologyOf(query: TopologyQuery, reading: InventoryReader, isHer
     kind: "Topology",
     spec: { owner, resources: beneath(owner) },
     truncated: members.length > MOST_MEMBERS,
-    ...freshnessOf(listable(reading.inventory), reading),
+    ...freshnessOf(listable(reader.inventory), reader),
   };
 }
 
-function findOwner(query: TopologyQuery, reading: InventoryReader): Found {
+function findOwner(query: TopologyQuery, reader: InventoryReader): Found {
   const { namespace, name } = query;
-  const kinds = kindsNamed(query, reading.inventory);
-  requireRecords(kinds, reading);
-  const [found, rival] = kinds.flatMap((kind) => {
-    const record = lookUp(kind, query, reading);
+  const kinds = kindsNamed(query, reader.inventory);
+  requireRecords(kinds, reader);
+  const [found, second] = kinds.flatMap((kind) => {
+    const record = lookUp(kind, query, reader);
     return record ? [{ kind, record }] : [];
   });
   if (!found) {
     const where = namespace ? `in the namespace "${namespace}"` : 'outside a namespace. Give "namespace" if it has one';
     throw notFound(`There is no ${query.kind} "${name}" ${where}.`);
   }
-  if (rival)
-    throw invalidRequest(`Both ${found.kind.group} and ${rival.kind.group} have such an object. Give "group".`);
+  if (second)
+    throw invalidRequest(`Both ${found.kind.group} and ${second.kind.group} have such an object. Give "group".`);
   return found;
 }
 
-/** Breadth first, so that the limit cuts off the leaves. Each object is taken once, which also ends a cycle. */
-function explore(root: Found, finder: MemberFinder, reading: InventoryReader): TopologyMember[] {
+/**
+ * Searches breadth first, so that the limit drops the deepest objects. Each object is visited once, so a cycle ends.
+ */
+function explore(root: Found, finder: MemberFinder, reader: InventoryReader): TopologyMember[] {
   const seen = new Set([keyOfMember(root)]);
   const queue = [{ owner: root, depth: 1 }];
   const members: TopologyMember[] = [];
@@ -52,7 +54,7 @@ function explore(root: Found, finder: MemberFinder, reading: InventoryReader): T
     for (const member of finder.membersOf(owner)) {
       if (seen.has(keyOfMember(member))) continue;
       seen.add(keyOfMember(member));
-      members.push({ ...("ref" in member ? member : summarize(member, reading)), parent, depth });
+      members.push({ ...("ref" in member ? member : summarize(member, reader)), parent, depth });
       if (members.length > MOST_MEMBERS) return members;
       if ("record" in member) queue.push({ owner: member, depth: depth + 1 });
     }

@@ -13,7 +13,7 @@ import { ApplicationSpec, sourcesOf } from "./application-schema.ts";
 
 const Generators = z.array(z.record(z.string(), z.unknown())).optional();
 
-/** Elements and `values` are fed into templates, Helm values among them, so they are counted and not kept. */
+/** A generator's elements and `values` can hold Helm values, so elements are only counted and `values` is dropped. */
 const GeneratorSettings = z.object({
   repoURL: safeUrl,
   revision: optionalText,

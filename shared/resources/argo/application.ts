@@ -139,7 +139,7 @@ function stateOf({ spec = {}, operation, status = {} }: z.infer<typeof WireAppli
 
 function operationOf({ operation = {}, syncResult, ...state }: z.infer<typeof OperationState>) {
   const { sync = {}, initiatedBy, retry } = operation;
-  // There is no result until the manifests have been rendered, and until then only the request says what was meant.
+  // Argo CD writes `syncResult` only after it has rendered the manifests. Until then, the request gives the revisions.
   const resolved = revisionsOf(syncResult).length > 0 ? syncResult : sync;
   return {
     ...state,

@@ -35,7 +35,10 @@ export function rolloutStateOf({ metadata, spec = {}, status = {} }: z.infer<typ
 }
 export type RolloutState = ReturnType<typeof rolloutStateOf>;
 
-/** What is not a number, or is ahead of the generation, is an old controller's hash. */
+/**
+ * Old controllers wrote a hash here. A value that is not a number, or is above the generation, is taken for such a
+ * hash.
+ */
 const isObserved = ({ generation = 0 }: Metadata, { observedGeneration }: RolloutStatus) =>
   !(Number(observedGeneration) < generation);
 

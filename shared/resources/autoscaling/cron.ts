@@ -64,5 +64,5 @@ const cronAutoscaler = (group: string) =>
     }),
   });
 
-/** Alauda serves it in the first group, and TKEStack's own controller in the second. */
+/** Alauda serves CronHPA in the first API group, and TKEStack's own controller serves it in the second. */
 export const CRON_AUTOSCALERS = ["tkestack.io", "extensions.tkestack.io"].map(cronAutoscaler);

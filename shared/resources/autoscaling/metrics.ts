@@ -44,7 +44,10 @@ export const Metric = z.object({
 });
 type Metric = z.infer<typeof Metric>;
 
-/** By identity, because the status may omit, blank or reorder its entries. */
+/**
+ * Pairs each target with its current value by the metric's identity, because the status may omit, blank or reorder
+ * entries.
+ */
 export function pairMetrics(wanted: WireMetric[], measured: WireMetric[]): Metric[] {
   const readings = measured.map(flatten);
   return wanted.map(flatten).map((metric, index) => {

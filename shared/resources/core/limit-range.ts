@@ -13,7 +13,7 @@ const Limit = z.object({
   maxLimitRequestRatio: amounts,
 });
 
-/** Decides what a container that asks for nothing will request. */
+/** A LimitRange gives default requests to containers that set none. */
 export const limitRange = defineKind({
   group: "",
   kind: "LimitRange",

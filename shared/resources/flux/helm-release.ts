@@ -62,7 +62,7 @@ export const helmRelease = defineKind({
     chartVersion: spec.chart?.spec?.version,
     source: spec.chartRef ?? spec.chart?.spec?.sourceRef,
     releaseName: spec.releaseName,
-    // Only the beta versions report it. Since then it follows from the history.
+    // Only the beta versions report the applied revision. In v2 it is taken from the history.
     appliedRevision:
       history.find((release) => release.status === "deployed")?.chartVersion ?? status.lastAppliedRevision,
     attemptedAction: status.lastAttemptedReleaseAction,

@@ -8,7 +8,7 @@ import { explain } from "../verdicts.ts";
 import { flag, optionalObject, optionalText } from "../wire.ts";
 import { fluxHealth, Reconciled, reconciledOf, SourceRef } from "./reconciliation.ts";
 
-/** The five kinds differ only in which of these they fill. */
+/** Flux's five source kinds differ only in which of these fields they set. */
 const Origin = z.object({
   type: optionalText,
   url: safeUrl,

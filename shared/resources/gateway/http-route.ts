@@ -92,7 +92,7 @@ export const httpRoute = defineKind({
   },
   health({ answers, generation }) {
     const given = answers.filter(({ conditions }) => conditions.length > 0);
-    // A controller may leave its answer behind when the route moves to another parent.
+    // A controller may leave a stale status entry behind when the route moves to another parent.
     const current = given.filter(({ conditions }) => isCurrent(conditions, generation));
     if (current.length === 0) return given.length === 0 ? NOT_REPORTED : NOT_SEEN;
     const objections = current.map(({ parent, conditions }) => objection(conditions, `${parent.kind} ${parent.name}`));

@@ -60,7 +60,7 @@ interface Conditioned {
   conditions: readonly Condition[];
 }
 
-/** The condition, unless it speaks of an earlier spec. */
+/** The condition, unless it was written for an earlier generation. */
 export function currentCondition({ generation = 0, conditions }: Conditioned, type: string): Condition | undefined {
   const condition = findCondition(conditions, type);
   return (condition?.observedGeneration || generation) < generation ? undefined : condition;

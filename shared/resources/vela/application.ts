@@ -78,9 +78,9 @@ export const velaApplication = defineKind({
   }),
   health({ status, generation }) {
     if (isOutdated(status, generation)) return NOT_SEEN;
-    const sick = status.services?.find((service) => service.healthy === false);
-    const symptom = sick && `Component ${sick.name}: ${sick.message || "not healthy"}`;
-    if (status.status === "running") return sick ? degraded(symptom) : healthy();
+    const unhealthy = status.services?.find((service) => service.healthy === false);
+    const symptom = unhealthy && `Component ${unhealthy.name}: ${unhealthy.message || "not healthy"}`;
+    if (status.status === "running") return unhealthy ? degraded(symptom) : healthy();
     const failedStep = status.workflow?.steps?.find((step) => step.phase === "failed");
     return byPhase(PHASES, status.status, failedStep?.message || symptom || status.workflow?.message);
   },

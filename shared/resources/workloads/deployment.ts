@@ -67,7 +67,7 @@ export const deployment = defineKind({
   },
 });
 
-/** Recreate has no `maxUnavailable` of its own, and excuses nothing. */
+/** The Recreate strategy has no `maxUnavailable`, so every replica that it takes down counts as unavailable. */
 function allowedUnavailable({ type, rollingUpdate }: Strategy, desired: number): number {
   return type === "Recreate" ? 0 : scaledCount(rollingUpdate?.maxUnavailable ?? "25%", desired, Math.floor);
 }

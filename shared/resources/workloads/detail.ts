@@ -25,7 +25,7 @@ export const ReplicaCounts = z.object({
   available: z.number(),
 });
 
-/** Of a Deployment, StatefulSet or DaemonSet. */
+/** The detail of a Deployment, StatefulSet or DaemonSet. */
 export const WorkloadDetail = z
   .object({
     replicas: ReplicaCounts,

@@ -10,13 +10,13 @@ export interface Figure {
   certainty: Certainty;
 }
 
-/** An observation leaves out a resource that it found none of. Without an observation, nothing is known. */
+/** A resource that is missing from an observation is zero. Without an observation, it is unknown. */
 function figureOf(observation: Observation | undefined, resource: string): Figure | undefined {
   if (!observation || observation.certainty === "unknown") return undefined;
   return { amount: amountOf(observation.resources[resource]) ?? 0, certainty: observation.certainty };
 }
 
-/** For a limit or a measurement, where a resource that is left out is not zero. */
+/** For limits and usage, where a missing resource means "not stated" and not zero. */
 const statedIn = (observation: Observation | undefined, resource: string) =>
   observation?.resources[resource] === undefined ? undefined : figureOf(observation, resource);
 

@@ -156,7 +156,7 @@ function Group({ cluster, group }: { cluster: string; group: DemandGroup }) {
         <p>{diagnosis?.message ?? STATES[state].meaning}</p>
       </header>
       <div class="padded stack">
-        {/* An issue of the scheduler's own only repeats the reasons below. */}
+        {/* The Unschedulable issue would only repeat the scheduler's reasons below. */}
         <Issues issues={group.issues.filter(({ reason }) => reason !== "Unschedulable")} />
         <SchedulerReasons reasons={schedulerReasons} total={group.schedulerReasonsMeta.total} />
         <Evaluations cluster={cluster} group={group} />

@@ -40,7 +40,7 @@ function Evaluation({ cluster, evaluation }: { cluster: string; evaluation: Pool
   );
 }
 
-/** The pool that comes nearest is first, as it is the one to mend. */
+/** The pool with the fewest mismatches is first, because it is the easiest to change. */
 export function Evaluations({ cluster, group }: { cluster: string; group: DemandGroup }) {
   const { poolEvaluations, poolEvaluationsMeta } = group;
   return poolEvaluations.length === 0 ? null : (

@@ -14,7 +14,7 @@ export function seriesOf(history: CapacityHistory, resource: TrackedResource): P
   return history.resolution === "day" && history.forecast?.resource === resource ? projected(points, history) : points;
 }
 
-/** Runs to the day that it fills, but no further ahead than the history runs back. */
+/** The forecast line ends on the day that the cluster is full, and is never longer than the history. */
 function projected(points: Point[], { forecast }: CapacityHistory): Point[] {
   const last = points.at(-1);
   if (!forecast || !last) return points;

@@ -75,7 +75,7 @@ const OUTCOMES: [LossVerdict, string][] = [
   ["survives", "would leave room for every pod"],
 ];
 
-/** Tells the worst that was found. */
+/** Describes the worst outcome among the losses. */
 export function resilienceInWords({ zones, zoneCount, busiestNode }: Resilience): string {
   const losses = [...zones, ...(busiestNode ? [busiestNode] : [])];
   const [verdict, outcome] = OUTCOMES.find(([worst]) => losses.some((loss) => loss.verdict === worst)) ?? [];

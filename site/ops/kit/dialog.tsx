@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 interface FormState {
   /** A write is under way. Closing the dialog would not stop it, so the dialog stays. */
   busy?: boolean;
-  /** It holds something that would be lost with it. */
+  /** The form has input that closing the dialog would lose. */
   edited?: boolean;
 }
 
@@ -30,7 +30,8 @@ export function Dialog({ title, open = true, onDismiss, children }: DialogProps)
     return () => element?.close();
   }, [open]);
 
-  // Escape can always be refused as a key. Of two back gestures a page may refuse only the first, so the second is undone.
+  // Escape can always be blocked. A browser lets a page block only the first of two back gestures, so after the second
+  // the dialog is reopened.
   const closed = () => {
     if (!open || dialog.current?.open) return;
     if (form.busy) dialog.current?.showModal();
@@ -58,7 +59,10 @@ interface DialogButtonProps {
   children: (close: () => void) => ComponentChildren;
 }
 
-/** `close` discards what was typed. Escape is too easy to press for that, so the button then brings the text back. */
+/**
+ * `close` discards what was typed. Escape is easy to press by accident, so it only hides the dialog, and the button
+ * reopens it with the text.
+ */
 export function DialogButton({ label, title = label, primary, children }: DialogButtonProps) {
   const [state, setState] = useState<"closed" | "open" | "put-aside">("closed");
   return (

@@ -74,7 +74,7 @@ export function SelectFilter({ label, param, options }: ChoiceProps) {
   );
 }
 
-/** `usual` makes another option than the first the default. */
+/** The default is `usual`, or else the first option. */
 export function TabsFilter({ label, param, options, usual }: ChoiceProps & { usual?: string }) {
   const [current, set] = useParam(param, usual ?? options[0]?.value);
   return (

@@ -34,7 +34,7 @@ export function Empty({ title, children }: MessageProps) {
 
 export const Loading = () => <div class="card loading" role="status" aria-busy="true" aria-label="Loading" />;
 
-/** Stands where a figure would, so that what was not seen never reads as zero. */
+/** Shown in place of a figure that was not observed, so that it never reads as zero. */
 export const Unobserved = ({ reason }: { reason?: string }) => (
   <span class="quiet">Not observed{reason && `: ${reason}`}</span>
 );

@@ -13,7 +13,7 @@ export interface Column<Row> {
   numeric?: boolean;
   /** On a phone, takes a whole line of the row's card. The first column always does. */
   wide?: boolean;
-  /** What it returns for a row stands in place of this cell and all that follow. */
+  /** If this returns text for a row, the text replaces this cell and all that follow. */
   instead?: (row: Row) => string | undefined;
 }
 

@@ -25,7 +25,7 @@ export function LocalTime({ at, until, timeZone }: { at: Moment; until?: Moment;
 
 /** "4 min ago" or "in 2 h", kept current. */
 export function Ago({ at }: { at: Moment }) {
-  // Reading the clock is what draws this again on each tick.
+  // Reading the clock signal makes this render again on each tick.
   const age = Math.max(clock.value, Date.now()) - new Date(at).getTime();
   return (
     <time dateTime={new Date(at).toISOString()} title={formatTime(at, "full")}>

@@ -26,7 +26,7 @@ export function inOrder(resources: string[]): string[] {
   return sortBy(unique(resources), rank, String);
 }
 
-/** "2 cores, 4 GiB, 1 nvidia.com/gpu". The pod's own slot goes without saying. */
+/** As in "2 cores, 4 GiB, 1 nvidia.com/gpu". The `pods` resource is left out. */
 export const formatResources = (resources: ResourceList): string =>
   inOrder(Object.keys(resources))
     .filter((resource) => resource !== "pods")
@@ -38,7 +38,7 @@ export const formatResources = (resources: ResourceList): string =>
 
 export const withBoundSign = (certainty: Certainty, text: string | number): string => `${BOUNDS[certainty]}${text}`;
 
-/** Only nothing reads 0%, and only all of it 100%. */
+/** Rounds so that only exactly nothing reads 0%, and only exactly everything reads 100%. */
 export function formatPercent(percent: number): string {
   if (percent > 0 && percent < 1) return "<1%";
   return `${percent < 100 ? Math.min(99, Math.round(percent)) : Math.round(percent)}%`;

@@ -10,7 +10,7 @@ interface Condition {
   lastTransitionTime?: string;
 }
 
-/** A time that a controller wrote, which may be no time at all. */
+/** A time that a controller wrote, which may be missing or malformed. */
 export const Since = ({ at }: { at?: string }) => (at && !Number.isNaN(Date.parse(at)) ? <Ago at={at} /> : at || null);
 
 const COLUMNS: Column<Condition>[] = [

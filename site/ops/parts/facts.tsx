@@ -15,7 +15,7 @@ export const Facts = ({ of }: { of: Record<string, ComponentChildren> }) => (
   </dl>
 );
 
-/** Nothing for an empty list, so that `Facts` leaves it out. */
+/** Renders nothing for an empty list, so that `Facts` leaves the entry out. */
 export const tags = (texts: string[]): ComponentChildren =>
   texts.length > 0 && (
     <span class="tags">
@@ -28,6 +28,6 @@ export const tags = (texts: string[]): ComponentChildren =>
 export const labelTags = (labels: Record<string, string> = {}): ComponentChildren =>
   tags(Object.entries(labels).map(([key, value]) => `${key}=${value}`));
 
-/** Owns up to a list that the server cut short. */
+/** Says how many items the server left off a list. */
 export const CutShort = ({ shown, total }: { shown: number; total: number }) =>
   total > shown ? <p class="quiet">And {(total - shown).toLocaleString("en")} more.</p> : null;

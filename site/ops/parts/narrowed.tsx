@@ -1,6 +1,6 @@
 import { useParam } from "../kit/filters.tsx";
 
-/** A filter that a link brought, which can only be taken off. */
+/** A filter that came from a link. It can be removed, but not edited. */
 export function Narrowed({ param, label }: { param: string; label: string }) {
   const [value, set] = useParam(param);
   return value ? (

@@ -1,7 +1,7 @@
 import { TabsFilter, useParam } from "../kit/filters.tsx";
 import { periodInWords } from "./words.ts";
 
-/** Numbers of days, in order, and the one that a URL without `days` means. */
+/** The periods on offer, in days, and the default for a URL without `days`. */
 export interface Periods {
   choices: number[];
   usual: number;

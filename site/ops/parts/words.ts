@@ -2,7 +2,7 @@ const conjunction = new Intl.ListFormat("en-GB");
 
 export const listed = (words: string[]): string => conjunction.format(words);
 
-/** The parts that are there, with a dot between them. */
+/** Joins the parts that are not empty with a dot. */
 export const dotted = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
 /** `averageUtilization` and `NodeAffinity` become words. */

@@ -11,7 +11,7 @@ import { Answer } from "../parts/views.tsx";
 import { ResourceFilters, useResourceFilter } from "./filters.tsx";
 import { Gaps, HealthBadge, healthInWords, healthRank } from "./health.tsx";
 
-/** As many as one answer holds. */
+/** The largest page that the index route serves. */
 const MOST_AT_ONCE = 10_000;
 const NUMEROUS = ["Pod", "ReplicaSet"];
 

@@ -20,7 +20,7 @@ const inWords = ({ ref, health, message }: Resource) =>
 function Report({ cluster, resource, asOf }: { cluster: string; resource: Resource; asOf?: string }) {
   const { ref, health, owner, cause, detail } = resource;
   const { conditions, ...fields } = detail;
-  const { Glance, More } = viewOf(ref);
+  const { Summary, More } = viewOf(ref);
   const props = { cluster, subject: ref, detail };
   const facts = {
     Health: <HealthBadge health={health} />,
@@ -42,13 +42,13 @@ function Report({ cluster, resource, asOf }: { cluster: string; resource: Resour
     <>
       <div class="card padded stack">
         <Facts of={facts} />
-        {Glance && <Glance {...props} />}
+        {Summary && <Summary {...props} />}
       </div>
       {More && <More {...props} />}
       <TopologyTree cluster={cluster} subject={ref} />
       {Array.isArray(conditions) && <ConditionsTable conditions={conditions} />}
       {hasContent(fields) && (
-        <details class="card fold" open={!Glance}>
+        <details class="card fold" open={!Summary}>
           <summary>All that was read</summary>
           <div>
             <FieldTree value={fields} />

@@ -74,8 +74,8 @@ const columnsFor = (cluster: string): Column<Resource>[] => [
     title: "State",
     wide: true,
     cell: ({ ref, detail }) => {
-      const { Glance } = viewOf(ref);
-      return Glance && <Glance cluster={cluster} subject={ref} detail={detail} />;
+      const { Summary } = viewOf(ref);
+      return Summary && <Summary cluster={cluster} subject={ref} detail={detail} />;
     },
   },
 ];
@@ -86,7 +86,7 @@ function cautionsOf(resources: Resource[]): string[] {
   return [...groupBy(cautions, String)].map(([caution, { length }]) => `${plural(length, "is", "are")} ${caution}.`);
 }
 
-/** One list for each kind. A kind that cannot be read is a gap, unless none can be. */
+/** Requests each kind separately. A kind that fails becomes a gap, and the load fails only if all of them do. */
 async function loadKinds(cluster: string, kinds: { group: string; kind: string }[]) {
   const results = await Promise.allSettled(
     kinds.map(({ group, kind }) =>

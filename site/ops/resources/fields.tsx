@@ -29,7 +29,7 @@ export function FieldTree({ value }: { value: unknown }) {
         .filter(([, field]) => hasContent(field))
         .map(([name, field]) => (
           <div key={name}>
-            {/* A label's key or a resource's name is not ours to reword. */}
+            {/* Label keys and resource names are shown as they are. */}
             <dt>{/^[a-z]+$/i.test(name) && name !== "cpu" ? spaced(name) : name}</dt>
             <dd>
               <FieldTree value={field} />

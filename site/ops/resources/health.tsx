@@ -7,7 +7,7 @@ import type { Health } from "../../../shared/resources/health.ts";
 import { Callout } from "../kit/states.tsx";
 import { listed } from "../parts/words.ts";
 
-type Missed = Pick<CoverageGap, "state" | "message">;
+type ShownGap = Pick<CoverageGap, "state" | "message">;
 
 /** Worst first. */
 export const HEALTH_TONES: Record<Health, Tone> = {
@@ -26,20 +26,20 @@ export const healthRank = ({ health }: ResourceSummary): number => HEALTHS.index
 export const HealthBadge = ({ health }: { health?: Health }) =>
   health ? <Badge tone={HEALTH_TONES[health]}>{health}</Badge> : <Badge>Not read</Badge>;
 
-export function healthInWords(resources: ResourceSummary[], gaps: Missed[], noun: string, namespace: string): string {
+export function healthInWords(resources: ResourceSummary[], gaps: ShownGap[], noun: string, namespace: string): string {
   const where = namespace ? ` in ${namespace}` : "";
-  const unwell = resources.filter(({ health }) => health !== "Healthy");
+  const unhealthy = resources.filter(({ health }) => health !== "Healthy");
   const all = `${plural(resources.length, noun)}${where}${gaps.length > 0 ? " that could be read" : ""}`;
   if (resources.length === 0)
     return gaps.length > 0 ? `None were found${where} in what could be read.` : `There are none${where}.`;
-  if (unwell.length === 0) return resources.length === 1 ? `${all}, and it is healthy.` : `All ${all} are healthy.`;
-  const counts = [...groupBy(sortBy(unwell, healthRank), ({ health }) => health)].map(
+  if (unhealthy.length === 0) return resources.length === 1 ? `${all}, and it is healthy.` : `All ${all} are healthy.`;
+  const counts = [...groupBy(sortBy(unhealthy, healthRank), ({ health }) => health)].map(
     ([health, { length }]) => `${plural(length, "is", "are")} ${health.toLowerCase()}`,
   );
   return `Of ${all}, ${listed(counts)}.`;
 }
 
-export const Gaps = ({ gaps }: { gaps: Missed[] }) => {
+export const Gaps = ({ gaps }: { gaps: ShownGap[] }) => {
   // The page already says when everything is out of date, and need not repeat it for each kind.
   const messages = gaps.filter(({ state }) => state !== "stale").map(({ message }) => message);
   return messages.length === 0 ? null : (

@@ -9,9 +9,9 @@ import { Ago } from "../../kit/time.tsx";
 import { formatQuantityOf, formatResources, resourceName } from "../../parts/amounts.ts";
 import { tags } from "../../parts/facts.tsx";
 import { ResourceLink } from "../../parts/links.tsx";
-import type { KindView, Shown } from "./view.ts";
+import type { KindView, KindViewProps } from "./view.ts";
 
-const Scaled = ({ cluster, detail: { workload } }: Shown<Pick<HpaDetail, "workload">>) =>
+const Scaled = ({ cluster, detail: { workload } }: KindViewProps<Pick<HpaDetail, "workload">>) =>
   workload.health && workload.health !== "Missing" ? (
     <ResourceLink cluster={cluster} to={workload.ref}>
       {workload.ref.name}
@@ -33,7 +33,7 @@ function Metric({ name = "Metric", target, current, ratio }: HpaDetail["metrics"
       </p>
     );
   }
-  // The target is the middle of the track. An autoscaler lets a tenth above it pass.
+  // The target is at the middle of the bar. By default, an autoscaler tolerates a value up to 10% above it.
   return (
     <div class="against-target">
       <Meter
@@ -49,7 +49,7 @@ function Metric({ name = "Metric", target, current, ratio }: HpaDetail["metrics"
 
 export const hpa: KindView<HpaDetail> = {
   caution: ({ pinnedAtMaximum }) => (pinnedAtMaximum ? "at the maximum" : undefined),
-  Glance: (props) => {
+  Summary: (props) => {
     const { currentReplicas, desiredReplicas, minReplicas, maxReplicas, pinnedAtMaximum, metrics } = props.detail;
     return (
       <div class="section">
@@ -70,7 +70,7 @@ export const hpa: KindView<HpaDetail> = {
 };
 
 export const vpa: KindView<VpaDetail> = {
-  Glance: (props) => (
+  Summary: (props) => (
     <div class="lines">
       <p>
         {props.detail.mode === "Off" ? "Only advises on" : "Resizes"} <Scaled {...props} />
@@ -87,7 +87,7 @@ export const vpa: KindView<VpaDetail> = {
 };
 
 export const cronHpa: KindView<CronHpaDetail> = {
-  Glance: (props) => {
+  Summary: (props) => {
     const { nextChange, rules } = props.detail;
     return (
       <div class="lines">

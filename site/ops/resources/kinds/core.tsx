@@ -31,7 +31,7 @@ const QuotaMeters = ({ detail }: { detail: QuotaDetail }) => (
   </div>
 );
 
-export const quotaView: KindView<QuotaDetail> = { Glance: QuotaMeters };
+export const quotaView: KindView<QuotaDetail> = { Summary: QuotaMeters };
 
 export const namespaceView: KindView<unknown> = {
   More: ({ cluster, subject }) => {
@@ -74,7 +74,7 @@ export function Quotas({ cluster, of: { name: namespace, spec } }: { cluster: st
 }
 
 export const podView: KindView<Pick<Pod, "phase" | "nodeName" | "restarts" | "requests" | "lastExit">> = {
-  Glance: ({ cluster, subject, detail: { phase, nodeName, restarts, requests, lastExit } }) => (
+  Summary: ({ cluster, subject, detail: { phase, nodeName, restarts, requests, lastExit } }) => (
     <>
       <Facts
         of={{

@@ -17,7 +17,7 @@ const routeColumns = (cluster: string): Column<GatewayDetail["routes"][number]>[
 ];
 
 export const gatewayView: KindView<GatewayDetail> = {
-  Glance: ({ detail: { listeners, addresses, className } }) => (
+  Summary: ({ detail: { listeners, addresses, className } }) => (
     <div class="lines">
       {listeners.map(({ name, protocol, port, hostname = "*", attachedRoutes }) => (
         <p key={name}>
@@ -61,7 +61,7 @@ const acceptance = (accepted?: boolean) =>
   accepted === undefined ? "awaits" : accepted ? "accepted by" : "refused by";
 
 export const httpRouteView: KindView<HttpRouteDetail> = {
-  Glance: ({ detail: { hostnames, parents, rules } }) => (
+  Summary: ({ detail: { hostnames, parents, rules } }) => (
     <div class="lines">
       {rules.map((rule, index) => (
         <Rule key={index} {...rule} />

@@ -9,7 +9,7 @@ import { type Column, Table } from "../../kit/table.tsx";
 import { Since } from "../../parts/conditions.tsx";
 import { fullName } from "../../parts/links.tsx";
 import { dotted, shortRevision } from "../../parts/words.ts";
-import type { KindView, Shown } from "./view.ts";
+import type { KindView, KindViewProps } from "./view.ts";
 
 const Revision = ({ of }: { of?: string }) => (of ? <code title={of}>{shortRevision(of)}</code> : null);
 
@@ -18,7 +18,7 @@ function SyncBadge({ status }: { status?: string }) {
   return status === "OutOfSync" ? <Badge tone="warn">Out of sync</Badge> : <Badge tone="muted">Sync unknown</Badge>;
 }
 
-const History = ({ subject, children }: Shown<unknown> & { children?: ComponentChildren }) => (
+const History = ({ subject, children }: KindViewProps<unknown> & { children?: ComponentChildren }) => (
   <>
     <div class="actions">
       <a class="button" href={withQuery("/ops/deployments", { application: subject.name, days: 90 })}>
@@ -42,7 +42,7 @@ const MANAGED_COLUMNS: Column<ArgoApplicationDetail["resources"][number]>[] = [
 
 export const argoApplicationView: KindView<ArgoApplicationDetail> = {
   caution: ({ sync }) => (sync.status === "OutOfSync" ? "out of sync" : undefined),
-  Glance: ({ detail: { sync, destination, operation, syncPolicy } }) => (
+  Summary: ({ detail: { sync, destination, operation, syncPolicy } }) => (
     <div class="lines">
       <p>
         <SyncBadge status={sync.status} /> <Revision of={sync.revisions.join(", ")} /> to{" "}
@@ -101,12 +101,12 @@ function Reconciled({ detail, from }: { detail: KustomizationDetail | HelmReleas
 }
 
 export const kustomizationView: KindView<KustomizationDetail> = {
-  Glance: ({ detail }) => <Reconciled detail={detail} from={detail.path} />,
+  Summary: ({ detail }) => <Reconciled detail={detail} from={detail.path} />,
   More: History,
 };
 
 export const helmReleaseView: KindView<HelmReleaseDetail> = {
-  Glance: ({ detail }) => (
+  Summary: ({ detail }) => (
     <Reconciled detail={detail} from={detail.chart && `Chart ${detail.chart} ${detail.chartVersion ?? ""}`} />
   ),
   More: History,

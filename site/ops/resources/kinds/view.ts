@@ -1,7 +1,7 @@
 import type { FunctionComponent } from "preact";
 import type { ResourceRef } from "../../../../shared/kubernetes/object.ts";
 
-export interface Shown<Detail> {
+export interface KindViewProps<Detail> {
   cluster: string;
   subject: ResourceRef;
   detail: Detail;
@@ -9,9 +9,9 @@ export interface Shown<Detail> {
 
 export interface KindView<Detail> {
   /** Its state, small enough for a table's cell. */
-  Glance?: FunctionComponent<Shown<Detail>>;
+  Summary?: FunctionComponent<KindViewProps<Detail>>;
   /** Completes "2 are …", for trouble that its health does not show. */
   caution?: (detail: Detail) => string | undefined;
   /** What its own page adds. */
-  More?: FunctionComponent<Shown<Detail>>;
+  More?: FunctionComponent<KindViewProps<Detail>>;
 }

@@ -8,7 +8,7 @@ import { formatPercent, formatResources } from "../../parts/amounts.ts";
 import { Facts } from "../../parts/facts.tsx";
 import { ResourceLink } from "../../parts/links.tsx";
 import { dotted, spaced } from "../../parts/words.ts";
-import type { KindView, Shown } from "./view.ts";
+import type { KindView, KindViewProps } from "./view.ts";
 
 type Replicated = Pick<WorkloadDetail, "replicas" | "autoscalers" | "containers">;
 
@@ -46,7 +46,7 @@ const Containers = ({ detail: { containers } }: { detail: Replicated }) =>
     </Section>
   );
 
-function AutoscalersAndContainers({ cluster, subject: { namespace }, detail }: Shown<Replicated>) {
+function AutoscalersAndContainers({ cluster, subject: { namespace }, detail }: KindViewProps<Replicated>) {
   const { hpa, vpa, cronHpa } = detail.autoscalers;
   const link = (group: string, kind: string, name: string) => (
     <ResourceLink cluster={cluster} to={{ group, kind, namespace, name }}>
@@ -72,7 +72,7 @@ function AutoscalersAndContainers({ cluster, subject: { namespace }, detail }: S
   );
 }
 
-export const workloadView: KindView<WorkloadDetail> = { Glance: Replicas, More: AutoscalersAndContainers };
+export const workloadView: KindView<WorkloadDetail> = { Summary: Replicas, More: AutoscalersAndContainers };
 
 function Canary({ steps, step, setWeight, actualWeight, maxWeight = 100, aborted }: RolloutDetail) {
   const share = (weight: number) => formatPercent((100 * weight) / maxWeight);
@@ -114,7 +114,7 @@ function Canary({ steps, step, setWeight, actualWeight, maxWeight = 100, aborted
 }
 
 export const rolloutView: KindView<RolloutDetail> = {
-  Glance: ({ detail }) => (
+  Summary: ({ detail }) => (
     <div class="section">
       <Replicas detail={detail} />
       {detail.strategy === "canary" && <Canary {...detail} />}
