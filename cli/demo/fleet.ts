@@ -7,6 +7,7 @@ import { checks } from "./scenes/checks.ts";
 import { gitops } from "./scenes/gitops.ts";
 import { infrastructure } from "./scenes/infrastructure.ts";
 import { landing } from "./scenes/landing.ts";
+import { maintenance } from "./scenes/maintenance.ts";
 import { planning } from "./scenes/planning.ts";
 import { record } from "./scenes/record.ts";
 import { resources } from "./scenes/resources.ts";
@@ -14,7 +15,19 @@ import { shop } from "./scenes/shop.ts";
 import { buildStage } from "./stage.ts";
 
 /** In order: a scene may build on what the earlier ones added. */
-const SCENES = [infrastructure, shop, alerts, checks, capacity, resources, gitops, landing, planning, record];
+const SCENES = [
+  infrastructure,
+  shop,
+  alerts,
+  checks,
+  capacity,
+  resources,
+  gitops,
+  landing,
+  planning,
+  record,
+  maintenance,
+];
 
 const TICK = 5 * SECOND;
 

@@ -28,6 +28,7 @@ export interface Branding {
 }
 /** Everything that an anonymous visitor may learn, as it stands at one moment. */
 export interface PublicView {
+  now: number;
   page: Branding;
   /** Milliseconds between refreshes, and until data is too old to trust. */
   refresh: number;
@@ -41,6 +42,9 @@ export interface PublicView {
 }
 
 export const incidentUrl = (base: string, id: string): string => `${base}/incidents/${encodeURIComponent(id)}`;
+export const incidentPath = (id: string): string => incidentUrl("", id);
+export const componentPath = (id: string): string => `/components/${encodeURIComponent(id)}`;
+
 /** A component that has left the page has no name, and is left out. */
 export const componentNames = ({ report }: PublicView, ids: readonly string[]): string[] =>
   ids.map((id) => report.components.find((component) => component.id === id)?.name).filter(isDefined);

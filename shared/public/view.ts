@@ -4,7 +4,7 @@ import type { Incident } from "../incidents/model.ts";
 import { maintenanceAt } from "../incidents/occurrences.ts";
 import { groupBy } from "../lib/collections.ts";
 import { lastDays } from "../lib/days.ts";
-import { worse, worst } from "../lib/status.ts";
+import { isFailing, worse, worst } from "../lib/status.ts";
 import { iso } from "../lib/time.ts";
 import type { PublicComponent } from "../status/model.ts";
 import { type StatusSpan, uptimeByDay } from "../status/uptime.ts";
@@ -15,11 +15,12 @@ type Entry = PublicModel["components"][number];
 
 /** Staleness is decided here, when a response is made, so that a dead collector turns the page grey. */
 export function viewAt(model: PublicModel, config: Config, now: number): PublicView {
-  const components = model.components.map((entry) => componentAt(entry, now));
+  const components = model.components.map((entry) => withSince(componentAt(entry, now), entry.history));
   const open = model.incidents.filter(isOpen);
   const coming = model.maintenance.filter(({ end }) => Date.parse(end) > now);
   const next = [...groupBy(coming, ({ window }) => window).values()].flatMap((occurrences) => occurrences.slice(0, 1));
   return {
+    now,
     page: brandingOf(config),
     refresh: config.refresh,
     staleAfter: config.staleAfter,
@@ -44,6 +45,16 @@ function componentAt({ component, latency, freshUntil, whenStale }: Entry, now: 
   if (now <= freshUntil) return { ...component, latency };
   const regions = component.regions?.map(({ name }) => ({ name, status: whenStale }));
   return { ...component, status: whenStale, regions, capacity: undefined, asReported: undefined };
+}
+
+/** A failing component says when it took its present status. */
+function withSince(component: PublicComponent, history: readonly StatusSpan[]): PublicComponent {
+  if (!isFailing(component.status)) return component;
+  const first = history.findLast((span, index) => {
+    const before = history[index - 1];
+    return before?.status !== span.status || before.end < span.start;
+  });
+  return first?.status === component.status ? { ...component, since: iso(first.start) } : component;
 }
 
 /** An incident that names no component still affects the status of the whole page. */

@@ -14,6 +14,7 @@ export const PublicComponent = z
     group: z.string().optional(),
     description: z.string().optional(),
     status: Status,
+    since: Time.optional().describe("In `/api/status`, while it is failing: when it took this status."),
     regions: z
       .array(z.object({ name: z.string(), status: Status }))
       .optional()

@@ -5,6 +5,9 @@ import { locale } from "./times.ts";
 const popup = Object.assign(document.createElement("div"), { className: "popup", hidden: true, ariaHidden: "true" });
 const cursor = Object.assign(document.createElement("div"), { className: "cursor", hidden: true });
 
+/** A finger cannot hover, so its tap only shows the day, and this link leads on. */
+const link = Object.assign(document.createElement("a"), { textContent: "Open this day’s incidents", tabIndex: -1 });
+
 const lastDay = (bar: HTMLElement) => Number(bar.dataset.days) - 1;
 const chosenDay = (bar: HTMLElement) => Number(bar.getAttribute("aria-valuenow"));
 const barOf = ({ target }: Event) => (target instanceof Element ? target.closest<HTMLElement>(".days") : null);
@@ -23,9 +26,13 @@ function choose(bar: HTMLElement, day: number): string {
   return text;
 }
 
+const addressOf = (bar: HTMLElement) => runOf(bar, chosenDay(bar))?.parentElement?.dataset.href;
+
 function show(bar: HTMLElement, wanted: number) {
   const day = Math.max(0, Math.min(lastDay(bar), wanted));
   popup.textContent = choose(bar, day);
+  const address = addressOf(bar);
+  if (address) popup.append(Object.assign(link, { href: address }));
   popup.hidden = cursor.hidden = false;
 
   const { left, top, width, height } = bar.getBoundingClientRect();
@@ -40,18 +47,18 @@ function hide() {
   popup.hidden = cursor.hidden = true;
 }
 
-function openIncident(bar: HTMLElement) {
-  const id = runOf(bar, chosenDay(bar))?.dataset.incident;
-  if (id) location.assign(`/incidents/${encodeURIComponent(id)}`);
+function openDay(bar: HTMLElement) {
+  const address = addressOf(bar);
+  if (address) location.assign(address);
 }
 
 function onPointer(event: PointerEvent) {
+  if (event.target === link) return;
   const bar = barOf(event);
   if (!bar) return hide();
   const { left, width } = bar.getBoundingClientRect();
   show(bar, Math.floor(((event.clientX - left) / width) * (lastDay(bar) + 1)));
-  // A finger cannot hover, so its tap only shows the day.
-  if (event.type === "pointerup" && event.pointerType === "mouse" && event.button === 0) openIncident(bar);
+  if (event.type === "pointerup" && event.pointerType === "mouse" && event.button === 0) openDay(bar);
 }
 
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -60,7 +67,7 @@ function onKey(event: KeyboardEvent) {
   const bar = barOf(event);
   const step = STEPS[event.key];
   if (event.key === "Escape") hide();
-  if (bar && event.key === "Enter") openIncident(bar);
+  if (bar && event.key === "Enter") openDay(bar);
   if (!bar || !step || event.altKey || event.metaKey) return;
   event.preventDefault();
   show(bar, chosenDay(bar) + step);
@@ -74,12 +81,19 @@ export function prepareDays(root: Document) {
     bar.setAttribute("aria-label", `${bar.dataset.name}, day by day`);
     bar.setAttribute("aria-valuemax", String(lastDay(bar)));
     choose(bar, lastDay(bar));
+    // A slider may hold no links, so the script follows them itself.
+    for (const anchor of bar.querySelectorAll<SVGAElement>("a[href]")) {
+      anchor.dataset.href = anchor.href.baseVal;
+      anchor.removeAttribute("href");
+    }
   }
 }
 
 export function watchDays() {
   document.body.append(cursor, popup);
   for (const type of ["pointermove", "pointerup"] as const) document.addEventListener(type, onPointer);
+  // Otherwise the bar would lose the focus, and the link would be hidden before its click arrived.
+  link.addEventListener("mousedown", (event) => event.preventDefault());
   document.addEventListener("keydown", onKey);
   document.addEventListener("focusout", hide);
   document.addEventListener("focusin", (event) => {

@@ -28,8 +28,14 @@ function goGrey() {
   setIcon(favicon("muted"));
 }
 
+const readerZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** Set on a page that groups by month. Only the server can regroup it, because a month's count spans several pages. */
+const monthsZone = document.querySelector<HTMLElement>("[data-zone]")?.dataset.zone;
+
 async function load() {
-  const response = await fetch(location.href, { cache: "no-cache", signal: AbortSignal.timeout(TIMEOUT) });
+  const address = new URL(location.href);
+  if (monthsZone) address.searchParams.set("zone", readerZone);
+  const response = await fetch(address, { cache: "no-cache", signal: AbortSignal.timeout(TIMEOUT) });
   const next = new DOMParser().parseFromString(await response.text(), "text/html");
   const [page, nextPage] = [document, next].map((each) => each.getElementById("page"));
   // A proxy's error page or a captive portal is no news either.
@@ -63,7 +69,8 @@ async function update() {
 
 enhance(document);
 watchDays();
-schedule();
+if (monthsZone && monthsZone !== readerZone) update();
+else schedule();
 setInterval(() => localizeTimes(document, "[data-format=age]", Date.now() + skew), 1000);
 document.addEventListener("visibilitychange", () => document.hidden || update());
 addEventListener("online", update);

@@ -1,4 +1,4 @@
-import { dateFormat, englishLocale, formatAge } from "../../shared/public/views/parts/format.ts";
+import { dateFormat, englishLocale, formatAge, formatMoment } from "../../shared/public/views/parts/format.ts";
 
 export const locale = englishLocale(navigator.languages);
 
@@ -7,8 +7,10 @@ export function localizeTimes(root: Document, selector: string, now: number) {
   for (const time of root.querySelectorAll<HTMLTimeElement>(selector)) {
     const { format, until } = time.dataset;
     const at = Date.parse(time.dateTime);
-    const dates = dateFormat(format === "brief" ? "brief" : "full", undefined, locale);
-    const text = until ? dates.formatRange(at, Date.parse(until)) : dates.format(at);
+    const text =
+      format === "brief"
+        ? formatMoment({ at, until: until ? Date.parse(until) : undefined }, now, undefined, locale)
+        : dateFormat("full", undefined, locale).format(at);
     time.textContent = format === "age" ? formatAge(now - at) : text;
     if (format === "age") time.title = text;
   }

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { DAY, HOUR, iso } from "../../shared/lib/time.ts";
-import { faultsOf } from "../support/browser.ts";
+import { faultsOf, PHONE } from "../support/browser.ts";
 import { startDemoInBrowser } from "../support/browser-demo.ts";
 import { eventually } from "../support/fleetlamp.ts";
 
@@ -27,7 +27,13 @@ afterAll(() => demo?.close());
 
 test("no public page logs an error, scrolls sideways or fails axe", async () => {
   const page = await demo.visitor();
-  for (const path of ["/", "/history", "/history?show=maintenance", `/incidents/${past.id}`]) {
+  for (const path of [
+    "/",
+    "/history",
+    "/history?show=maintenance",
+    `/incidents/${past.id}`,
+    `/components/${component.id}`,
+  ]) {
     await page.goto(path);
     expect([path, await faultsOf(page)]).toEqual([path, []]);
   }
@@ -66,7 +72,7 @@ test("times are in the reader's zone", async () => {
   expect(await page.locator(".facts time").innerText()).toContain("17:30");
 });
 
-test("the keyboard walks the days, and opens a day's incident", async () => {
+test("the keyboard walks the days, and opens a day's incidents", async () => {
   const page = await demo.visitor();
   await page.goto("/");
   await page.getByRole("slider", { name: `${component.name}, day by day`, exact: true }).focus();
@@ -76,7 +82,42 @@ test("the keyboard walks the days, and opens a day's incident", async () => {
   }
   expect(await popup.innerText()).toContain(past.title);
   await page.keyboard.press("Enter");
-  await page.waitForURL(/\/incidents\//);
+  await page.locator(":target").getByRole("link", { name: past.title }).waitFor();
+});
+
+test.each([true, false])("a finger reaches a day's incident (JavaScript: %s)", async (javaScriptEnabled) => {
+  const page = await demo.visitor({ javaScriptEnabled, hasTouch: true, isMobile: true, viewport: PHONE });
+  await page.goto("/");
+  const row = page.locator(".component", { has: page.getByRole("heading", { name: component.name, exact: true }) });
+  if (javaScriptEnabled) {
+    const { width } = await row.locator(".days").boundingBox();
+    await row.locator(".days").tap({ position: { x: (width * 86.4) / 90, y: 16 } });
+    await page.locator(".popup a").tap();
+  } else {
+    await row.getByRole("link", { name: `${component.name}: ` }).tap();
+  }
+  await page.locator(".day").getByRole("link", { name: past.title }).tap();
+  await page.getByRole("heading", { level: 1, name: past.title }).waitFor();
+});
+
+test("with JavaScript off, a page whose server has gone does not stay", async () => {
+  const page = await demo.visitor({ javaScriptEnabled: false });
+  await page.goto("/");
+  await page.getByRole("link", { name: "Subscribe" }).click();
+  await page.route("/", (route) => route.abort());
+  await page.waitForEvent("requestfailed");
+  await eventually(() => expect(page.url()).toContain("chrome-error"));
+});
+
+test("History's months are the reader's", async () => {
+  const midnight = Date.parse(`${iso(Date.now() - 200 * DAY).slice(0, 7)}-01`);
+  await post("On the edge", { startedAt: iso(midnight - HOUR), resolvedAt: iso(midnight) });
+  for (const timezoneId of ["UTC", "Asia/Kolkata"]) {
+    const page = await demo.visitor({ timezoneId });
+    await page.goto("/history");
+    const month = new Date(midnight - HOUR).toLocaleString("en", { month: "long", timeZone: timezoneId });
+    await page.locator("section", { hasText: "On the edge" }).getByRole("heading", { name: month }).waitFor();
+  }
 });
 
 test("an open tab shows a new incident by itself, and keeps the reader's focus and folded group", async () => {

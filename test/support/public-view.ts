@@ -35,6 +35,7 @@ interface Parts extends Partial<Pick<PublicView, "incidents" | "maintenance">> {
 
 export function publicView({ page, components = [], incidents = [], maintenance = [], day }: Parts = {}): PublicView {
   return {
+    now: NOW,
     page: { title: "Acme status", links: [], timeZone: "UTC", ...page },
     refresh: MINUTE,
     staleAfter: 5 * MINUTE,

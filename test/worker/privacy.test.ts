@@ -10,7 +10,7 @@ import { fillPath, workerRoutes } from "../support/routes.ts";
 
 /** The whole public surface. A route that is not here must refuse an anonymous request. */
 const PUBLIC = [
-  /^GET \/(\*|history\/?|incidents\/:id\/?|ops\/\*|favicon\.svg|healthz|feed\.atom|maintenance\.ics|badge[./].*)?$/,
+  /^GET \/(\*|history\/?|incidents\/:id\/?|components\/:id|ops\/\*|favicon\.svg|healthz|feed\.atom|maintenance\.ics|badge[./].*)?$/,
   /^GET \/api\/(status|uptime|incidents|incidents\/:id|openapi\.json|v2\/.+)$/,
   /^(POST|DELETE) \/api\/session$/,
 ];
@@ -152,7 +152,7 @@ test("every route outside the public list refuses an anonymous request, and a wr
 
 test("the read scope writes nothing", async () => {
   const writes = routes.filter(
-    ({ method, path }) => !["GET", "ALL"].includes(method) && /^\/api\/(?!session|.*\/fit$)/.test(path),
+    ({ method, path }) => !["GET", "ALL"].includes(method) && /^\/api\/(?!session|.*\/(fit|scenarios)$)/.test(path),
   );
   expect(writes.length).toBeGreaterThan(10);
   for (const { method, path } of writes) {

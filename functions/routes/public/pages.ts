@@ -2,10 +2,12 @@ import type { Context } from "hono";
 import type { PublicView } from "../../../shared/public/report.ts";
 import {
   type PageContent,
+  renderComponent,
   renderHistory,
   renderHome,
   renderIncident,
   renderNotFound,
+  renderReload,
 } from "../../../shared/public/views/documents.tsx";
 import { historyPages } from "../../../shared/public/views/history.tsx";
 import { type AppEnv, createRouter } from "../router.ts";
@@ -19,11 +21,24 @@ export const pageRoutes = createRouter();
 const servePage = (c: Context<AppEnv>, render: (view: PublicView) => PageContent | undefined) =>
   servePublic(c, async (view) => {
     const content = render(view);
-    if (content) return publicPage(c.env.ASSETS, "/", view.page, content);
+    if (content) {
+      const { pathname, search } = new URL(c.req.url);
+      const head = content.head + renderReload(view, pathname + search);
+      return publicPage(c.env.ASSETS, "/", view.page, { ...content, head });
+    }
     return { ...(await publicPage(c.env.ASSETS, "/404", view.page, renderNotFound(view))), status: 404 };
   });
 
 const notFoundPage = (c: Context<AppEnv>) => servePage(c, () => undefined);
+
+/** A zone's usual name. A reader's browser may know a zone that the Worker does not, which is no error. */
+function knownZone(timeZone: string | undefined): string | undefined {
+  try {
+    return timeZone ? new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 pageRoutes.get("/", (c) => servePage(c, renderHome));
 
@@ -32,7 +47,7 @@ pageRoutes.on("GET", ["/history", "/history/"], (c) =>
     const show = c.req.query("show") === "maintenance" ? "maintenance" : "incidents";
     const page = Number(c.req.query("page") ?? 1);
     const exists = Number.isInteger(page) && page >= 1 && page <= historyPages(view, show);
-    return exists ? renderHistory(view, { show, page }) : undefined;
+    return exists ? renderHistory(view, { show, page, zone: knownZone(c.req.query("zone")) }) : undefined;
   }),
 );
 
@@ -40,6 +55,13 @@ pageRoutes.on("GET", ["/incidents/:id", "/incidents/:id/"], (c) =>
   servePage(c, (view) => {
     const incident = view.incidents.find(({ id }) => id === c.req.param("id"));
     return incident && renderIncident(view, incident);
+  }),
+);
+
+pageRoutes.get("/components/:id", (c) =>
+  servePage(c, (view) => {
+    const component = view.report.components.find(({ id }) => id === c.req.param("id"));
+    return component && renderComponent(view, component);
   }),
 );
 

@@ -2,14 +2,13 @@ import { groupBy } from "../../lib/collections.ts";
 import { worst } from "../../lib/status.ts";
 import { plural } from "../../lib/text.ts";
 import type { PublicComponent, UptimeReport } from "../../status/model.ts";
-import { type DatedIncident, dateIncidents } from "./days.ts";
+import { componentPath } from "../report.ts";
+import { DAYS_SHOWN, type DatedIncident, dateIncidents } from "./days.ts";
 import { Latency } from "./latency.tsx";
 import { formatUptime } from "./parts/format.ts";
 import { StatusLabel } from "./parts/mark.tsx";
 import { UptimeBar } from "./uptime-bar.tsx";
-import { useView } from "./view.tsx";
-
-const DAYS = 90;
+import { PageTime, useView } from "./view.tsx";
 
 /** On a page with more components than this, a group that is wholly operational starts folded. */
 const FOLD_ABOVE = 20;
@@ -32,26 +31,33 @@ function Requested({ name, percent }: { name: string; percent: number }) {
   );
 }
 
-function recordInWords(record: RowProps["record"]): string {
+export function recordInWords(record: RowProps["record"]): string {
   if (record?.uptime === undefined) return "No data yet";
   const observed = record.coverage < 0.95 ? ` · ${Math.floor(record.coverage * 100) || "under 1"}% observed` : "";
   return `${formatUptime(record.uptime)} uptime${observed}`;
 }
 
-function Row({
-  component: { name, description, status, regions = [], asReported, capacity, latency },
-  record,
-  incidents,
-}: RowProps) {
+export const ComponentStatus = ({ component: { status, since, asReported } }: { component: PublicComponent }) => (
+  <span class="state">
+    {asReported && <small>as reported </small>}
+    <StatusLabel status={status} />
+    {since && (
+      <small class="since">
+        {" "}
+        since <PageTime at={since} />
+      </small>
+    )}
+  </span>
+);
+
+function Row({ component, record, incidents }: RowProps) {
+  const { id, name, description, regions = [], capacity, latency } = component;
   return (
     <li class="component">
       <div class="component-head">
         <h3>{name}</h3>
         {description && <p class="quiet">{description}</p>}
-        <span>
-          {asReported && <small>as reported </small>}
-          <StatusLabel status={status} />
-        </span>
+        <ComponentStatus component={component} />
       </div>
       {regions.length > 0 && (
         <ul class="regions" aria-label={`${name} by region`}>
@@ -62,10 +68,12 @@ function Row({
           ))}
         </ul>
       )}
-      {record && <UptimeBar name={name} days={record.days} incidents={incidents} />}
+      {record && <UptimeBar component={component} days={record.days} incidents={incidents} />}
       <p class="axis">
-        <span>{DAYS} days ago</span>
-        <b>{recordInWords(record)}</b>
+        <span>{DAYS_SHOWN} days ago</span>
+        <a href={componentPath(id)} aria-label={`${name}: ${recordInWords(record)}`}>
+          {recordInWords(record)}
+        </a>
         <span>Today</span>
       </p>
       {latency && <Latency latency={latency} />}
@@ -87,7 +95,7 @@ export function Components() {
   const { components } = view.report;
   if (components.length === 0) return null;
 
-  const records = new Map(view.uptime(DAYS).components.map((record) => [record.id, record]));
+  const records = new Map(view.uptime(DAYS_SHOWN).components.map((record) => [record.id, record]));
   const dated = dateIncidents(view.incidents, view.page.timeZone);
   const rows = (members: PublicComponent[]) => (
     <ul class="rows">

@@ -3,57 +3,77 @@ import type { Status } from "../../lib/status.ts";
 import type { UptimeDay } from "../../status/model.ts";
 import { dateFormat, formatUptime, humanize } from "./parts/format.ts";
 
-/** Consecutive days with the same status and text. Drawing one shape for all of them keeps the page small. */
+/** How many days a component's bar and its own page show. */
+export const DAYS_SHOWN = 90;
+
+/** Consecutive days of which there is the same to say. Drawing one shape for all of them keeps the page small. */
 export interface Run {
+  /** The index of its first day. */
   first: number;
   length: number;
+  /** Its first and last dates. */
+  from: string;
+  to: string;
   status: Status;
-  detail: string;
-  incidentId?: string;
+  /** The status and the uptime in words, a line each. */
+  summary: string[];
+  incidents: Incident[];
 }
 
-/** An incident, with the dates in the page's zone on which it began and ended. */
+/** An incident, with the dates in the page's zone between which it was open. A reopened one has several pairs. */
 export interface DatedIncident {
   incident: Incident;
-  from: string;
-  to?: string;
+  periods: { from: string; to?: string }[];
 }
 
 export function dateIncidents(incidents: Incident[], timeZone: string): DatedIncident[] {
-  const dateOf = (time: string) =>
-    dateFormat("numeric", timeZone).format(Date.parse(time)).split("/").reverse().join("-");
+  const dateAt = (time: number) => dateFormat("numeric", timeZone).format(time).split("/").reverse().join("-");
   return incidents.map((incident) => ({
     incident,
-    from: dateOf(incident.startedAt),
-    to: incident.resolvedAt && dateOf(incident.resolvedAt),
+    periods: (incident.intervals ?? [{ start: incident.startedAt, end: incident.resolvedAt }]).map(
+      ({ start, end }) => ({
+        from: dateAt(Date.parse(start)),
+        // One that ends at midnight does not touch the day that begins then.
+        to: end && dateAt(Math.max(Date.parse(start), Date.parse(end) - 1)),
+      }),
+    ),
   }));
 }
 
-const TITLES_A_DAY = 3;
-
-function describe({ status, uptime, coverage }: UptimeDay, incidents: Incident[]): string {
-  const lines = [
-    uptime === undefined
-      ? humanize(status === "unknown" ? "no data" : status)
-      : `${humanize(status)} · ${formatUptime(uptime)} uptime`,
-  ];
-  if (uptime !== undefined && coverage < 0.99) lines.push(`Observed for ${Math.floor(coverage * 100)}% of the day`);
-  lines.push(...incidents.slice(0, TITLES_A_DAY).map(({ title }) => title));
-  if (incidents.length > TITLES_A_DAY) lines.push(`and ${incidents.length - TITLES_A_DAY} more`);
-  return lines.join("\n");
+function summarize({ status, uptime, coverage }: UptimeDay): string[] {
+  if (uptime === undefined) return [humanize(status === "unknown" ? "no data" : status)];
+  const observed = coverage < 0.99 ? [`Observed for ${Math.floor(coverage * 100)}% of the day`] : [];
+  return [`${humanize(status)} · ${formatUptime(uptime)} uptime`, ...observed];
 }
 
 export function toRuns(days: UptimeDay[], dated: DatedIncident[]): Run[] {
   const runs: Run[] = [];
-  for (const [index, day] of days.entries()) {
+  const contentOf = ({ summary, incidents }: Run) => [...summary, ...incidents.map(({ id }) => id)].join("\n");
+  for (const [first, day] of days.entries()) {
+    const { date, status } = day;
     const incidents = dated
-      .filter(({ from, to = day.date }) => from <= day.date && day.date <= to)
+      .filter(({ periods }) => periods.some(({ from, to = date }) => from <= date && date <= to))
       .map(({ incident }) => incident);
-    const detail = describe(day, incidents);
-    const incidentId = incidents[0]?.id;
+    const run = { first, length: 1, from: date, to: date, status, summary: summarize(day), incidents };
     const last = runs.at(-1);
-    if (last?.detail === detail && last.incidentId === incidentId) last.length += 1;
-    else runs.push({ first: index, length: 1, status: day.status, detail, incidentId });
+    if (last && contentOf(last) === contentOf(run)) Object.assign(last, { length: last.length + 1, to: date });
+    else runs.push(run);
   }
   return runs;
+}
+
+/** The id of a run's entry on its component's page. */
+export const anchorOf = ({ from }: Run): string => `day-${from}`;
+
+const formattedDates = new Map<string, string>();
+
+/** Its date or dates, with the year unless that is `thisYear`. Cached, because every component shows the same dates. */
+export function formatDates({ from, to }: Run, thisYear: string): string {
+  const format = (date: string) => {
+    const style = date.startsWith(thisYear) ? "date" : "dateWithYear";
+    const text = formattedDates.get(style + date) ?? dateFormat(style, "UTC").format(Date.parse(date));
+    formattedDates.set(style + date, text);
+    return text;
+  };
+  return from === to ? format(from) : `${format(from)} – ${format(to)}`;
 }

@@ -1,8 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
 import type { Incident } from "../../incidents/model.ts";
+import { SECOND } from "../../lib/time.ts";
+import type { PublicComponent } from "../../status/model.ts";
 import type { PublicView } from "../report.ts";
 import { Hero } from "./banner.tsx";
+import { ComponentPage } from "./component-page.tsx";
 import { Frame } from "./frame.tsx";
 import { headline } from "./headline.ts";
 import { HistoryPage, type HistoryQuery } from "./history.tsx";
@@ -10,6 +13,9 @@ import { HomePage } from "./home.tsx";
 import { IncidentPage } from "./incidents.tsx";
 import { favicon, STATUS_TONES } from "./parts/tone.ts";
 import { ViewContext } from "./view.tsx";
+
+const SHORTEST_RELOAD = 30 * SECOND;
+const LONGEST_RELOAD = 120 * SECOND;
 
 /** The HTML that completes one of Astro's built pages. */
 export interface PageContent {
@@ -45,6 +51,22 @@ export const renderHistory = (view: PublicView, query: HistoryQuery) =>
 
 export const renderIncident = (view: PublicView, incident: Incident) =>
   render(view, incident.title, <IncidentPage incident={incident} />);
+
+export const renderComponent = (view: PublicView, component: PublicComponent) =>
+  render(view, component.name, <ComponentPage component={component} />);
+
+/**
+ * Reloads the page where no script can, so that a reader sees the browser's error and not an old status when the server
+ * is gone. It names `address`, because a browser would only scroll if its own address has a fragment.
+ */
+export function renderReload({ refresh }: PublicView, address: string): string {
+  const seconds = Math.round(Math.min(LONGEST_RELOAD, Math.max(SHORTEST_RELOAD, refresh)) / SECOND);
+  return renderToString(
+    <noscript>
+      <meta http-equiv="refresh" content={`${seconds}; url=${address}`} />
+    </noscript>,
+  );
+}
 
 export const renderNotFound = (view: PublicView) =>
   render(

@@ -10,6 +10,8 @@ import { useView } from "./view.tsx";
 export interface HistoryQuery {
   show: "incidents" | "maintenance";
   page: number;
+  /** The zone whose months group the list. The page's script asks for the reader's. */
+  zone?: string;
 }
 
 const PAGE_SIZE = 50;
@@ -22,13 +24,14 @@ export const historyPages = (view: PublicView, show: HistoryQuery["show"]): numb
 interface MonthsProps<T> {
   all: T[];
   page: number;
+  timeZone: string;
   noun: string;
   startOf: (item: T) => string;
   list: (items: T[]) => ComponentChildren;
 }
 
-function Months<T>({ all, page, noun, startOf, list }: MonthsProps<T>) {
-  const months = dateFormat("month", useView().page.timeZone);
+function Months<T>({ all, page, timeZone, noun, startOf, list }: MonthsProps<T>) {
+  const months = dateFormat("month", timeZone);
   if (all.length === 0) return <p class="card empty">No {noun}s on record.</p>;
 
   const monthOf = (item: T) => months.format(Date.parse(startOf(item)));
@@ -44,11 +47,12 @@ function Months<T>({ all, page, noun, startOf, list }: MonthsProps<T>) {
   ));
 }
 
-export function HistoryPage({ show, page }: HistoryQuery) {
+export function HistoryPage({ show, page, zone }: HistoryQuery) {
   const view = useView();
+  const timeZone = zone ?? view.page.timeZone;
   return (
     <>
-      <div class="intro spread">
+      <div class="intro spread" data-zone={timeZone}>
         <h1>History</h1>
         <nav class="tabs" aria-label="Kind of event">
           <a href="/history" aria-current={show === "incidents" ? "page" : undefined}>
@@ -63,6 +67,7 @@ export function HistoryPage({ show, page }: HistoryQuery) {
         <Months
           all={view.incidents}
           page={page}
+          timeZone={timeZone}
           noun="incident"
           startOf={({ startedAt }) => startedAt}
           list={(incidents) => <IncidentList incidents={incidents} />}
@@ -71,6 +76,7 @@ export function HistoryPage({ show, page }: HistoryQuery) {
         <Months
           all={pastMaintenance(view)}
           page={page}
+          timeZone={timeZone}
           noun="maintenance window"
           startOf={({ start }) => start}
           list={(windows) => <MaintenanceList windows={windows} />}

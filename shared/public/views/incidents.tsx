@@ -1,14 +1,13 @@
 import type { Incident } from "../../incidents/model.ts";
 import { timeOpen } from "../../incidents/timeline.ts";
 import { plural } from "../../lib/text.ts";
+import { incidentPath } from "../report.ts";
 import { Badge } from "./parts/badge.tsx";
 import { formatDuration, humanize } from "./parts/format.ts";
 import { Mark } from "./parts/mark.tsx";
 import { IMPACT_TONES, incidentTone } from "./parts/tone.ts";
 import { Updates } from "./parts/updates.tsx";
 import { Affected, PageTime } from "./view.tsx";
-
-const pathOf = ({ id }: Incident) => `/incidents/${encodeURIComponent(id)}`;
 
 const lasted = (incident: Incident, resolvedAt: string) => formatDuration(timeOpen(incident, Date.parse(resolvedAt)));
 
@@ -21,14 +20,17 @@ export function OpenIncident({ incident }: { incident: Incident }) {
     <article class={`card event ${tone}`}>
       <header class="spread">
         <h3>
-          <a href={pathOf(incident)}>{incident.title}</a>
+          <a href={incidentPath(incident.id)}>{incident.title}</a>
         </h3>
         <Badge tone={tone}>{incident.impact === "none" ? "No" : humanize(incident.impact)} impact</Badge>
+        <small class="since">
+          Since <PageTime at={incident.intervals?.at(-1)?.start ?? incident.startedAt} />
+        </small>
       </header>
       <Updates updates={incident.updates.slice(0, UPDATES_ON_FRONT_PAGE)} aside={({ at }) => <PageTime at={at} />} />
       <footer class="spread">
         <Affected ids={incident.components} />
-        {earlier > 0 && <a href={pathOf(incident)}>{plural(earlier, "earlier update")}</a>}
+        {earlier > 0 && <a href={incidentPath(incident.id)}>{plural(earlier, "earlier update")}</a>}
       </footer>
     </article>
   );
@@ -40,7 +42,7 @@ export function IncidentList({ incidents }: { incidents: Incident[] }) {
       {incidents.map((incident) => (
         <li key={incident.id} class="entry">
           <Mark tone={IMPACT_TONES[incident.impact]} />
-          <a href={pathOf(incident)}>{incident.title}</a>
+          <a href={incidentPath(incident.id)}>{incident.title}</a>
           <span>
             {incident.resolvedAt ? `Resolved in ${lasted(incident, incident.resolvedAt)}` : humanize(incident.status)}
           </span>

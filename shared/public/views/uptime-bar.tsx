@@ -1,37 +1,36 @@
-import type { UptimeDay } from "../../status/model.ts";
-import { type DatedIncident, type Run, toRuns } from "./days.ts";
-import { dateFormat } from "./parts/format.ts";
+import type { PublicComponent, UptimeDay } from "../../status/model.ts";
+import { componentPath } from "../report.ts";
+import { anchorOf, type DatedIncident, formatDates, type Run, toRuns } from "./days.ts";
 import { STATUS_TONES } from "./parts/tone.ts";
 
-const dates = new Map<string, string>();
+const TITLES_A_DAY = 3;
 
-/** Cached, because every component's bar shows the same dates. */
-function formatDate(date = ""): string {
-  const text = dates.get(date) ?? dateFormat("date", "UTC").format(Date.parse(date));
-  dates.set(date, text);
-  return text;
+function tooltip(run: Run, thisYear: string): string {
+  const titles = run.incidents.slice(0, TITLES_A_DAY).map(({ title }) => title);
+  const more = run.incidents.length - titles.length;
+  return [formatDates(run, thisYear), ...run.summary, ...titles, ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
 }
 
-function span({ first, length }: Run, days: UptimeDay[]): string {
-  const from = formatDate(days[first]?.date);
-  return length === 1 ? from : `${from} – ${formatDate(days[first + length - 1]?.date)}`;
+interface Props {
+  component: PublicComponent;
+  days: UptimeDay[];
+  incidents: DatedIncident[];
 }
 
-/** Each run is one dashed line, with a dash for each day. */
-export function UptimeBar({ name, days, incidents }: { name: string; days: UptimeDay[]; incidents: DatedIncident[] }) {
+/** Each run is one dashed line, with a dash for each day. One that had incidents links to the list of them. */
+export function UptimeBar({ component: { id, name }, days, incidents }: Props) {
+  const thisYear = days.at(-1)?.date.slice(0, 4) ?? "";
   return (
     <div class="days" data-from={days[0]?.date} data-days={days.length} data-name={name}>
       <svg viewBox={`0 -1 ${days.length} 2`} preserveAspectRatio="none" aria-label={`${name}, day by day`}>
-        {toRuns(days, incidents).map((run) => (
-          <path
-            key={run.first}
-            class={STATUS_TONES[run.status]}
-            d={`M${run.first} 0h${run.length}`}
-            data-incident={run.incidentId}
-          >
-            <title>{`${span(run, days)}\n${run.detail}`}</title>
-          </path>
-        ))}
+        {toRuns(days, incidents).map((run) => {
+          const line = (
+            <path key={run.first} class={STATUS_TONES[run.status]} d={`M${run.first} 0h${run.length}`}>
+              <title>{tooltip(run, thisYear)}</title>
+            </path>
+          );
+          return run.incidents.length > 0 ? <a href={`${componentPath(id)}#${anchorOf(run)}`}>{line}</a> : line;
+        })}
       </svg>
     </div>
   );

@@ -1,7 +1,8 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { parseTime } from "../../lib/time.ts";
 import type { PublicView } from "../report.ts";
-import { dateFormat } from "./parts/format.ts";
+import { dateFormat, formatMoment } from "./parts/format.ts";
 
 export const ViewContext = createContext<PublicView | undefined>(undefined);
 
@@ -19,10 +20,13 @@ interface TimeProps {
 
 /** Written in the page's zone. The page's script rewrites it for the reader's. */
 export function PageTime({ at, until, format = "brief" }: TimeProps) {
-  const dates = dateFormat(format === "age" ? "brief" : format, useView().page.timeZone);
+  const { page, now } = useView();
+  const moment = { at: Date.parse(at), until: parseTime(until) };
   return (
     <time dateTime={at} data-until={until} data-format={format}>
-      {until ? dates.formatRange(Date.parse(at), Date.parse(until)) : dates.format(Date.parse(at))}
+      {format === "full"
+        ? dateFormat("full", page.timeZone).format(moment.at)
+        : formatMoment(moment, now, page.timeZone)}
     </time>
   );
 }

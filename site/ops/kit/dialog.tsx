@@ -33,8 +33,9 @@ export function Dialog({ title, open = true, onDismiss, children }: DialogProps)
   // Escape can always be blocked. A browser lets a page block only the first of two back gestures, so after the second
   // the dialog is reopened.
   const closed = () => {
-    if (!open || dialog.current?.open) return;
-    if (form.busy) dialog.current?.showModal();
+    // The event also arrives after the dialog has been removed, which is no dismissal.
+    if (!open || !dialog.current || dialog.current.open) return;
+    if (form.busy) dialog.current.showModal();
     else onDismiss(form);
   };
   return (
@@ -56,6 +57,8 @@ interface DialogButtonProps {
   label: string;
   title?: string;
   primary?: boolean;
+  /** Hides the button. A dialog that is open stays, with its text. */
+  hidden?: boolean;
   children: (close: () => void) => ComponentChildren;
 }
 
@@ -63,13 +66,15 @@ interface DialogButtonProps {
  * `close` discards what was typed. Escape is easy to press by accident, so it only hides the dialog, and the button
  * reopens it with the text.
  */
-export function DialogButton({ label, title = label, primary, children }: DialogButtonProps) {
+export function DialogButton({ label, title = label, primary, hidden, children }: DialogButtonProps) {
   const [state, setState] = useState<"closed" | "open" | "put-aside">("closed");
   return (
     <>
-      <button type="button" class={primary ? "button primary" : "button"} onClick={() => setState("open")}>
-        {label}
-      </button>
+      {!hidden && (
+        <button type="button" class={primary ? "button primary" : "button"} onClick={() => setState("open")}>
+          {label}
+        </button>
+      )}
       {state !== "closed" && (
         <Dialog
           title={title}

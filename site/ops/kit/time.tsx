@@ -1,5 +1,11 @@
 import { signal } from "@preact/signals";
-import { dateFormat, englishLocale, formatAge, formatDuration } from "../../../shared/public/views/parts/format.ts";
+import {
+  dateFormat,
+  englishLocale,
+  formatAge,
+  formatDuration,
+  formatMoment,
+} from "../../../shared/public/views/parts/format.ts";
 
 type Moment = string | number;
 
@@ -16,9 +22,12 @@ export const formatTime = (at: Moment, style: Parameters<typeof dateFormat>[0] =
 export function LocalTime({ at, until, timeZone }: { at: Moment; until?: Moment; timeZone?: string }) {
   return (
     <time dateTime={new Date(at).toISOString()} title={formatTime(at, "full")}>
-      {until
-        ? dateFormat("brief", timeZone, locale).formatRange(new Date(at), new Date(until))
-        : formatTime(at, "brief", timeZone)}
+      {formatMoment(
+        { at: new Date(at).getTime(), until: until ? new Date(until).getTime() : undefined },
+        Date.now(),
+        timeZone,
+        locale,
+      )}
     </time>
   );
 }

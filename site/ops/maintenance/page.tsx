@@ -2,69 +2,47 @@ import type { MaintenanceWindow } from "../../../shared/incidents/maintenance-mo
 import { sortBy } from "../../../shared/lib/collections.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { Markdown } from "../../../shared/public/views/parts/markdown.tsx";
 import type { PublicComponent } from "../../../shared/status/model.ts";
 import { ComponentTags, useComponents } from "../components/names.tsx";
 import { DialogButton } from "../kit/dialog.tsx";
-import { Form } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
-import { request } from "../kit/request.ts";
 import { useScope } from "../kit/session.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { Ago, formatTime, LocalTime } from "../kit/time.tsx";
+import { Ago } from "../kit/time.tsx";
 import { useList } from "../kit/use-data.ts";
-import { localStart, WindowForm } from "./form.tsx";
+import { formatDate, WindowActions } from "./actions.tsx";
+import { WindowForm } from "./form.tsx";
+import { phaseOf, WindowTimes } from "./times.tsx";
 
 const startOf = ({ next }: MaintenanceWindow) => (next ? Date.parse(next.start) : Number.POSITIVE_INFINITY);
 
-interface Props {
-  planned: MaintenanceWindow;
-  components: PublicComponent[];
-  onChange: () => void;
-}
-
-function Actions({ planned, components, onChange }: Props) {
-  const remove = () => request("DELETE", "/api/maintenance/{id}", { id: planned.id });
+function Row({ planned, components }: { planned: MaintenanceWindow; components: PublicComponent[] }) {
+  const { title, origin, skipped, updates = [], last, next } = planned;
+  const phase = phaseOf(planned);
+  // Those from before the last occurrence ended were about that one.
+  const current = updates.filter(({ at }) => !next || !last || at > last.end);
   return (
-    <div class="actions">
-      <DialogButton label="Edit" title="Edit maintenance">
-        {(close) => <WindowForm existing={planned} components={components} close={close} onChange={onChange} />}
-      </DialogButton>
-      <DialogButton label="Remove" title="Remove this maintenance?">
-        {(close) => (
-          <Form submit="Remove it" danger onCancel={close} onSubmit={() => remove().then(close).then(onChange)}>
-            <p>“{planned.title}” will leave the public page and the calendar.</p>
-          </Form>
-        )}
-      </DialogButton>
-    </div>
-  );
-}
-
-function Row(props: Props) {
-  const { title, next, repeat, duration, timeZone, origin, components: ids } = props.planned;
-  const mayEdit = useScope("incidents");
-  return (
-    <li class="spread planned">
+    <li class="planned">
       <div class="lines">
         <p class="actions">
           <b>{title}</b>
-          {next ? (
-            <Badge tone="info">{startOf(props.planned) <= Date.now() ? "In progress" : "Scheduled"}</Badge>
-          ) : (
-            <Badge>Completed</Badge>
-          )}
+          <Badge tone={phase === "completed" ? undefined : "info"}>{humanize(phase)}</Badge>
+          {origin === "config" && <small>Set in fleetlamp.yaml</small>}
         </p>
-        <p class="quiet">
-          {next ? (
-            <LocalTime at={next.start} until={next.end} />
-          ) : (
-            `${formatTime(localStart(props.planned), "day")}, for ${duration}`
-          )}
-          {repeat && ` · ${humanize(repeat)}, on ${timeZone} time`}
-        </p>
-        <ComponentTags ids={ids} components={props.components} />
+        <WindowTimes planned={planned} />
+        {skipped && <p class="quiet">Skipped: {skipped.map(formatDate).join("; ")}</p>}
+        <ComponentTags ids={planned.components} components={components} />
       </div>
-      {origin === "config" ? <small>Set in fleetlamp.yaml</small> : mayEdit && <Actions {...props} />}
+      {current[0] && (
+        <div>
+          <small>
+            Latest update, <Ago at={current[0].at} />
+          </small>
+          <Markdown text={current[0].body} />
+        </div>
+      )}
+      {useScope("incidents") && <WindowActions planned={planned} components={components} />}
     </li>
   );
 }
@@ -85,7 +63,7 @@ function Maintenance() {
   const windows = sortBy(data.value?.items ?? [], startOf, ({ updatedAt }) => -Date.parse(updatedAt));
   const schedule = useScope("incidents") && (
     <DialogButton label="Schedule maintenance" primary>
-      {(close) => <WindowForm components={components} close={close} onChange={data.reload} />}
+      {(close) => <WindowForm components={components} close={close} />}
     </DialogButton>
   );
   return (
@@ -99,7 +77,7 @@ function Maintenance() {
           ) : (
             <ul class="card rows">
               {windows.map((planned) => (
-                <Row key={planned.id} planned={planned} components={components} onChange={data.reload} />
+                <Row key={planned.id} planned={planned} components={components} />
               ))}
             </ul>
           )

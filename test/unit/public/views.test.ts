@@ -3,9 +3,10 @@ import { describe, expect, test } from "vitest";
 import { Status } from "../../../shared/lib/status.ts";
 import { DAY, HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { dateIncidents, toRuns } from "../../../shared/public/views/days.ts";
-import { renderHistory, renderHome, renderIncident } from "../../../shared/public/views/documents.tsx";
+import { renderComponent, renderHistory, renderHome, renderIncident } from "../../../shared/public/views/documents.tsx";
 import { headline } from "../../../shared/public/views/headline.ts";
 import { formatDuration, formatUptime } from "../../../shared/public/views/parts/format.ts";
+import { at, Fleet } from "../../support/fleet.ts";
 import { component, incident, NOW, publicView } from "../../support/public-view.ts";
 
 describe("the banner", () => {
@@ -66,7 +67,7 @@ describe("the uptime bar", () => {
       coverage: 1,
     }));
     const runs = toRuns(days, dateIncidents([open, late], "Europe/Berlin"));
-    expect(runs.map(({ length, incidentId }) => [length, incidentId])).toEqual([
+    expect(runs.map(({ length, incidents }) => [length, incidents[0]?.id])).toEqual([
       [1, undefined],
       [1, "late"],
       [2, "open"],
@@ -78,7 +79,7 @@ describe("the uptime bar", () => {
       { date: "2027-03-01", status: "unknown", coverage: 0 },
       { date: "2027-03-02", status: "operational", uptime: 1, coverage: 0.5 },
     ];
-    expect(toRuns(days, []).map(({ detail }) => detail)).toEqual([
+    expect(toRuns(days, []).map(({ summary }) => summary.join("\n"))).toEqual([
       "No data",
       "Operational · 100% uptime\nObserved for 50% of the day",
     ]);
@@ -126,6 +127,7 @@ test("whatever an operator typed stays text on every page", () => {
     renderHome(view),
     renderHistory(view, { show: "incidents", page: 1 }),
     renderIncident(view, posted),
+    renderComponent(view, view.report.components[0]),
   ]) {
     expect(body).toContain("&lt;script");
     expect(head + body).not.toContain("<script");
@@ -154,5 +156,51 @@ test("the history's pages hold every incident once, under its month", () => {
     true,
     false,
     true,
+  ]);
+});
+
+test("a day links to every one of its incidents, and a reopened one is not on the days between", () => {
+  const on = (day, hour = 0) => iso(Date.UTC(2027, 2, day, hour));
+  const sameDay = [..."abcde"].map((id) => incident(id, { startedAt: on(5, 1), resolvedAt: on(6) }));
+  const intervals = [{ start: on(3, 1), end: on(3, 2) }, { start: on(9, 1) }];
+  const incidents = [...sameDay, incident("again", { startedAt: on(3, 1), intervals })];
+  const view = publicView({
+    components: [component("Web")],
+    incidents: incidents.map((each) => ({ ...each, components: ["web"] })),
+  });
+  const entries = renderComponent(view, view.report.components[0]).body.split('<li id="').slice(1);
+  const links = entries.map((entry) => [entry.slice(0, 14), entry.match(/(?<=href="\/incidents\/)\w+/g)?.join()]);
+  const withIncidents = links.filter(([, ids]) => ids);
+  expect(withIncidents).toEqual([
+    ["day-2027-03-09", "again"],
+    ["day-2027-03-05", "a,b,c,d,e"],
+    ["day-2027-03-03", "again"],
+  ]);
+  const { body } = renderHome(view);
+  expect(body.match(/(?<=href="\/components\/web#)[\w-]+/g).reverse()).toEqual(withIncidents.map(([id]) => id));
+  expect(body).toMatch(/Since <time[^>]*>9 Mar, 0?1:00/);
+});
+
+test("a time has its year only when that is not this year in the page's zone", () => {
+  const incidents = [incident("a", { startedAt: "2026-12-31T23:30:00Z" })];
+  const timeIn = (timeZone) =>
+    renderHistory(publicView({ incidents, page: { timeZone } }), { show: "incidents", page: 1 }).body.match(
+      /<time[^>]*>([^,]*),/,
+    )[1];
+  expect([timeIn("UTC"), timeIn("Europe/Berlin")]).toEqual(["31 Dec 2026", "1 Jan"]);
+});
+
+test("a failing component says when it took its status", () => {
+  const fleet = new Fleet({ clusters: [], components: [{ name: "Web", manual: true }] }).evaluate();
+  const holdAt = (status) => {
+    fleet.overrides.set("web", { status, until: iso(fleet.now + HOUR), by: "me", reason: "test" });
+    fleet.wait(MINUTE).evaluate().wait(MINUTE).evaluate();
+    return fleet.view.report.components[0].since;
+  };
+  expect(["degraded_performance", "major_outage", "major_outage", "operational"].map(holdAt)).toEqual([
+    iso(at("00:01")),
+    iso(at("00:03")),
+    iso(at("00:03")),
+    undefined,
   ]);
 });

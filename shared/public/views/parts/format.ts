@@ -28,6 +28,8 @@ const DATE_STYLES = {
   brief: { day: "numeric", month: "short", ...CLOCK },
   day: { weekday: "short", day: "numeric", month: "short", year: "numeric" },
   date: { day: "numeric", month: "short" },
+  dateWithYear: { day: "numeric", month: "short", year: "numeric" },
+  year: { year: "numeric" },
   month: { month: "long", year: "numeric" },
   numeric: { day: "2-digit", month: "2-digit", year: "numeric" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
@@ -40,6 +42,19 @@ export function dateFormat(style: keyof typeof DATE_STYLES, timeZone?: string, l
   const format = formats.get(key) ?? new Intl.DateTimeFormat(locale, { ...DATE_STYLES[style], timeZone });
   formats.set(key, format);
   return format;
+}
+
+/** A time, or a span of time. Its year is left out only when it is the year of `now`. */
+export function formatMoment(
+  { at, until }: { at: number; until?: number },
+  now: number,
+  timeZone?: string,
+  locale?: string,
+): string {
+  const years = dateFormat("year", timeZone);
+  const isThisYear = [at, until ?? at].every((time) => years.format(time) === years.format(now));
+  const format = dateFormat(isThisYear ? "brief" : "full", timeZone, locale);
+  return until === undefined ? format.format(at) : format.formatRange(at, until);
 }
 
 /** The pages are in English, so dates use the reader's English locale, such as en-US, if they have one. */
