@@ -21,12 +21,15 @@ import {
   requirePost,
   requireSignature,
 } from "./hook-guards.ts";
+import { idempotent } from "./idempotency.ts";
 import { limitBody } from "./middleware.ts";
 import { createRouter, json, jsonBody } from "./router.ts";
 
 const guards = [findWebhook, noteRefusals, requirePost, requireBearer, limitBody, requireSignature] as const;
 
-const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, async (c) => {
+const oncePerWebhook = idempotent<HookEnv>((c) => c.var.webhook.name);
+
+const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, oncePerWebhook, async (c) => {
   const { type } = c.var.webhook;
   if (type === "heartbeat") return c.json(await storeHeartbeat(c));
   // Whatever the Content-Type says, because Argo sends none.

@@ -7,7 +7,8 @@ const ON_CALL = "on-call-secret-value";
 let lamp;
 beforeAll(async () => {
   const tokens = [{ name: "on-call", secret: ON_CALL, scopes: ["incidents"] }];
-  lamp = await startWithJournalSql({ config: { components: [{ name: "Mail" }], tokens } });
+  const webhooks = [{ name: "ci", type: "generic", secret: "ci-secret-value" }];
+  lamp = await startWithJournalSql({ config: { components: [{ name: "Mail" }], tokens, webhooks } });
 });
 afterAll(() => lamp?.close());
 
@@ -36,6 +37,14 @@ describe("Idempotency-Key", () => {
     expect([second.status, second.json, await countOf("Interrupted")]).toEqual([201, first.json, 1]);
   });
 
+  test("a webhook's repeat gets the first answer, but only with the webhook's secret", async () => {
+    const body = { id: "1", application: "web", phase: "succeeded" };
+    const send = (token) => lamp.request("POST", "/hooks/ci", { body, token, headers: { "Idempotency-Key": "g" } });
+    const [first, second] = [await send("ci-secret-value"), await send("ci-secret-value")];
+    expect([first.status, second.text, second.headers.get("Idempotent-Replayed")]).toEqual([200, first.text, "true"]);
+    expect((await send("wrong")).status).toBe(401);
+  });
+
   test("a key belongs to its caller, and lasts a day", async () => {
     await post("Shared key", "c");
     await post("Shared key", "c", { token: ON_CALL });
@@ -59,6 +68,11 @@ test("a released route answers despite unknown parameters, and names them", asyn
   expect(await ignored("/api/deployments?limit=1&clutser=eu&a%0Ab=1")).toEqual([200, "clutser, a%0Ab"]);
   expect(await ignored("/api/status?x=1")).toEqual([200, "x"]);
   expect(await ignored("/api/deployments?limit=1")).toEqual([200, null]);
+});
+
+test("a new route refuses an unknown parameter, and names the ones it takes", async () => {
+  const { status, json } = await lamp.request("GET", "/api/objectives?moth=2027-01");
+  expect([status, json.error]).toEqual([400, expect.stringMatching(/moth.*month/)]);
 });
 
 describe("the audit list", () => {
