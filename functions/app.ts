@@ -8,6 +8,7 @@ import { idempotent } from "./routes/idempotency.ts";
 import { drainBody, limitBody, noStore, streamsBody } from "./routes/middleware.ts";
 import { adminRoutes } from "./routes/operator/admin.ts";
 import { applicationRoutes } from "./routes/operator/applications.ts";
+import { attentionRoutes } from "./routes/operator/attention.ts";
 import { auditRefusals } from "./routes/operator/audit-trail.ts";
 import { capacityRoutes } from "./routes/operator/capacity.ts";
 import { clusterRoutes } from "./routes/operator/clusters.ts";
@@ -58,6 +59,7 @@ for (const path of ["/api/*", "/metrics"])
   app.use(path, noStore, auditRefusals, authenticate, except(streamsBody, limitBody), oncePerCaller);
 for (const routes of [
   clusterRoutes,
+  attentionRoutes,
   componentRoutes,
   incidentRoutes,
   maintenanceRoutes,

@@ -2,8 +2,10 @@ import { SECOND } from "../../shared/lib/time.ts";
 import { type Address, connect } from "./instance.ts";
 import type { DemoInstance, Moment } from "./scene.ts";
 import { alerts } from "./scenes/alerts.ts";
+import { attention } from "./scenes/attention.ts";
 import { capacity } from "./scenes/capacity.ts";
 import { checks } from "./scenes/checks.ts";
+import { devices } from "./scenes/devices.ts";
 import { gitops } from "./scenes/gitops.ts";
 import { infrastructure } from "./scenes/infrastructure.ts";
 import { landing } from "./scenes/landing.ts";
@@ -24,6 +26,8 @@ const SCENES = [
   resources,
   gitops,
   landing,
+  attention,
+  devices,
   planning,
   record,
   maintenance,

@@ -1,6 +1,8 @@
 import type { StateUpdate } from "../../shared/applications/updates.ts";
+import { findingsIn } from "../../shared/attention/findings.ts";
 import { KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
+import { type Kind, kindKey } from "../../shared/resources/kind.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
 import { reportOf, unreachableReport } from "../../shared/status/cluster-report.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
@@ -76,8 +78,10 @@ export async function refreshCluster(
 
   const { inventory, changes, version, identity, groups, kinds } = synced;
   const refresh: Refresh = { inventory, changes, version, asOf: now };
+  const hasChanged = (kind: Kind) => synced.changed.has(kindKey(kind));
+  const findings = attempt("attention", () => findingsIn({ config, cluster, inventory, hasChanged, previous }, now));
   const commitReport = (managed: ResourceRef[], changed: typeof synced.changed = new Map()) => {
-    const report = reportOf({ config, cluster, inventory, version, probe, managed, previous }, now);
+    const report = { ...reportOf({ config, cluster, inventory, version, probe, managed, previous }, now), findings };
     store.save({ identity, groups, kinds, report, managed }, changed);
     return report;
   };

@@ -1,5 +1,7 @@
+import type { AttentionSources } from "../../shared/attention/fleet.ts";
 import { advance } from "../../shared/journal/advance.ts";
 import { componentHistory } from "../../shared/journal/history.ts";
+import { openProblems } from "../../shared/journal/problems.ts";
 import type { Evaluation, JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";
@@ -36,6 +38,8 @@ export class Evaluator {
   constructor(
     private readonly context: JournalContext,
     private readonly sources: Sources,
+    /** A function, because the parts that it reads are built after this one. */
+    private readonly attentionSources: () => AttentionSources,
   ) {}
 
   forget(): void {
@@ -60,6 +64,8 @@ export class Evaluator {
       for (const message of step.messages) outbox.enqueue(message, now);
       this.sources.windows.record(step.occurrences);
       this.sources.windows.saveFirstSeen(now);
+      for (const [event, keys] of openProblems(store.incidents.values(), step.memory))
+        outbox.closeProblems(event, keys, now);
       this.remember(step.memory, state.memory);
     });
     this.last = step;
@@ -108,6 +114,7 @@ export class Evaluator {
     const { history, store } = this.sources;
     return {
       config,
+      ...this.attentionSources(),
       components: history.componentStates(),
       incidents: store.incidents.all(),
       windows: this.sources.windows.all(now),

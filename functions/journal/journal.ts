@@ -67,6 +67,9 @@ export class Journal extends DurableObject<Env> {
   get responseTimes() {
     return this.parts.responseTimes;
   }
+  get attention() {
+    return this.parts.attention;
+  }
   get incidents() {
     return this.parts.incidents;
   }

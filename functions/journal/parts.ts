@@ -1,8 +1,10 @@
+import { toDeployment } from "../../shared/deployments/fold.ts";
 import { Audit } from "./access/audit.ts";
 import { IdempotencyKeys } from "./access/idempotency.ts";
 import { Sessions } from "./access/sessions.ts";
 import { Applications } from "./applications/applications.ts";
 import { WorkloadStore } from "./applications/workloads.ts";
+import { AttentionService } from "./attention/attention.ts";
 import { Backup } from "./backup/backup.ts";
 import { Heartbeats } from "./checks/heartbeats.ts";
 import { Probing } from "./checks/probing.ts";
@@ -34,7 +36,10 @@ export function assemble(context: JournalContext, onImported: () => void) {
     windows: new WindowStore(context),
     outbox: new Outbox(context),
   };
-  const evaluator = new Evaluator(context, sources);
+  const evaluator: Evaluator = new Evaluator(context, sources, () => ({
+    outlooks: parts.capacityHistory.outlooks(),
+    failedDeployments: parts.deployments.failures().map(toDeployment),
+  }));
   const incidents = new IncidentService(context, evaluator, sources);
   const status = new StatusService(context, evaluator, sources.store, incidents);
   const workloads = new WorkloadStore(context, sources.roster);
@@ -43,6 +48,7 @@ export function assemble(context: JournalContext, onImported: () => void) {
     evaluator,
     publisher: new Publisher(context, evaluator, sources),
     status,
+    attention: new AttentionService(evaluator, status),
     incidents,
     maintenance: new MaintenanceService(context, evaluator, sources),
     workloads,

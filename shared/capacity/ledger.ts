@@ -4,11 +4,13 @@ import { isDefined } from "../lib/collections.ts";
 import { iso } from "../lib/time.ts";
 import { claimStage } from "../resources/karpenter/claim-stage.ts";
 import type { NodeClaim } from "../resources/karpenter/kinds.ts";
-import type { Node } from "../resources/node.ts";
+import { isReady, type Node } from "../resources/node.ts";
 import type { Pod } from "../resources/pod.ts";
-import type { CapacityIndex } from "./capacity-index.ts";
+import { type CapacityIndex, podsOn } from "./capacity-index.ts";
 import { better, certaintyOf, ofDifference, weaker } from "./certainty.ts";
+import { type DeviceCount, devicesOn } from "./devices.ts";
 import type { Certainty, Observation, Usage } from "./model/common.ts";
+import type { DeviceLedger } from "./model/ledger.ts";
 
 export const observe = (
   { envelope }: CapacityIndex,
@@ -39,6 +41,35 @@ export function negativePriorityRequestsOf(index: CapacityIndex, pods: readonly 
   const victims = pods.filter(({ placement }) => (placement.priority ?? 0) < 0);
   const requests = victims.length > 0 ? requestsOf(index, victims) : undefined;
   return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
+}
+
+const takesNoPods = (each: Node) => !isReady(each) || each.cordoned;
+
+/** What is unrequested on nodes that are not ready or are cordoned. It is part of allocatable, but no new pod gets it. */
+export function unusableRoomOf(index: CapacityIndex, nodes: readonly Node[]): Observation | undefined {
+  const closed = nodes.filter(takesNoPods);
+  const names = closed.map(({ name }) => name);
+  const allocatable = closed.length > 0 ? allocatableOf(index, closed) : undefined;
+  const requests = allocatable && requestsOf(index, podsOn(index, names));
+  return allocatable && requests && unallocated(index, allocatable, requests);
+}
+
+/** `networked` adds the devices that belong to no one node. */
+export function deviceLedgerOf(index: CapacityIndex, nodes: readonly Node[], networked = false): DeviceLedger {
+  const { counts, isWhole, hasClaims } = devicesOn(index.inventory, nodes, networked);
+  if (counts.size === 0) return undefined;
+  const closed = devicesOn(index.inventory, nodes.filter(takesNoPods)).counts;
+  const sum = (of: typeof counts, amount: (count: DeviceCount) => number, source: string) => {
+    const amounts = parseAmounts(Object.fromEntries([...of].map(([resource, count]) => [resource, amount(count)])));
+    return observe(index, amounts, isWhole ? "exact" : "lower_bound", [source]);
+  };
+  const claims = "resourceclaims.status.allocation";
+  return {
+    allocatable: sum(counts, ({ total }) => total, "resourceslices.spec.devices"),
+    allocated: hasClaims ? sum(counts, ({ allocated }) => allocated, claims) : undefined,
+    unusableRoom:
+      hasClaims && closed.size > 0 ? sum(closed, ({ total, allocated }) => total - allocated, claims) : undefined,
+  };
 }
 
 export const unallocated = (index: CapacityIndex, allocatable: Observation, requests: Observation): Observation =>

@@ -12,7 +12,16 @@ import { autoscalerCoverage } from "./coverage.ts";
 import { type NodeGroups, nodeGroupsOf } from "./groups/node-groups.ts";
 import { managersOf, summariseGroup } from "./groups/summaries.ts";
 import { describePool, summarisePool } from "./karpenter/pools.ts";
-import { allocatableOf, inFlightOf, negativePriorityRequestsOf, observe, requestsOf, usageOf } from "./ledger.ts";
+import {
+  allocatableOf,
+  deviceLedgerOf,
+  inFlightOf,
+  negativePriorityRequestsOf,
+  observe,
+  requestsOf,
+  unusableRoomOf,
+  usageOf,
+} from "./ledger.ts";
 import type { CapacityEnvelope, SourceCoverage, Unserved } from "./model/envelope.ts";
 import type { Scheduling } from "./model/ledger.ts";
 import type { AutoscalerGroup, GroupSummary, OverviewResponse, OverviewSummary } from "./model/overview.ts";
@@ -68,6 +77,8 @@ function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: Node
     inFlightCapacity,
     negativePriorityRequests: negativePriorityRequestsOf(index, pods),
     actualUsage: usageOf(index, members),
+    unusableRoom: unusableRoomOf(index, members),
+    devices: deviceLedgerOf(index, members, members === nodes),
   });
 
   return {

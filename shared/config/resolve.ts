@@ -34,6 +34,11 @@ export function withDefaults(file: ConfigFile) {
   return {
     ...file,
     staleAfter: file.staleAfter ?? 5 * file.refresh,
+    attention: {
+      ...file.attention,
+      raiseAfter: file.attention.raiseAfter ?? file.damping.fail,
+      clearAfter: file.attention.clearAfter ?? 5 * file.damping.recover,
+    },
     discovery: file.discovery === true ? {} : file.discovery || undefined,
     clusters: file.clusters.map((cluster) => ({
       ...cluster,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AttentionSection } from "./sections/attention.ts";
 import type { tcpCheck } from "./sections/checks.ts";
 import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
 import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
@@ -62,6 +63,7 @@ export const ConfigFile = section({
   staleAfter: durationBetween("1s", "30d").optional().describe("Older data is unknown. By default, five refreshes."),
   requestTimeout: durationBetween("1s", "10m").prefault("30s").describe("The limit on one request to a cluster."),
   damping: Damping.prefault({}).describe("Keeps brief failures off the page. 0s turns it off."),
+  attention: AttentionSection.prefault({}).describe("When something is listed as needing attention."),
   discovery: z
     .union([Flag, Discovery])
     .default(false)

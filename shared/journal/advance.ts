@@ -9,6 +9,7 @@ import { announceMaintenance, startsAndEnds } from "../notifications/maintenance
 import { openSpan } from "../status/component-state.ts";
 import type { Observations } from "../status/observations.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
+import { advanceAttention } from "./attention.ts";
 import { announceBudgets } from "./budgets.ts";
 import type { Evaluation, JournalState, Step } from "./state.ts";
 import { announceUnobserved } from "./unobserved.ts";
@@ -37,19 +38,22 @@ export function advance(state: JournalState, observations: Observations, now: nu
 
   // Each rule that sends messages is one call here. It gets what it remembered, and returns what to remember next.
   const unobserved = announceUnobserved(state.memory.unobserved, fleet, evaluation);
+  const attention = advanceAttention(state.memory.attention, fleet, state, evaluation);
   const budgets = announceBudgets(state, evaluation);
 
   return {
     ...evaluation,
     incidents: changed,
+    attention: attention.attention,
     occurrences,
     messages: [
       ...startsAndEnds(occurrences, state.occurrences, now).map((event) => announceMaintenance(event, components, now)),
       ...changed.map((incident) => announceIncident(incident, state.incidents.get(incident.id), components)),
       ...unobserved.messages,
+      ...attention.messages,
       ...budgets.messages,
     ],
-    memory: { unobserved: unobserved.memory, budgets: budgets.memory },
+    memory: { unobserved: unobserved.memory, attention: attention.memory, budgets: budgets.memory },
     nextChange: nextStatusChange(components, fleet, { maintenance }),
   };
 }

@@ -1,3 +1,6 @@
+import type { AttentionSources } from "../attention/fleet.ts";
+import type { FleetAttention } from "../attention/model.ts";
+import type { AttentionMemory } from "../attention/tracking.ts";
 import type { Config } from "../config/config.ts";
 import type { EvaluatedComponent } from "../incidents/evaluate.ts";
 import type { StoredIncident } from "../incidents/incidents.ts";
@@ -15,12 +18,13 @@ import type { StatusSpan } from "../status/uptime.ts";
 export interface JournalMemory {
   /** The clusters that operators have been told are unobserved. */
   unobserved?: string[];
+  attention?: AttentionMemory;
   /** The share of each error budget, a half or all, that operators have been told is spent. */
   budgets?: { component: string; month: string; share: number }[];
 }
 
 /** What the Journal has stored when a step begins. */
-export interface JournalState {
+export interface JournalState extends AttentionSources {
   config: Config;
   components: ReadonlyMap<string, ComponentState>;
   incidents: ReadonlyMap<string, StoredIncident>;
@@ -47,6 +51,7 @@ export interface Step extends Evaluation {
   incidents: StoredIncident[];
   /** The occurrences of maintenance that started, ended or changed. */
   occurrences: StoredOccurrence[];
+  attention: FleetAttention;
   messages: Announcement[];
   memory: JournalMemory;
   /** When the next step is due if nothing new is observed. */

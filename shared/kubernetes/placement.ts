@@ -35,7 +35,10 @@ function hostPortsOf({ containers = [], initContainers = [], hostNetwork }: PodS
 }
 
 /** The terms are alternatives, so any one is enough. An empty term matches no node. */
-export const matchesNodeAffinity = (node: { name: string; labels?: Labels }, { nodeAffinity }: Placement): boolean =>
+export const matchesNodeAffinity = (
+  node: { name: string; labels?: Labels },
+  { nodeAffinity }: Pick<Placement, "nodeAffinity">,
+): boolean =>
   !nodeAffinity ||
   nodeAffinity.some(
     ({ matchExpressions = [], matchFields = [] }) =>

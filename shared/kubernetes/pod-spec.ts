@@ -99,7 +99,9 @@ export const PodSpec = z.object({
     .optional(),
   topologySpreadConstraints: z.array(SpreadConstraint).optional(),
   schedulingGates: z.array(z.object({ name: z.string().optional() })).optional(),
-  resourceClaims: z.array(z.object({})).optional(),
+  resourceClaims: z
+    .array(z.object({ resourceClaimName: z.string().optional(), resourceClaimTemplateName: z.string().optional() }))
+    .optional(),
   volumes: z.array(Volume).optional(),
 });
 export type PodSpec = z.infer<typeof PodSpec>;

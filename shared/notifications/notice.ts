@@ -1,5 +1,6 @@
 import type { Message } from "../channels/channel.ts";
 import type { NotifyEvent } from "../config/sections/notify.ts";
+import { describeCleared, describeRaised } from "./events/attention.ts";
 import { describeObserved, describeUnobserved } from "./events/cluster.ts";
 import { describeDeploymentFailed, describeDeploymentLanded } from "./events/deployment.ts";
 import type { Description, PageDetails } from "./events/description.ts";
@@ -49,6 +50,8 @@ const NOTICE_TYPES = {
   "objective.spent": describeSpent,
   "deployment.failed": describeDeploymentFailed,
   "deployment.landed": describeDeploymentLanded,
+  "attention.raised": describeRaised,
+  "attention.cleared": describeCleared,
   "problem.closed": describeClosed,
   test: describeTest,
 } satisfies Record<`${NotifyEvent}.${string}` | "problem.closed" | "test", Describe<never>>;

@@ -1,11 +1,12 @@
 import { sortBy } from "../lib/collections.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { admit, eligibleHosts, quotaChargeOf, runningRevisions, unmodelledInAdmission } from "./admission.ts";
+import { addMappedDevices, deviceLimitsOf } from "./devices/limits.ts";
 import { growthOf } from "./growth.ts";
 import type { Template } from "./manifest/template.ts";
 import type { ClusterFit, Fit, ManifestNotes } from "./model.ts";
 import { Quotas } from "./quota.ts";
-import { clusterOf } from "./scheduling/cluster.ts";
+import { clusterOf, type PodProfile } from "./scheduling/cluster.ts";
 import { PodIndex } from "./scheduling/pod-index.ts";
 import { countReplicas } from "./scheduling/replica-count.ts";
 import { Simulation } from "./scheduling/simulation.ts";
@@ -18,21 +19,24 @@ export function fit(template: Template & ManifestNotes, inventory: Inventory): F
   const simulation = new Simulation(cluster, new PodIndex(cluster));
   const profile = admit(template, cluster);
 
-  const asNew = countReplicas(profile, simulation, kind === "DaemonSet");
-  const asRunning = runningRevisions(template, profile, cluster).map((one) =>
-    countReplicas(one, simulation, kind === "DaemonSet"),
-  );
+  const usesMappedDevices = addMappedDevices(profile, cluster);
+  const devices = deviceLimitsOf(template, profile, cluster);
+  const count = (one: PodProfile) => countReplicas(one, simulation, kind === "DaemonSet", devices?.on);
+
+  const asNew = count(profile);
+  const asRunning = runningRevisions(template, profile, cluster).map(count);
   const best = asRunning.reduce((a, b) => (b.replicas > a.replicas ? b : a), asNew);
   const unmodelled = listUnmodelled(
     { several_topology_keys: best.severalKeys, revision: asRunning.some((one) => one.replicas !== asNew.replicas) },
-    unmodelledInPlacement(profile.placement),
+    { ...unmodelledInPlacement(profile.placement), dynamic_resources: devices?.isUpperBound || usesMappedDevices },
     unmodelledInAdmission(template, inventory),
     unmodelledInCluster(simulation),
   );
   const nodes = best.shares.map(({ host, ...share }) => ({ name: host.node.name, ...share }));
   const limit = new Quotas(inventory).limit(namespace, quotaChargeOf(template, profile, inventory));
-  const cap = limit && limit.pods < best.replicas ? limit : undefined;
-  const room = cap?.pods ?? best.replicas;
+  const onNodes = Math.min(best.replicas, devices?.total ?? best.replicas);
+  const cap = limit && limit.pods < onNodes ? limit : undefined;
+  const room = cap?.pods ?? onNodes;
   const wanted = kind === "DaemonSet" ? eligibleHosts(profile, simulation).length : template.wanted;
   // A DaemonSet that selects no node would run nowhere, which is rarely what its author meant.
   const runsNowhere = kind === "DaemonSet" && wanted === 0;

@@ -42,7 +42,9 @@ export function growthOf(profile: PodProfile, simulation: Simulation): Growth | 
     const evaluation = evaluations.find(({ pool }) => pool.name === group.pool?.name);
     const best = fitOnNewNode(group.nodes);
     const outcome = evaluation ? inPool(group, evaluation, profile, best) : inGroup(group, best);
-    return { id: group.id, name: group.name, ...outcome };
+    // Which devices a new node would bring is not known until its driver publishes them.
+    const isUnknown = profile.placement.usesDevices && outcome.replicas !== 0;
+    return { id: group.id, name: group.name, ...(isUnknown ? UNKNOWN : outcome) };
   });
   const counts = groups.map(({ replicas }) => replicas);
   return { replicas: counts.every(isDefined) ? sumBy(counts, Number) : undefined, groups };

@@ -38,7 +38,7 @@ export const LimitedBy = z
   .string()
   .describe(
     "A resource, such as cpu, pods or nvidia.com/gpu; or not_ready, cordoned, taint, node_selector, node_affinity, " +
-      "host_port, pod_anti_affinity, topology_spread or one_per_node.",
+      "host_port, pod_anti_affinity, topology_spread, devices or one_per_node.",
   );
 
 export const GroupGrowth = z.object({
@@ -75,7 +75,7 @@ export const Fit = z.object({
   certainty: z.enum(["exact", "upper_bound"]),
   nodes: z
     .array(z.object({ name: z.string(), replicas: Count, limitedBy: LimitedBy, detail: z.string().optional() }))
-    .describe("Roomiest first. `detail` names the taint, port or topology key."),
+    .describe("Roomiest first. `detail` names the taint, port, topology key or missing claim."),
   unmodelled: z.array(Unmodelled).describe("What could lower the answer."),
   growth: Growth.optional().describe("The room within autoscalers' limits. Absent when none was detected."),
 });
@@ -141,9 +141,6 @@ export type Resilience = z.infer<typeof Resilience>;
 export const ResilienceReport = Resilience.extend(Freshness.shape).meta({ id: "Resilience" });
 export type ResilienceReport = z.infer<typeof ResilienceReport>;
 
-export const TrackedResource = z.enum(["cpu", "memory", "pods", "gpu"]);
-export type TrackedResource = z.infer<typeof TrackedResource>;
-
 const amount = z.number().nonnegative();
 
 const Level = z
@@ -161,13 +158,17 @@ export const Levels = z.object({
   cpu: Level.optional(),
   memory: Level.optional(),
   pods: Level.optional(),
-  gpu: Level.optional(),
+  gpu: Level.optional().describe("The sum of the resources whose names end in /gpu."),
+  accelerators: z
+    .record(z.string(), Level)
+    .optional()
+    .describe("Each extended resource, such as google.com/tpu, and each DRA driver's devices as DRIVER/devices."),
   autoscaled: z.boolean().optional(),
 });
 export type Levels = z.infer<typeof Levels>;
 
 export const Forecast = z.object({
-  resource: TrackedResource.describe("The one that fills first."),
+  resource: z.string().describe("cpu, memory, pods, gpu, or a name from `accelerators`."),
   daysUntilFull: Count,
   fullOn: z.iso.date(),
   against: z.enum(["ceiling", "allocatable"]),
@@ -192,7 +193,8 @@ export const CapacityHistory = z
     gaps: z
       .array(z.object({ start: Time, end: Time }))
       .describe("Hours or days that were missed since the history began."),
-    forecast: Forecast.optional(),
+    forecast: Forecast.optional().describe("For the resource that fills first."),
+    forecasts: z.array(Forecast).describe("For every resource that has one, the soonest first."),
     noForecast: NoForecast.optional().describe("Why there is no forecast."),
   })
   .meta({ id: "CapacityHistory" });

@@ -4,7 +4,7 @@ import type { FitReport, LossVerdict, NoForecast, Unmodelled } from "./model.ts"
 
 export const UNMODELLED_WORDS: Record<Unmodelled, string> = {
   volumes: "Volumes may bind a pod to a zone or node, or run into an attachment limit.",
-  dynamic_resources: "Devices claimed through dynamic resource allocation are not counted.",
+  dynamic_resources: "Some devices claimed through dynamic resource allocation could not be counted exactly.",
   pod_affinity: "Required pod affinity is not applied.",
   several_topology_keys: "Rules on several topology keys apply at once, so the scheduler's order matters.",
   namespace_selector: "An anti-affinity term selects namespaces by label, and namespaces could not be read.",

@@ -1,5 +1,6 @@
 import { autoscalerStatus } from "./autoscaler-status.ts";
 import { clusterEvent } from "./cluster-event.ts";
+import { DEVICE_KINDS } from "./devices.ts";
 import { nodeClaim, nodePool } from "./karpenter/kinds.ts";
 import { NODE_CLASSES } from "./karpenter/node-class.ts";
 import type { Kind } from "./kind.ts";
@@ -15,4 +16,5 @@ export const CAPACITY_KINDS: readonly Kind[] = [
   ...NODE_CLASSES,
   autoscalerStatus,
   clusterEvent,
+  ...DEVICE_KINDS,
 ];

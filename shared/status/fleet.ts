@@ -7,8 +7,6 @@ import type { ClusterSummary } from "./model.ts";
 import type { ClusterReport } from "./observations.ts";
 import type { FleetSnapshot } from "./targets.ts";
 
-const NEARLY_FULL_PERCENT = 90;
-
 /** Configured clusters joined with Paralus's by name. Direct observation overrules Paralus. */
 export function summariseFleet(fleet: FleetSnapshot): ClusterSummary[] {
   const names = [...fleet.config.clusters, ...fleet.paralus.clusters].map(({ name }) => name);
@@ -29,7 +27,7 @@ function summariseCluster(name: string, fleet: FleetSnapshot): ClusterSummary {
     probe: probe?.up !== undefined && !isStale(probe.at, fleet) ? { up: probe.up, reason: probe.reason } : undefined,
     ...(cluster && hasDirectAccess(cluster) ? asObserved(report, fleet) : asListed(listed?.connection, fleet)),
   };
-  return { ...summary, attention: attentionFor(summary, report) };
+  return { ...summary, attention: gapsIn(summary, report) };
 }
 
 type Connected = Omit<ClusterSummary, "name" | "labels" | "attention">;
@@ -60,23 +58,15 @@ function asListed(connection: Connection | undefined, fleet: FleetSnapshot): Con
   return { source: "paralus", connection: stale ? "unknown" : connection, asOf: iso(asOf), stale, error, coverage: [] };
 }
 
-function attentionFor(summary: Omit<ClusterSummary, "attention">, report: ClusterReport | undefined): string[] {
-  const { connection, stale, probe, nodes, cpu, memory, pendingPods, coverage } = summary;
+/** What could not be read. `withAttention` puts the lines for the attention codes before these. */
+function gapsIn(summary: Omit<ClusterSummary, "attention">, report: ClusterReport | undefined): string[] {
+  const { connection, stale, coverage } = summary;
   const kindsThatAre = (state: string) =>
     coverage.flatMap((each) => (each.state === state ? [each.kind] : [])).join(", ");
-  const nearlyFull = (resource: string, percent = 0) =>
-    percent >= NEARLY_FULL_PERCENT ? `${resource} is ${Math.floor(percent)}% requested` : undefined;
-  const failing = report?.nodeShare ? report.nodeShare.desired - report.nodeShare.available : 0;
   const skipped = coverage.reduce((sum, each) => sum + (each.skipped ?? 0), 0);
   return [
-    connection === "unreachable" ? "Unreachable" : undefined,
-    probe?.up === false ? "Its probe fails" : undefined,
     stale && connection !== "unreachable" ? "Its data is stale" : undefined,
     report?.controllersStopped ? "The controller manager has stopped" : undefined,
-    failing > 0 ? `${failing} of ${nodes?.total} nodes not ready` : undefined,
-    pendingPods ? `${pendingPods} pending ${pendingPods === 1 ? "pod" : "pods"}` : undefined,
-    nearlyFull("CPU", cpu?.percent),
-    nearlyFull("Memory", memory?.percent),
     kindsThatAre("error") ? `Could not read ${kindsThatAre("error")}` : undefined,
     kindsThatAre("denied") ? `Denied: ${kindsThatAre("denied")}` : undefined,
     skipped > 0 ? `${skipped} malformed ${skipped === 1 ? "object" : "objects"} skipped` : undefined,

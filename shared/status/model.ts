@@ -73,7 +73,8 @@ export const ClusterSummary = ClusterFigures.extend({
   project: z.string().optional(),
   location: z.string().optional(),
   probe: z.object({ up: z.boolean(), reason: z.string() }).optional(),
-  attention: z.array(z.string()).describe("What an operator should look at, worst first."),
+  attention: z.array(z.string()).describe("A line for each code in /api/attention, and then what could not be read."),
+  severity: z.enum(["critical", "warning"]).optional().describe("Of its worst item in /api/attention."),
   coverage: z
     .array(KindCoverage.extend({ group: z.string(), kind: z.string(), asOf: Time.optional() }))
     .describe("Each kind that the cluster serves."),

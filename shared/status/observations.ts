@@ -6,6 +6,7 @@ import type { ParalusCluster } from "../paralus/cluster.ts";
 import type { Verdict } from "../resources/health.ts";
 import type { Managed, Replicas, ResourceRecord } from "../resources/kind.ts";
 import type { CheckResult } from "./checks.ts";
+import type { ClusterFindings } from "./findings.ts";
 import type { ClusterFigures, ClusterSummary } from "./model.ts";
 
 /** A target as a Collector last saw it. Keeping it lets the Collector tell "deleted" from "never seen". */
@@ -39,6 +40,8 @@ export interface ClusterReport {
   figures: ClusterFigures;
   /** Ready nodes, leaving out those that are joining, being drained or spare. */
   nodeShare?: Replicas;
+  /** What an operator should look at. Absent in format 1, and if the rules threw. */
+  findings?: ClusterFindings;
   /** The nodes that had workload pods when they stopped being ready. */
   lostNodes?: string[];
   coverage: ClusterSummary["coverage"];

@@ -1,3 +1,4 @@
+import { findingsIn } from "../../shared/attention/findings.ts";
 import { resolveConfig } from "../../shared/config/config.ts";
 import { advance } from "../../shared/journal/advance.ts";
 import { componentHistory } from "../../shared/journal/history.ts";
@@ -28,6 +29,8 @@ export class Fleet {
   incidents = new Map();
   history = new Map();
   components = [];
+  outlooks = new Map();
+  failedDeployments = [];
 
   constructor(settings, now = at("00:00")) {
     this.now = now;
@@ -54,7 +57,8 @@ export class Fleet {
       managed,
       probe,
     };
-    this.reports.set(name, reportOf(survey, this.now));
+    const findings = findingsIn({ ...survey, hasChanged: () => true }, this.now);
+    this.reports.set(name, { ...reportOf(survey, this.now), findings });
     return this.evaluate();
   }
 
@@ -86,7 +90,7 @@ export class Fleet {
   }
 
   get state() {
-    const { config, incidents, windows, occurrences, overrides, memory } = this;
+    const { config, incidents, windows, occurrences, overrides, memory, outlooks, failedDeployments } = this;
     const components = new Map(this.components.map(({ id, state }) => [id, state]));
     return {
       config,
@@ -96,6 +100,8 @@ export class Fleet {
       occurrences,
       overrides,
       memory,
+      outlooks,
+      failedDeployments,
       spansOf: (id) => this.history.get(id) ?? [],
     };
   }

@@ -1,6 +1,7 @@
 import { sortBy } from "../../../shared/lib/collections.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { DAY, HOUR } from "../../../shared/lib/time.ts";
+import { levelOf, levelsFor, resourcesIn } from "../../../shared/planning/history/levels.ts";
 import {
   type DayOfPeaks,
   HOURLY_DAYS,
@@ -9,7 +10,7 @@ import {
   withSample,
 } from "../../../shared/planning/history/peaks.ts";
 import { sampleLevels } from "../../../shared/planning/history/sample.ts";
-import { type Levels, TrackedResource } from "../../../shared/planning/model.ts";
+import type { Levels } from "../../../shared/planning/model.ts";
 import { createInventory, recordKey } from "../../../shared/resources/inventory.ts";
 import type { Kind } from "../../../shared/resources/kind.ts";
 import { KINDS } from "../../../shared/resources/registry.ts";
@@ -72,19 +73,20 @@ const chance = (...seed: unknown[]) => Number.parseInt(digest(seed, 4), 16) / 0x
 
 /** An autoscaler follows the load by whole nodes. `daylight` runs from -1 at night to 1 in the afternoon. */
 function scaled(present: Levels, nodes: number, load: number, daylight: number): Levels {
-  const levels: Levels = { autoscaled: present.autoscaled };
   const size = present.autoscaled ? Math.ceil(nodes * load - 0.5) / nodes : 1;
-  for (const resource of TrackedResource.options) {
-    const { allocatable = 0, requests = 0, usage, ...ceilings } = present[resource] ?? {};
+  return levelsFor(resourcesIn([present]), present.autoscaled, (resource) => {
+    const level = levelOf(present, resource);
+    const { allocatable = 0, requests = 0, usage, ...ceilings } = level ?? {};
     const round = (amount: number) => (resource === "cpu" ? Math.round(amount * 100) / 100 : Math.round(amount));
-    levels[resource] = present[resource] && {
-      allocatable: round(allocatable * size),
-      requests: round(Math.min(allocatable * size, requests * load * (0.97 + 0.03 * daylight))),
-      usage: usage && round(usage * load * (resource === "cpu" ? 0.85 + 0.25 * daylight : 0.96 + 0.04 * daylight)),
-      ...ceilings,
-    };
-  }
-  return levels;
+    return (
+      level && {
+        allocatable: round(allocatable * size),
+        requests: round(Math.min(allocatable * size, requests * load * (0.97 + 0.03 * daylight))),
+        usage: usage && round(usage * load * (resource === "cpu" ? 0.85 + 0.25 * daylight : 0.96 + 0.04 * daylight)),
+        ...ceilings,
+      }
+    );
+  });
 }
 
 function presentOf({ api }: DemoCluster): Levels {

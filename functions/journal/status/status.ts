@@ -1,5 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
+import { withAttention } from "../../../shared/attention/words.ts";
 import { componentReport } from "../../../shared/incidents/evaluate.ts";
+import { groupBy } from "../../../shared/lib/collections.ts";
 import type { Day, Month } from "../../../shared/lib/days.ts";
 import { invalidRequest, notFound } from "../../../shared/lib/errors.ts";
 import { type Page, type PageQuery, paginate } from "../../../shared/lib/paging.ts";
@@ -32,7 +34,9 @@ export class StatusService extends RpcTarget {
   }
 
   clusters(): ClusterSummary[] {
-    return summariseFleet(this.evaluator.fleet(Date.now()));
+    const now = Date.now();
+    const items = groupBy(this.evaluator.current(now).attention.items, ({ cluster }) => cluster);
+    return summariseFleet(this.evaluator.fleet(now)).map((cluster) => withAttention(cluster, items.get(cluster.name)));
   }
 
   cluster(name: string): ClusterSummary {

@@ -28,7 +28,7 @@ reportRoutes.openapi(
   async (c) => {
     const journal = journalOf(c.env);
     const { timeZone } = configOf(c.env);
-    const [{ view }, components, uptime, objectives, clusters, receivers, delivery] = await Promise.all([
+    const [{ view }, components, uptime, objectives, clusters, receivers, delivery, attention] = await Promise.all([
       currentPublic(c),
       journal.status.components(),
       journal.status.uptime(lastDays(Date.now(), METRICS_UPTIME_DAYS, timeZone)),
@@ -36,10 +36,15 @@ reportRoutes.openapi(
       journal.status.clusters(),
       journal.outbox.report(),
       journal.deployments.gauges(),
+      journal.attention.gauges(),
     ]);
-    return c.body(fleetMetrics({ view, components, uptime, objectives, clusters, receivers }) + delivery, 200, {
-      "Content-Type": "text/plain; version=0.0.4; charset=utf-8",
-    });
+    return c.body(
+      fleetMetrics({ view, components, uptime, objectives, clusters, receivers }) + delivery + attention,
+      200,
+      {
+        "Content-Type": "text/plain; version=0.0.4; charset=utf-8",
+      },
+    );
   },
 );
 

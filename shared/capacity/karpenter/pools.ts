@@ -9,7 +9,16 @@ import type { Pod } from "../../resources/pod.ts";
 import { type CapacityIndex, podsOn } from "../capacity-index.ts";
 import { limitHeadroom } from "../groups/ceilings.ts";
 import { ARCHITECTURE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from "../labels.ts";
-import { allocatableOf, inFlightOf, observe, requestsOf, unallocated, usageOf } from "../ledger.ts";
+import {
+  allocatableOf,
+  deviceLedgerOf,
+  inFlightOf,
+  observe,
+  requestsOf,
+  unallocated,
+  unusableRoomOf,
+  usageOf,
+} from "../ledger.ts";
 import type { CapacityLedger, NodeCounts } from "../model/ledger.ts";
 import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model/pools.ts";
 import { observed } from "../observed.ts";
@@ -81,6 +90,8 @@ function ledgerOf(index: CapacityIndex, { pool, claims, nodes }: PoolMembers, po
     actualUsage: usageOf(index, nodes),
     aggregateUnallocatedRequests:
       allocatable && scheduledRequests && unallocated(index, allocatable, scheduledRequests),
+    unusableRoom: unusableRoomOf(index, nodes),
+    devices: deviceLedgerOf(index, nodes),
     limitHeadroom: headroom && observe(index, headroom, "exact", [LIMITS, PROVISIONED]),
     limitPressure: limitPressureOf(pool),
   };

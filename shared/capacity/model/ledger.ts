@@ -10,6 +10,16 @@ export const LimitPressure = z.object({
 });
 export type LimitPressure = z.infer<typeof LimitPressure>;
 
+const UnusableRoom = Observation.optional().describe(
+  "What is unrequested on nodes that are not ready or are cordoned. Absent when there is no such node.",
+);
+
+const DeviceLedger = z
+  .object({ allocatable: Observation, allocated: Observation.optional(), unusableRoom: UnusableRoom })
+  .optional()
+  .describe("Devices from dynamic resource allocation, by driver, as DRIVER/devices. Absent when there are none.");
+export type DeviceLedger = z.infer<typeof DeviceLedger>;
+
 export const CapacityLedger = z
   .object({
     configuredLimit: Observation.optional(),
@@ -19,6 +29,8 @@ export const CapacityLedger = z
     inFlightCapacity: Observation.optional(),
     actualUsage: Usage.optional(),
     aggregateUnallocatedRequests: Observation.optional(),
+    unusableRoom: UnusableRoom,
+    devices: DeviceLedger,
     limitHeadroom: Observation.optional(),
     limitPressure: z.array(LimitPressure),
   })
@@ -32,6 +44,8 @@ export const Scheduling = z
     inFlightCapacity: Observation.optional(),
     negativePriorityRequests: Observation.optional().describe("Part of `scheduledRequests`: never add the two."),
     actualUsage: Usage.optional(),
+    unusableRoom: UnusableRoom,
+    devices: DeviceLedger,
   })
   .meta({ id: "CapacitySchedulingCapacity" });
 export type Scheduling = z.infer<typeof Scheduling>;

@@ -5,11 +5,14 @@ import { checkComponentNames } from "./names.ts";
 
 const SIGNING_KEY = /^whsec_(?=.)([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}(==)?|[A-Za-z\d+/]{3}=?)?$/;
 
+/** The kinds of message whose problems have an end, which a pager needs in order to resolve its alert. */
+const PAGING_EVENTS = ["incident", "cluster", "attention"];
+
 /** Each receiver has the settings that its channel needs, and asks for messages that it can get. */
 export function* checkReceivers(file: ConfigFile): Generator<Fault> {
   for (const [index, receiver] of file.notify.entries()) {
     const { type, url, secret, audience, events, components = [] } = receiver;
-    const { defaultUrl, takes = {} } = CHANNELS[type];
+    const { defaultUrl, isPager, takes = {} } = CHANNELS[type];
     const at = (setting: string) => ["notify", index, setting];
 
     if (!url && !defaultUrl) yield { path: at("url"), message: `is required for the type ${type}.` };
@@ -27,6 +30,9 @@ export function* checkReceivers(file: ConfigFile): Generator<Fault> {
     }
     if (audience === "public" && events.includes("attention")) {
       yield { path: at("events"), message: "names attention, which only operators hear of. Add audience: operators." };
+    }
+    if (isPager && !events.some((event) => PAGING_EVENTS.includes(event))) {
+      yield { path: at("events"), message: `would never page. Name one of ${PAGING_EVENTS.join(", ")}.` };
     }
     yield* checkComponentNames(components, at("components"), file);
   }

@@ -1,39 +1,39 @@
 import { sortBy, sumBy } from "../../lib/collections.ts";
 import { DAY, iso } from "../../lib/time.ts";
-import { type CapacityHistory, type Forecast, type Levels, NoForecast, TrackedResource } from "../model.ts";
+import { type CapacityHistory, type Forecast, type Levels, NoForecast } from "../model.ts";
+import { levelOf, resourcesIn } from "./levels.ts";
 import { type DayOfPeaks, hoursOf, startOfDay } from "./peaks.ts";
 
-const TREND_DAYS = 90;
+export const TREND_DAYS = 90;
 const FEWEST_DAYS = 14;
 const RECENT_DAYS = 3;
 const HORIZON_DAYS = 730;
 
-/** When the daily peak of requests reaches the limit, for the resource that gets there first. */
-export function forecastOf(days: DayOfPeaks[], now: number): Pick<CapacityHistory, "forecast" | "noForecast"> {
+/** When the daily peak of requests reaches the limit, for each resource. */
+export function forecastOf(
+  days: DayOfPeaks[],
+  now: number,
+): Pick<CapacityHistory, "forecast" | "forecasts" | "noForecast"> {
   const today = startOfDay(now);
   const past = days.filter(({ day }) => day >= today - TREND_DAYS * DAY && day < today);
   const last = days.findLast(({ day }) => day <= today);
   const latest = last && (hoursOf(last).at(-1)?.levels ?? last.peaks);
-  const outcomes = TrackedResource.options.map((resource) => forecastFor(resource, past, latest ?? {}, today));
+  const outcomes = resourcesIn([latest]).map((resource) => forecastFor(resource, past, latest ?? {}, today));
 
-  const [forecast] = sortBy(
+  const forecasts = sortBy(
     outcomes.filter((outcome) => typeof outcome !== "string"),
     // A lower bound may be far too low, so it does not hide a date that is known.
     ({ atLeast }) => (atLeast ? 1 : 0),
     ({ daysUntilFull }) => daysUntilFull,
   );
+  if (forecasts[0]) return { forecast: forecasts[0], forecasts };
   // The reasons are listed in the order of the checks, so the last one is of the resource that passed the most.
-  return forecast ? { forecast } : { noForecast: NoForecast.options.findLast((reason) => outcomes.includes(reason)) };
+  return { forecasts, noForecast: NoForecast.options.findLast((reason) => outcomes.includes(reason)) };
 }
 
-function forecastFor(
-  resource: TrackedResource,
-  past: DayOfPeaks[],
-  latest: Levels,
-  today: number,
-): Forecast | NoForecast {
+function forecastFor(resource: string, past: DayOfPeaks[], latest: Levels, today: number): Forecast | NoForecast {
   const points = past.flatMap(({ day, peaks }) => {
-    const y = peaks[resource]?.requests;
+    const y = levelOf(peaks, resource)?.requests;
     return y === undefined ? [] : [{ x: (day - today) / DAY, y }];
   });
   if (points.length < FEWEST_DAYS) return "too_short";
@@ -43,8 +43,8 @@ function forecastFor(
 
   // An autoscaler keeps allocatable just above requests, so the limit of an autoscaled cluster is its ceiling.
   const against = latest.autoscaled ? "ceiling" : "allocatable";
-  const known = latest[resource]?.[against];
-  const limit = known ?? latest[resource]?.ceilingAtLeast;
+  const known = levelOf(latest, resource)?.[against];
+  const limit = known ?? levelOf(latest, resource)?.ceilingAtLeast;
   if (limit === undefined) return "no_ceiling";
   const daysUntilFull = Math.max(0, Math.round((limit - line.at(0)) / line.slope));
   const atLeast = known === undefined || undefined;

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
-import { type Level, Levels, TrackedResource } from "../model.ts";
+import { type Level, Levels } from "../model.ts";
+import { levelOf, levelsFor, resourcesIn } from "./levels.ts";
 
 /** By the hour of the day, in UTC. An hour that was not observed is absent. */
 const HourlyPeaks = z.record(z.string().regex(/^(1?\d|2[0-3])$/), Levels);
@@ -34,17 +35,16 @@ export function withSample(stored: DayOfPeaks | undefined, sample: Levels, at: n
 }
 
 const passes = (sample: Levels, peaks: Levels | undefined, step: number) =>
-  TrackedResource.options.some((resource) =>
-    FIGURES.some((figure) => (sample[resource]?.[figure] ?? -1) > step * (peaks?.[resource]?.[figure] ?? -0.5)),
-  );
+  resourcesIn([sample]).some((resource) => {
+    const [level, peak] = [levelOf(sample, resource), levelOf(peaks, resource)];
+    return FIGURES.some((figure) => (level?.[figure] ?? -1) > step * (peak?.[figure] ?? -0.5));
+  });
 
 function highest(peaks: Levels | undefined, sample: Levels): Levels {
-  const levels: Levels = { autoscaled: peaks?.autoscaled || sample.autoscaled };
-  for (const resource of TrackedResource.options) {
-    const [a, b] = [peaks?.[resource], sample[resource]];
-    levels[resource] = a && b ? highestLevel(a, b) : (a ?? b);
-  }
-  return levels;
+  return levelsFor(resourcesIn([peaks, sample]), peaks?.autoscaled || sample.autoscaled, (resource) => {
+    const [a, b] = [levelOf(peaks, resource), levelOf(sample, resource)];
+    return a && b ? highestLevel(a, b) : (a ?? b);
+  });
 }
 
 function highestLevel(a: Level, b: Level): Level {

@@ -1,3 +1,4 @@
+import { devicesOn } from "../../capacity/devices.ts";
 import { type Ceiling, ceilingsOf, mayGrow } from "../../capacity/groups/ceilings.ts";
 import { observed } from "../../capacity/observed.ts";
 import { type Amounts, parseAmounts, sumResources } from "../../kubernetes/amounts.ts";
@@ -7,10 +8,13 @@ import type { Inventory } from "../../resources/inventory.ts";
 import { isCapacity, isReady, isVirtual, type Node, node } from "../../resources/node.ts";
 import { nodeMetrics } from "../../resources/node-metrics.ts";
 import { isScheduled, pod } from "../../resources/pod.ts";
-import { type Level, type Levels, TrackedResource } from "../model.ts";
+import type { Level, Levels } from "../model.ts";
+import { COMMON_RESOURCES, levelsFor } from "./levels.ts";
 
 /** A node has no sample in its first minutes. With more missing, the sum would understate usage. */
 const SAMPLED_SHARE = 0.9;
+/** Some device plugins name a resource after each device, which would make every row of history large. */
+const MOST_ACCELERATORS = 32;
 
 /** The cluster's totals now. Nothing without nodes, and no requests or usage unless those were observed. */
 export function sampleLevels(inventory: Inventory): Levels | undefined {
@@ -25,31 +29,43 @@ export function sampleLevels(inventory: Inventory): Levels | undefined {
   const allocatable = allocatableOf(nodes);
 
   const growing = ceilingsOf(inventory).filter(mayGrow);
-  const levels: Levels = { autoscaled: growing.length > 0 };
-  for (const resource of TrackedResource.options) {
-    const total = amountOf(resource, allocatable) ?? 0;
-    if (resource === "gpu" && total === 0) continue;
-    levels[resource] = {
+  const devices = devicesOn(inventory, nodes, true);
+  const accelerators = [...allocatable.keys(), ...devices.counts.keys()].filter((name) => name.includes("/"));
+  const resources = [...COMMON_RESOURCES, ...accelerators.sort().slice(0, MOST_ACCELERATORS)];
+
+  return levelsFor(resources, growing.length > 0, (resource) => {
+    const counted = devices.counts.get(resource);
+    const total = counted?.total ?? amountOf(resource, allocatable) ?? 0;
+    if (total === 0 && isAccelerator(resource)) return undefined;
+    const held = (members: readonly Node[]) =>
+      counted ? devicesOn(inventory, members).counts.get(resource)?.total : amountOf(resource, allocatableOf(members));
+    const requested = requests && (amountOf(resource, requests) ?? 0);
+    return {
       allocatable: total,
-      requests: requests && (amountOf(resource, requests) ?? 0),
+      requests: counted ? (devices.hasClaims ? counted.allocated : undefined) : requested,
       usage: usage && amountOf(resource, usage),
-      ...ceilingOf(resource, total, growing),
+      ...ceilingOf(total, growing, (group) => spareIn(group, resource, held)),
     };
-  }
-  return levels;
+  });
 }
+
+const isAccelerator = (resource: string) => resource === "gpu" || resource.includes("/");
 
 const allocatableOf = (nodes: readonly Node[]) => sumResources(nodes.map(({ allocatable }) => allocatable));
 
 /** `gpu` is every vendor's. */
-function amountOf(resource: TrackedResource, amounts: Amounts = new Map()): number | undefined {
+function amountOf(resource: string, amounts: Amounts = new Map()): number | undefined {
   const matching = [...amounts].filter(([name]) => (resource === "gpu" ? name.endsWith("/gpu") : name === resource));
   return matching.length > 0 ? sumBy(matching, ([, quantity]) => toNumber(quantity)) : undefined;
 }
 
 /** Where only some groups have a known limit, theirs are a lower bound. One with no limits at all leaves none. */
-function ceilingOf(resource: TrackedResource, allocatable: number, growing: Ceiling[]): Partial<Level> {
-  const spares = growing.map((group) => spareIn(group, resource));
+function ceilingOf(
+  allocatable: number,
+  growing: Ceiling[],
+  spareOf: (group: Ceiling) => number | undefined,
+): Partial<Level> {
+  const spares = growing.map(spareOf);
   const known = spares.filter(isDefined);
   if (known.length === 0) return {};
   const amount = allocatable + sumBy(known, Number);
@@ -57,12 +73,16 @@ function ceilingOf(resource: TrackedResource, allocatable: number, growing: Ceil
   return growing.some(({ growth }) => growth === "unlimited") ? {} : { ceilingAtLeast: amount };
 }
 
-function spareIn({ nodes: members, pool, spareNodes, headroom }: Ceiling, resource: TrackedResource) {
+function spareIn(
+  { nodes: members, pool, spareNodes, headroom }: Ceiling,
+  resource: string,
+  heldBy: (nodes: readonly Node[]) => number | undefined,
+) {
   const nodes = members.filter((member) => !isVirtual(member));
-  const held = amountOf(resource, allocatableOf(nodes)) ?? 0;
+  const held = heldBy(nodes) ?? 0;
   const declared = amountOf(resource, parseAmounts(pool?.limits));
-  const lacksGpus = resource === "gpu" && !held && !declared && (pool !== undefined || nodes.length > 0);
-  if (spareNodes === 0 || lacksGpus) return 0;
+  const hasNone = isAccelerator(resource) && !held && !declared && (pool !== undefined || nodes.length > 0);
+  if (spareNodes === 0 || hasNone) return 0;
 
   const byNodes = spareNodes !== undefined && nodes.length > 0 ? (spareNodes * held) / nodes.length : undefined;
   const bounds = [amountOf(resource, headroom), byNodes].filter(isDefined);

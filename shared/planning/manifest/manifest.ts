@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { unique } from "../../lib/collections.ts";
 import type { YamlDocument } from "../../lib/yaml.ts";
+import { type DeclaredDevices, declareDevices } from "../devices/declared.ts";
 import type { ManifestNotes } from "../model.ts";
 import { invalidManifest, readDocuments } from "./documents.ts";
 import type { ManifestFault } from "./faults.ts";
@@ -59,6 +60,7 @@ function readAll(source: string | Uint8Array, query: ManifestQuery) {
   const notes: ManifestNotes = { refusals: [], warnings: [] };
   const others: string[] = [];
   const minReplicas = new Map<string, number>();
+  const devices: DeclaredDevices = { classes: [], templates: [], claims: [] };
   let refersToWorkload = false;
 
   for (const document of readDocuments(source)) {
@@ -73,6 +75,8 @@ function readAll(source: string | Uint8Array, query: ManifestQuery) {
       const template = readObject(object, document, query, notes);
       if (template) workloads.push({ title: titleOf(object), template });
       else others.push(titleOf(object));
+      declareDevices(devices, object);
+      if (typeof template === "object" && template.spec.resourceClaims?.length) template.devices = devices;
       if (workloads.length > MAX_WORKLOADS)
         throw invalidManifest(`The manifest holds over ${MAX_WORKLOADS} workloads.`);
 

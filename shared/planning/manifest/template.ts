@@ -2,6 +2,7 @@ import * as z from "zod";
 import { groupOf } from "../../kubernetes/object.ts";
 import { PodSpec } from "../../kubernetes/pod-spec.ts";
 import { LabelSelector, Labels } from "../../kubernetes/selectors.ts";
+import type { DeclaredDevices } from "../devices/declared.ts";
 import {
   type ManifestFault,
   type ManifestFaults,
@@ -28,6 +29,8 @@ export interface Template {
   spec: PodSpec;
   /** Fields that are not in the schema were ignored. */
   hasUnknownFields?: true;
+  /** From the same file, for a pod that claims devices. */
+  devices?: DeclaredDevices;
 }
 
 const text = z.string().optional();

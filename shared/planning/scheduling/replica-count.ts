@@ -12,9 +12,13 @@ import {
   topologyRulesOf,
 } from "./topology.ts";
 
-interface NodeShare extends NodeRejection {
-  host: Host;
+/** At most how many replicas a node may take, and why. */
+export interface NodeLimit extends NodeRejection {
   replicas: number;
+}
+
+interface NodeShare extends NodeLimit {
+  host: Host;
 }
 
 /** The nodes of one topology domain, and how many replicas they may take between them. */
@@ -30,9 +34,18 @@ const ROUNDS = 3;
  * How many replicas each node would take if the pod were scheduled until it failed.
  * The total is the same in every order if at most one topology key spans several nodes. With more, it is an upper bound.
  */
-export function countReplicas(profile: PodProfile, simulation: Simulation, onePerNode = false) {
+export function countReplicas(
+  profile: PodProfile,
+  simulation: Simulation,
+  onePerNode = false,
+  limitOn?: (host: Host) => NodeLimit,
+) {
   const topology = topologyRulesOf(profile, simulation);
   const shares = sharesOf(profile, simulation, topology, onePerNode);
+  for (const share of shares) {
+    const limit = limitOn?.(share.host);
+    if (limit) lower(share, limit.replicas, limit);
+  }
   const open = shares.filter(({ replicas }) => replicas > 0);
   const spreads = topology.spreads.filter(({ self }) => self);
   const antiAffinities = topology.antiAffinities.filter(

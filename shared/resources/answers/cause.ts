@@ -24,7 +24,7 @@ export type WorkloadCause = z.infer<typeof WorkloadCause>;
  */
 export function workloadCauseOf(workload: ResourceRef, reader: RecordReader): WorkloadCause | undefined {
   if (reader.inventory.coverage(pod).state !== "available") return undefined;
-  const pods = podsOf(workload, reader);
+  const pods = podsOfWorkload(workload, reader);
   const problems = pods.flatMap((member) => {
     const problem = problemOf(member);
     return problem ? [{ ...problem, member }] : [];
@@ -83,7 +83,7 @@ function problemOf(member: Pod): Problem | undefined {
 const LONGEST_NAME_PREFIX = 58;
 
 /** Controllers name pods after their workload, and records are sorted by name, so a workload's pods are adjacent. */
-function podsOf(workload: ResourceRef, reader: RecordReader): Pod[] {
+export function podsOfWorkload(workload: ResourceRef, reader: RecordReader): Pod[] {
   const { namespace = "", name } = workload;
   const prefix = `${name}-`.slice(0, LONGEST_NAME_PREFIX);
   const isWorkload = (owner: ResourceRecord["owner"]) => owner?.name === name && kindKey(owner) === kindKey(workload);

@@ -30,12 +30,14 @@ function combine(a: Figure | undefined, b: Figure | undefined, rule: (a: number,
 export function accountOf(books: Books, resource: string) {
   const allocatable = figureOf(books.allocatable, resource);
   const requested = figureOf(books.scheduledRequests, resource);
+  const unusable = statedIn(books.unusableRoom, resource);
   return {
     resource,
     allocatable,
     requested,
     percent: combine(requested, allocatable, (part, whole) => (100 * part) / whole),
-    unrequested: combine(allocatable, requested, (whole, part) => whole - part),
+    unrequested: combine(allocatable, requested, (whole, part) => whole - part - (unusable?.amount ?? 0)),
+    unusable,
     preemptible: statedIn(books.negativePriorityRequests, resource),
     used: statedIn(books.actualUsage?.quantity, resource),
     arriving: statedIn(books.inFlightCapacity, resource),
@@ -46,13 +48,18 @@ export function accountOf(books: Books, resource: string) {
 }
 export type ResourceFigures = ReturnType<typeof accountOf>;
 
-/** CPU and memory always, and any other resource that nodes offer or a limit names. */
+/** CPU and memory always, and any other resource that nodes offer or a limit names, and each driver's devices. */
 export function accountsOf(books: Books): ResourceFigures[] {
   const named = [books.allocatable, books.inFlightCapacity, books.configuredLimit]
     .flatMap((observation) => Object.entries(observation?.resources ?? {}))
     .filter(([, quantity]) => amountOf(quantity) !== 0)
     .map(([resource]) => resource);
-  return inOrder(["cpu", "memory", ...named]).map((resource) => accountOf(books, resource));
+  const { allocatable, allocated, unusableRoom } = books.devices ?? {};
+  const devices: Books = { allocatable, scheduledRequests: allocated, unusableRoom };
+  return [
+    ...inOrder(["cpu", "memory", ...named]).map((resource) => accountOf(books, resource)),
+    ...Object.keys(allocatable?.resources ?? {}).map((resource) => accountOf(devices, resource)),
+  ];
 }
 
 export const figureInWords = (resource: string, { amount, certainty }: Figure): string =>

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { plural } from "../../../shared/lib/text.ts";
-import type { CapacityHistory, TrackedResource } from "../../../shared/planning/model.ts";
+import { levelOf, resourcesIn } from "../../../shared/planning/history/levels.ts";
+import type { CapacityHistory } from "../../../shared/planning/model.ts";
 import { Section } from "../kit/page.tsx";
 import { Empty, Loaded, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
@@ -12,15 +13,14 @@ import { seriesOf } from "./series.ts";
 import { forecastInWords } from "./words.ts";
 
 const PERIODS = { choices: [1, 7, 30, 90, 400], usual: 90 };
-const RESOURCES: TrackedResource[] = ["cpu", "memory", "pods", "gpu"];
 
 type Peak = CapacityHistory["points"][number];
 
-const peakColumn = (resource: TrackedResource): Column<Peak> => ({
+const peakColumn = (resource: string): Column<Peak> => ({
   title: `${resourceName(resource)} requested`,
-  width: "19%",
-  cell: ({ [resource]: level }) =>
-    level ? (
+  cell: (peak) => {
+    const level = levelOf(peak, resource);
+    return level ? (
       <>
         {level.requests === undefined ? <Unobserved /> : formatAmount(resource, level.requests)}
         <small>of {formatAmount(resource, level.allocatable)}</small>
@@ -28,14 +28,22 @@ const peakColumn = (resource: TrackedResource): Column<Peak> => ({
       </>
     ) : (
       <Unobserved />
-    ),
+    );
+  },
 });
+
+/** With one vendor's GPUs, their own chart would repeat that of the sum, which may reach further back. */
+function chartedIn(points: Peak[]): string[] {
+  const offered = resourcesIn(points).filter((resource) => points.some((peak) => levelOf(peak, resource)?.allocatable));
+  const gpus = offered.filter((resource) => resource.endsWith("/gpu"));
+  return offered.filter((resource) => gpus.length > 1 || !gpus.includes(resource));
+}
 
 function Charts({ history }: { history: CapacityHistory }) {
   const { points, gaps, resolution } = history;
   const [open, setOpen] = useState(false);
   const hourly = resolution === "hour";
-  const resources = RESOURCES.filter((resource) => points.some((point) => point[resource]?.allocatable));
+  const resources = chartedIn(points);
   if (resources.length === 0) {
     return <Empty title="No history in this period">A sample is kept each time the cluster is read.</Empty>;
   }

@@ -15,20 +15,23 @@ import {
 } from "./accounts.ts";
 import { reasonFor } from "./coverage.tsx";
 
-function Bar({ resource, allocatable, requested, preemptible, used, arriving, headroom, percent }: ResourceFigures) {
-  const [have = 0, asked = 0, yielding = 0, coming = 0, room = 0, inUse = 0] = [
+function Bar(figures: ResourceFigures) {
+  const { resource, allocatable, requested, unusable, preemptible, used, arriving, headroom, percent } = figures;
+  const [have = 0, asked = 0, yielding = 0, coming = 0, room = 0, inUse = 0, closed = 0] = [
     allocatable,
     requested,
     preemptible,
     arriving,
     headroom,
     used,
+    unusable,
   ].map((figure) => Math.max(0, figure?.amount ?? 0));
   const whole = Math.max(have, asked) + coming + room;
   const parts = {
     requested: asked - yielding,
     preemptible: yielding,
-    [requested ? "unrequested" : "unobserved"]: have - asked,
+    [requested ? "unrequested" : "unobserved"]: have - asked - closed,
+    unusable: closed,
     arriving: coming,
     headroom: room,
   };
@@ -83,6 +86,7 @@ function Line({ account, coverage }: { account: ResourceFigures; coverage: Cover
         {key("requested", "Requested", account.requested, "pods")}
         {preemptible?.amount !== 0 && key("preemptible", "Of that, preemptible", preemptible)}
         {key("unrequested", "Unrequested", account.unrequested)}
+        {account.unusable?.amount !== 0 && key("unusable", "On unready or cordoned nodes", account.unusable)}
         {key("used", "In use", account.used, isMeasured && allocatable?.amount !== 0 ? "nodeMetrics" : undefined)}
         {arriving?.amount !== 0 && key("arriving", "Launching", arriving)}
         {limit && key("", "Provisioned", account.provisioned)}

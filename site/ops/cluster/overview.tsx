@@ -1,6 +1,7 @@
 import type { Action, OverviewSummary } from "../../../shared/capacity/model/overview.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Mark } from "../../../shared/public/views/parts/mark.tsx";
+import { NeedsAttention } from "../attention/list.tsx";
 import { Section } from "../kit/page.tsx";
 import { Loaded } from "../kit/states.tsx";
 import { useData } from "../kit/use-data.ts";
@@ -13,16 +14,10 @@ import { HistoryChart } from "./history.tsx";
 import { LedgerBars } from "./ledger.tsx";
 import { capacityInWords, MANAGER_NAMES } from "./words.ts";
 
-const DEMAND_ACTIONS = new Map([
-  ["pending_demand_blocked", { state: "blocked", words: "that waiting will not help" }],
-  ["pending_demand_resource_pressure", { state: "awaiting_capacity", words: "waiting for capacity" }],
-  ["pending_demand_unclassified", { state: "unknown", words: "with no clear cause" }],
-]);
-
+/** Pending pods and a pool's limit are left to the list of what needs attention. */
 const POOL_ACTIONS = new Map([
   ["pool_not_ready", "is not ready"],
   ["pool_without_nodes", "has no nodes"],
-  ["configured_limit_pressure", "is at or near its limit"],
   ["node_registration_unhealthy", "launches nodes that do not register"],
   ["nodeclaim_provisioning_failed", "fails to launch nodes"],
   ["nodeclass_not_ready", "has a node class that is not ready"],
@@ -30,21 +25,17 @@ const POOL_ACTIONS = new Map([
   ["nodeclass_kind_not_installed", "names a kind of node class that is not installed"],
 ]);
 
-function findingsOf(cluster: string, { code, count, pools, highestSeverity }: Action) {
+function findingsOf(cluster: string, { code, pools, highestSeverity }: Action) {
   const tone = highestSeverity === "info" ? ("info" as const) : ("warn" as const);
-  const demand = DEMAND_ACTIONS.get(code);
-  if (demand) {
-    const href = capacityLink(cluster, { view: "demand", state: demand.state });
-    return [{ tone, href, text: `${plural(count, "group")} of pending pods ${demand.words}` }];
-  }
+  if (!POOL_ACTIONS.has(code)) return [];
   return pools.map(({ ref: { name } }) => ({
     tone,
     href: capacityLink(cluster, { pool: name }),
-    text: `Pool ${name} ${POOL_ACTIONS.get(code) ?? code.replaceAll("_", " ")}`,
+    text: `Pool ${name} ${POOL_ACTIONS.get(code)}`,
   }));
 }
 
-function Attention({ cluster, summary }: { cluster: string; summary: OverviewSummary }) {
+function PoolNotes({ cluster, summary }: { cluster: string; summary: OverviewSummary }) {
   const findings = [
     ...summary.actions.flatMap((action) => findingsOf(cluster, action)),
     ...summary.managers
@@ -56,7 +47,7 @@ function Attention({ cluster, summary }: { cluster: string; summary: OverviewSum
       })),
   ];
   return findings.length === 0 ? null : (
-    <ul class="card findings" aria-label="Needs attention">
+    <ul class="card findings" aria-label="Notes on pools and autoscalers">
       {findings.map(({ tone, href, text }) => (
         <li key={text}>
           <Mark tone={tone} />
@@ -73,15 +64,21 @@ function ledgerInWords({ nodeCount, aggregateDemand }: OverviewSummary): string 
   return waiting ? `${nodes} Pending pods ask for ${withBoundSign(aggregateDemand.certainty, waiting)}.` : nodes;
 }
 
-export function OverviewTab({ cluster: { name } }: InCluster) {
+function nodesInWords(nodes: InCluster["cluster"]["nodes"]): string {
+  const down = nodes ? nodes.total - nodes.ready - (nodes.stopped ?? 0) : 0;
+  return nodes && down > 0 ? `${down} of ${plural(nodes.total, "node")} ${down === 1 ? "is" : "are"} not ready. ` : "";
+}
+
+export function OverviewTab({ cluster: { name, nodes } }: InCluster) {
   const data = useData("/api/clusters/{cluster}/capacity", { cluster: name });
   return (
     <>
       <Loaded data={data}>
         {(overview) => (
           <>
-            <Answer>{capacityInWords(overview)}</Answer>
-            <Attention cluster={name} summary={overview.summary} />
+            <Answer>{nodesInWords(nodes) + capacityInWords(overview)}</Answer>
+            <NeedsAttention cluster={name} />
+            <PoolNotes cluster={name} summary={overview.summary} />
             <Section title="Ledger" summary={ledgerInWords(overview.summary)}>
               <LedgerBars books={overview.summary.clusterScheduling ?? {}} coverage={overview.coverage} />
             </Section>

@@ -3,6 +3,7 @@ import { plural } from "../../../shared/lib/text.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { STATUS_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { ClusterSummary } from "../../../shared/status/model.ts";
+import { NeedsAttention } from "../attention/list.tsx";
 import { Stat } from "../kit/figures.tsx";
 import { matches, SearchFilter, TabsFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
@@ -94,6 +95,7 @@ function Fleet() {
           ) : (
             <>
               <Totals clusters={items} />
+              <NeedsAttention />
               <Clusters clusters={items} />
             </>
           )

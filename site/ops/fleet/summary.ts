@@ -14,6 +14,7 @@ export const worstFirst = (clusters: ClusterSummary[]): ClusterSummary[] =>
   sortBy(
     clusters,
     ({ connection }) => (WORST_FIRST.includes(connection) ? WORST_FIRST.indexOf(connection) : WORST_FIRST.length),
+    ({ severity }) => Number(severity !== "critical"),
     (cluster) => -nodesDown(cluster),
     ({ attention }) => -attention.length,
     ({ connection }) => Number(connection !== "connected"),
@@ -23,7 +24,12 @@ export const worstFirst = (clusters: ClusterSummary[]): ClusterSummary[] =>
 export function fleetInWords(clusters: ClusterSummary[]): string {
   if (clusters.length === 0) return "No clusters are connected yet.";
   const [worst, ...others] = worstFirst(clusters).filter(needsAttention);
-  if (!worst) return `Nothing needs attention in ${plural(clusters.length, "cluster")}.`;
+  if (!worst) {
+    const read = clusters.filter(({ source, connection }) => source === "direct" && connection === "connected").length;
+    if (read === clusters.length) return `Nothing needs attention in ${plural(read, "cluster")}.`;
+    if (read === 0) return "No cluster has been read directly, so none was checked.";
+    return `Nothing needs attention in the ${read} of ${clusters.length} clusters that could be checked.`;
+  }
   if (others.length === 0) return `${worst.name} needs attention.`;
   return `${others.length + 1} of ${clusters.length} clusters need attention, ${worst.name} most of all.`;
 }

@@ -128,6 +128,7 @@ describe("a single fault gives a single line", () => {
     ["webhooks: [{ name: a, type: flux, secret: x, expireAfter: 1h }]", "applies only to the type alertmanager"],
     ["notify: [{ type: slack, url: https://a.test, secret: x }]", "notify[0].secret does not apply"],
     ["notify: [{ type: teams }]", "notify[0].url is required for the type teams"],
+    ["notify: [{ type: pagerduty, key: k, events: deployment }]", "notify[0].events would never page"],
     ["notify: [{ type: pagerduty }]", "notify[0].key is required for the type pagerduty"],
     ["notify: [{ type: pagerduty, key: k, secret: x }]", "notify[0].secret does not apply: for pagerduty, the key"],
     ["notify: [{ type: slack, url: https://a.test, events: attention }]", "Add audience: operators"],

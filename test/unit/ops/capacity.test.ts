@@ -50,12 +50,11 @@ test("a resource that nothing requests is zero, but one that no limit names has 
   ]);
 });
 
-const history = (days, forecast) => ({
-  resolution: "day",
-  end: iso(4.5 * DAY),
-  points: days.map((day) => ({ at: iso(day * DAY), cpu: { allocatable: 20, requests: 10 + day } })),
-  forecast: forecast && { resource: "cpu", against: "allocatable", limit: 20, growthPerDay: 1, ...forecast },
-});
+function history(days, more) {
+  const forecasts = more ? [{ resource: "cpu", against: "allocatable", limit: 20, growthPerDay: 1, ...more }] : [];
+  const points = days.map((day) => ({ at: iso(day * DAY), cpu: { allocatable: 20, requests: 10 + day } }));
+  return { resolution: "day", end: iso(4.5 * DAY), points, forecast: forecasts[0], forecasts };
+}
 
 test("a day that was missed is a gap in the line, up to today", () => {
   expect(seriesOf(history([0, 1, 3]), "cpu").map(({ requests }) => requests)).toEqual([

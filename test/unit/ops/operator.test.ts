@@ -3,7 +3,7 @@ import { fleetInWords, worstFirst } from "../../../site/ops/fleet/summary.ts";
 import { addressFor, url, withQuery } from "../../../site/ops/kit/request.ts";
 import { fieldsOf, typeOf } from "../../../site/ops/reference/openapi.ts";
 
-const cluster = (name, rest = {}) => ({ name, connection: "connected", attention: [], ...rest });
+const cluster = (name, rest = {}) => ({ name, source: "direct", connection: "connected", attention: [], ...rest });
 
 test("the fleet is ordered worst first, and its first line names the worst", () => {
   const clusters = [
@@ -16,6 +16,9 @@ test("the fleet is ordered worst first, and its first line names the worst", () 
   expect(worstFirst(clusters).map(({ name }) => name)).toEqual(["lost", "silent", "hurt", "busy", "calm"]);
   expect(fleetInWords(clusters)).toBe("4 of 5 clusters need attention, lost most of all.");
   expect(fleetInWords([cluster("calm")])).toBe("Nothing needs attention in 1 cluster.");
+  expect(fleetInWords([cluster("calm"), cluster("new", { connection: "syncing" })])).toBe(
+    "Nothing needs attention in the 1 of 2 clusters that could be checked.",
+  );
 });
 
 test("a route's parameters fill its path, and the rest make its query", () => {

@@ -1,0 +1,30 @@
+import type { Config } from "../../config/config.ts";
+import type { AttentionCode } from "../../config/sections/attention.ts";
+import type { Inventory } from "../../resources/inventory.ts";
+import type { Kind } from "../../resources/kind.ts";
+import type { Finding } from "../../status/findings.ts";
+
+export interface RuleInput {
+  inventory: Inventory;
+  settings: Config["attention"];
+  /** From the previous report: the nodes that had workload pods when they stopped being ready. */
+  lostNodes?: readonly string[];
+  now: number;
+  /** For a rule whose answer will change with time alone. */
+  recheckAt(time: number): void;
+}
+
+/** Looks for one code's causes in one cluster. It runs only when a kind in `needs` or `uses` has changed. */
+export interface AttentionRule {
+  name: string;
+  code: AttentionCode;
+  /** If one of these cannot be read, the rule's last findings are kept and marked as stale. */
+  needs: readonly Kind[];
+  /** It can do without these. */
+  uses?: readonly Kind[];
+  /** The shortest time between two runs, for a rule that is costly. */
+  interval?(inventory: Inventory): number;
+  /** What its findings count, for the one that stands for all that are not listed. */
+  noun: string;
+  find(input: RuleInput): Iterable<Finding>;
+}
