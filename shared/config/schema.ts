@@ -5,6 +5,7 @@ import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
 import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
 import { WebhookSection } from "./sections/integrations.ts";
 import { NotifySection } from "./sections/notify.ts";
+import { TemplateSection } from "./sections/template.ts";
 import {
   BaseUrl,
   durationBetween,
@@ -74,6 +75,7 @@ export const ConfigFile = section({
   resources: listOf(CustomResourceSection, 100).describe("Custom kinds to collect, besides those that targets name."),
   components: listOf(ComponentSection, 1000).describe("What the status page shows."),
   maintenance: listOf(MaintenanceSection, 200).describe("Planned maintenance windows."),
+  templates: listOf(TemplateSection, 100).describe("Prepared text for incidents and their updates."),
   webhooks: listOf(WebhookSection, 1000).describe("Receivers for deployment events, alerts and heartbeats."),
   notify: listOf(NotifySection, 50).describe("Who is told of incidents and other events."),
 });

@@ -110,3 +110,13 @@ export const Precursor = z.object({
   summary: z.string(),
 });
 export type Precursor = z.infer<typeof Precursor>;
+
+/** Prepared text for an incident or an update, from `templates` in the config. */
+export const IncidentTemplate = z.object({
+  name: z.string(),
+  body: z.string(),
+  status: IncidentStatus.optional(),
+  title: z.string().optional(),
+  impact: Impact.optional(),
+});
+export type IncidentTemplate = z.infer<typeof IncidentTemplate>;

@@ -93,8 +93,16 @@ export const TargetReport = z.object({
   idle: z.boolean().optional().describe("Scaled to zero, and so ignored unless every target is."),
 });
 export type TargetReport = z.infer<typeof TargetReport>;
-export const OverrideInput = z.strictObject({ status: Status, until: Time, reason: z.string().trim().min(1).max(500) });
-export const Override = z.object({ ...OverrideInput.shape, by: z.string() });
+
+const overrideFields = { status: Status, until: Time, reason: z.string().trim().min(1).max(500) };
+export const OverrideInput = z.strictObject({
+  ...overrideFields,
+  withdraw: z
+    .boolean()
+    .optional()
+    .describe("With the status operational: the current failure is a false alarm. Says so, and removes its downtime."),
+});
+export const Override = z.object({ ...overrideFields, by: z.string() });
 export type Override = z.infer<typeof Override>;
 export const ComponentReport = PublicComponent.omit({ latency: true })
   .extend({

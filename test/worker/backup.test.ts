@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { backupLines } from "../../shared/lib/backup-format.ts";
 import { DAY, HOUR, iso } from "../../shared/lib/time.ts";
 import { startFleetlamp } from "../support/fleetlamp.ts";
@@ -91,19 +91,19 @@ test("a file that is refused at its first line is read to its end, so that the s
   expect(await answer).toEqual({ status: 400, text: expect.stringContaining("Upgrade") });
 });
 
-test("an export imported into an empty instance gives the same incidents, uptime and deployments", async () => {
+test("an export imported into an empty instance gives the same record, and importing again overwrites nothing", async () => {
+  const empty = await startFleetlamp({ config });
+  onTestFinished(empty.close);
   const expected = await recordOf(source);
   expect([expected.incidents.items.length, expected.deployments.items.length]).toEqual([2, 1]);
   expect(expected.days[0].at(-3).uptime).toBeLessThan(1);
 
   const saved = `\uFEFF${backup.replaceAll("\n", "\r\n")}`;
-  expect((await send(target, saved)).json).toEqual({ imported: lines().length - 2, skipped: 0 });
-  expect(await recordOf(target)).toEqual(expected);
-});
+  expect((await send(empty, saved)).json).toEqual({ imported: lines().length - 2, skipped: 0 });
+  expect(await recordOf(empty)).toEqual(expected);
 
-test("importing again adds nothing, and overwrites nothing", async () => {
-  const [{ id }] = (await target.visit("/api/incidents")).items;
-  await target.call("PATCH", `/api/incidents/${id}`, { title: "Edited since" });
-  expect((await send(target, backup)).json.imported).toBe(0);
-  expect((await target.visit(`/api/incidents/${id}`)).title).toBe("Edited since");
+  const [{ id }] = (await empty.visit("/api/incidents")).items;
+  await empty.call("PATCH", `/api/incidents/${id}`, { title: "Edited since" });
+  expect((await send(empty, backup)).json.imported).toBe(0);
+  expect((await empty.visit(`/api/incidents/${id}`)).title).toBe("Edited since");
 });

@@ -9,7 +9,9 @@ let serviceIsUp = true;
 let lamp;
 
 beforeAll(async () => {
-  service = await listenOnLoopback((_, response) => response.writeHead(serviceIsUp ? 200 : 500).end());
+  service = await listenOnLoopback(({ url }, response) =>
+    response.writeHead(serviceIsUp || url === "/steady" ? 200 : 500).end(),
+  );
   lamp = await startFleetlamp({
     config: {
       refresh: "1s",
@@ -17,9 +19,9 @@ beforeAll(async () => {
       tokens: [{ name: "on-call", secret: "on-call-secret-value", scopes: ["read", "incidents"] }],
       webhooks: [{ name: "alerts", type: "alertmanager", secret: "alerts-secret-value" }],
       components: [
-        { name: "Shop", targets: [{ http: `${service.url}/healthz` }] },
+        { name: "Shop", targets: [{ http: `${service.url}/steady` }] },
         { name: "Mail" },
-        { name: "Search" },
+        { name: "Search", targets: [{ http: `${service.url}/healthz` }] },
       ],
       maintenance: [
         {
@@ -33,6 +35,7 @@ beforeAll(async () => {
     },
   });
   await becomes("shop", "operational");
+  await becomes("search", "operational");
 });
 afterAll(() => Promise.all([lamp?.close(), service.stop()]));
 
@@ -86,11 +89,33 @@ describe("incidents", () => {
   });
 
   test("the list pages newest first, without a gap or a repeat", async () => {
+    const added = [];
+    for (const hours of [300, 302, 301]) {
+      const resolvedAt = iso(Date.now() - hours * HOUR);
+      added.push((await lamp.post("/api/incidents", incident({ impact: "none", resolvedAt }))).id);
+    }
     const all = (await lamp.visit("/api/incidents")).items.map(({ id }) => id);
     const first = await lamp.visit("/api/incidents?limit=2");
     const rest = await lamp.visit(`/api/incidents?cursor=${first.page.nextCursor}`);
     expect([...first.items, ...rest.items].map(({ id }) => id)).toEqual(all);
-    expect([all.length, rest.page]).toEqual([3, { hasMore: false }]);
+    expect([all.slice(-3), rest.page]).toEqual([[added[0], added[2], added[1]], { hasMore: false }]);
+  });
+
+  test("a note has its author and reaches the postmortem draft, and no visitor", async () => {
+    const { id } = await lamp.post("/api/incidents", incident({ impact: "none" }));
+    const note = { body: "The queue's disk is full.", internal: true };
+    await lamp.call("POST", `/api/incidents/${id}/updates`, note, { token: "on-call-secret-value" });
+    expect((await resolve(id)).updates[1]).toMatchObject({ ...note, author: "on-call" });
+    expect(await lamp.get(`/api/ops/incidents/${id}/postmortem`)).toContain(`(on-call): ${note.body}`);
+    expect(JSON.stringify(await lamp.visit(`/api/incidents/${id}`))).not.toMatch(/disk|on-call|version/);
+  });
+
+  test("an edit with a stale version gets 409 and changes nothing", async () => {
+    const { id, version } = await lamp.post("/api/incidents", incident({ impact: "none" }));
+    await resolve(id);
+    const answer = await lamp.request("PATCH", `/api/incidents/${id}`, { body: { title: "Late", version } });
+    expect([answer.status, answer.json.error_code]).toEqual([409, "edited_meanwhile"]);
+    expect((await lamp.visit(`/api/incidents/${id}`)).title).toBe("Mail is late");
   });
 
   test.each([
@@ -116,15 +141,15 @@ describe("incidents", () => {
 
   test("deleting a false automatic incident corrects the uptime", async () => {
     serviceIsUp = false;
-    await becomes("shop", "major_outage");
+    await becomes("search", "major_outage");
     const [{ id }] = (await lamp.visit("/api/status")).incidents;
     serviceIsUp = true;
-    await becomes("shop", "operational");
-    expect(await uptimeOf("shop")).toBeLessThan(1);
+    await becomes("search", "operational");
+    expect(await uptimeOf("search")).toBeLessThan(1);
 
     expect((await lamp.request("DELETE", `/api/incidents/${id}`, { token: "on-call-secret-value" })).status).toBe(403);
     await lamp.call("DELETE", `/api/incidents/${id}`);
-    expect(await uptimeOf("shop")).toBe(1);
+    expect(await uptimeOf("search")).toBe(1);
   });
 });
 

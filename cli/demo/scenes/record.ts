@@ -15,7 +15,7 @@ interface Story {
   impact: Impact;
   components: string[];
   /** Each update, by the minutes since the start. */
-  updates: [number, IncidentStatus, string][];
+  updates: [number, IncidentStatus | "note", string][];
 }
 
 const STORIES: Story[] = [
@@ -26,6 +26,7 @@ const STORIES: Story[] = [
     components: ["payments"],
     updates: [
       [0, "investigating", "Most card payments are being declined. Wallet payments still work."],
+      [11, "note", "The client certificate in `payments/processor-tls` expired at noon. Renewal was never automated."],
       [14, "identified", "A certificate that we use to reach our card processor has expired. We are replacing it."],
       [38, "resolved", "Payments are going through again. **No card was charged** for a declined order."],
     ],
@@ -61,6 +62,9 @@ const STORIES: Story[] = [
     updates: [
       [0, "identified", "Webhooks are arriving up to 20 minutes late. None is lost."],
       [48, "resolved", "The backlog has been delivered, in order."],
+      [1500, "investigating", "Webhooks are late again."],
+      [1506, "note", "The same consumer is stuck. Yesterday's restart only hid it."],
+      [1535, "resolved", "We have fixed the fault that held up the queue, and delivery is back to normal."],
     ],
   },
   {
@@ -75,13 +79,20 @@ const STORIES: Story[] = [
   },
 ];
 
+const TEMPLATES = [
+  { name: "Errors", title: "Some requests fail", impact: "major", body: "Some requests fail. We are looking into it." },
+  { name: "Rolling back", status: "identified", body: "A recent release is the cause. We are rolling it back." },
+  { name: "All clear", status: "resolved", body: "Service is back to normal. We are sorry for the trouble." },
+];
+
 async function tell({ daysAgo, updates, ...incident }: Story, instance: DemoInstance, now: number): Promise<void> {
   const startedAt = now - daysAgo * DAY - ((daysAgo * 137) % 1440) * MINUTE;
   let path = "/api/incidents";
   for (const [minutes, status, body] of updates) {
     const time = iso(startedAt + minutes * MINUTE);
     const fields = minutes === 0 ? { ...incident, startedAt: time } : { at: time };
-    const { id } = Object(await instance.call("POST", path, { ...fields, status, body, notify: false }));
+    const kind = status === "note" ? { internal: true } : { status };
+    const { id } = Object(await instance.call("POST", path, { ...fields, ...kind, body, notify: false }));
     path = `/api/incidents/${id}/updates`;
   }
 }
@@ -99,9 +110,10 @@ function historyOf(component: string, now: number): BackupRow[] {
   ];
 }
 
-/** Three months of uptime with a few incidents in it, and maintenance to come. */
+/** Three months of uptime with a few incidents in it, one of them reopened, and maintenance to come. */
 export const record: Scene = ({ config, startedAt, endpoint }) => {
   config.notify = [{ type: "slack", url: endpoint("chat"), audience: "operators" }];
+  config.templates = TEMPLATES;
   config.maintenance.push({
     title: "Order database upgrade",
     body: "Checkout pauses for up to five minutes while the database switches over. Baskets are kept.",

@@ -2,14 +2,18 @@ import * as z from "zod";
 import {
   IncidentInput,
   IncidentPatch,
+  IncidentTemplate,
   OperatorIncident,
   Precursor,
   UpdateInput,
 } from "../../../shared/incidents/model.ts";
-import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
+import { postmortemDraft } from "../../../shared/incidents/postmortem.ts";
+import { byComponentId } from "../../../shared/incidents/wording.ts";
+import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
 import { journalOnce } from "../idempotency.ts";
-import { createRouter, json, jsonBody } from "../router.ts";
+import { createRouter, json, jsonBody, textOf } from "../router.ts";
 import { precursorsOf } from "./precursors.ts";
 import { needs } from "./scope.ts";
 
@@ -50,6 +54,44 @@ incidentRoutes.openapi(
   async (c) => {
     const incident = await journalOf(c.env).incidents.get(c.req.valid("param").id);
     return c.json({ ...incident, precursors: await precursorsOf(c.env, incident) });
+  },
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/ops/incidents/{id}/postmortem",
+    tags,
+    summary: "Draft a postmortem",
+    request: { params },
+    responses: { 200: textOf("text/markdown", "Filled from the timeline, the cause and the changes before it.") },
+  },
+  async (c) => {
+    const incident = await journalOf(c.env).incidents.get(c.req.valid("param").id);
+    const [precursors, components] = await Promise.all([
+      precursorsOf(c.env, incident),
+      journalOf(c.env).status.components().then(byComponentId),
+    ]);
+    const draft = postmortemDraft({ incident, precursors, components, timeZone: configOf(c.env).timeZone }, Date.now());
+    return c.body(draft, 200, { "Content-Type": "text/markdown; charset=utf-8" });
+  },
+);
+
+incidentRoutes.openapi(
+  {
+    ...needs("read"),
+    method: "get",
+    path: "/api/ops/incident-templates",
+    tags,
+    summary: "List the templates for incidents and updates",
+    request: { query: PageQuery },
+    responses: { 200: json(listOf(IncidentTemplate), "In the config's order.") },
+  },
+  (c) => {
+    const templates: IncidentTemplate[] = configOf(c.env).templates;
+    const position = (template: IncidentTemplate) => String(templates.indexOf(template)).padStart(3, "0");
+    return c.json(paginate(templates, c.req.valid("query"), position));
   },
 );
 

@@ -62,6 +62,10 @@ export const ComponentSection = section({
   byRegion: Flag.default(false).describe("Also shows its status in each of its clusters that has a publicName."),
   showLatency: Flag.default(false).describe("Draws the response times of its checks on the public page."),
   objective: Objective.optional().describe("The uptime to reach in each calendar month, like 99.9%."),
+  monitoredSince: text()
+    .refine((date) => z.iso.date().safeParse(date).success, "is not a date. Write it like 2024-01-01.")
+    .optional()
+    .describe("From this day until it is first observed, it counts as operational, except during incidents."),
   alerts: z
     .union([AlertMatcher, z.array(AlertMatcher).max(50)])
     .transform((matchers) => [matchers].flat())

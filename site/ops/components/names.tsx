@@ -1,9 +1,9 @@
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import type { PublicComponent } from "../../../shared/status/model.ts";
+import type { ComponentReport, PublicComponent } from "../../../shared/status/model.ts";
 import { Choices } from "../kit/form.tsx";
 import { useList } from "../kit/use-data.ts";
 
-export const useComponents = (): PublicComponent[] => useList("/api/components").value?.items ?? [];
+export const useComponents = (): ComponentReport[] => useList("/api/components").value?.items ?? [];
 
 interface Props {
   ids: string[];

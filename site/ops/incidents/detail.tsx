@@ -1,7 +1,8 @@
-import type { Precursor } from "../../../shared/incidents/model.ts";
+import type { OperatorIncident, Precursor } from "../../../shared/incidents/model.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
-import { IMPACT_TONES } from "../../../shared/public/views/parts/tone.ts";
-import { Updates } from "../../../shared/public/views/parts/updates.tsx";
+import { Markdown } from "../../../shared/public/views/parts/markdown.tsx";
+import { IMPACT_TONES, isOver } from "../../../shared/public/views/parts/tone.ts";
+import type { ComponentReport } from "../../../shared/status/model.ts";
 import { ComponentTags, useComponents } from "../components/names.tsx";
 import { Fact } from "../kit/figures.tsx";
 import { OpsPage, Section } from "../kit/page.tsx";
@@ -10,8 +11,60 @@ import { useScope } from "../kit/session.ts";
 import { Callout, Loaded } from "../kit/states.tsx";
 import { LocalTime } from "../kit/time.tsx";
 import { useData } from "../kit/use-data.ts";
-import { Correct, Delete, Edit, Publish, UpdateForm } from "./actions.tsx";
-import { IncidentState, lengthOf } from "./state.tsx";
+import { Delete } from "./actions.tsx";
+import { Correct, Edit, Publish } from "./edit.tsx";
+import { Postmortem } from "./postmortem.tsx";
+import { authorOf, IncidentState, lengthOf } from "./state.tsx";
+import { UpdateForm } from "./update-form.tsx";
+
+interface Props {
+  incident: OperatorIncident;
+  components: ComponentReport[];
+}
+
+const Causes = ({ incident, components }: Props) => (
+  <Section title="Cause" summary="What monitoring saw when it opened or grew. Only operators see this.">
+    <ul class="card rows">
+      {incident.cause.map(({ component, cluster, reason, at }) => (
+        <li key={`${component} ${cluster} ${reason}`} class="spread">
+          <span>
+            <a href={withQuery("/ops/components", { q: component })}>
+              {components.find(({ id }) => id === component)?.name ?? component}
+            </a>
+            : {reason}
+          </span>
+          <small>
+            {cluster && `${cluster} · `}
+            <LocalTime at={at} />
+          </small>
+        </li>
+      ))}
+    </ul>
+  </Section>
+);
+
+/** Like the public list of updates, with authors and internal notes. */
+const Timeline = ({ incident, mayPost }: { incident: OperatorIncident; mayPost: boolean }) => (
+  <ol class="updates">
+    {incident.updates.map((update) => (
+      <li key={update.id} class={update.internal ? "note" : isOver(update) ? "good" : undefined}>
+        <div class="update-head">
+          {mayPost && <Correct incident={incident} update={update} />}
+          <strong>{update.internal ? "Internal note" : humanize(update.status)}</strong> <LocalTime at={update.at} />{" "}
+          <small>by {authorOf(update)}</small>
+        </div>
+        <Markdown text={update.body} />
+      </li>
+    ))}
+  </ol>
+);
+
+/** Monitoring opened it and may no longer resolve it, so it could be forgotten. */
+function awaitsPerson({ incident, components }: Props): boolean {
+  const affected = components.filter(({ id }) => incident.components.includes(id));
+  const hasRecovered = affected.length > 0 && affected.every(({ observed }) => observed === "operational");
+  return incident.origin === "automatic" && !incident.resolvedAt && !incident.resolvesItself && hasRecovered;
+}
 
 const pageOf = ({ type, id, cluster }: Precursor) =>
   type === "deployment"
@@ -39,17 +92,18 @@ export function IncidentDetail({ id }: { id: string }) {
   const components = useComponents();
   const mayPost = useScope("incidents");
   const mayDelete = useScope("admin");
-  const { value, reload } = data;
+  const { value } = data;
 
   const actions = value && (
     <>
-      {mayPost && value.draft && <Publish incident={value} onChange={reload} />}
+      {mayPost && value.draft && <Publish incident={value} />}
       {!value.draft && (
         <a class="button" href={url`/incidents/${id}`}>
           Public page
         </a>
       )}
-      {mayPost && <Edit incident={value} components={components} onChange={reload} />}
+      {mayPost && <Edit incident={value} components={components} />}
+      {value.resolvedAt && <Postmortem id={id} />}
       {mayDelete && <Delete incident={value} />}
     </>
   );
@@ -60,6 +114,11 @@ export function IncidentDetail({ id }: { id: string }) {
         {(incident) => (
           <>
             {incident.draft && <Callout tone="info">This is a draft. The public cannot see it yet.</Callout>}
+            {awaitsPerson({ incident, components }) && (
+              <Callout tone="good" title="Monitoring shows no problem any more.">
+                It stays open until a person resolves it.
+              </Callout>
+            )}
             <dl class="card padded facts">
               <Fact label="Status">
                 <IncidentState incident={incident} />
@@ -69,6 +128,16 @@ export function IncidentDetail({ id }: { id: string }) {
                 <LocalTime at={incident.startedAt} />
               </Fact>
               <Fact label={incident.resolvedAt ? "Lasted" : "Open for"}>{lengthOf(incident)}</Fact>
+              {incident.intervals && (
+                <Fact label="Was open">
+                  {incident.intervals.map(({ start, end }) => (
+                    <div key={start}>
+                      {!end && "Since "}
+                      <LocalTime at={start} until={end} />
+                    </div>
+                  ))}
+                </Fact>
+              )}
               <Fact label="Opened">{incident.origin === "automatic" ? "Automatically" : "By an operator"}</Fact>
               {incident.components.length > 0 && (
                 <Fact label="Components">
@@ -76,25 +145,18 @@ export function IncidentDetail({ id }: { id: string }) {
                 </Fact>
               )}
             </dl>
+            {incident.cause.length > 0 && <Causes incident={incident} components={components} />}
             <div class="columns">
               {mayPost && (
                 <Section title="Post an update">
                   <div class="card padded">
-                    <UpdateForm incident={incident} onChange={reload} />
+                    <UpdateForm incident={incident} components={components} />
                   </div>
                 </Section>
               )}
               <Section title="Updates">
                 <div class={`card padded ${IMPACT_TONES[incident.impact]}`}>
-                  <Updates
-                    updates={incident.updates}
-                    aside={(update) => (
-                      <>
-                        <LocalTime at={update.at} />
-                        {mayPost && <Correct incident={incident} update={update} onChange={reload} />}
-                      </>
-                    )}
-                  />
+                  <Timeline incident={incident} mayPost={mayPost} />
                 </div>
               </Section>
             </div>

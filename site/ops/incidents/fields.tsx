@@ -1,11 +1,10 @@
 import { useState } from "preact/hooks";
-import type { Incident, IncidentStatus } from "../../../shared/incidents/model.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import type { Incident } from "../../../shared/incidents/model.ts";
 import { Markdown } from "../../../shared/public/views/parts/markdown.tsx";
 import { IMPACT_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { PublicComponent } from "../../../shared/status/model.ts";
 import { ComponentChoices } from "../components/names.tsx";
-import { Choices, Field, type FormValues, toneOptions } from "../kit/form.tsx";
+import { Check, Choices, Field, toneOptions } from "../kit/form.tsx";
 
 /** Markdown, with a preview of what the public will read. */
 export function MessageField({ initial = "", optional }: { initial?: string; optional?: boolean }) {
@@ -44,17 +43,4 @@ export const ScopeFields = ({ incident, components }: { incident?: Incident; com
   </>
 );
 
-export const readIncident = (fields: FormValues) => ({
-  title: fields.text("title"),
-  impact: fields.choice<Incident["impact"]>("impact"),
-  components: fields.all("components"),
-});
-
-export const StatusChoices = ({ statuses, initial }: { statuses: IncidentStatus[]; initial: IncidentStatus }) => (
-  <Choices
-    label="Status"
-    name="status"
-    options={statuses.map((value) => ({ value, label: humanize(value) }))}
-    initial={initial}
-  />
-);
+export const Notify = () => <Check label="Send notifications" name="notify" initial />;

@@ -127,13 +127,14 @@ interface ChoicesProps {
   options: (Option & { tone?: Tone; note?: string })[];
   /** One value makes radio buttons, and a list makes checkboxes. */
   initial: string | string[];
+  onChange?: (value: string) => void;
 }
 
 export const toneOptions = (tones: Record<string, Tone>) =>
   Object.entries(tones).map(([value, tone]) => ({ value, label: humanize(value), tone }));
 
 /** Choices large enough for a thumb. */
-export function Choices({ label, name, options, initial }: ChoicesProps) {
+export function Choices({ label, name, options, initial, onChange }: ChoicesProps) {
   // A refresh behind the form must not change what its author has chosen.
   const [chosen] = useState([initial].flat());
   return (
@@ -146,6 +147,7 @@ export function Choices({ label, name, options, initial }: ChoicesProps) {
             name={name}
             value={option.value}
             defaultChecked={chosen.includes(option.value)}
+            onChange={() => onChange?.(option.value)}
           />
           {option.label}
           {option.note && <small>{option.note}</small>}
@@ -156,10 +158,22 @@ export function Choices({ label, name, options, initial }: ChoicesProps) {
   );
 }
 
-export function Check({ label, name, initial }: { label: string; name: string; initial?: boolean }) {
+interface CheckProps {
+  label: string;
+  name: string;
+  initial?: boolean;
+  onChange?: (checked: boolean) => void;
+}
+
+export function Check({ label, name, initial, onChange }: CheckProps) {
   return (
     <label class="check">
-      <input type="checkbox" name={name} defaultChecked={initial} />
+      <input
+        type="checkbox"
+        name={name}
+        defaultChecked={initial}
+        onChange={(event) => onChange?.(event.currentTarget.checked)}
+      />
       {label}
     </label>
   );
