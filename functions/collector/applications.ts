@@ -1,11 +1,12 @@
 import {
   LANDING_KINDS,
+  linksAffectedBy,
   type SentStates,
   type StateChanges,
   type StateUpdate,
   stateChangesOf,
 } from "../../shared/applications/updates.ts";
-import type { Inventory } from "../../shared/resources/inventory.ts";
+import type { Changes, Inventory } from "../../shared/resources/inventory.ts";
 import { kindKey } from "../../shared/resources/kind.ts";
 import { getLong, putLong } from "../long-values.ts";
 import type { CollectorContext } from "./context.ts";
@@ -26,15 +27,25 @@ export class StateSender {
   ) {}
 
   /** `changed` has the keys of the kinds that changed since the read at `previousAt`. */
-  first(changed: ReadonlyMap<string, unknown>, previousAt: number | undefined): StateUpdate | undefined {
-    const isQuiet = previousAt !== undefined && !LANDING_KINDS.some((kind) => changed.has(kindKey(kind)));
-    return isQuiet ? { unchangedSince: previousAt } : this.begin(() => true);
+  first(changed: ReadonlyMap<string, unknown>, changes: Changes, previousAt?: number): StateUpdate | undefined {
+    const kinds = LANDING_KINDS.filter((kind) => changed.has(kindKey(kind)));
+    if (previousAt !== undefined && kinds.length === 0) return { unchangedSince: previousAt };
+
+    const stored = this.load();
+    const wasWatched = kinds.every((kind) => changes.continuity(kind) === "watched");
+    if (!stored || previousAt === undefined || !wasWatched) return this.begin(stored);
+    const part = this.begin(stored, linksAffectedBy(changes, this.inventory));
+    // If this does not bring the Journal up to date, what follows must look at every object.
+    this.parts = undefined;
+    return part && { ...part, since: previousAt };
   }
 
   /** What to send to a Journal that has this version and is not caught up. */
   next(version: string | undefined): StateChanges | undefined {
-    const continues = this.sent !== undefined && this.sent.version === version;
-    return continues ? this.take() : this.begin((stored) => stored === version);
+    if (version !== undefined && this.sent?.version === version)
+      return this.parts ? this.take() : this.begin({ version, digests: this.digests });
+    const stored = this.load();
+    return this.begin(stored?.version === version ? stored : undefined);
   }
 
   /** Call it once the Journal is caught up. If this is never reached, the versions differ, and all is sent again. */
@@ -43,13 +54,16 @@ export class StateSender {
       putLong(this.kv, KEY, { version: this.sent.version, digests: this.digests } satisfies SentStates);
   }
 
-  private begin(journalHas: (version: string) => boolean): StateChanges | undefined {
-    const { cluster, config } = this.context;
+  private load(): SentStates | undefined {
     const stored = getLong<SentStates>(this.kv, KEY);
-    const base = stored && journalHas(stored.version) ? stored : undefined;
     this.storedVersion = stored?.version;
+    return stored;
+  }
+
+  private begin(base: SentStates | undefined, only?: ReadonlySet<string>): StateChanges | undefined {
+    const { cluster, config } = this.context;
     this.digests = base?.digests ?? {};
-    const read = { inventory: this.inventory, cluster: cluster.name, clusters: config.clusters };
+    const read = { inventory: this.inventory, cluster: cluster.name, clusters: config.clusters, only };
     this.parts = stateChangesOf(read, base?.version, this.digests);
     return this.take();
   }

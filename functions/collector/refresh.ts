@@ -96,7 +96,7 @@ export async function refreshCluster(
   try {
     const sample = attempt("sample", () => sampleCapacity(refresh));
     const sender = new StateSender(context, storage.kv, inventory);
-    const states = attempt("applications", () => sender.first(synced.changed, previous?.asOf));
+    const states = attempt("applications", () => sender.first(synced.changed, changes, previous?.asOf));
     const receipt = await deliver(report, previous?.at, refresh, { sample, states });
     let stored = receipt.states;
     while (!stored.caughtUp) {

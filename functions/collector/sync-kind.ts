@@ -144,7 +144,7 @@ async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"])
       ...skipping(malformed, skipped),
     },
     records: applied?.changes.length ? applied.records : undefined,
-    changes: job.kind.journaled ? applied?.changes : undefined,
+    changes: applied?.changes,
     continuity: "watched",
   };
 }

@@ -39,7 +39,9 @@ export const worstLanding = <V extends LandingVerdict>(verdicts: readonly V[]): 
 const pending = (reason: string): LandingVerdict => ({ state: "pending", reason });
 const unknown = (reason: string): LandingVerdict => ({ state: "unknown", reason });
 
-export const AWAITING_READ = pending("Waiting for the next read of the cluster");
+const NEXT_READ = "Waiting for the next read of the cluster";
+export const AWAITING_READ = pending(NEXT_READ);
+export const isAwaitingRead = (reason = ""): boolean => reason.endsWith(NEXT_READ);
 
 /** Why what is known of these kinds cannot be relied on, or was read before `since`. Undefined if it is good. */
 export function doubtAbout(

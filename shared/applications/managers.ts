@@ -12,7 +12,7 @@ import { type Kustomization, kustomization } from "../resources/flux/kustomizati
 import type { Inventory } from "../resources/inventory.ts";
 import { type Kind, type ResourceRecord, refOf } from "../resources/kind.ts";
 import { explain, isOutdated } from "../resources/verdicts.ts";
-import { APPLICATION_KINDS } from "./workloads.ts";
+import { APPLICATION_KINDS, recordsAmong } from "./workloads.ts";
 
 /** An Application, Kustomization or HelmRelease: what takes a commit or a chart to workloads. */
 export interface ManagerState {
@@ -35,13 +35,17 @@ export const MANAGER_KINDS: readonly Kind[] = [argoApplication, kustomization, h
 
 type Sync = Pick<ManagerState, "applied" | "attempt" | "drifted" | "changedAt">;
 
-/** The objects in the cluster `home` that manage workloads, there or in another configured cluster. */
+/**
+ * The objects in the cluster `home` that manage workloads, there or in another configured cluster.
+ * `only` narrows the Applications. Flux's objects depend on their workloads' labels and on each other, so all are given.
+ */
 export function* managerStatesOf(
   inventory: Inventory,
   home: string,
   clusters: readonly ClusterConfig[],
+  only?: ReadonlySet<string>,
 ): Generator<ManagerState> {
-  for (const record of inventory.list(argoApplication)) {
+  for (const record of recordsAmong(argoApplication, inventory, only)) {
     const destination = clusterAt(record.destination, clusters, home);
     const workloads = unique(argoApplication.manages?.(record).workloads.map(workloadLink) ?? []);
     if (destination !== undefined && workloads.length > 0)

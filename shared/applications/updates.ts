@@ -1,8 +1,12 @@
 import type { ClusterConfig } from "../config/config.ts";
 import { workloadLink } from "../deployments/event.ts";
+import { isDefined } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Kind } from "../resources/kind.ts";
+import { rollout } from "../resources/argo/rollout.ts";
+import { helmRelease } from "../resources/flux/helm-release.ts";
+import { kustomization } from "../resources/flux/kustomization.ts";
+import type { Changes, Inventory } from "../resources/inventory.ts";
+import { type Kind, refOf } from "../resources/kind.ts";
 import { replicaSet } from "../resources/ownership.ts";
 import { pod } from "../resources/pod.ts";
 import { MANAGER_KINDS, type ManagerState, managerStatesOf } from "./managers.ts";
@@ -30,6 +34,8 @@ export interface StateChanges {
   removed: string[];
   /** No further part follows. */
   complete: boolean;
+  /** Set if only the objects that changed since the read at this time were looked at. */
+  since?: number;
 }
 
 /** A refresh in which none of `LANDING_KINDS` changed names the read before it instead, and derives nothing. */
@@ -39,11 +45,28 @@ interface ClusterRead {
   inventory: Inventory;
   cluster: string;
   clusters: readonly ClusterConfig[];
+  /** The links of the objects to look at. By default, all. */
+  only?: ReadonlySet<string>;
+}
+
+/** The links of the objects whose state these changes may have altered. */
+export function linksAffectedBy(changes: Pick<Changes, "of">, inventory: Inventory): Set<string> {
+  const links = new Set<string>();
+  const recordsOf = (kind: Kind) => changes.of(kind).flatMap(({ before, after }) => [before, after].filter(isDefined));
+  for (const kind of [...APPLICATION_KINDS, ...MANAGER_KINDS])
+    for (const record of recordsOf(kind)) links.add(workloadLink(refOf(kind, record)));
+  for (const { owner, namespace } of [...recordsOf(replicaSet), ...recordsOf(pod)]) {
+    const top = owner?.kind === "ReplicaSet" ? inventory.get(replicaSet, owner.name, namespace)?.owner : owner;
+    if (top) links.add(workloadLink({ ...top, namespace }));
+  }
+  // A Rollout may take its pod template from a Deployment.
+  for (const record of inventory.list(rollout)) if (record.workloadRef) links.add(workloadLink(refOf(rollout, record)));
+  return links;
 }
 
 /** Yields at least one part. `digests` is changed as the parts are taken, and always describes the latest. */
 export function* stateChangesOf(
-  { inventory, cluster, clusters }: ClusterRead,
+  { inventory, cluster, clusters, only }: ClusterRead,
   base: string | undefined,
   digests: SentStates["digests"],
 ): Generator<StateChanges> {
@@ -57,8 +80,9 @@ export function* stateChangesOf(
     return taken;
   }
 
-  const unseen = new Set(Object.keys(digests));
-  for (const states of [workloadStatesOf(inventory), managerStatesOf(inventory, cluster, clusters)]) {
+  const isOfFlux = (link: string) => [kustomization, helmRelease].some(({ kind }) => link.startsWith(`${kind}/`));
+  const unseen = new Set(Object.keys(digests).filter((link) => !only || only.has(link) || isOfFlux(link)));
+  for (const states of [workloadStatesOf(inventory, only), managerStatesOf(inventory, cluster, clusters, only)]) {
     for (const state of states) {
       const link = workloadLink(state.ref);
       const fingerprint = digest({ ...state, changedAt: undefined }, 10);

@@ -10,6 +10,7 @@ import {
   AWAITING_READ,
   doubtAbout,
   type FleetReads,
+  isAwaitingRead,
   type LandingVerdict,
   landingIn,
   type ManagedWorkload,
@@ -97,7 +98,7 @@ export function verifyLanding(
 
 /** The landing that a deployment keeps once a later one has begun. */
 export function landingWhenReplaced(before: StoredLanding): StoredLanding {
-  const wasNeverRead = before.state === "pending" && before.reason?.endsWith(AWAITING_READ.reason ?? "");
+  const wasNeverRead = before.state === "pending" && isAwaitingRead(before.reason);
   return { ...before, ...(wasNeverRead && notVerified("it was replaced before its cluster was read")), replaced: true };
 }
 

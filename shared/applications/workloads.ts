@@ -64,33 +64,61 @@ interface PodCounts {
   createdAt?: number;
 }
 
-/** One pass over the pods, which keeps only a few numbers for each workload. */
-export function* workloadStatesOf(inventory: Inventory): Generator<WorkloadState> {
+/** One pass over the pods, which keeps only a few numbers for each workload. `only` has the links of those wanted. */
+export function* workloadStatesOf(inventory: Inventory, only?: ReadonlySet<string>): Generator<WorkloadState> {
   const workloads = new Map<string, { progress: Progress; pods: PodCounts }>();
-  for (const progress of progressIn(inventory)) {
-    if (progress.record.deletedAt === undefined)
-      workloads.set(workloadLink(refOf(progress.kind, progress.record)), { progress, pods: { ready: 0, old: 0 } });
-  }
+  for (const progress of progressIn(inventory, only))
+    workloads.set(workloadLink(refOf(progress.kind, progress.record)), { progress, pods: { ready: 0, old: 0 } });
+  if (workloads.size === 0) return;
 
-  let owner: Pod["owner"];
+  let previous: Pod | undefined;
   let found: ReturnType<typeof ownerOf>;
   function ownerOf({ owner, namespace }: Pod) {
     const set = owner?.kind === "ReplicaSet" ? inventory.get(replicaSet, owner.name, namespace) : undefined;
     const top = set?.owner ?? owner;
     const workload = top && workloads.get(workloadLink({ ...top, namespace }));
-    return workload && { ...workload, set, namespace };
+    return workload && { ...workload, set };
   }
+  const owners =
+    only &&
+    ownerNamesOf(
+      [...workloads.values()].map(({ progress }) => progress.record),
+      inventory,
+    );
   for (const each of inventory.list(pod)) {
+    if (owners && !owners.has(each.owner?.name)) continue;
     // Replicas are neighbours, and share one owner object.
-    if (each.owner !== owner || each.namespace !== found?.namespace) found = ownerOf(each);
-    owner = each.owner;
+    if (each.owner !== previous?.owner || each.namespace !== previous?.namespace) found = ownerOf(each);
+    previous = each;
     if (found && !isFinished(each)) count(each, found.set, found.progress, found.pods);
   }
   for (const { progress, pods } of workloads.values()) yield stateOf(progress, pods);
 }
 
-function* progressIn(inventory: Inventory): Generator<Progress> {
-  for (const record of inventory.list(deployment)) {
+/** The names that the owner of one of these workloads' pods can have. Testing a name is far cheaper than a look-up. */
+function ownerNamesOf(workloads: readonly ResourceRecord[], inventory: Inventory): Set<string | undefined> {
+  const names = new Set(workloads.map(({ name }) => name));
+  const sets = inventory.list(replicaSet).filter(({ owner }) => owner && names.has(owner.name));
+  return new Set([...names, ...sets.map(({ name }) => name)]);
+}
+
+/** The objects of a kind that have one of these links, or all of them. */
+export function recordsAmong<R extends ResourceRecord>(
+  kind: Kind<R>,
+  inventory: Inventory,
+  links?: ReadonlySet<string>,
+) {
+  if (!links) return inventory.list(kind);
+  return [...links].flatMap((link) => {
+    const [kindName, namespace, name = ""] = link.split("/");
+    return (kindName === kind.kind && inventory.get(kind, name, namespace)) || [];
+  });
+}
+
+function* progressIn(inventory: Inventory, only: ReadonlySet<string> | undefined): Generator<Progress> {
+  const list = <R extends ResourceRecord>(kind: Kind<R>) =>
+    recordsAmong(kind, inventory, only).filter(({ deletedAt }) => deletedAt === undefined);
+  for (const record of list(deployment)) {
     const { containers, desired, current, updated, available, paused, progress, conditions } = record;
     yield {
       kind: deployment,
@@ -104,7 +132,7 @@ function* progressIn(inventory: Inventory): Generator<Progress> {
     };
   }
   for (const kind of [statefulSet, daemonSet]) {
-    for (const record of kind === statefulSet ? inventory.list(statefulSet) : inventory.list(daemonSet)) {
+    for (const record of kind === statefulSet ? list(statefulSet) : list(daemonSet)) {
       const { containers, desired, current, updated, available, revision, strategy } = record;
       const isHeld = strategy.type === "OnDelete" ? "OnDelete" : strategy.rollingUpdate?.partition && "a partition";
       yield {
@@ -117,7 +145,7 @@ function* progressIn(inventory: Inventory): Generator<Progress> {
       };
     }
   }
-  for (const record of inventory.list(rollout)) {
+  for (const record of list(rollout)) {
     const { workloadRef, namespace, status } = record;
     const { health, message } = rollout.health(record);
     const source = workloadRef?.name ? inventory.get(deployment, workloadRef.name, namespace) : undefined;

@@ -28,13 +28,13 @@ export interface Inventory {
   get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
 }
 
-/** One change to an object of a journaled kind. A creation has no `before`, and a deletion has no `after`. */
+/** One change to an object. A creation has no `before`, and a deletion has no `after`. */
 export interface Change<R extends ResourceRecord = ResourceRecord> {
   before?: R;
   after?: R;
 }
 
-/** What a refresh saw happen, in order. */
+/** What a refresh saw happen, in order. Of a kind that is not journaled, only what was watched is known. */
 export interface Changes {
   of<R extends ResourceRecord>(kind: Kind<R>): readonly Change<R>[];
   /** `initial`: the first read. `relisted`: only the net difference is known, so steps may be missing. */

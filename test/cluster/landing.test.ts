@@ -177,7 +177,7 @@ describeOutside("through GitOps objects", (path) => {
     application(`${name}-${cluster}`, {
       namespace,
       destination: { name: cluster, namespace },
-      resources: [{ group: "apps", kind: "Deployment", namespace, name }],
+      resources: [{ group: "apps", version: "v1", kind: "Deployment", namespace, name }],
       syncs: revisions.map((revision) => ({
         revisions: [revision],
         startedAt: Date.now() - SECOND,
@@ -194,8 +194,11 @@ describeOutside("through GitOps objects", (path) => {
 
   /** Writes a new spec, and then the status in which its controller has seen that spec. */
   async function put(plane, manifest) {
-    const [{ metadata }] = await plane.apply(manifest);
-    await plane.apply({ ...manifest, status: { ...manifest.status, observedGeneration: String(metadata.generation) } });
+    const [stored] = await plane.apply({ ...manifest, status: undefined });
+    const { metadata } = stored;
+    const path = `/apis/argoproj.io/v1alpha1/namespaces/default/rollouts/${metadata.name}/status`;
+    const status = { ...manifest.status, observedGeneration: String(metadata.generation) };
+    await plane.request("PUT", path, { ...stored, status });
   }
 
   test.each([

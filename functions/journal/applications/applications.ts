@@ -1,5 +1,5 @@
 import { RpcTarget } from "cloudflare:workers";
-import { landingIn, selectClusters, worstLanding } from "../../../shared/applications/landing.ts";
+import { isAwaitingRead, landingIn, selectClusters, worstLanding } from "../../../shared/applications/landing.ts";
 import type {
   Application,
   ApplicationLanding,
@@ -60,9 +60,10 @@ export class Applications extends RpcTarget {
     const state = worstLanding(clusters)?.state ?? "pending";
     const reason = clusters.length === 0 ? `No cluster runs an application named "${name}" yet` : undefined;
 
-    const awaited = clusters.flatMap(({ cluster, state }) => {
+    const awaited = clusters.flatMap(({ cluster, state, reason = "" }) => {
       const homes = byCluster.get(cluster)?.flatMap(({ managers }) => managers.map(({ home }) => home)) ?? [];
-      return since === undefined || state === "landed" ? [] : [cluster, ...homes];
+      const isAwaited = since === undefined ? isAwaitingRead(reason) : state !== "landed";
+      return isAwaited ? [cluster, ...homes] : [];
     });
     const toRead = unique(awaited).filter((cluster) => {
       const readAt = reports.get(cluster)?.at;

@@ -75,11 +75,16 @@ export class WorkloadStore implements WorkloadLookup {
   receive(cluster: string, update: StateUpdate | undefined, report: ClusterReport, last: ClusterReport | undefined) {
     const before = this.versions.all().get(cluster) ?? { caughtUp: false };
     const applies = update && "version" in update && (update.base === undefined || update.base === before.version);
-    const unchangedSince = update && "unchangedSince" in update ? update.unchangedSince : report.asOf;
     const config = fingerprintOf(this.context.env);
+    // An update that tells only what happened since an earlier read leaves a gap, unless that read is the one stored.
+    const follows = (since: number | undefined) => before.caughtUp && before.config === config && since === last?.asOf;
     const receipt: StatesReceipt = applies
-      ? { version: update.version, config, caughtUp: update.complete }
-      : { ...before, caughtUp: before.caughtUp && before.config === config && unchangedSince === last?.asOf };
+      ? {
+          version: update.version,
+          config,
+          caughtUp: update.complete && (update.since === undefined || follows(update.since)),
+        }
+      : { ...before, caughtUp: follows(update && "unchangedSince" in update ? update.unchangedSince : report.asOf) };
     if (JSON.stringify(receipt) !== JSON.stringify(before)) this.versions.put(cluster, receipt);
     // In a later part of one refresh, the last report is that refresh's own.
     const previousAt = last?.asOf === report.asOf ? undefined : last?.asOf;

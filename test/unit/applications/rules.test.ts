@@ -1,8 +1,11 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { application, makeKustomization } from "../../../cli/demo/gitops-objects.ts";
 import { makeDeployment, makeWorkload } from "../../../cli/demo/objects.ts";
+import { changesBetween } from "../../../functions/collector/changes.ts";
 import { landingIn, selectClusters } from "../../../shared/applications/landing.ts";
 import { describeApplication } from "../../../shared/applications/overview.ts";
-import { stateChangesOf } from "../../../shared/applications/updates.ts";
+import { linksAffectedBy, stateChangesOf } from "../../../shared/applications/updates.ts";
 import { landingWhenExpired } from "../../../shared/applications/verify.ts";
 import { workloadStatesOf } from "../../../shared/applications/workloads.ts";
 import { isRevision, revisionsOfImage } from "../../../shared/deployments/revisions.ts";
@@ -81,4 +84,31 @@ test("a first read is sent in parts, and after it only what changed", () => {
   expect(send([...all.slice(2), makeDeployment("app-1", { image: "app:2" })], second.version)).toMatchObject([
     { workloads: [{ images: ["app:2"] }], removed: ["Deployment/default/app-0"] },
   ]);
+});
+
+test("looking only at what changed gives the states that looking at everything does", () => {
+  const labels = { "kustomize.toolkit.fluxcd.io/name": "apps", "kustomize.toolkit.fluxcd.io/namespace": "flux-system" };
+  const objectsOf = (name, { tag, ready, isFlux }) => [
+    ...makeWorkload(name, { image: `app:${tag}`, available: 0, replicas: 2, labels: isFlux ? labels : {} }).slice(0, 2),
+    ...makeWorkload(name, { image: `app:${tag}`, available: ready, replicas: 2, nodes: ["node"] }).slice(2),
+    application(name, { resources: [{ group: "apps", kind: "Deployment", namespace: "default", name }] }),
+  ];
+  const app = fc.record({ tag: fc.nat(1), ready: fc.nat(2), isFlux: fc.boolean(), lacks: fc.subarray([0, 1, 2, 4]) });
+  const inventories = fc
+    .array(app, { maxLength: 3 })
+    .map((apps) =>
+      inventoryOf([
+        makeKustomization("apps", { revision: "one", reconciledAt: 0 }),
+        ...apps.flatMap((each, at) => objectsOf(`app-${at}`, each).filter((_, index) => !each.lacks.includes(index))),
+      ]),
+    );
+  const digestsAfter = (inventory, digests, only?) => {
+    Array.from(stateChangesOf({ inventory, cluster: "prod", clusters: [], only }, undefined, digests));
+    return digests;
+  };
+  const property = fc.property(inventories, inventories, (before, after) => {
+    const only = linksAffectedBy({ of: (kind) => changesBetween(before.list(kind), after.list(kind)) }, after);
+    expect(digestsAfter(after, digestsAfter(before, {}), only)).toEqual(digestsAfter(after, {}));
+  });
+  fc.assert(property, { seed: 20_270_109, numRuns: 150 });
 });
