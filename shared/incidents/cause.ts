@@ -9,8 +9,8 @@ const MOST_PER_COMPONENT = 10;
 const MOST_CAUSES = 200;
 const LONGEST_REASON = 500;
 
-export const failingTargets = ({ findings }: Assessment) =>
-  findings.filter(({ state, idle }) => !idle && (state === "down" || state === "degraded"));
+export const failingTargets = ({ targets }: Assessment) =>
+  targets.filter(({ state, idle }) => !idle && (state === "down" || state === "degraded"));
 
 /** Adds what is observed to be wrong with these components, unless the incident has it already. */
 export function withCause(incident: StoredIncident, components: readonly Assessment[], now: number): StoredIncident {

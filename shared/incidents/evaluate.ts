@@ -109,7 +109,7 @@ export function clustersToRecheck(components: readonly EvaluatedComponent[]): st
     ({ state: { failure, at } }) => failure?.since === at && failure.awaitingAfter,
   );
   const failing = newlyFailing
-    .flatMap(({ findings }) => findings)
+    .flatMap(({ targets }) => targets)
     .filter(({ state }) => state === "down" || state === "degraded");
   return unique(failing.flatMap(({ cluster }) => cluster ?? []));
 }
@@ -121,7 +121,7 @@ function dampingEnds({ failure, observed, at }: DampingState, { fail, recover }:
 
 export function componentReport(component: EvaluatedComponent): ComponentReport {
   const { id, name, group, description, status, asReported, capacity, origin, observed, reason, override } = component;
-  const targets = component.findings.map(({ asOf, failedAt, unconfirmed, ...target }) => target);
+  const targets = component.targets.map(({ asOf, failedAt, unconfirmed, ...target }) => target);
   return {
     id,
     name,

@@ -13,7 +13,7 @@ export interface ForcedStatus {
 
 /** What is stored about a component from one evaluation to the next. */
 export interface ComponentState extends DampingState {
-  /** The status that is forced now, if any. */
+  /** The status that is forced now, if any. This field and the next keep the names that format 1 stored. */
   mask?: ForcedStatus;
   /** When the last forced status ended. */
   unmaskedAt?: number;

@@ -19,7 +19,7 @@ export interface ComponentTargets extends Omit<PublicComponent, "status" | "regi
   public: boolean;
   incidents: ComponentConfig["incidents"];
   origin: ComponentReport["origin"];
-  findings: TargetResult[];
+  targets: TargetResult[];
   /** Only for a component from the config: its settings, and those of its targets that joined by annotation. */
   configured?: { settings: ComponentConfig; joined: TargetResult[] };
 }
@@ -39,13 +39,12 @@ const MANUAL = { status: "operational", reason: "It is manual, and nobody has re
 /** What each component's targets and alerts say right now, before any damping. */
 export function assessComponents(fleet: FleetSnapshot): Assessment[] {
   const alertsOn = alertFinder(fleet);
-  return componentsOf(fleet).map(({ configured, ...subject }) => {
-    const { status, reason } = configured?.settings.manual ? MANUAL : rollUp(subject.findings);
-    const freshUntil = (oldest(subject.findings) ?? fleet.now) + fleet.staleAfter;
-    const alerts = alertsOn(subject);
-    // An alert needs no second observation, because its rule in Prometheus has already made several.
-    const evidence = alerts.length > 0 ? {} : evidenceOf(subject.findings);
-    const assessment: Assessment = { ...subject, observed: status, reason, freshUntil, evidence };
+  return componentsOf(fleet).map(({ configured, ...component }) => {
+    const { status, reason } = configured?.settings.manual ? MANUAL : rollUp(component.targets);
+    const freshUntil = (oldest(component.targets) ?? fleet.now) + fleet.staleAfter;
+    const alerts = alertsOn(component);
+    const evidence = evidenceOf(component.targets, alerts);
+    const assessment: Assessment = { ...component, observed: status, reason, freshUntil, evidence };
     if (configured?.settings.byRegion)
       assessment.regionSamples = assessRegions(configured.settings, configured.joined, alerts, fleet);
     for (const alert of alerts) {
@@ -68,11 +67,11 @@ function componentsOf(fleet: FleetSnapshot): ComponentTargets[] {
     );
 
   const configured = fleet.config.components.map((component): ComponentTargets => {
-    const { id, name, group, description, incidents, discover, targets } = component;
-    const findings = targets.flatMap((target) => targetResults(target, component, fleet));
+    const { id, name, group, description, incidents, discover } = component;
+    const listed = component.targets.flatMap((target) => targetResults(target, component, fleet));
     const annotated = discover ? [...new Set([id, slug(name)])].flatMap((key) => joined(key, component)) : [];
-    const isNew = (finding: TargetResult) =>
-      !findings.some(({ name, cluster }) => name === finding.name && cluster === finding.cluster);
+    const isNew = (target: TargetResult) =>
+      !listed.some(({ name, cluster }) => name === target.name && cluster === target.cluster);
     const added = annotated.filter(isNew);
     return {
       id,
@@ -82,7 +81,7 @@ function componentsOf(fleet: FleetSnapshot): ComponentTargets[] {
       incidents,
       public: component.public,
       origin: "config",
-      findings: [...findings, ...added],
+      targets: [...listed, ...added],
       configured: { settings: component, joined: added },
     };
   });
@@ -104,15 +103,15 @@ function componentsOf(fleet: FleetSnapshot): ComponentTargets[] {
         public: true,
         incidents: "auto",
         origin: "discovery",
-        findings: joined(id, DEFAULT_THRESHOLDS),
+        targets: joined(id, DEFAULT_THRESHOLDS),
       };
     });
 
-  const subjects = [...configured, ...discovered, ...clusters];
-  return [...groupBy(subjects, ({ id }) => id).values()].flatMap((sameId) => sameId.slice(0, 1));
+  const components = [...configured, ...discovered, ...clusters];
+  return [...groupBy(components, ({ id }) => id).values()].flatMap((sameId) => sameId.slice(0, 1));
 }
 
-/** The config is asked again here, so that turning discovery off holds even for a cluster that is unreachable. */
+/** Annotated objects are checked against the config again, so that turning discovery off also covers unreachable clusters. */
 const joinersOf = ({ config, reports }: FleetSnapshot) =>
   config.clusters.flatMap((cluster) =>
     Object.values(reports.get(cluster.name)?.sightings ?? {}).flatMap(({ ref, joins }) =>

@@ -1,5 +1,6 @@
 import { isFailing, type Status, worse } from "../lib/status.ts";
 import type { TargetVerdict } from "./availability.ts";
+import type { Alert } from "./observations.ts";
 
 export interface Damping {
   fail: number;
@@ -20,10 +21,11 @@ export interface FailureEvidence {
   unconfirmed?: boolean;
 }
 
-export function evidenceOf(targets: readonly TargetVerdict[]): FailureEvidence {
+/** A firing alert needs no second observation, because its rule in Prometheus has already made several. */
+export function evidenceOf(targets: readonly TargetVerdict[], alerts: readonly Alert[] = []): FailureEvidence {
   const failing = targets.filter(({ state }) => state === "down" || state === "degraded");
   const times = failing.flatMap(({ failedAt, asOf }) => failedAt ?? asOf ?? []);
-  const allHaveTimes = times.length > 0 && times.length === failing.length;
+  const allHaveTimes = times.length > 0 && times.length === failing.length && !alerts.some(({ status }) => isFailing(status));
   return {
     failedAt: allHaveTimes ? times.reduce((a, b) => Math.max(a, b)) : undefined,
     unconfirmed: failing.some(({ unconfirmed }) => unconfirmed) || undefined,
@@ -68,19 +70,17 @@ export function damp(
   if (isFailing(observed)) {
     const { since = now, badMs = 0 } = before ?? {};
     const isDamped = damping.fail > 0;
-    // One failed check does not make a published failure worse either.
-    if (isDamped && unconfirmed && before?.published && worse(before.status, observed) !== before.status) {
-      const { status } = before;
-      return { ...base, observed: status, shown: status, failure: { ...before, recovery: undefined } };
-    }
+    // One failed check does not make an earlier failure worse either.
+    const isHeld = isDamped && unconfirmed && before && worse(before.status, observed) !== before.status;
+    const status = isHeld ? before.status : observed;
     const first = before ? before.awaitingAfter : failedAt;
     const isSameObservation = first !== undefined && failedAt !== undefined && failedAt <= first;
     const awaitingAfter = isDamped && isSameObservation ? first : undefined;
     const published = before?.published || (badMs >= damping.fail && awaitingAfter === undefined);
     // While a failure is held back, the component is shown as up only if it was known to be up just before.
     const wasUp = previous?.shown === "operational" && now <= previous.freshUntil;
-    const shown = published ? observed : wasUp ? "operational" : "unknown";
-    return { ...base, shown, failure: { since, status: observed, badMs, awaitingAfter, published } };
+    const shown = published ? status : wasUp ? "operational" : "unknown";
+    return { ...base, observed: status, shown, failure: { since, status, badMs, awaitingAfter, published } };
   }
 
   if (!before) return { ...base, shown: observed };

@@ -30,7 +30,7 @@ export function publishedClusters(fleet: FleetSnapshot): ComponentTargets[] {
         cluster?.publishCapacity && report && !report.error && !isStale(report.asOf, fleet)
           ? capacityOf(report)
           : undefined,
-      findings: [{ name: "Cluster", cluster: name, ...verdict }],
+      targets: [{ name: "Cluster", cluster: name, ...verdict }],
     };
   });
 }

@@ -48,7 +48,7 @@ export function assessRegions(
     // Rolled up alone as well, so that a URL which answers does not make a region's whole outage a partial one.
     const observed = [rollUp(own), rollUp(all), ...alerted].map(({ status }) => status).reduce(worse);
     const freshUntil = (oldest(all) ?? fleet.now) + fleet.staleAfter;
-    return [{ name, clusters, observed, freshUntil, evidence: alerted.length > 0 ? {} : evidenceOf(all) }];
+    return [{ name, clusters, observed, freshUntil, evidence: evidenceOf(all, alerted) }];
   });
 }
 

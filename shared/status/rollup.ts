@@ -3,8 +3,8 @@ import type { TargetState } from "./model.ts";
 import { active, type TargetResult } from "./targets.ts";
 
 /** A component's status from its targets. The first rule that matches decides. */
-export function rollUp(findings: readonly TargetResult[]): { status: Status; reason: string } {
-  const targets = active(findings);
+export function rollUp(all: readonly TargetResult[]): { status: Status; reason: string } {
+  const targets = active(all);
   if (targets.length === 0) return { status: "unknown", reason: "It has no targets. Add some, or set manual: true" };
 
   const inState = (wanted: TargetState) => targets.filter(({ state }) => state === wanted);
@@ -19,10 +19,10 @@ export function rollUp(findings: readonly TargetResult[]): { status: Status; rea
   };
 }
 
-function because(status: Status, culprits: TargetResult[]) {
-  const told = culprits
+function because(status: Status, targets: TargetResult[]) {
+  const reasons = targets
     .slice(0, 3)
     .map(({ name, cluster, reason }) => `${name}${cluster ? ` in ${cluster}` : ""}: ${reason}`);
-  const more = culprits.length > told.length ? [`and ${culprits.length - told.length} more`] : [];
-  return { status, reason: [...told, ...more].join("; ") };
+  const more = targets.length > reasons.length ? [`and ${targets.length - reasons.length} more`] : [];
+  return { status, reason: [...reasons, ...more].join("; ") };
 }

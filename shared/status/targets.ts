@@ -61,7 +61,7 @@ const named = (ref: ResourceRef) => ({
   name: `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ""}${ref.name}`,
 });
 
-/** A selector may match clusters that never ran the object. One that has not been read yet might. */
+/** Leaves out the selected clusters that are known never to have run the object. One that is not read yet stays in. */
 function clustersHolding({ ref, clusters }: ObjectTarget, { config, reports }: FleetSnapshot): string[] {
   if (clusters.length === 1) return clusters;
   return clusters.filter((name) => {

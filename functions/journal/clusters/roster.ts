@@ -56,7 +56,7 @@ export class Roster {
     return placed.flatMap(({ destination, ref }) => (destination === cluster ? [ref] : []));
   }
 
-  /** The clusters on which this report places workloads that the last one did not. Their Collectors have yet to look. */
+  /** The clusters to which this report deploys workloads that the last one did not, and which must be read again. */
   newDestinations(home: string, report: ClusterReport): string[] {
     const keyOf = ({ destination, ref }: Placed) => `${destination} ${refKey(ref)}`;
     const known = new Set(this.placedElsewhere(home, this.stored.all().get(home)).map(keyOf));

@@ -57,7 +57,7 @@ export class Publisher {
     this.latest = { ...this.latest, number };
     kv.put("published", { number, signature, renewAt } satisfies Published);
     if (await this.cache.write(this.latest)) return;
-    // KV still shows the model before, which may be greener than this one.
+    // KV still holds the previous model, which may hide a failure, so the write is tried again soon.
     kv.put("published", { number: this.number, signature, renewAt: 0 } satisfies Published);
     await this.context.wakeBy(Date.now() + RETRY_AFTER);
   }
@@ -70,13 +70,15 @@ export class Publisher {
       ...Object.values(probing.results).map(({ at }) => at),
       probing.paralus().asOf,
     ];
+    const collectingUntil = Math.min(roster.collectingUntil(now), probing.collectingUntil(now));
     return publicModel({
       fingerprint: fingerprintOf(this.context.env),
       number,
       publishedAt: now,
-      expiresAt: nextChange,
+      // Readers then ask for a newer model, so that an old copy alone does not fail /healthz.
+      expiresAt: collectingUntil > now ? Math.min(nextChange, collectingUntil) : nextChange,
       observedAt: Math.max(0, ...observations.map((at) => at ?? 0)) || now,
-      collectingUntil: Math.min(roster.collectingUntil(now), probing.collectingUntil(now)),
+      collectingUntil,
       latencies: responseTimes.forPublic(now),
       components,
       maintenance,

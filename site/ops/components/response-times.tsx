@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { HOUR } from "../../../shared/lib/time.ts";
 import { startOfHour, type TargetResponseTimes } from "../../../shared/status/response-times.ts";
 import { Key } from "../cluster/ledger.tsx";
@@ -53,7 +53,7 @@ function TargetChart({ series: { target, hours }, days }: { series: TargetRespon
   );
 }
 
-export function ResponseTimeCharts({ id }: { id: string }) {
+function Charts({ id }: { id: string }) {
   const [period] = useParam("days");
   const days = PERIODS.some(({ value }) => value === period) ? Number(period) : 1;
   const data = useList("/api/components/{id}/response-times", { id, days });
@@ -77,5 +77,24 @@ export function ResponseTimeCharts({ id }: { id: string }) {
         }
       </Loaded>
     </>
+  );
+}
+
+/** Loads once it is scrolled to, because in a large outage hundreds of components are unfolded at once. */
+export function ResponseTimeCharts({ id }: { id: string }) {
+  const box = useRef<HTMLDivElement>(null);
+  const [reached, setReached] = useState(false);
+  useEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setReached(true),
+      { rootMargin: "100% 0px" },
+    );
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <div ref={box} class="stack">
+      {reached && <Charts id={id} />}
+    </div>
   );
 }

@@ -52,6 +52,14 @@ describe("with damping on", () => {
     expect(answer(fleet.wait(3 * SECOND), DOWN, 1).status).toBe("major_outage");
   });
 
+  test("one bad answer does not turn an alert's degraded performance into an outage", () => {
+    const fleet = answer(watching([A]), UP);
+    fleet.alerts = [{ id: "a", name: "Slow", component: "shop", status: "degraded_performance", expiresAt: fleet.now + HOUR }];
+    expect(answer(fleet.evaluate().wait(2 * MINUTE), UP).status).toBe("degraded_performance");
+    expect(answer(fleet.wait(SECOND), DOWN).status).toBe("degraded_performance");
+    expect(answer(fleet.wait(3 * SECOND), DOWN).status).toBe("major_outage");
+  });
+
   test("a workload must be seen failing twice too, and its cluster is read again once", () => {
     const web = (available) => [makeDeployment("web", { replicas: 2, available })];
     const fleet = watching([target("web")])
@@ -111,7 +119,7 @@ describe("a heartbeat every 25 hours", () => {
       lastAt: time(lastAt),
       downtime: downtime && { start: time(downtime[0]), end: time(downtime[1]) },
     });
-    return fleet.wait(hours * HOUR).evaluate().components[0].findings[0].state;
+    return fleet.wait(hours * HOUR).evaluate().components[0].targets[0].state;
   }
 
   test.each([

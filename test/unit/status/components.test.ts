@@ -42,7 +42,7 @@ describe("discovery", () => {
       metadata: { ...object.metadata, annotations: { "fleetlamp/component": "Web" } },
     }));
     expect(objects.map(({ kind }) => kind)).toContain("ReplicaSet");
-    expect(new Fleet({ discovery: true }).see(objects).components[0].findings).toHaveLength(1);
+    expect(new Fleet({ discovery: true }).see(objects).components[0].targets).toHaveLength(1);
   });
 
   test("joins a configured component only if that allows it", () => {
