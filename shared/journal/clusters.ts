@@ -8,7 +8,7 @@ export const clustersInMaintenance = ({ components }: Evaluation): Set<string | 
   new Set(
     components
       .filter(({ origin, state }) => origin === "cluster" && state.mask?.by === "maintenance")
-      .map(({ findings }) => findings[0]?.cluster),
+      .map(({ targets }) => targets[0]?.cluster),
   );
 
 /**
@@ -29,8 +29,8 @@ export function componentsIn(
   const configured = config.components.filter(({ targets }) =>
     targets.some((target) => "ref" in target && target.clusters.includes(cluster) && isInScope(target.ref)),
   );
-  const observed = components.filter(({ findings }) =>
-    findings.some((target) => target.cluster === cluster && isInScope(target.ref)),
+  const observed = components.filter(({ targets }) =>
+    targets.some((target) => target.cluster === cluster && isInScope(target.ref)),
   );
   return unique([...configured, ...observed].map(({ id }) => id));
 }

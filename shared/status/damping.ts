@@ -25,7 +25,8 @@ export interface FailureEvidence {
 export function evidenceOf(targets: readonly TargetVerdict[], alerts: readonly Alert[] = []): FailureEvidence {
   const failing = targets.filter(({ state }) => state === "down" || state === "degraded");
   const times = failing.flatMap(({ failedAt, asOf }) => failedAt ?? asOf ?? []);
-  const allHaveTimes = times.length > 0 && times.length === failing.length && !alerts.some(({ status }) => isFailing(status));
+  const allHaveTimes =
+    times.length > 0 && times.length === failing.length && !alerts.some(({ status }) => isFailing(status));
   return {
     failedAt: allHaveTimes ? times.reduce((a, b) => Math.max(a, b)) : undefined,
     unconfirmed: failing.some(({ unconfirmed }) => unconfirmed) || undefined,

@@ -28,7 +28,9 @@ test("an operator reads a host's response times, over a period that the address 
   await page.goto("/ops/components?q=storefront&days=nonsense");
   const fold = page.locator("details.fold").first();
   if ((await fold.getAttribute("open")) === null) await fold.locator("summary").click();
-  await page.getByRole("img", { name: /^Response times of http:/ }).waitFor();
+  const chart = page.getByRole("img", { name: /^Response times of http:/ });
+  await chart.locator("canvas").waitFor();
+  expect(await chart.locator("canvas").boundingBox()).toEqual(await chart.boundingBox());
   expect(await fold.locator(".keys").innerText()).toMatch(/Mean\s+[\d,]+ ms\s+Slowest\s+[\d,]+ ms/);
 
   const loaded = page.waitForResponse(/response-times\?.*days=30/);

@@ -43,7 +43,7 @@ function draw(box: HTMLElement, { times, lines, hourly, formatValue, onPoint }: 
     width: box.clientWidth,
     height: HEIGHT,
     ms: 1,
-    padding: [8, 16, 0, 0],
+    padding: [8, hourly ? 28 : 16, 0, 0],
     tzDate: (at) => (hourly ? new Date(at) : uPlot.tzDate(new Date(at), "UTC")),
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: false } },
@@ -79,7 +79,7 @@ function draw(box: HTMLElement, { times, lines, hourly, formatValue, onPoint }: 
   return new uPlot(options, [times, ...lines.map(({ values }) => values)], box);
 }
 
-/** Lines over time. It belongs inside `<figure class="chart">`. */
+/** Lines over time. It belongs inside `<figure class="chart">`, on a page that imports charts.css. */
 export function TimePlot(props: TimePlotProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {

@@ -54,7 +54,9 @@ describe("with damping on", () => {
 
   test("one bad answer does not turn an alert's degraded performance into an outage", () => {
     const fleet = answer(watching([A]), UP);
-    fleet.alerts = [{ id: "a", name: "Slow", component: "shop", status: "degraded_performance", expiresAt: fleet.now + HOUR }];
+    fleet.alerts = [
+      { id: "a", name: "Slow", component: "shop", status: "degraded_performance", expiresAt: fleet.now + HOUR },
+    ];
     expect(answer(fleet.evaluate().wait(2 * MINUTE), UP).status).toBe("degraded_performance");
     expect(answer(fleet.wait(SECOND), DOWN).status).toBe("degraded_performance");
     expect(answer(fleet.wait(3 * SECOND), DOWN).status).toBe("major_outage");

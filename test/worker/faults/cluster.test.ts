@@ -16,6 +16,7 @@ import {
   web,
   when,
 } from "../../support/faults.ts";
+import { eventually } from "../../support/fleetlamp.ts";
 import { STALE_AFTER, startRigged } from "../../support/rig.ts";
 
 /*
@@ -138,8 +139,13 @@ const PAGE_ONE = Array.from({ length: 500 }, (_, index) => ({
 }));
 
 async function note(moment) {
-  const fresh = { headers: { "Cache-Control": "no-cache" } };
-  const { components } = await lamp.call("GET", "/api/status", undefined, fresh);
+  // The public model follows the last report by up to a second.
+  const statusesOf = (components) => components.map(({ status }) => status);
+  const components = await eventually(async () => {
+    const { components } = await lamp.visit("/api/status");
+    expect(statusesOf(components)).toEqual(statusesOf((await lamp.get("/api/components?limit=100")).items));
+    return components;
+  });
   const { items } = await lamp.get("/api/clusters?limit=100");
   noted[moment] = { healthz: (await lamp.request("GET", "/healthz")).status, text: JSON.stringify(items) };
   for (const { name, error, coverage } of items) {
