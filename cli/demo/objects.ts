@@ -117,6 +117,8 @@ export interface PodOptions extends Meta, PodShape {
   /** Why its container is not running, such as CrashLoopBackOff. */
   waiting?: string;
   restarts?: number;
+  /** How its container last ended. */
+  lastExit?: { exitCode: number; reason: string };
   /** The scheduler's message, for a pod that fits nowhere. */
   unschedulable?: string;
 }
@@ -127,8 +129,9 @@ export function makePod(name: string, options: PodOptions = {}) {
   const since = createdAt === undefined ? undefined : timestamp(createdAt);
   const refusal = { ...condition("PodScheduled", false, "Unschedulable", unschedulable), lastTransitionTime: since };
   const state = waiting ? { waiting: { reason: waiting } } : { running: { startedAt: since } };
+  const lastState = options.lastExit && { terminated: options.lastExit };
   const containerStatuses = [
-    { name: container, image: imageOf(container, options), ready, restartCount: restarts, state },
+    { name: container, image: imageOf(container, options), ready, restartCount: restarts, state, lastState },
   ];
   return {
     apiVersion: "v1",

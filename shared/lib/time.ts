@@ -1,9 +1,7 @@
 import * as z from "zod";
+import { DAY, HOUR, MINUTE, SECOND } from "./durations.ts";
 
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+export { DAY, HOUR, MINUTE, SECOND };
 
 /** How long status history, incidents, deployments and capacity history are kept. */
 export const RETENTION = 400 * DAY;

@@ -1,4 +1,4 @@
-import { DAY } from "../../shared/lib/time.ts";
+import { DAY } from "../../shared/lib/durations.ts";
 import { dateFormat } from "../../shared/public/views/parts/format.ts";
 import { locale } from "./times.ts";
 

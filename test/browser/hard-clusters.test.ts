@@ -76,8 +76,7 @@ test("5,000 resources are filtered rightly, and only the rows near the screen ar
   const count = async () => Number(await page.getByRole("table").getAttribute("aria-rowcount")) - 1;
   const broken = [7, 1007, 2007, 3007, 4007].map(numbered);
   expect((await names()).slice(0, 5)).toEqual(broken);
-  // The one more is the namespace kube-system.
-  expect(await answerOf(page)).toBe("Of 5,001 resources, 5 are degraded.");
+  expect(await answerOf(page)).toBe("Of 5,000 Pod resources, 5 are degraded.");
   expect(await count()).toBe(5000);
 
   const timed = await stopwatchOn(page);

@@ -163,6 +163,7 @@ export class App {
       owner,
       container: this.spec.name,
       waiting: this.crashes(replica) ? "CrashLoopBackOff" : undefined,
+      lastExit: this.crashes(replica) ? { exitCode: 137, reason: "OOMKilled" } : undefined,
       unschedulable: "0 nodes are available: Insufficient cpu.",
     });
   }

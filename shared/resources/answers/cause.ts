@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ResourceRef } from "../../kubernetes/object.ts";
-import { sortBy } from "../../lib/collections.ts";
+import { sortBy, unique } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
 import { exhaustedResources, resourceQuota } from "../core/resource-quota.ts";
 import { type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
@@ -87,17 +87,17 @@ export function podsOfWorkload(workload: ResourceRef, reader: RecordReader): Pod
   const { namespace = "", name } = workload;
   const prefix = `${name}-`.slice(0, LONGEST_NAME_PREFIX);
   const isWorkload = (owner: ResourceRecord["owner"]) => owner?.name === name && kindKey(owner) === kindKey(workload);
-  const ownerOfReplicaSet = (owner: ResourceRecord["owner"]) =>
-    owner && kindKey(owner) === kindKey(replicaSet)
-      ? lookUp(replicaSet, { namespace, name: owner.name }, reader)?.owner
-      : undefined;
 
-  const pods: Pod[] = [];
+  const candidates: Pod[] = [];
   for (const member of inNamespace(pod, namespace, reader, `${namespace}/${prefix}`)) {
     if (!member.name.startsWith(prefix)) break;
-    if (isWorkload(member.owner) || isWorkload(ownerOfReplicaSet(member.owner))) pods.push(member);
+    candidates.push(member);
   }
-  return pods;
+  const replicaSets = unique(candidates.flatMap(({ owner }) => (owner?.kind === "ReplicaSet" ? owner.name : [])));
+  const own = new Set(
+    replicaSets.filter((each) => isWorkload(lookUp(replicaSet, { namespace, name: each }, reader)?.owner)),
+  );
+  return candidates.filter(({ owner }) => isWorkload(owner) || (owner?.kind === "ReplicaSet" && own.has(owner.name)));
 }
 
 /** The quota resources that the creation of a pod counts against. */

@@ -4,11 +4,11 @@ import { invalidRequest } from "../../lib/errors.ts";
 import { decodeCursor, toPage } from "../../lib/paging.ts";
 import { type Inventory, recordKey } from "../inventory.ts";
 import { healthOf, type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
-import { findKinds } from "../registry.ts";
+import { findKinds, KINDS } from "../registry.ts";
 import { lacksPods, workloadCauseOf } from "./cause.ts";
 import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
 import type { ResourceFilter, ResourceIndex, ResourcePage, ResourceQuery, ResourceSummary } from "./model.ts";
-import { type InventoryReader, inNamespace } from "./reading.ts";
+import { type InventoryReader, inNamespace, lookUp } from "./reading.ts";
 
 export interface Found {
   kind: Kind;
@@ -23,11 +23,13 @@ export function summarize({ kind, record }: Found, reader: InventoryReader): Res
   return { ref, health, message: message ? `${message.replace(/\.$/, "")}. ${cause.message}` : cause.message, cause };
 }
 
-/** An owner is in its dependent's namespace, unless its kind has none. */
-function ownerOf({ owner, namespace }: ResourceRecord, { kinds }: Inventory): ResourceRef | undefined {
+/** An owner is in its dependent's namespace, unless it is cluster-scoped. A kind from the config may be either. */
+function ownerOf({ owner, namespace }: ResourceRecord, reader: InventoryReader): ResourceRef | undefined {
   if (!owner) return undefined;
-  const isNamespaced = kinds.find((kind) => kindKey(kind) === kindKey(owner))?.namespaced ?? true;
-  return { group: owner.group, kind: owner.kind, namespace: isNamespaced ? namespace : undefined, name: owner.name };
+  const { group, name } = owner;
+  const kind = reader.inventory.kinds.find((candidate) => kindKey(candidate) === kindKey(owner));
+  const isClusterScoped = kind && (!kind.namespaced || (!KINDS.includes(kind) && lookUp(kind, { name }, reader)));
+  return { group, kind: owner.kind, namespace: isClusterScoped ? undefined : namespace, name };
 }
 
 export const listable = (inventory: Inventory): Kind[] =>
@@ -37,7 +39,7 @@ export function listResources(query: ResourceQuery, reader: InventoryReader): Re
   const { items, ...rest } = select(query, reader);
   const describe = (found: Found) => ({
     ...summarize(found, reader),
-    owner: ownerOf(found.record, reader.inventory),
+    owner: ownerOf(found.record, reader),
     detail: { ...found.kind.detail(found.record, reader.inventory, reader.now) },
   });
   return { items: items.map(describe), ...rest };

@@ -150,6 +150,7 @@ function Group({ cluster, group }: { cluster: string; group: DemandGroup }) {
             {owner ? <ResourceLink cluster={cluster} to={owner} /> : group.namespace} <Badge tone={tone}>{label}</Badge>
           </h2>
           <small>
+            {owner && owner.kind !== "Pod" && `${owner.kind} with `}
             {plural(podCount, "pod")}, the first created <Ago at={group.firstSeen} />
           </small>
         </div>

@@ -3,6 +3,7 @@ import { plural } from "../../../shared/lib/text.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Section } from "../kit/page.tsx";
 import { Callout, Empty, Loaded } from "../kit/states.tsx";
+import { Ago } from "../kit/time.tsx";
 import { useData } from "../kit/use-data.ts";
 import { ConditionsTable } from "../parts/conditions.tsx";
 import { Facts, labelTags, tags } from "../parts/facts.tsx";
@@ -27,11 +28,12 @@ const counted = (buckets: Composition["zones"] = []) => tags(buckets.map(({ valu
 
 const isPressure = ({ code }: PoolFact) => code === "configured_limit_pressure";
 
-function Settings({ facts, mode, nodeClass, configuration, disruption, composition }: PoolDetail) {
+function Settings({ facts, mode, nodeClass, configuration, disruption, composition, updatedAt }: PoolDetail) {
   const { requirements, taints, startupTaints, labels, weight, replicas, expireAfter } = configuration;
   const { consolidationPolicy, consolidateAfter, budgets } = disruption;
   const settings = {
     Mode: humanize(mode),
+    "Last edited": updatedAt && <Ago at={updatedAt} />,
     "Node class":
       nodeClass &&
       dotted(`${nodeClass.reference.kind} ${nodeClass.reference.name}`, nodeClass.ready === false && "not ready"),

@@ -71,6 +71,15 @@ test("a workload with no pods points to a quota that is used up", () => {
   expect(causeWith("secrets")).toBeUndefined();
 });
 
+test("an owner that is cluster-scoped is named without a namespace, also when its kind comes from the config", () => {
+  const owner = manifestsOf("example.com/v1", "Widget")({}, {}, { namespace: undefined });
+  expect(first([owner, makePod("p", { owner })], { kind: "Pod" }).owner).toEqual({
+    group: "example.com",
+    kind: "Widget",
+    name: "web",
+  });
+});
+
 test("a pod keeps its last exit, also once it has recovered, and never the termination message", () => {
   const looping = outOfMemory(makePod("p", { node: "n", waiting: "CrashLoopBackOff" }));
   expect(verdictOf(looping).message).toBe("CrashLoopBackOff: Container app exited with code 137 (OOMKilled)");

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from "../../../lib/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../lib/durations.ts";
 
 /** `partial_outage` becomes "Partial outage". */
 export const humanize = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");

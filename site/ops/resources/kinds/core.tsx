@@ -38,7 +38,7 @@ export const namespaceView: KindView<unknown> = {
     const data = useData("/api/clusters/{cluster}/namespaces/{name}", { cluster, name: subject.name });
     const contents = (
       <a class="button" href={resourcesLink(cluster, { namespace: subject.name })}>
-        What is in it
+        Show the namespace's resources
       </a>
     );
     return (
