@@ -4,16 +4,16 @@ import { Meter } from "../kit/figures.tsx";
 import { Unobserved } from "../kit/states.tsx";
 import type { Column } from "../kit/table.tsx";
 import { resourceName } from "../parts/amounts.ts";
+import { reasonFor } from "./coverage.tsx";
 import {
-  accountOf,
-  accountsOf,
-  type Books,
+  allResourceFigures,
   type Figure,
   figureInWords,
+  type LedgerTotals,
   percentInWords,
   type ResourceFigures,
-} from "./accounts.ts";
-import { reasonFor } from "./coverage.tsx";
+  resourceFiguresOf,
+} from "./ledger-figures.ts";
 
 function Bar(figures: ResourceFigures) {
   const { resource, allocatable, requested, unusable, preemptible, used, arriving, headroom, percent } = figures;
@@ -59,8 +59,8 @@ export function Key({ swatch, label, children }: { swatch?: string; label: strin
   );
 }
 
-function Line({ account, coverage }: { account: ResourceFigures; coverage: Coverage }) {
-  const { resource, percent, allocatable, preemptible, arriving, limit } = account;
+function Line({ figures, coverage }: { figures: ResourceFigures; coverage: Coverage }) {
+  const { resource, percent, allocatable, preemptible, arriving, limit } = figures;
   const key = (swatch: string, label: string, figure: Figure | undefined, source?: keyof Coverage) =>
     (figure || source) && (
       <Key swatch={swatch} label={label}>
@@ -80,30 +80,30 @@ function Line({ account, coverage }: { account: ResourceFigures; coverage: Cover
         )}
         {allocatable?.amount === 0 && <small>No node offers any</small>}
       </div>
-      <Bar {...account} />
+      <Bar {...figures} />
       <dl class="keys">
         {key("", "Allocatable", allocatable, "nodes")}
-        {key("requested", "Requested", account.requested, "pods")}
+        {key("requested", "Requested", figures.requested, "pods")}
         {preemptible?.amount !== 0 && key("preemptible", "Of that, preemptible", preemptible)}
-        {key("unrequested", "Unrequested", account.unrequested)}
-        {account.unusable?.amount !== 0 && key("unusable", "On unready or cordoned nodes", account.unusable)}
-        {key("used", "In use", account.used, isMeasured && allocatable?.amount !== 0 ? "nodeMetrics" : undefined)}
+        {key("unrequested", "Unrequested", figures.unrequested)}
+        {figures.unusable?.amount !== 0 && key("unusable", "On unready or cordoned nodes", figures.unusable)}
+        {key("used", "In use", figures.used, isMeasured && allocatable?.amount !== 0 ? "nodeMetrics" : undefined)}
         {arriving?.amount !== 0 && key("arriving", "Launching", arriving)}
-        {limit && key("", "Provisioned", account.provisioned)}
-        {key("headroom", "Left under the limit", account.headroom)}
+        {limit && key("", "Provisioned", figures.provisioned)}
+        {key("headroom", "Left under the limit", figures.headroom)}
         {key("", "Limit", limit)}
       </dl>
     </li>
   );
 }
 
-export function LedgerBars({ books, coverage }: { books: Books; coverage: Coverage }) {
-  const usage = books.actualUsage;
+export function LedgerBars({ totals, coverage }: { totals: LedgerTotals; coverage: Coverage }) {
+  const usage = totals.actualUsage;
   return (
     <>
       <ul class="card rows" aria-label="Ledger">
-        {accountsOf(books).map((account) => (
-          <Line key={account.resource} account={account} coverage={coverage} />
+        {allResourceFigures(totals).map((figures) => (
+          <Line key={figures.resource} figures={figures} coverage={coverage} />
         ))}
       </ul>
       <p class="quiet">
@@ -119,8 +119,8 @@ export function LedgerBars({ books, coverage }: { books: Books; coverage: Covera
   );
 }
 
-function Share({ books, resource }: { books: Books; resource: string }) {
-  const { percent, allocatable } = accountOf(books, resource);
+function Share({ totals, resource }: { totals: LedgerTotals; resource: string }) {
+  const { percent, allocatable } = resourceFiguresOf(totals, resource);
   if (!allocatable) return <Unobserved reason="nodes could not be read" />;
   if (allocatable.amount === 0) return <span class="quiet">None allocatable</span>;
   if (!percent) return <Unobserved reason="pods could not be read" />;
@@ -131,10 +131,10 @@ function Share({ books, resource }: { books: Books; resource: string }) {
 }
 
 /** Requests against allocatable, for a table of groups or nodes. */
-export const requestColumns = <Row,>(booksOf: (row: Row) => Books): Column<Row>[] =>
+export const requestColumns = <Row,>(totalsOf: (row: Row) => LedgerTotals): Column<Row>[] =>
   ["cpu", "memory"].map((resource) => ({
     title: `${resourceName(resource)} requested`,
     width: "17%",
-    sort: (row) => accountOf(booksOf(row), resource).percent?.amount ?? -1,
-    cell: (row) => <Share books={booksOf(row)} resource={resource} />,
+    sort: (row) => resourceFiguresOf(totalsOf(row), resource).percent?.amount ?? -1,
+    cell: (row) => <Share totals={totalsOf(row)} resource={resource} />,
   }));

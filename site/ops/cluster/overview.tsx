@@ -80,7 +80,7 @@ export function OverviewTab({ cluster: { name, nodes } }: InCluster) {
             <NeedsAttention cluster={name} />
             <PoolNotes cluster={name} summary={overview.summary} />
             <Section title="Ledger" summary={ledgerInWords(overview.summary)}>
-              <LedgerBars books={overview.summary.clusterScheduling ?? {}} coverage={overview.coverage} />
+              <LedgerBars totals={overview.summary.clusterScheduling ?? {}} coverage={overview.coverage} />
             </Section>
           </>
         )}

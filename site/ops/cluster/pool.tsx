@@ -101,7 +101,7 @@ export function Pool({ cluster, name }: { cluster: string; name: string }) {
                 </Callout>
               ))}
               <Section title="Ledger">
-                <LedgerBars books={pool.ledger} coverage={coverage} />
+                <LedgerBars totals={pool.ledger} coverage={coverage} />
               </Section>
               <PoolMemberTables cluster={cluster} pool={name} />
               <Settings {...pool} />

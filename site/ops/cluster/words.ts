@@ -9,7 +9,7 @@ import type { PendingPods } from "../../../shared/resources/pending.ts";
 import { formatAmount, resourceName } from "../parts/amounts.ts";
 import { pendingParts } from "../parts/pending.ts";
 import { listed } from "../parts/words.ts";
-import { accountOf, type Books, percentInWords } from "./accounts.ts";
+import { type LedgerTotals, percentInWords, resourceFiguresOf } from "./ledger-figures.ts";
 
 export const MANAGER_NAMES: Record<Manager, string> = {
   karpenter: "Karpenter",
@@ -18,8 +18,8 @@ export const MANAGER_NAMES: Record<Manager, string> = {
   aks_autoscaler: "AKS autoscaler",
 };
 
-export function requestsInWords(books: Books): string {
-  const [cpu, memory] = [accountOf(books, "cpu"), accountOf(books, "memory")];
+export function requestsInWords(totals: LedgerTotals): string {
+  const [cpu, memory] = [resourceFiguresOf(totals, "cpu"), resourceFiguresOf(totals, "memory")];
   if (cpu.allocatable?.amount === 0) return "No node offers any capacity.";
   if (!cpu.percent || !memory.percent) return "Requests were not observed.";
   return humanize(

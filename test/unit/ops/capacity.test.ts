@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, iso } from "../../../shared/lib/time.ts";
-import { accountOf, accountsOf, figureInWords } from "../../../site/ops/cluster/accounts.ts";
+import { allResourceFigures, figureInWords, resourceFiguresOf } from "../../../site/ops/cluster/ledger-figures.ts";
 import { seriesOf } from "../../../site/ops/cluster/series.ts";
 import { forecastInWords, resilienceInWords } from "../../../site/ops/cluster/words.ts";
 import { fitsInWords } from "../../../site/ops/fit/words.ts";
@@ -35,15 +35,15 @@ test.each([
   ["lower_bound", "lower_bound", undefined],
   ["exact", "unknown", undefined],
 ])("allocatable that is %s less requests that are %s leaves %s", (ofNodes, ofPods, text) => {
-  const books = { allocatable: seen({ cpu: "4" }, ofNodes), scheduledRequests: seen({ cpu: "1" }, ofPods) };
-  const { unrequested } = accountOf(books, "cpu");
+  const totals = { allocatable: seen({ cpu: "4" }, ofNodes), scheduledRequests: seen({ cpu: "1" }, ofPods) };
+  const { unrequested } = resourceFiguresOf(totals, "cpu");
   expect(unrequested && figureInWords("cpu", unrequested)).toBe(text);
 });
 
 test("a resource that nothing requests is zero, but one that no limit names has no limit", () => {
   const allocatable = seen({ cpu: "4", "nvidia.com/gpu": "1", "hugepages-1Gi": "0" });
-  const accounts = accountsOf({ allocatable, scheduledRequests: seen({}), configuredLimit: seen({ cpu: "8" }) });
-  expect(accounts).toMatchObject([
+  const lines = allResourceFigures({ allocatable, scheduledRequests: seen({}), configuredLimit: seen({ cpu: "8" }) });
+  expect(lines).toMatchObject([
     { resource: "cpu", limit: { amount: 8 } },
     { resource: "memory", percent: undefined },
     { resource: "nvidia.com/gpu", requested: { amount: 0 }, limit: undefined },

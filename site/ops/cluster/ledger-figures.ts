@@ -3,7 +3,7 @@ import type { Certainty, Observation } from "../../../shared/capacity/model/comm
 import type { CapacityLedger, Scheduling } from "../../../shared/capacity/model/ledger.ts";
 import { amountOf, formatAmount, formatPercent, inOrder, withBoundSign } from "../parts/amounts.ts";
 
-export type Books = Scheduling & Partial<CapacityLedger>;
+export type LedgerTotals = Scheduling & Partial<CapacityLedger>;
 
 export interface Figure {
   amount: number;
@@ -27,10 +27,10 @@ function combine(a: Figure | undefined, b: Figure | undefined, rule: (a: number,
 }
 
 /** One resource's line in the ledger. */
-export function accountOf(books: Books, resource: string) {
-  const allocatable = figureOf(books.allocatable, resource);
-  const requested = figureOf(books.scheduledRequests, resource);
-  const unusable = statedIn(books.unusableRoom, resource);
+export function resourceFiguresOf(totals: LedgerTotals, resource: string) {
+  const allocatable = figureOf(totals.allocatable, resource);
+  const requested = figureOf(totals.scheduledRequests, resource);
+  const unusable = statedIn(totals.unusableRoom, resource);
   return {
     resource,
     allocatable,
@@ -38,27 +38,27 @@ export function accountOf(books: Books, resource: string) {
     percent: combine(requested, allocatable, (part, whole) => (100 * part) / whole),
     unrequested: combine(allocatable, requested, (whole, part) => whole - part - (unusable?.amount ?? 0)),
     unusable,
-    preemptible: statedIn(books.negativePriorityRequests, resource),
-    used: statedIn(books.actualUsage?.quantity, resource),
-    arriving: statedIn(books.inFlightCapacity, resource),
-    provisioned: figureOf(books.provisioned, resource),
-    limit: statedIn(books.configuredLimit, resource),
-    headroom: statedIn(books.limitHeadroom, resource),
+    preemptible: statedIn(totals.negativePriorityRequests, resource),
+    used: statedIn(totals.actualUsage?.quantity, resource),
+    arriving: statedIn(totals.inFlightCapacity, resource),
+    provisioned: figureOf(totals.provisioned, resource),
+    limit: statedIn(totals.configuredLimit, resource),
+    headroom: statedIn(totals.limitHeadroom, resource),
   };
 }
-export type ResourceFigures = ReturnType<typeof accountOf>;
+export type ResourceFigures = ReturnType<typeof resourceFiguresOf>;
 
 /** CPU and memory always, and any other resource that nodes offer or a limit names, and each driver's devices. */
-export function accountsOf(books: Books): ResourceFigures[] {
-  const named = [books.allocatable, books.inFlightCapacity, books.configuredLimit]
+export function allResourceFigures(totals: LedgerTotals): ResourceFigures[] {
+  const named = [totals.allocatable, totals.inFlightCapacity, totals.configuredLimit]
     .flatMap((observation) => Object.entries(observation?.resources ?? {}))
     .filter(([, quantity]) => amountOf(quantity) !== 0)
     .map(([resource]) => resource);
-  const { allocatable, allocated, unusableRoom } = books.devices ?? {};
-  const devices: Books = { allocatable, scheduledRequests: allocated, unusableRoom };
+  const { allocatable, allocated, unusableRoom } = totals.devices ?? {};
+  const devices: LedgerTotals = { allocatable, scheduledRequests: allocated, unusableRoom };
   return [
-    ...inOrder(["cpu", "memory", ...named]).map((resource) => accountOf(books, resource)),
-    ...Object.keys(allocatable?.resources ?? {}).map((resource) => accountOf(devices, resource)),
+    ...inOrder(["cpu", "memory", ...named]).map((resource) => resourceFiguresOf(totals, resource)),
+    ...Object.keys(allocatable?.resources ?? {}).map((resource) => resourceFiguresOf(devices, resource)),
   ];
 }
 
