@@ -55,7 +55,9 @@ export const scenarioCommand = instanceCommand("scenario", "Try more load, new w
 async function exitWith(ask: () => Promise<number>): Promise<void> {
   process.exitCode = await ask().catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
-    console.error(withoutControls(error.message).replace("?name=", "--name "));
+    console.error(
+      withoutControls(error.message).replace("?name=", "--name ").replace("validate=false", "--no-validate"),
+    );
     return EXIT.notAsked;
   });
 }

@@ -5,7 +5,7 @@ import { addMappedDevices, deviceLimitsOf } from "./devices/limits.ts";
 import { growthOf } from "./growth.ts";
 import type { Template } from "./manifest/template.ts";
 import type { ClusterFit, Fit, ManifestNotes } from "./model.ts";
-import { Quotas } from "./quota.ts";
+import { QuotaBudget } from "./quota.ts";
 import { clusterOf, type PodProfile } from "./scheduling/cluster.ts";
 import { PodIndex } from "./scheduling/pod-index.ts";
 import { countReplicas } from "./scheduling/replica-count.ts";
@@ -33,7 +33,7 @@ export function fit(template: Template & ManifestNotes, inventory: Inventory): F
     unmodelledInCluster(simulation),
   );
   const nodes = best.shares.map(({ host, ...share }) => ({ name: host.node.name, ...share }));
-  const limit = new Quotas(inventory).limit(namespace, quotaChargeOf(template, profile, inventory));
+  const limit = new QuotaBudget(inventory).limit(namespace, quotaChargeOf(template, profile, inventory));
   const onNodes = Math.min(best.replicas, devices?.total ?? best.replicas);
   const cap = limit && limit.pods < onNodes ? limit : undefined;
   const room = cap?.pods ?? onNodes;

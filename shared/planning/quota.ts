@@ -34,7 +34,7 @@ const MAX_TURNS = 20;
 const MAX_CHARGES = 10_000;
 
 /** What the ResourceQuotas of a cluster have left, as pods are charged to them. */
-export class Quotas {
+export class QuotaBudget {
   readonly #byNamespace: Map<string | undefined, ResourceQuota[]>;
   readonly #charged = new Map<object, bigint>();
   readonly #allRead: boolean;

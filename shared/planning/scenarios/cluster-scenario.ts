@@ -92,7 +92,7 @@ function search({ moves, daemons }: ScenarioDemand, start: () => Simulation, bud
   if (leftovers?.length !== 0 || moves.length + daemons.length < 2) return { simulation: tight, leftovers };
 
   const loose = start();
-  const missed = pack(moves, loose, budget, "loose")?.concat(placeDaemons(daemons, loose));
+  const missed = pack(moves, loose, budget, { manner: "loose" })?.concat(placeDaemons(daemons, loose));
   return { simulation: loose, leftovers: missed, orderMatters: Boolean(missed?.length) };
 }
 

@@ -6,7 +6,7 @@ import { horizontalAutoscaler } from "../../resources/autoscaling/horizontal.ts"
 import { scales } from "../../resources/autoscaling/target.ts";
 import { admit, eligibleHosts, limitRangeMayRefuse, quotaChargeOf, unmodelledInAdmission } from "../admission.ts";
 import type { Template } from "../manifest/template.ts";
-import { type QuotaGrant, type QuotaRequest, Quotas } from "../quota.ts";
+import { QuotaBudget, type QuotaGrant, type QuotaRequest } from "../quota.ts";
 import { displacedFrom } from "../resilience/loss.ts";
 import { type Host, newPodGroup, type PodGroup, type SchedulingCluster } from "../scheduling/cluster.ts";
 import type { PodsToPlace } from "../scheduling/packing.ts";
@@ -54,11 +54,11 @@ export class ScenarioDemand {
   displaced = 0;
   readonly #pods = new Map<PodGroup, number>();
   readonly #cluster: SchedulingCluster;
-  readonly #quotas: Quotas;
+  readonly #quotas: QuotaBudget;
 
   constructor(question: ClusterQuestion, cluster: SchedulingCluster) {
     this.#cluster = cluster;
-    this.#quotas = new Quotas(cluster.inventory);
+    this.#quotas = new QuotaBudget(cluster.inventory);
     this.#lose(question.lose);
     const increases = this.#scale(question).concat(question.add.map((template) => this.#add(template)));
     for (const [increase, grant] of this.#quotas.share(increases)) this.#apply(increase, grant);

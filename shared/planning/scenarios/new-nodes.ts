@@ -17,7 +17,7 @@ import type { NewNodes } from "./model.ts";
 
 /** The most that Kubernetes supports in a cluster. */
 const MAX_NEW_NODES = 5000;
-const MAX_ROUNDS = 8;
+const MAX_ROUNDS = 50;
 
 /** A node group that more nodes could be added to. */
 interface Pool {
@@ -26,6 +26,12 @@ interface Pool {
   models: Host[];
   /** How many nodes its autoscaler may add. */
   spare: number;
+}
+
+/** Where a new node comes from: its pool, and the node that it is a copy of. */
+interface Source {
+  pool: Pool;
+  model: Host;
 }
 
 /**
@@ -38,70 +44,104 @@ export function newNodesFor(
   start: Simulation,
   budget: number,
 ): NewNodes[] | "gave_up" | undefined {
-  const pools = poolsOf(start);
-  const added = new Map<Pool, NewNodes>();
+  const sources = poolsOf(start).flatMap((pool) => pool.models.map((model) => ({ pool, model })));
+  const added: Source[] = [];
+  const countIn = (list: Source[], pool: Pool) => sumBy(list, (source) => Number(source.pool === pool));
   let simulation = start;
   let left = leftovers;
-  let total = 0;
-  const copy = (model: Host, name: string) => {
-    const host = copyOfHost(model, name);
-    for (const { group } of daemons) {
-      if (nodeRefusal(host.node, host.taints, group.placement)) continue;
-      occupy(host.room, unitsOf(group.requests), group.placement.hostPorts);
-    }
-    return host;
-  };
 
   for (const withinLimit of [true, false]) {
-    for (const pool of pools) {
-      const blanks = pool.models.map((model) => copy(model, "(new)"));
-      for (let round = 0; round < MAX_ROUNDS && left.length > 0; round++) {
-        const entry = added.get(pool) ?? { pool: pool.name, nodes: 0, withinLimit: 0, like: "" };
-        const allowed = Math.min(MAX_NEW_NODES - total, withinLimit ? pool.spare - entry.nodes : Infinity);
-        const { models, nodes } = estimate(left, pool.models, blanks);
-        // Each zone is offered enough for all, because a spread may need them anywhere. Unused ones are taken back.
-        const offered = Array.from({ length: Math.min(allowed, nodes * models.length) }).flatMap((_, index) => {
-          const model = models[index % models.length];
-          return model ? [copy(model, `(new ${total} ${index})`)] : [];
-        });
-        if (offered.length === 0) break;
+    const useless = new Set<Source>();
+    const allowance = (pool: Pool) => (withinLimit ? pool.spare - countIn(added, pool) : Infinity);
+    for (let round = 0; left.length > 0; round++) {
+      if (round === MAX_ROUNDS) return "gave_up";
+      const open = sources.filter((source) => !useless.has(source) && allowance(source.pool) > 0);
+      const offers = offersFor(left, open, daemons, { allowance, inAll: MAX_NEW_NODES - added.length });
+      if (offers.length === 0) break;
+      const hosts = new Map(offers.map((one, index) => [newHost(one, `(new ${added.length} ${index})`, daemons), one]));
 
-        const grown = simulation.withHosts(offered);
-        const stillLeft = pack(left, grown, budget);
-        if (!stillLeft) return "gave_up";
-        const used = offered.filter((host) => grown.roomOn(host) !== host.room);
-        simulation = simulation.withHosts(used);
-        simulation.steps = grown.steps;
-        left = stillLeft;
-        if (used.length === 0) break;
-        total += used.length;
-        entry.nodes += used.length;
-        entry.withinLimit = Math.min(entry.nodes, pool.spare);
-        entry.like ||= models[0]?.node.name ?? "";
-        added.set(pool, entry);
-      }
+      const grown = simulation.withHosts([...hosts.keys()]);
+      const stillLeft = packAgain(left, [...hosts.keys()], grown, budget);
+      if (!stillLeft) return "gave_up";
+      // The nodes that got no pod are taken back.
+      const used = [...hosts].filter(([host]) => grown.roomOn(host) !== host.room);
+      if (used.length === 0) for (const source of offers) useless.add(source);
+      added.push(...used.map(([, source]) => source));
+      simulation = simulation.withHosts(used.map(([host]) => host));
+      simulation.steps = grown.steps;
+      left = stillLeft;
     }
   }
-  return left.length === 0 ? [...added.values()] : undefined;
+  if (left.length > 0) return undefined;
+  return Array.from(
+    groupBy(added, ({ pool }) => pool),
+    ([{ name, spare }, nodes]) => ({
+      pool: name,
+      nodes: nodes.length,
+      withinLimit: Math.min(nodes.length, spare),
+      like: nodes[0]?.model.node.name ?? "",
+    }),
+  );
 }
 
-/** The models whose copies could run some of the pods, and about how many copies those pods would fill. */
-function estimate(left: PodsToPlace[], all: Host[], blanks: Host[]): { models: Host[]; nodes: number } {
-  const useful = new Set<number>();
+function newHost({ model }: Source, name: string, daemons: DaemonPods[]): Host {
+  const host = copyOfHost(model, name);
+  for (const { group } of daemons) {
+    if (nodeRefusal(host.node, host.taints, group.placement)) continue;
+    occupy(host.room, unitsOf(group.requests), group.placement.hostPorts);
+  }
+  return host;
+}
+
+/**
+ * The source of each node to try next. A spread needs room in every zone at once, so each zone offers nodes of the first
+ * pool that could run some of the pods.
+ */
+function offersFor(
+  left: PodsToPlace[],
+  open: Source[],
+  daemons: DaemonPods[],
+  { allowance, inAll }: { allowance: (pool: Pool) => number; inAll: number },
+): Source[] {
+  const chosen = [...groupBy(open, ({ model }) => model.zone).values()].flatMap((inZone) => {
+    for (const source of inZone) {
+      const nodes = nodesFilledBy(left, newHost(source, "(new)", daemons));
+      if (nodes > 0) return [{ source, nodes }];
+    }
+    return [];
+  });
+  const offers: Source[] = [];
+  for (const [pool, parts] of groupBy(chosen, ({ source }) => source.pool)) {
+    let mayAdd = allowance(pool);
+    for (const [index, { source, nodes }] of parts.entries()) {
+      const count = Math.min(nodes, Math.ceil(mayAdd / (parts.length - index)), Math.ceil(inAll / chosen.length));
+      offers.push(...Array.from({ length: count }, () => source));
+      mayAdd -= count;
+    }
+  }
+  return offers.slice(0, inAll);
+}
+
+/** The older nodes have refused these pods already. Only a spread can change its mind, when another domain fills. */
+function packAgain(left: PodsToPlace[], offered: Host[], grown: Simulation, budget: number) {
+  const bySpread = groupBy(left, ({ group }) => group.placement.spread !== undefined);
+  const spread = pack(bySpread.get(true) ?? [], grown, budget);
+  const others = spread && pack(bySpread.get(false) ?? [], grown, budget, { hosts: offered });
+  return others?.concat(spread ?? []);
+}
+
+/** About how many nodes like this empty one the pods would fill, leaving out those that it cannot run. */
+function nodesFilledBy(left: PodsToPlace[], { node, taints, room }: Host): number {
   let shared = 0;
   let apart = 0;
   for (const { group, pods } of left) {
-    const counts = blanks.map(({ node, taints, room }) =>
-      nodeRefusal(node, taints, group.placement) ? 0 : replicasIn(room.free, unitsOf(group.requests)).replicas,
-    );
-    for (const [index, count] of counts.entries()) if (count > 0) useful.add(index);
-    const most = Math.max(0, ...counts);
-    if (most === 0) continue;
-    shared += pods / most;
+    const { replicas } = replicasIn(room.free, unitsOf(group.requests));
+    if (replicas === 0 || nodeRefusal(node, taints, group.placement)) continue;
+    shared += pods / replicas;
     const { podAntiAffinity, hostPorts, spread } = group.placement;
     if (podAntiAffinity ?? hostPorts ?? spread) apart = Math.max(apart, pods);
   }
-  return { models: all.filter((_, index) => useful.has(index)), nodes: Math.max(apart, Math.ceil(shared)) };
+  return Math.max(apart, Math.ceil(shared));
 }
 
 /** The largest groups come first, so that ordinary pods are not sent to a small group of special machines. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { configFaults, wording } from "../../config/faults.ts";
-import { oneOrMore, section, TextMap, text } from "../../config/values.ts";
+import { Flag, oneOrMore, section, TextMap, text } from "../../config/values.ts";
 import type { Labels } from "../../kubernetes/selectors.ts";
 import { isDefined, isObject } from "../../lib/collections.ts";
 import { DomainError, invalidRequest, isDomainError } from "../../lib/errors.ts";
@@ -19,7 +19,8 @@ const asMapping = (value: unknown) =>
     : value;
 
 const Factor = z.preprocess(
-  (value) => (typeof value === "string" && /^\s*-?\d*\.?\d+\s*x?\s*$/.test(value) ? Number.parseFloat(value) : value),
+  (value) =>
+    typeof value === "string" && /^\s*-?\d*\.?\d+(e[-+]?\d+)?\s*x?\s*$/i.test(value) ? Number.parseFloat(value) : value,
   z
     .number({
       error: ({ code, input }) => (code === "invalid_type" && input ? "must be a number, like 1.5." : undefined),
@@ -58,6 +59,7 @@ const AddStep = section({
     })
     .describe("Every workload in it is added to each cluster."),
   namespace: name.describe("For workloads that name none. Otherwise `default`."),
+  validate: Flag.optional().describe("With `false`, a field that is not in the Kubernetes schema is only a warning."),
 });
 
 const LoseStep = section({ cluster: name, zone: name, node: name }).refine(
@@ -129,9 +131,16 @@ function onlyDocumentIn(source: string | Uint8Array): YamlDocument {
   }
 }
 
-function addWorkloads(scenario: Scenario, { manifest, namespace }: z.infer<typeof AddStep>, where: string): void {
+function addWorkloads(
+  scenario: Scenario,
+  { manifest, namespace, validate }: z.infer<typeof AddStep>,
+  where: string,
+): void {
   try {
-    const { templates, refusals, warnings } = readWorkloads(manifest, { namespace });
+    const { templates, refusals, warnings } = readWorkloads(manifest, {
+      namespace,
+      validate: validate === false ? "false" : undefined,
+    });
     if (refusals.length > 0) {
       throw new DomainError("invalid_manifest", `Kubernetes would refuse it. ${refusals.slice(0, 5).join(" ")}`);
     }
@@ -140,6 +149,8 @@ function addWorkloads(scenario: Scenario, { manifest, namespace }: z.infer<typeo
     }
     scenario.warnings.push(...warnings.map((warning) => where + warning));
   } catch (error) {
-    throw isDomainError(error) ? new DomainError(error.code, where + error.message) : error;
+    throw isDomainError(error)
+      ? new DomainError(error.code, where + error.message.replace("validate=false", "validate: false to the step"))
+      : error;
   }
 }

@@ -52,7 +52,7 @@ export function pack(
   moves: PodsToPlace[],
   simulation: Simulation,
   budget: number,
-  manner: "tight" | "loose" = "tight",
+  { manner = "tight", hosts = simulation.remaining }: { manner?: "tight" | "loose"; hosts?: Host[] } = {},
 ): UnplacedPods[] | undefined {
   const start = simulation.podIndex.steps;
   const isSpent = () => simulation.steps + 5 * (simulation.podIndex.steps - start) > budget;
@@ -62,7 +62,7 @@ export function pack(
     if (isSpent()) return undefined;
     jobs.push({
       ...move,
-      allowed: cached(allowedByRules, rulesKeyOf(move.group.placement), () => allowedNodesOf(move, simulation)),
+      allowed: cached(allowedByRules, rulesKeyOf(move.group.placement), () => allowedNodesOf(move, hosts, simulation)),
     });
   }
 
@@ -91,12 +91,9 @@ export function pack(
   return leftovers;
 }
 
-function allowedNodesOf({ group }: PodsToPlace, simulation: Simulation): AllowedNodes {
-  simulation.steps += 10 * simulation.remaining.length;
-  const byRefusal = groupBy(
-    simulation.remaining,
-    (host) => nodeRefusal(host.node, host.taints, group.placement)?.limitedBy,
-  );
+function allowedNodesOf({ group }: PodsToPlace, candidates: Host[], simulation: Simulation): AllowedNodes {
+  simulation.steps += 10 * candidates.length;
+  const byRefusal = groupBy(candidates, (host) => nodeRefusal(host.node, host.taints, group.placement)?.limitedBy);
   const hosts = byRefusal.get(undefined) ?? [];
   const zones = [...groupBy(hosts, (host) => domainOf(host, ZONE_LABEL)).values()];
   return {

@@ -91,7 +91,7 @@ function RemainingCluster({ answer }: { answer: ClusterScenario }) {
               <li key={like}>
                 <b>{pool}</b>: {plural(nodes, "node")} like{" "}
                 <ResourceLink cluster={cluster} to={{ group: "", kind: "Node", name: like }} />. An autoscaler may add{" "}
-                {withinLimit === nodes ? "all" : withinLimit || "none"} of them.
+                {withinLimit || "none"}.
               </li>
             ))}
           </ul>

@@ -106,6 +106,16 @@ test.each([
   expect(answer).toMatchObject({ verdict, placed: 6, newNodes: [{ pool: "main", nodes: 2, withinLimit }] });
 });
 
+test("a spread over zones grows the groups of every zone together", async () => {
+  const three = ["a", "b", "c"].map((zone) => makeNode(`gke-${zone}-0`, { cpu: "4", zone, ...inGkePool(zone) }));
+  const podSpec = spreadBy([ZONE], { "app.kubernetes.io/name": "web" });
+  const cluster = [three, running("web", 12, three, { podSpec }), autoscalerStatus({ a: 9, b: 9, c: 9 })];
+  expect(await ask(cluster, [scale(3)])).toMatchObject({
+    verdict: "fits_with_growth",
+    newNodes: ["a", "b", "c"].map((pool) => ({ pool, nodes: 2 })),
+  });
+});
+
 test("a Karpenter pool grows up to its limit, and may launch a larger node than it has", async () => {
   const one = nodes(1, { labels: { "karpenter.sh/nodepool": "general" } });
   const cluster = (cpu) => [one, running("web", 4, one), nodePool("general", { cpu }, { cpu: "4" })];
@@ -122,6 +132,13 @@ test("a chart's workloads are added together, and their rules apply to each othe
     unplaced: [{ replicas: 1, limitedBy: "pod_anti_affinity" }],
     newNodes: [{ nodes: 1 }],
   });
+});
+
+test("a field that the schema lacks is refused, or with validate: false puts the verdict in doubt", async () => {
+  const { manifest } = add(web({ newerField: 1 })).add;
+  await expect(ask([nodes(1)], [{ add: { manifest } }])).rejects.toThrow("add validate: false to the step");
+  const answer = await ask([nodes(1)], [{ add: { manifest, validate: false } }]);
+  expect(answer).toMatchObject({ verdict: "at_risk", unmodelled: ["unknown_fields"] });
 });
 
 test("a DaemonSet needs room on each of its nodes", async () => {
@@ -220,6 +237,10 @@ test.each([
   ["", "Send a scenario"],
 ])("%j is refused with its cause", async (text, cause) => {
   await expect(askFleet(text, { main: site(running("web", 2, nodes(6))) })).rejects.toThrow(cause);
+});
+
+test.each(["1.5", "15e-1", "1.5E+00", "'1.5'", "1.5x"])("a factor may be written %s", (factor) => {
+  expect(readScenario(`steps: [{scale: {factor: ${factor}}}]`).scale[0].factor).toBe(1.5);
 });
 
 test("labels keep the text that was written, and clusters may be named", () => {
