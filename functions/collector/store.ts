@@ -49,6 +49,12 @@ export class RecordStore {
     return records.concat(...chunks.values());
   }
 
+  /** Decodes one chunk at a time, and keeps none. */
+  *stream(kind: string): Generator<ResourceRecord> {
+    const rows = this.storage.sql.exec<{ body: string }>("SELECT body FROM chunks WHERE kind = ? ORDER BY first", kind);
+    for (const { body } of rows) yield* decodeChunk(body);
+  }
+
   /** Call it in a transaction: records and their cursor must be committed together. */
   save(state: CollectorState, changed: ReadonlyMap<string, readonly ResourceRecord[]>): void {
     for (const [kind, records] of changed) this.replace(kind, records);

@@ -88,7 +88,8 @@ export async function syncCluster(
 
 export function storedInventory(kinds: readonly Kind[], state: CollectorState, store: RecordStore): Inventory {
   const load = (kind: Kind) => (state.kinds[kindKey(kind)]?.count ? store.records(kindKey(kind)) : []);
-  return { ...createInventory(kinds, coverageIn(state.kinds), load), servedGroups: state.groups };
+  const read = (kind: Kind) => (state.kinds[kindKey(kind)]?.count ? store.stream(kindKey(kind)) : []);
+  return { ...createInventory(kinds, coverageIn(state.kinds), load, read), servedGroups: state.groups };
 }
 
 const coverageIn = (states: CollectorState["kinds"]) => (kind: Kind) => {

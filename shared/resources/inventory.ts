@@ -25,6 +25,8 @@ export interface Inventory {
   coverage(kind: Kind): KindCoverage;
   /** Sorted by namespace and name. After a failed refresh this is the last complete list, so check `coverage` first. */
   list<R extends ResourceRecord>(kind: Kind<R>): readonly R[];
+  /** The records of `list`, for one pass. Unless they are loaded already, only a part of them is in memory at a time. */
+  stream<R extends ResourceRecord>(kind: Kind<R>): Iterable<R>;
   get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
 }
 
@@ -49,6 +51,7 @@ export function createInventory(
   kinds: readonly Kind[],
   coverage: (kind: Kind) => KindCoverage,
   load: (kind: Kind) => readonly ResourceRecord[],
+  read?: (kind: Kind) => Iterable<ResourceRecord>,
 ): Inventory {
   const loaded = new Map<string, readonly ResourceRecord[]>();
 
@@ -63,6 +66,8 @@ export function createInventory(
     kinds,
     coverage,
     list,
+    stream: <R extends ResourceRecord>(kind: Kind<R>) =>
+      read && !loaded.has(kindKey(kind)) ? (read(kind) as Iterable<R>) : list(kind),
     get: (kind, name, namespace) => findRecord(list(kind), recordKey({ namespace, name })),
   };
 }

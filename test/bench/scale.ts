@@ -99,6 +99,8 @@ const PEAKS = {
   negativePriorityRequestsOf: "",
   sampleLevels: "",
   growthOf: "",
+  // A scenario holds the most while it tries new nodes.
+  packAgain: "",
   clusterSummary: "",
 };
 

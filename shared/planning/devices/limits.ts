@@ -138,7 +138,10 @@ function sharedAttribute([demand, ...others]: DeviceDemand[]): string | undefine
  * A DeviceClass may stand in for an extended resource on nodes that do not report it. This adds those devices to the
  * nodes' room, and says whether there were any such classes.
  */
-export function addMappedDevices({ requests }: PodProfile, { inventory, hosts }: SchedulingCluster): boolean {
+export function addMappedDevices(
+  { requests }: Pick<PodProfile, "requests">,
+  { inventory, hosts }: SchedulingCluster,
+): boolean {
   const mapped = (observed(inventory, deviceClass) ?? []).flatMap(({ name, extendedResource, selectors }) =>
     Object.keys(requests)
       .filter((resource) => resource === extendedResource || resource === `deviceclass.resource.kubernetes.io/${name}`)

@@ -1,7 +1,8 @@
 import { refKey } from "../../kubernetes/object.ts";
+import type { ResourceList } from "../../kubernetes/quantity.ts";
 import { groupBy, isDefined, sortBy, sumBy, unique } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
-import { workloadOf } from "../../resources/ownership.ts";
+import { addMappedDevices } from "../devices/limits.ts";
 import { clusterOf, type SchedulingCluster } from "../scheduling/cluster.ts";
 import { pack, type UnplacedPods } from "../scheduling/packing.ts";
 import { PodIndex } from "../scheduling/pod-index.ts";
@@ -14,6 +15,7 @@ import { type ClusterScenario, MAX_LISTED_WORKLOADS, type ScenarioVerdict } from
 import { newNodesFor } from "./new-nodes.ts";
 import { exceedsAllGrowth, someWorkloadCannotFit, usableShortfallOf } from "./proof.ts";
 import { clusterSummary } from "./words.ts";
+import { ownerRefOf } from "./workloads.ts";
 
 /** For each of the searches. A step is about the work of trying one pod on one node. */
 const STEPS = 10_000_000;
@@ -36,6 +38,10 @@ export function clusterScenario(question: ClusterQuestion, inventory: Inventory,
   const podIndex = new PodIndex(cluster);
   const start = () => new Simulation(cluster, podIndex, lost);
 
+  const requests: ResourceList = {};
+  for (const { group } of [...moves, ...daemons]) Object.assign(requests, group.requests);
+  const usesMappedDevices = addMappedDevices({ requests }, cluster);
+
   const untouched = start();
   const shortfall = usableShortfallOf([...moves, ...daemons], untouched);
   const daemonsLeft = placeDaemons(daemons, untouched);
@@ -46,7 +52,11 @@ export function clusterScenario(question: ClusterQuestion, inventory: Inventory,
   const newNodes = grown === "gave_up" ? undefined : grown;
 
   const added = sumBy([...moves, ...daemons], ({ pods }) => pods);
-  const unmodelled = listUnmodelled(demand.unmodelled, added > 0 ? unmodelledInCluster(untouched) : {});
+  const unmodelled = listUnmodelled(
+    demand.unmodelled,
+    { dynamic_resources: usesMappedDevices },
+    added > 0 ? unmodelledInCluster(untouched) : {},
+  );
   const isCertain = capped.length === 0 && unmodelled.length === 0;
 
   function decide(): ScenarioVerdict {
@@ -54,6 +64,8 @@ export function clusterScenario(question: ClusterQuestion, inventory: Inventory,
     if (newNodes?.every(({ nodes, withinLimit }) => nodes === withinLimit)) {
       return isCertain ? "fits_with_growth" : "at_risk";
     }
+    // The devices that a new node would bring are not known, so their lack proves nothing.
+    if (usesMappedDevices) return leftovers ? "at_risk" : "unknown";
     if (daemonsLeft.length > 0 || exceedsAllGrowth(shortfall, untouched)) return "fails";
     if (!leftovers) return "unknown";
     if (!orderMatters && someWorkloadCannotFit(leftovers, moves, untouched)) return "fails";
@@ -117,7 +129,7 @@ function byWorkload(
   inventory: Inventory,
 ): ClusterScenario["unplaced"] {
   const entries = leftovers.map(({ group, pods, limitedBy }) => ({
-    ...(owners.get(group) ?? { ref: workloadOf(group.sample, inventory) }),
+    ...(owners.get(group) ?? { ref: ownerRefOf(group.sample, inventory) }),
     replicas: pods,
     limitedBy,
   }));

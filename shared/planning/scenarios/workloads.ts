@@ -7,7 +7,7 @@ import { type Labels, labelOf } from "../../kubernetes/selectors.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { kindKey, refOf } from "../../resources/kind.ts";
 import { workloadOf } from "../../resources/ownership.ts";
-import { isFinished, type Pod, pod as podKind } from "../../resources/pod.ts";
+import { type Pod, pod as podKind } from "../../resources/pod.ts";
 import { deployment } from "../../resources/workloads/deployment.ts";
 import { statefulSet } from "../../resources/workloads/stateful-set.ts";
 import { newPodGroup, type PodGroup, type SchedulingCluster } from "../scheduling/cluster.ts";
@@ -31,20 +31,20 @@ export interface ScalableWorkload {
 
 const NOT_SCALABLE = ["apps/DaemonSet", "batch/Job", "/Node"];
 
-export function scalableWorkloads({ inventory, groups }: SchedulingCluster): ScalableWorkload[] {
+export function scalableWorkloads({ inventory, groups, unscheduled }: SchedulingCluster): ScalableWorkload[] {
   const kinds = new Map(inventory.kinds.map((kind) => [kindKey(kind), kind]));
   const workloads = new Map<string, Omit<ScalableWorkload, "desired">>();
   function count(group: PodGroup, scheduled: number, waiting: number) {
     const { owner, deletedAt, runsOnce, createdAt = 0 } = group.sample;
     if (!owner?.controller || NOT_SCALABLE.includes(kindKey(owner)) || deletedAt || runsOnce) return;
-    const ref = deploymentOf(group.sample, inventory) ?? workloadOf(group.sample, inventory);
+    const ref = ownerRefOf(group.sample, inventory);
     const workload = cached(workloads, refKey(ref), () => ({ ref, scheduled: 0, waiting: 0, group }));
     workload.scheduled += scheduled;
     workload.waiting += waiting;
     if (createdAt > (workload.group.sample.createdAt ?? 0)) workload.group = group;
   }
   for (const group of groups) count(group, group.hosts.length, 0);
-  for (const pod of inventory.list(podKind)) if (!pod.nodeName && !isFinished(pod)) count(newPodGroup(pod), 0, 1);
+  for (const pod of unscheduled) count(newPodGroup(pod), 0, 1);
 
   const withPods = Array.from(workloads.values(), (workload): ScalableWorkload => {
     const { ref, scheduled, waiting } = workload;
@@ -55,6 +55,9 @@ export function scalableWorkloads({ inventory, groups }: SchedulingCluster): Sca
   });
   return withPods.concat(withoutPods(inventory, (ref) => workloads.has(refKey(ref))));
 }
+
+export const ownerRefOf = (pod: Pod, inventory: Inventory): ResourceRef =>
+  deploymentOf(pod, inventory) ?? workloadOf(pod, inventory);
 
 /** A Deployment names its ReplicaSets after itself. Going by that spares loading them, and they outnumber the pods. */
 function deploymentOf({ owner, labels, namespace }: Pod, inventory: Inventory): ResourceRef | undefined {

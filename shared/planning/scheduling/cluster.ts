@@ -1,13 +1,13 @@
 import { requireObserved } from "../../capacity/access.ts";
-import { ZONE_LABEL } from "../../capacity/labels.ts";
+import { zoneOf } from "../../capacity/labels.ts";
 import { cached } from "../../capacity/memoize.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import type { ResourceList } from "../../kubernetes/quantity.ts";
-import { type Labels, labelOf } from "../../kubernetes/selectors.ts";
+import type { Labels } from "../../kubernetes/selectors.ts";
 import type { Taint } from "../../kubernetes/taints.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { type Node, node as nodeKind } from "../../resources/node.ts";
-import { isScheduled, type Pod, pod as podKind } from "../../resources/pod.ts";
+import { isFinished, isScheduled, type Pod, pod as podKind } from "../../resources/pod.ts";
 import { effectiveTaints } from "./node-rules.ts";
 import { emptyRoom, occupy, type Room, unitsOf } from "./room.ts";
 
@@ -40,6 +40,8 @@ export interface SchedulingCluster {
   inventory: Inventory;
   hosts: Host[];
   groups: PodGroup[];
+  /** The pods that have no node and have not finished. */
+  unscheduled: Pod[];
 }
 
 /** Refuses to go on without nodes or pods: a node whose pods were not seen would look empty. */
@@ -48,10 +50,13 @@ export function clusterOf(inventory: Inventory): SchedulingCluster {
   requireObserved(inventory, podKind);
   const hosts = new Map(inventory.list(nodeKind).map((node) => [node.name, hostOf(node)]));
   const groups: PodGroup[] = [];
+  const unscheduled: Pod[] = [];
   const podGroupOf = groupFinder(groups);
 
   let group: PodGroup | undefined;
-  for (const pod of inventory.list(podKind)) {
+  // Only one pod of each group is kept, which on a large cluster saves more memory than a simulation needs.
+  for (const pod of inventory.stream(podKind)) {
+    if (!pod.nodeName && !isFinished(pod)) unscheduled.push(pod);
     const host = isScheduled(pod) ? hosts.get(pod.nodeName ?? "") : undefined;
     if (!host) continue;
     if (!group || !isSameGroup(pod, group.sample)) group = podGroupOf(pod);
@@ -59,12 +64,12 @@ export function clusterOf(inventory: Inventory): SchedulingCluster {
     host.pods.push(group);
     occupy(host.room, unitsOf(pod.requests), pod.placement.hostPorts);
   }
-  return { inventory, hosts: [...hosts.values()], groups };
+  return { inventory, hosts: [...hosts.values()], groups, unscheduled };
 }
 
 const hostOf = (node: Node): Host => ({
   node,
-  zone: labelOf(node.labels, ZONE_LABEL) ?? labelOf(node.labels, "failure-domain.beta.kubernetes.io/zone"),
+  zone: zoneOf(node.labels),
   taints: effectiveTaints(node),
   room: emptyRoom(node.allocatable),
   pods: [],

@@ -1,7 +1,7 @@
 import { memoize } from "../../capacity/memoize.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import { groupBy, unique } from "../../lib/collections.ts";
-import { isFinished, type Pod, pod as podKind } from "../../resources/pod.ts";
+import { type Pod, pod as podKind } from "../../resources/pod.ts";
 import { Unmodelled } from "../model.ts";
 import type { SchedulingCluster } from "./cluster.ts";
 import { nodeRefusal } from "./node-rules.ts";
@@ -35,8 +35,8 @@ export const unmodelledInCluster = ({
 const MAX_WAITING_PROFILES = 100;
 
 /** Whether a pending pod may take room first. One that fits on no node, as most clusters have, takes none. */
-const pendingPodsCompete = memoize(({ inventory, hosts }: SchedulingCluster): boolean => {
-  const waiting = inventory.list(podKind).filter(isWaiting);
+const pendingPodsCompete = memoize(({ unscheduled, hosts }: SchedulingCluster): boolean => {
+  const waiting = unscheduled.filter(isWaiting);
   if (!waiting.every(wasRefused)) return true;
   const profiles = [...groupBy(waiting, ({ placement }) => placement)].flatMap(([placement, pods]) =>
     unique(pods.map(({ requests }) => requests)).map((requests) => ({ placement, needs: unitsOf(requests) })),
@@ -50,7 +50,7 @@ const pendingPodsCompete = memoize(({ inventory, hosts }: SchedulingCluster): bo
 });
 
 /** Unlike in demand, a DaemonSet's waiting pod counts: it takes room like any other. */
-const isWaiting = (pod: Pod) => !pod.nodeName && !isFinished(pod) && !pod.deletedAt && !pod.placement.gated;
+const isWaiting = (pod: Pod) => !pod.deletedAt && !pod.placement.gated;
 
 /** The default scheduler found no node for the pod, and no pods to preempt for it. */
 const wasRefused = ({ unscheduled, nominatedNodeName, placement }: Pod) =>

@@ -16,7 +16,7 @@ import { forecastOf } from "../../../shared/planning/history/forecast.ts";
 import { withSample } from "../../../shared/planning/history/peaks.ts";
 import { sampleLevels } from "../../../shared/planning/history/sample.ts";
 import { inventoryOf } from "../../support/inventory.ts";
-import { read } from "./fixtures.ts";
+import { askFleet, read } from "./fixtures.ts";
 
 const GPU = "gpu.example.com";
 const DEVICES = `${GPU}/devices`;
@@ -97,6 +97,15 @@ test.each([
   ["nodes compete for devices", 3, [makeNode("b"), slice("a", 3, { nodeName: undefined, allNodes: true }), template()]],
 ])("the answer is an upper bound when %s", (_, replicas, objects, coverage = {}) => {
   expect(fitIn([makeNode("a"), ...objects], coverage)).toMatchObject({ replicas, unmodelled: ["dynamic_resources"] });
+});
+
+test("a scenario counts the devices that stand in for an extended resource, and does not call them lacking", async () => {
+  const mapped = { ...makeDeviceClass("mapped"), spec: { extendedResourceName: "example.com/gpu" } };
+  const containers = [{ name: "web", image: "web", resources: { limits: { "example.com/gpu": "1" } } }];
+  const manifest = JSON.stringify(makePod("web", { podSpec: { containers } }));
+  const main = clusterOf([makeNode("a"), slice("a", 3), mapped]);
+  const [answer] = (await askFleet({ steps: [{ add: { manifest } }] }, { main })).clusters;
+  expect(answer).toMatchObject({ verdict: "at_risk", placed: 1, unmodelled: ["dynamic_resources"] });
 });
 
 test("a class can stand in for an extended resource", () => {
