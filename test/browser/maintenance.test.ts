@@ -26,11 +26,11 @@ test("two operators on phones run a window from start to end, and neither undoes
   await asha.getByLabel("Title").fill("New disks");
   await asha.getByRole("checkbox", { name: component.name, exact: true }).check();
   await asha.getByLabel("Starts", { exact: true }).fill(toLocalInput(Date.now(), "Asia/Kolkata"));
-  await asha.getByRole("radio", { name: "Daily" }).check();
+  await asha.getByRole("radio", { name: "Weekly" }).check();
   await press(asha, "Schedule");
   await rowOn(asha).getByText("In progress").waitFor();
   await ben.goto("/ops/maintenance");
-  expect(await rowOn(ben).innerText()).toMatch(/GMT\+5:30 · Daily, on Asia\/Kolkata time\s+Your time: /);
+  expect(await rowOn(ben).innerText()).toMatch(/GMT\+5:30 · Weekly, on Asia\/Kolkata time\s+Your time: /);
 
   await press(rowOn(ben), "Edit");
   await ben.getByLabel("Title").fill("New disks, part 1");

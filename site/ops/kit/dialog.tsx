@@ -30,6 +30,14 @@ export function Dialog({ title, open = true, onDismiss, children }: DialogProps)
     return () => element?.close();
   }, [open]);
 
+  // A refresh may sort the row that holds it elsewhere, and a dialog that is moved stops being modal.
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    if (!element?.open || element.matches(":modal")) return;
+    element.close();
+    element.showModal();
+  });
+
   // Escape can always be blocked. A browser lets a page block only the first of two back gestures, so after the second
   // the dialog is reopened.
   const closed = () => {
