@@ -36,8 +36,10 @@ async function start() {
 async function look(page, name) {
   await settled(page);
   const folder = process.env.FLEETLAMP_SCREENSHOTS;
+  if (!folder) return;
   const fullPage = (await page.getByRole("dialog").count()) === 0;
-  if (folder) await page.screenshot({ path: `${folder}/${name}.png`, fullPage });
+  await page.evaluate("scrollTo(0, 0)");
+  await page.screenshot({ path: `${folder}/${name}.png`, fullPage });
 }
 
 test("two people work one outage from their phones, and neither undoes the other", async () => {
@@ -82,7 +84,7 @@ test("two people work one outage from their phones, and neither undoes the other
 
   await alert("resolved");
   await ben.reload();
-  await ben.getByText("It stays open until a person resolves it.").waitFor();
+  await ben.getByText("until a person resolves it. The status page still shows a problem with Refunds.").waitFor();
   await look(ben, "05-recovered");
   await ben.getByLabel("Internal note").uncheck();
   await ben.getByRole("radio", { name: "Resolved" }).check();
@@ -96,7 +98,7 @@ test("two people work one outage from their phones, and neither undoes the other
   await press(ana, "Save");
   await ana
     .getByRole("alert")
-    .getByText(/^Began: .*5:30.*is in the future/)
+    .getByText(/^Began: 1 Jan 2999.*5:30.*is in the future/)
     .waitFor();
   await look(ana, "06-wrong-time");
   await press(ana, "Cancel");

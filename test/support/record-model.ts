@@ -20,6 +20,8 @@ export class RecordModel {
   now = 0;
   incidents = [];
   windows = [];
+  /** The hours at which maintenance has begun. */
+  maintenanceStarts = new Set();
   overrides = {};
   failingSince = undefined;
   recoveredAt = 0;
@@ -101,11 +103,17 @@ export class RecordModel {
       this.setStatus(incident, "resolved", at);
     }
 
+    const startsNow = ({ start, daily }) => this.now >= start && (this.now - start) % (daily ? 24 : 1e9) === 0;
+    if (this.windows.some(startsNow)) this.maintenanceStarts.add(this.now);
+
     for (const component of COMPONENTS) {
       const observed = component === "web" && isFailing ? "major_outage" : "operational";
       this.recorded[component][this.now] = this.forcedStatus(component) ?? observed;
-      for (const { overridden } of this.incidents.filter(isOpen))
-        overridden[this.overrideOf(component) ? "add" : "delete"](`${component} ${this.now}`);
+      for (const incident of this.incidents) {
+        const holds =
+          this.overrideOf(component) && isOpen(incident) && scopeOf(incident).components.includes(component);
+        incident.overridden[holds ? "add" : "delete"](`${component} ${this.now}`);
+      }
     }
   }
 

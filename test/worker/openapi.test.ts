@@ -120,7 +120,8 @@ async function writeToTheRecord() {
   );
   await write("POST", "/api/incidents/{id}/updates", incident, { status: "identified", body: "B" });
   await write("PATCH", "/api/incidents/{id}", incident, { title: "U" });
-  for (const path of ["/api/incidents/{id}", "/api/ops/incidents/{id}"]) await conforms("GET", path, incident);
+  for (const path of ["/api/incidents/{id}", "/api/ops/incidents/{id}", "/api/ops/incidents/{id}/postmortem"])
+    await conforms("GET", path, incident);
   await write("DELETE", "/api/incidents/{id}", incident);
 
   const window = await write(

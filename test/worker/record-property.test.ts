@@ -5,6 +5,7 @@ import { formatDuration, formatUptime } from "../../shared/public/views/parts/fo
 import { COMPONENTS, isOpen, RecordModel, scopeOf } from "../support/record-model.ts";
 import { CLOCK_START, startWithStoppedClock } from "../support/stopped-clock.ts";
 
+// Set FLEETLAMP_RECORD_SEEDS to a larger number to search for longer.
 const SEEDS = Array.from({ length: Number(process.env.FLEETLAMP_RECORD_SEEDS ?? 2) }, (_, index) => index + 1);
 const ACTIONS = 80;
 
@@ -144,7 +145,7 @@ class Player {
 
   async cancelWindow() {
     const window = this.model.windows.shift();
-    if (window) await this.lamp.call("DELETE", `/api/maintenance/${window.id}`);
+    if (window) await this.lamp.call("DELETE", `/api/maintenance/${window.id}?erase=false`);
   }
 
   restart() {
@@ -211,12 +212,16 @@ async function checkApi(lamp, model) {
 }
 
 async function checkPagesAndFeeds(lamp, model, uptimes) {
-  const [home, atom, statuspage, summary] = await Promise.all(
-    ["/", "/feed.atom", "/api/v2/incidents.json", "/api/v2/summary.json"].map(lamp.current),
+  const [home, atom, statuspage, summary, calendar] = await Promise.all(
+    ["/", "/feed.atom", "/api/v2/incidents.json", "/api/v2/summary.json", "/maintenance.ics"].map(lamp.current),
   );
   expect(home + atom + JSON.stringify(statuspage)).not.toContain("Secret");
   expect(summary.components.map(({ status }) => status)).toEqual(COMPONENTS.map((id) => model.statusAt(id, model.now)));
-  for (const { uptime } of uptimes) if (uptime !== undefined) expect(home).toContain(`${formatUptime(uptime)}`);
+  const starts = [...calendar.matchAll(/DTSTART:(\d{4})(\d\d)(\d\d)T(\d\d)/g)].map(
+    ([, year, month, day, hour]) => (Date.UTC(year, month - 1, day, hour) - CLOCK_START) / HOUR,
+  );
+  expect(new Set(starts.filter((hour) => hour <= model.now))).toEqual(model.maintenanceStarts);
+  for (const { uptime } of uptimes) if (uptime !== undefined) expect(home).toContain(formatUptime(uptime));
 
   for (const incident of model.incidents) {
     const { id, status, spans } = incident;

@@ -33,8 +33,8 @@ function OverrideForm({ component, close }: { component: ComponentReport; close:
       {status === "operational" && isFailing(observed) && (
         <>
           <Callout tone="info" title={`Monitoring still shows a problem with ${name}.`}>
-            Its incident will say that your team marked it as operational. The downtime so far stays on record, unless
-            you withdraw it.
+            If this resolves its incident, the update will say that your team marked it as operational. The downtime so
+            far stays on record, unless you withdraw it.
           </Callout>
           <Check label="It was a false alarm: withdraw the outage and its downtime" name="withdraw" />
         </>

@@ -1,4 +1,5 @@
 import type { OperatorIncident, Precursor } from "../../../shared/incidents/model.ts";
+import { isFailing } from "../../../shared/lib/status.ts";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Markdown } from "../../../shared/public/views/parts/markdown.tsx";
 import { IMPACT_TONES, isOver } from "../../../shared/public/views/parts/tone.ts";
@@ -50,8 +51,10 @@ const Timeline = ({ incident, mayPost }: { incident: OperatorIncident; mayPost: 
       <li key={update.id} class={update.internal ? "note" : isOver(update) ? "good" : undefined}>
         <div class="update-head">
           {mayPost && <Correct incident={incident} update={update} />}
-          <strong>{update.internal ? "Internal note" : humanize(update.status)}</strong> <LocalTime at={update.at} />{" "}
-          <small>by {authorOf(update)}</small>
+          <strong>{update.internal ? "Internal note" : humanize(update.status)}</strong>
+          <small class="byline">
+            <LocalTime at={update.at} /> · {authorOf(update)}
+          </small>
         </div>
         <Markdown text={update.body} />
       </li>
@@ -60,10 +63,17 @@ const Timeline = ({ incident, mayPost }: { incident: OperatorIncident; mayPost: 
 );
 
 /** Monitoring opened it and may no longer resolve it, so it could be forgotten. */
-function awaitsPerson({ incident, components }: Props): boolean {
+function Recovered({ incident, components }: Props) {
   const affected = components.filter(({ id }) => incident.components.includes(id));
   const hasRecovered = affected.length > 0 && affected.every(({ observed }) => observed === "operational");
-  return incident.origin === "automatic" && !incident.resolvedAt && !incident.resolvesItself && hasRecovered;
+  if (incident.origin !== "automatic" || incident.resolvedAt || incident.resolvesItself || !hasRecovered) return null;
+  const stillShown = affected.filter(({ status }) => isFailing(status)).map(({ name }) => name);
+  return (
+    <Callout tone="info" title="Monitoring shows no problem any more.">
+      It stays open until a person resolves it.
+      {stillShown.length > 0 && ` The status page still shows a problem with ${stillShown.join(", ")}.`}
+    </Callout>
+  );
 }
 
 const pageOf = ({ type, id, cluster }: Precursor) =>
@@ -114,11 +124,7 @@ export function IncidentDetail({ id }: { id: string }) {
         {(incident) => (
           <>
             {incident.draft && <Callout tone="info">This is a draft. The public cannot see it yet.</Callout>}
-            {awaitsPerson({ incident, components }) && (
-              <Callout tone="good" title="Monitoring shows no problem any more.">
-                It stays open until a person resolves it.
-              </Callout>
-            )}
+            <Recovered incident={incident} components={components} />
             <dl class="card padded facts">
               <Fact label="Status">
                 <IncidentState incident={incident} />

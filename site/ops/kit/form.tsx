@@ -35,7 +35,7 @@ function pointAtRefusal(form: HTMLFormElement, { message }: RequestError): strin
   const { text, fields } = rewordRefusal(message, {
     labelOf: (name) =>
       controlNamed(form, name)?.closest(".field, .choices")?.querySelector("b, legend")?.textContent ?? undefined,
-    formatTime: (at) => formatTime(at, "brief", timeZone),
+    formatTime: (at) => formatTime(at, "full", timeZone),
   });
   if (fields[0]) controlNamed(form, fields[0])?.focus();
   return text;
