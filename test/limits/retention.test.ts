@@ -10,7 +10,7 @@ import { startRigged } from "../support/rig.ts";
 /** These hold one row for good. Every other table must lose what this test puts in it. */
 const SINGLE_ROW = ["heartbeats", "activity_epoch", "destinations"];
 /** What is still in use keeps its row. */
-const SPENT = { chunks: "kind = 'apps/Deployment'", webhooks: "name = 'former'" };
+const SPENT = { chunks: "kind = 'apps/Deployment'", webhooks: "name = 'former'", workload_versions: "id = 'former'" };
 
 let cluster;
 let receiver;
@@ -36,7 +36,8 @@ async function useEveryTable(now) {
   });
   await lamp.post("/api/session", { token: ADMIN_TOKEN });
   await hook("alerts", { alerts: [{ status: "firing", labels: { fleetlamp_component: "other" } }] });
-  await hook("ci", { id: "1", application: "web", phase: "succeeded" });
+  await hook("ci", { id: "1", application: "web", revision: "1.0.0", phase: "succeeded" });
+  await lamp.refresh("prod");
   await lamp.get("/api/deployments");
 
   // What a crash, an earlier config, and an Argo CD and a Karpenter that have since gone leave behind.
@@ -44,6 +45,9 @@ async function useEveryTable(now) {
   await lamp.sql("journal", "INSERT INTO deployment_homes VALUES ('uid', 'prod', ?)", now);
   await lamp.sql("journal", "INSERT INTO webhooks (name) VALUES ('former')");
   await lamp.sql("journal", "INSERT INTO response_times VALUES ('former', ?, 'https://former.test', 1, 1, 1)", now);
+  await lamp.sql("journal", "INSERT INTO workload_versions VALUES ('former', '{}')");
+  await lamp.sql("journal", "INSERT INTO managers VALUES ('former', 'Application/argocd/web', '{}')");
+  await lamp.sql("journal", "INSERT INTO managed_workloads VALUES ('Application/argocd/web', 'former', 'former', '')");
   await lamp.sql("journal", "INSERT INTO deployment_backlog VALUES ('interrupted', '')");
   await lamp.sql("prod", "INSERT INTO activity_epoch VALUES ('epoch', ?)", now);
   await lamp.sql("prod", "INSERT INTO activity VALUES (1, 'key', ?, '{}')", now);
@@ -102,8 +106,10 @@ test("history is still there after 399 days, and after 400 every table has let g
     "deployments",
     "history",
     "incidents",
+    "landings",
     "maintenance",
     "occurrences",
+    "workloads",
   ];
   await eventually(async () => expect(await holding()).toEqual(lasting), 20_000);
   expect(await lamp.sql("journal", "SELECT hours FROM capacity_history ORDER BY day LIMIT 1")).toEqual([

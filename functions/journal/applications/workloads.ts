@@ -142,7 +142,8 @@ export class WorkloadStore implements WorkloadLookup {
 
   /** Forgets the clusters that have left the config. */
   prune(): void {
-    for (const cluster of [...this.versions.all().keys()].filter((name) => !this.clusters.has(name))) {
+    const stored = this.sql.exec<{ id: string }>("SELECT id FROM workload_versions").toArray();
+    for (const { id: cluster } of stored.filter(({ id }) => !this.clusters.has(id))) {
       this.clear(cluster);
       this.versions.delete(cluster);
     }
