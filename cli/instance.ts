@@ -3,6 +3,7 @@ import { configFaults, wording } from "../shared/config/faults.ts";
 import { SecureBaseUrl } from "../shared/config/values.ts";
 import { ErrorBody, messageOf } from "../shared/lib/errors.ts";
 import { parseJson } from "../shared/lib/json.ts";
+import { listOf } from "../shared/lib/paging.ts";
 import { SECOND } from "../shared/lib/time.ts";
 import { command, FLAGS, originOf } from "./command.ts";
 import { environment } from "./config-file.ts";
@@ -59,6 +60,7 @@ interface ApiRequest<T> {
   query?: Record<string, string | undefined>;
   /** Bytes are sent as they are, and anything else as JSON. */
   body?: unknown;
+  headers?: Record<string, string>;
   /** What the answer must be. */
   answer: z.ZodType<T>;
   /** In milliseconds. */
@@ -67,12 +69,12 @@ interface ApiRequest<T> {
 
 /** Throws `UnavailableError` if trying again may help, and otherwise a `UserError` with Fleetlamp's own message. */
 export async function callApi<T>({ url, token }: Instance, request: ApiRequest<T>): Promise<T> {
-  const { method = "GET", path, query = {}, body, answer, timeout = 60 * SECOND } = request;
+  const { method = "GET", path, query = {}, body, headers, answer, timeout = 60 * SECOND } = request;
   const target = new URL(url + path);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) target.searchParams.set(name, value);
   const { status, value } = await fetch(target, {
     method,
-    headers: { Authorization: `Bearer ${token}`, ...(body !== undefined && { "Content-Type": "application/json" }) },
+    headers: { Authorization: `Bearer ${token}`, ...(body !== undefined && { "Content-Type": "application/json" }), ...headers },
     body: body instanceof Uint8Array ? new Uint8Array(body) : JSON.stringify(body),
     redirect: "manual",
     signal: AbortSignal.timeout(Math.ceil(timeout)),
@@ -85,6 +87,19 @@ export async function callApi<T>({ url, token }: Instance, request: ApiRequest<T
   const result = answer.safeParse(value);
   if (status < 300 && result.success) return result.data;
   throw refusalOf(url, status, value);
+}
+
+/** Every page of a list. */
+export async function listAll<T>(instance: Instance, request: Omit<ApiRequest<T>, "answer">, item: z.ZodType<T>): Promise<T[]> {
+  const all: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const query = { ...request.query, limit: "100", cursor };
+    const { items, page } = await callApi(instance, { ...request, query, answer: listOf(item) });
+    all.push(...items);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return all;
 }
 
 export const notAnswering = (url: string, error: unknown) =>

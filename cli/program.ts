@@ -6,11 +6,13 @@ import { bundleConfig } from "./commands/bundle-config.ts";
 import { demo } from "./commands/demo.ts";
 import { deploy } from "./commands/deploy.ts";
 import { doctor } from "./commands/doctor.ts";
+import { incidentCommand } from "./commands/incident.ts";
 import { init } from "./commands/init.ts";
 import { manifest } from "./commands/manifest.ts";
 import { fitCommand, scenarioCommand } from "./commands/planning.ts";
 import { schema } from "./commands/schema.ts";
 import { serve } from "./commands/serve.ts";
+import { statusCommand } from "./commands/status.ts";
 import { wait } from "./commands/wait.ts";
 import { UserError } from "./errors.ts";
 
@@ -21,6 +23,8 @@ const COMMANDS: CommandUnknownOpts[] = [
   doctor,
   manifest,
   deploy,
+  statusCommand,
+  incidentCommand,
   wait,
   fitCommand,
   scenarioCommand,
@@ -38,12 +42,16 @@ export const program = new Command("fleetlamp")
 
 const optionOf = (command: CommandUnknownOpts, flag?: string) => command.options.find(({ long }) => long === flag);
 
-for (const command of COMMANDS) {
+for (const command of COMMANDS) program.addCommand(command, { hidden: command === bundleConfig });
+
+/** The commands that act. One that has subcommands only leads to them. */
+const ACTIONS = COMMANDS.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
+
+for (const command of ACTIONS) {
   for (const option of Object.values(FLAGS).map((make) => make())) {
     if (!optionOf(command, option.long)) command.addOption(option.hideHelp());
   }
   command.configureOutput({ outputError: (text, write) => write(text.replace("\n(", " (")) });
-  program.addCommand(command, { hidden: command === bundleConfig });
 }
 
 /** An unset shell variable, as in `--config $FILE --port 80`, must not pass the next flag or nothing as the value. */
@@ -51,7 +59,8 @@ function refuseMissingValues(command: CommandUnknownOpts): void {
   const empty = command.options.find((option) =>
     /^(--|$)/.test(String(command.getOptionValue(option.attributeName()))),
   );
-  if (empty) throw new UserError(`${empty.long} needs a value. See "fleetlamp ${command.name()} --help".`);
+  const name = command.parent === program ? command.name() : `${command.parent?.name()} ${command.name()}`;
+  if (empty) throw new UserError(`${empty.long} needs a value. See "fleetlamp ${name} --help".`);
 }
 
 /** Flags may come before the command, but commander reads a command's flags only after it. */
@@ -61,9 +70,11 @@ export function commandFirst(words: string[]): string[] {
     const flag = words[index - 1];
     // `--token` takes a value in some commands and not in others, so the command's own meaning comes first.
     const own = command && optionOf(command, flag);
-    const isValue = own ? own.required : COMMANDS.some((each) => optionOf(each, flag)?.required);
+    const isValue = own ? own.required : ACTIONS.some((each) => optionOf(each, flag)?.required);
     if (word.startsWith("-") || isValue) continue;
     const rest = words.toSpliced(index, 1);
+    const subcommand = command?.commands.find((each) => each.name() === rest[index]);
+    if (subcommand) return [word, subcommand.name(), ...rest.toSpliced(index, 1).flatMap((each) => plainSwitch(subcommand, each))];
     return [word, ...(command ? rest.flatMap((each) => plainSwitch(command, each)) : rest)];
   }
   if (words.some((word) => /^(--help|-h|--version|-v)$/.test(word))) return words;

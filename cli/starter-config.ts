@@ -9,16 +9,19 @@ interface Starter {
 /** EKS and OpenShift name their contexts like paths. */
 export const clusterNameFor = (context: string): string => context.replace(/^arn:.*\//, "").replaceAll("/", "-");
 
+/** GKE's contexts are gke_PROJECT_LOCATION_CLUSTER. Only `init` shortens them: `serve` has history under the long name. */
+const shortNameFor = (context: string) => clusterNameFor(context.replace(/^gke_[^_]+_[^_]+_(?=.)/, ""));
+
 const scalar = (value: string) => stringify(value, { lineWidth: 0, blockQuote: false }).trimEnd();
 const commentOut = (yaml: string) => yaml.replace(/^/gm, "# ");
 
 /** A first fleetlamp.yaml. It publishes nothing and holds no secret. */
 export function starterConfig({ schema, contexts, paralus }: Starter): string {
-  const names = contexts.map(clusterNameFor);
+  const names = contexts.map(shortNameFor);
   const nameOf = (context: string) =>
-    names.filter((name) => name === clusterNameFor(context)).length > 1
+    names.filter((name) => name === shortNameFor(context)).length > 1
       ? context.replaceAll("/", "-")
-      : clusterNameFor(context);
+      : shortNameFor(context);
   const [first = "prod-eu"] = contexts.map(nameOf);
   return `# yaml-language-server: $schema=${schema}
 # \${NAME} is read from the environment. Check this file with "fleetlamp doctor".

@@ -8,3 +8,5 @@ export function formatTable(rows: (string | number | undefined)[][]): string {
   const lineOf = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("   ");
   return cells.map((row) => lineOf(row).trimEnd()).join("\n");
 }
+
+export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");

@@ -4,14 +4,19 @@ import { environment, hasToken, requireConfigFile, resolveFile } from "../config
 import { deployFaults, trustFaults } from "../deploy/limits.ts";
 import { separateSecrets } from "../deploy/secrets.ts";
 import { upload } from "../deploy/upload.ts";
+import { UserError } from "../errors.ts";
 
 export const deploy = command("deploy", "Deploy to Cloudflare through wrangler.")
   .addOption(FLAGS.config())
-  .option("--name <name>", "The Worker's name. Each name has its own history. (default: fleetlamp)")
-  .option("--domain <host>", "A custom domain in one of the account's zones.")
+  .option("--name <name>", "The Worker's name. Each name has its own history.", "fleetlamp")
+  .option("--domain <host>", "A custom domain in one of the account's zones. Later deployments keep it.")
+  .option("--replace-dns", "Take the domain even if it has a DNS record, or belongs to another Worker.")
   .option("--dry-run", "Check and bundle, without an account or a network.")
   .option("--outdir <folder>", "Where a dry run leaves the bundle.", ".fleetlamp/bundle")
-  .action(async ({ name, domain, outdir, dryRun, ...args }) => {
+  .action(async ({ name, domain, replaceDns = false, outdir, dryRun, ...args }) => {
+    if (!/^[a-z\d_][a-z\d_-]*$/.test(name))
+      throw new UserError("--name may hold only lower-case letters, digits, hyphens and underscores.");
+    if (domain && /[/*:\s]/.test(domain)) throw new UserError("--domain must be a DNS name alone, like status.example.com.");
     const file = await requireConfigFile(args.config);
     const settings = resolveFile(file);
     const faults = [...deployFaults(settings)];
@@ -23,11 +28,12 @@ export const deploy = command("deploy", "Deploy to Cloudflare through wrangler."
     if (!hasToken(settings, values)) {
       console.log("With no token, the operator pages stay closed. Set FLEETLAMP_ADMIN_TOKEN to open them.");
     }
-    const flags = [
-      ...(name ? [`--name=${name}`] : []),
-      ...(domain ? [`--domain=${domain}`] : []),
-      ...(dryRun ? ["--dry-run", `--outdir=${resolve(outdir)}`] : []),
-    ];
-    await upload({ config, values, flags });
-    if (dryRun) console.log(`Nothing was deployed. The bundle is in ${outdir}.`);
+    if (dryRun) {
+      await upload({ config, values, overrides: { name }, flags: ["--dry-run", `--outdir=${resolve(outdir)}`] });
+      console.log(`Nothing was deployed. The bundle is in ${outdir}.`);
+      return;
+    }
+    // Loaded here, because its HTTP client would slow the start of every other command.
+    const { publish } = await import("../deploy/publish.ts");
+    await publish({ config, values, worker: name, domain, replaceDns });
   });

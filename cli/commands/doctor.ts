@@ -1,37 +1,51 @@
 import pLimit from "p-limit";
 import { type ClusterConfig, hasDirectAccess } from "../../shared/config/config.ts";
+import { plural } from "../../shared/lib/text.ts";
 import { command, FLAGS } from "../command.ts";
 import { checkCluster } from "../doctor/cluster.ts";
-import { type Diagnosis, fault, formatSection, isFault, note, singleLine } from "../doctor/diagnosis.ts";
+import { type Diagnosis, fault, formatSection, isFault, note } from "../doctor/diagnosis.ts";
+import { checkFileAlone } from "../doctor/offline.ts";
+import { checkOwnAddress } from "../doctor/own-address.ts";
 import { checkParalus } from "../doctor/paralus.ts";
 import { describePage, previewStatus } from "../doctor/preview.ts";
 import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
 import { UserError } from "../errors.ts";
 import { type LoadedFleet, loadFleet } from "../serve/fleet.ts";
+import { withoutControls } from "../table.ts";
+
+type Report = (section: string, diagnoses: Diagnosis[]) => void;
 
 export const doctor = command("doctor", "Check the config, each connection and each permission.")
   .addOption(FLAGS.config())
   .addOption(FLAGS.kubeconfig())
-  .action(async (args) => {
-    let faults = 0;
-    const report = (title: string, diagnoses: Diagnosis[]) => {
-      faults += diagnoses.filter(isFault).length;
-      if (diagnoses.length > 0) console.log(formatSection(title, diagnoses));
+  .option("--offline", "Check the file alone, with no secret, kubeconfig or network.")
+  .option("--json", "Print the result as JSON.")
+  .addHelpText("after", "\nExits 0 if it finds no fault, and otherwise 1.")
+  .action(async ({ offline, json, ...args }) => {
+    const checks: (Diagnosis & { section: string })[] = [];
+    const report: Report = (section, diagnoses) => {
+      checks.push(...diagnoses.map((diagnosis) => ({ section, ...diagnosis })));
+      if (!json && diagnoses.length > 0) console.log(formatSection(section, diagnoses));
     };
+    let page: string[] | undefined;
     try {
-      await examine(await loadFleet(args), report);
+      if (offline) report("Config", await checkFileAlone(args.config));
+      else page = await examine(await loadFleet(args), report);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      report(
-        "Config",
-        error.message.split("\n").map((line) => fault("Config", line)),
-      );
+      const faults = error.message.split("\n").map((line) => fault("Config", line));
+      report("Config", faults);
     }
-    console.log(faults === 0 ? "No faults found." : `${faults} ${faults === 1 ? "fault" : "faults"} found.`);
+
+    const faults = checks.filter(isFault).length;
     if (faults > 0) process.exitCode = 1;
+    if (json) return console.log(JSON.stringify({ faults, checks, page }, undefined, 2));
+    if (page) console.log(["An anonymous visitor will see", ...page.map((line) => `  ${withoutControls(line)}`), ""].join("\n"));
+    console.log(faults === 0 ? "No faults found." : `${plural(faults, "fault")} found.`);
   });
 
-async function examine(fleet: LoadedFleet, report: (title: string, diagnoses: Diagnosis[]) => void): Promise<void> {
+/** Gives what a visitor will see. */
+async function examine(fleet: LoadedFleet, report: Report): Promise<string[]> {
   const { config } = fleet;
   const limit = pLimit(8);
   const readers = new Map<string, Reader>();
@@ -46,9 +60,8 @@ async function examine(fleet: LoadedFleet, report: (title: string, diagnoses: Di
   }
   if (config.paralus) report("Paralus", await checkParalus(config.paralus, config.requestTimeout));
   report("Targets", (await limit.map(config.components, (component) => checkComponent(component, readers))).flat());
-
-  const page = describePage(config, await previewStatus(fleet, [...readers.keys()]));
-  console.log(["An anonymous visitor will see", ...page.map((line) => `  ${singleLine(line)}`), ""].join("\n"));
+  if (config.url) report("Public address", [await checkOwnAddress(config.url, config.requestTimeout)]);
+  return describePage(config, await previewStatus(fleet, [...readers.keys()]));
 }
 
 async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: LoadedFleet) {

@@ -4,6 +4,7 @@ import { messageOf } from "../../shared/lib/errors.ts";
 import { command, FLAGS } from "../command.ts";
 import { environment, findConfigFile, resolveFile, withStandInSecrets } from "../config-file.ts";
 import { UserError } from "../errors.ts";
+import { servedGroups } from "../kube/served-groups.ts";
 import { argocdManifest } from "../manifests/argocd.ts";
 import { fluxManifest } from "../manifests/flux.ts";
 import { rbacManifest } from "../manifests/rbac.ts";
@@ -26,6 +27,9 @@ export const manifest = command("manifest", "Print YAML to apply to a cluster.")
   .addOption(FLAGS.config())
   .option("--namespace <name>", "The namespace to install in.")
   .option("--token", "rbac: also create a token that does not expire.")
+  .option("--served", "rbac: leave out the API groups that the cluster does not serve. It asks the cluster.")
+  .addOption(FLAGS.kubeconfig())
+  .option("--context <name>", "rbac --served: the cluster to ask. (default: the kubeconfig's current context)")
   .option("--cluster <name>", "tunnel: the cluster that it is for.")
   .option("--hostname <host>", "tunnel: its public name. (default: the host of the cluster's url)")
   .option("--webhook <name>", "argocd, rollouts, flux: the webhook to post to.")
@@ -41,8 +45,9 @@ export const manifest = command("manifest", "Print YAML to apply to a cluster.")
     }
     const file = await findConfigFile(args.config);
     const config = file ? resolveFile(file, withStandInSecrets(file)) : resolveConfig({}, environment);
+    const groups = args.served ? await servedGroups(args, config.requestTimeout) : undefined;
     try {
-      process.stdout.write(print(config, { ...args, warn: console.error }));
+      process.stdout.write(print(config, { ...args, groups, warn: console.error }));
     } catch (error) {
       throw new UserError(messageOf(error));
     }

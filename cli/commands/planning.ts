@@ -1,18 +1,17 @@
 import { buffer } from "node:stream/consumers";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { unique } from "../../shared/lib/collections.ts";
-import { listOf } from "../../shared/lib/paging.ts";
 import { plural } from "../../shared/lib/text.ts";
 import { ClusterFit, FitReport } from "../../shared/planning/model.ts";
 import { type ClusterScenario, ScenarioReport } from "../../shared/planning/scenarios/model.ts";
 import { capInWords, LOST_CLUSTER_WORDS, SCENARIO_WORDS } from "../../shared/planning/scenarios/words.ts";
 import { fitVerdictOf, UNMODELLED_WORDS } from "../../shared/planning/words.ts";
 import { UserError } from "../errors.ts";
-import { callApi, type Instance, instanceAt, instanceCommand } from "../instance.ts";
-import { formatTable, withoutControls } from "../table.ts";
+import { EXIT, exitWith } from "../exit-codes.ts";
+import { callApi, type Instance, instanceAt, instanceCommand, listAll } from "../instance.ts";
+import { formatTable, paragraphs, withoutControls } from "../table.ts";
 import { readBytes } from "../yaml-file.ts";
 
-const EXIT = { yes: 0, no: 1, unsure: 2, notAsked: 3 };
 const EXIT_HELP = "\nExits 0 if it fits, 1 if it does not, 2 if neither is certain, and 3 if it could not be asked.";
 const LARGEST_FILE = 2 * 1024 * 1024;
 
@@ -51,17 +50,6 @@ export const scenarioCommand = instanceCommand("scenario", "Try more load, new w
     }),
   );
 
-/** A script must be able to tell "it does not fit" from "Fleetlamp is down". */
-async function exitWith(ask: () => Promise<number>): Promise<void> {
-  process.exitCode = await ask().catch((error: unknown) => {
-    if (!(error instanceof UserError)) throw error;
-    console.error(
-      withoutControls(error.message).replace("?name=", "--name ").replace("validate=false", "--no-validate"),
-    );
-    return EXIT.notAsked;
-  });
-}
-
 async function readQuestion(file: string): Promise<Uint8Array> {
   if (file === "-" && process.stdin.isTTY) throw new UserError("Name a file, or pipe one in.");
   const bytes = file === "-" ? await buffer(process.stdin) : await readBytes(file);
@@ -80,24 +68,11 @@ async function askFit(
     const path = `/api/clusters/${encodeURIComponent(cluster)}/capacity/fit`;
     return [{ cluster, ...(await callApi(instance, { ...request, path, answer: FitReport })) }];
   }
-  const fits: ClusterFit[] = [];
-  let cursor: string | undefined;
-  do {
-    const paged = { ...request, query: { ...query, limit: "100", cursor } };
-    const { items, page } = await callApi(instance, {
-      ...paged,
-      path: "/api/capacity/fit",
-      answer: listOf(ClusterFit),
-    });
-    fits.push(...items);
-    cursor = page.nextCursor;
-  } while (cursor);
+  const fits = await listAll(instance, { ...request, path: "/api/capacity/fit" }, ClusterFit);
   if (fits.length === 0)
     throw new UserError("No cluster is read directly, and a fit needs a cluster's nodes and pods.");
   return fits;
 }
-
-const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boolean).join("\n\n");
 
 const listUnder = (title: string, lines: string[]) =>
   lines.length > 0

@@ -10,7 +10,8 @@ import { codeOf, isUntrustedIssuer } from "../errors.ts";
 const KV_LAG = MINUTE;
 
 const USE_A_TUNNEL = 'Put a tunnel in front of it ("fleetlamp manifest tunnel"), and give its hostname as the url.';
-const PRIVATE_CA = `has a certificate from a private CA, which a Worker cannot trust. ${USE_A_TUNNEL}`;
+const UNTRUSTED = "has a certificate from a private CA, which a Worker cannot trust.";
+const PRIVATE_CA = `${UNTRUSTED} ${USE_A_TUNNEL}`;
 
 const PRIVATE_NAME = /^[^.]+$|\.(localhost|local|internal|lan|svc|home\.arpa)\.?$/;
 const PRIVATE_ADDRESS = /^((10|127|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\.|::1$|(f[cd]..|fe80):)/i;
@@ -71,10 +72,14 @@ function addresses({ clusters, paralus, components, notify }: Config) {
   ];
 }
 
-/** Asks each API server for its certificate. A server that does not answer does not stop the deployment. */
-export async function trustFaults({ clusters }: Config): Promise<Fault[]> {
-  const untrusted = await Promise.all(clusters.map(({ url }) => url !== undefined && hasPrivateCa(new URL(url))));
-  return untrusted.flatMap((is, index) => (is ? [{ path: ["clusters", index, "url"], message: PRIVATE_CA }] : []));
+/** Asks each API server, and Paralus, for its certificate. A server that does not answer does not stop the deployment. */
+export async function trustFaults({ clusters, paralus }: Config): Promise<Fault[]> {
+  const servers = [
+    ...clusters.map(({ url }, index) => ({ url, path: ["clusters", index, "url"], message: PRIVATE_CA })),
+    { url: paralus?.url, path: ["paralus", "url"], message: `${UNTRUSTED} Give it one from a public CA, or put a tunnel in front of it.` },
+  ];
+  const untrusted = await Promise.all(servers.map(({ url }) => url?.startsWith("https:") && hasPrivateCa(new URL(url))));
+  return servers.flatMap(({ path, message }, index) => (untrusted[index] ? [{ path, message }] : []));
 }
 
 function hasPrivateCa({ hostname: host, port }: URL): Promise<boolean> {

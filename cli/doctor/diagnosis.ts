@@ -1,3 +1,5 @@
+import { withoutControls } from "../table.ts";
+
 /** Only a fault makes doctor fail. Its text says what is wrong and what to do. */
 export interface Diagnosis {
   level: "ok" | "note" | "fault";
@@ -17,10 +19,7 @@ export const isFault = ({ level }: Diagnosis): boolean => level === "fault";
 
 const LABELS = { ok: "ok  ", note: "note", fault: "FAIL" };
 
-/** Some of this text comes from clusters, so control characters, which could move the cursor, are removed. */
-export const singleLine = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
-
 export const formatSection = (title: string, diagnoses: readonly Diagnosis[]): string =>
-  [title, ...diagnoses.map(({ level, step, text }) => `  ${LABELS[level]}  ${step}: ${singleLine(text)}`), ""].join(
+  [title, ...diagnoses.map(({ level, step, text }) => `  ${LABELS[level]}  ${step}: ${withoutControls(text)}`), ""].join(
     "\n",
   );

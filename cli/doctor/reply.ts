@@ -1,3 +1,4 @@
+import { cloudflareAdvice } from "../../shared/connections/cloudflare.ts";
 import { isObject } from "../../shared/lib/collections.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { codeOf, isUntrustedIssuer } from "../errors.ts";
@@ -54,6 +55,8 @@ const isAccess = ({ status, headers }: Reply) =>
 /** Explains an answer that came from a proxy or login page, and not from the expected server. */
 export function intercepted(reply: Reply, expected: string): Diagnosis {
   const { status, headers } = reply;
+  const advice = cloudflareAdvice(reply);
+  if (advice) return fault("Cloudflare", advice);
   if (isAccess(reply)) {
     const remedy =
       "Send a current service token in the headers CF-Access-Client-Id and CF-Access-Client-Secret, and allow it with a Service Auth policy.";

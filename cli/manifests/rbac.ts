@@ -12,8 +12,15 @@ export const IDENTITY = { plural: "namespaces", name: "kube-system" };
 
 export const verbsFor = ({ only, polled }: Kind): string[] => (only ? ["get"] : polled ? ["list"] : ["list", "watch"]);
 
-export function rbacManifest(config: Config, { namespace = NAME, token = false }): string {
-  const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom })));
+interface RbacOptions {
+  namespace?: string;
+  token?: boolean;
+  /** The API groups to keep. (default: all that Fleetlamp can read) */
+  groups?: string[];
+}
+
+export function rbacManifest(config: Config, { namespace = NAME, token = false, groups }: RbacOptions): string {
+  const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom }))).filter(({ group }) => groups?.includes(group) ?? true);
   const account = { name: NAME, namespace };
   const single = kinds.flatMap((kind) => (kind.only ? [{ ...kind, only: kind.only }] : []));
   const roles = [...groupBy(single, ({ only }) => only.namespace)].flatMap(([namespace, kinds]) => {
@@ -24,6 +31,7 @@ export function rbacManifest(config: Config, { namespace = NAME, token = false }
   return document(
     [
       "Read-only access for Fleetlamp. Apply it to each cluster: fleetlamp manifest rbac | kubectl apply -f -",
+      ...(groups ? ["It covers the API groups that this cluster serves today. Apply it again after you install another."] : []),
       tokenNote(namespace, token),
     ],
     { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },

@@ -41,7 +41,7 @@ async function currentContextFleet(flag: string | undefined) {
   const problem = contextProblem(kubeconfig, context);
   if (problem) throw new UserError(problem);
 
-  console.log(
+  console.error(
     `There is no ${DEFAULT_CONFIG}, so this reads the context "${context}" and publishes what is annotated fleetlamp/component.\n`,
   );
   const raw = { discovery: true, clusters: [{ name: clusterNameFor(context), context }] };

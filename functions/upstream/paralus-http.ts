@@ -1,5 +1,6 @@
 import { parse as parseYaml } from "yaml";
 import type { ParalusConfig } from "../../shared/config/config.ts";
+import { cloudflareAdvice } from "../../shared/connections/cloudflare.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { authHeaders } from "../../shared/paralus/auth.ts";
 import { type Attempt, explainRefusal, upstreamFault } from "../../shared/paralus/errors.ts";
@@ -17,6 +18,8 @@ export interface Call extends Attempt {
 export async function callParalus(config: ParalusConfig, call: Call, timeoutMs: number) {
   const { response, text } = await send(config, call, timeoutMs);
   if (text === undefined) throw upstreamFault(call, "Paralus's answer is larger than 16 MiB. Check paralus.url.");
+  const advice = cloudflareAdvice(response);
+  if (advice) throw upstreamFault(call, `Paralus could not be reached. ${advice}`);
   const { status } = response;
   const type = response.headers.get("Content-Type") ?? "";
   if ((status >= 300 && status < 400) || (type.includes("html") && status < 500)) {

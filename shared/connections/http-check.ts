@@ -1,6 +1,7 @@
 import type { HttpCheck } from "../config/schema.ts";
 import { isObject } from "../lib/collections.ts";
 import { parseJson } from "../lib/json.ts";
+import { isBotChallenge } from "./cloudflare.ts";
 import type { Send } from "./source.ts";
 
 const MOST_REDIRECTS = 5;
@@ -24,7 +25,7 @@ export async function requestCheck(
   const { status } = response;
   const answered = `Answered ${status}`;
   try {
-    if (response.headers.get("cf-mitigated") === "challenge")
+    if (isBotChallenge(response.headers))
       return { status, reason: "A bot challenge answered in its place. Let the check skip the challenge" };
     if (!isExpected(status, check)) return { status, up: false, reason: answered };
     if (check.contains === undefined && check.json === undefined) return { status, up: true, reason: answered };

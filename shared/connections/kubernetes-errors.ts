@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../lib/errors.ts";
 import { parseJson } from "../lib/json.ts";
+import { cloudflareAdvice } from "./cloudflare.ts";
 
 /** `denied` and `absent` come only from the API server's own answer, never from a proxy's status code. */
 type Cause = "denied" | "absent" | "expired" | "oversized" | "starting" | "failed";
@@ -33,6 +34,8 @@ export function fromStatus(value: unknown): KubernetesError | undefined {
 
 export function fromResponse({ status, headers }: Response, body: string): KubernetesError {
   if (headers.has("X-Fleetlamp-Bridge-Error")) return new KubernetesError("failed", body.slice(0, 300));
+  const advice = cloudflareAdvice({ status, headers });
+  if (advice) return new KubernetesError("failed", advice);
   if (status >= 300 && status < 400) {
     return new KubernetesError(
       "failed",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { PageQuery } from "../lib/paging.ts";
 import { Time } from "../lib/time.ts";
 
 export const IncidentStatus = z.enum(["investigating", "identified", "monitoring", "resolved", "postmortem"]);
@@ -51,6 +52,11 @@ export const OperatorIncident = Incident.extend({
   resolvesItself: z.boolean().describe("Monitoring will resolve it when its components recover."),
 }).meta({ id: "OperatorIncident" });
 export type OperatorIncident = z.infer<typeof OperatorIncident>;
+
+export const IncidentQuery = PageQuery.extend({
+  open: z.enum(["true", "false"]).optional().describe("Only those that are not resolved, or only those that are."),
+});
+export type IncidentQuery = z.infer<typeof IncidentQuery>;
 
 export const Title = z.string().trim().min(1).max(200);
 export const MarkdownBody = z.string().trim().min(1).max(10_000);

@@ -8,11 +8,11 @@ import {
   withUpdate,
 } from "../../../shared/incidents/edits.ts";
 import { incidentKey, isOpen, type StoredIncident } from "../../../shared/incidents/incidents.ts";
-import type { IncidentInput, IncidentPatch, OperatorIncident, UpdateInput } from "../../../shared/incidents/model.ts";
+import type { IncidentInput, IncidentPatch, IncidentQuery, OperatorIncident, UpdateInput } from "../../../shared/incidents/model.ts";
 import { toInterval } from "../../../shared/incidents/timeline.ts";
 import { byComponentId, operatorIncident } from "../../../shared/incidents/wording.ts";
 import { conflict, notFound } from "../../../shared/lib/errors.ts";
-import { type Page, type PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { type Page, paginate } from "../../../shared/lib/paging.ts";
 import { announceIncident } from "../../../shared/notifications/announcements.ts";
 import { type JournalContext, newId } from "../context.ts";
 import type { Evaluator, Sources } from "../evaluator.ts";
@@ -30,8 +30,9 @@ export class IncidentService extends RpcTarget {
     super();
   }
 
-  list(query: PageQuery): Page<OperatorIncident> {
-    const page = paginate(this.sources.store.incidents.values(), query, incidentKey, "descending");
+  list({ open, ...query }: IncidentQuery): Page<OperatorIncident> {
+    const wanted = this.sources.store.incidents.values().filter((each) => !open || String(isOpen(each)) === open);
+    const page = paginate(wanted, query, incidentKey, "descending");
     const components = this.knownComponents();
     return { ...page, items: page.items.map((incident) => operatorIncident(incident, components)) };
   }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import {
   IncidentInput,
   IncidentPatch,
+  IncidentQuery,
   IncidentTemplate,
   OperatorIncident,
   Precursor,
@@ -30,7 +31,7 @@ incidentRoutes.openapi(
     path: "/api/ops/incidents",
     tags,
     summary: "List incidents, drafts included",
-    request: { query: PageQuery },
+    request: { query: IncidentQuery },
     responses: { 200: json(listOf(OperatorIncident), "Newest first.") },
   },
   async (c) => c.json(await journalOf(c.env).incidents.list(c.req.valid("query"))),

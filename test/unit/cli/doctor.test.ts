@@ -49,7 +49,10 @@ test("a tunnel fails when the config sends no Access headers and needs none", as
 
 test.each([
   [403, { "CF-Ray": "1" }, /^Access: /],
-  [530, { "CF-Ray": "1" }, /^Tunnel: .*cloudflared/],
+  [502, { "CF-Ray": "1" }, /^Tunnel: .*cloudflared/],
+  [530, { "CF-Ray": "1" }, /^Cloudflare: .*DNS record.*cloudflared/],
+  [526, {}, /^Cloudflare: .*certificate.*public CA/],
+  [403, { "CF-Ray": "1", "cf-mitigated": "challenge" }, /^Cloudflare: .*Bot Fight Mode/],
   [302, { Location: "/sso" }, /^Address: It redirects/],
   [200, {}, /^Address: Something other than the Kubernetes API server/],
 ])("a page with status %i and %j is not taken for the API server", async (status, headers, expected) => {

@@ -16,6 +16,8 @@ test("each context becomes a cluster that is not published", () => {
 });
 
 test("EKS clusters of one name in two regions stay apart", () => {
+  const google = read(starter(["gke_acme_europe-west1_shop", "gke_acme_us-east1_prod", "gke_beta_us-east1_prod"]));
+  expect(google.clusters.map(({ name }) => name)).toEqual(["shop", "gke_acme_us-east1_prod", "gke_beta_us-east1_prod"]);
   const { clusters } = read(starter(["arn:aws:eks:eu:1:cluster/prod", "arn:aws:eks:us:1:cluster/prod"]));
   expect(clusters.map(({ name }) => name)).toEqual(["arn:aws:eks:eu:1:cluster-prod", "arn:aws:eks:us:1:cluster-prod"]);
 });

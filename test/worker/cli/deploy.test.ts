@@ -1,9 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { separateSecrets } from "../../../cli/deploy/secrets.ts";
-import { upload } from "../../../cli/deploy/upload.ts";
 import { startRuntime } from "../../../cli/runtime.ts";
+import { startFakeCloudflare } from "../../support/cloudflare.ts";
 import { clientOf } from "../../support/fleetlamp.ts";
 import { runCommand } from "../../support/process.ts";
 import { scratchFolder } from "../../support/scratch.ts";
@@ -45,48 +44,62 @@ test("a cluster that a Worker cannot reach is refused before wrangler runs", asy
   });
 });
 
-/** Records what it is given, and exits with `code`. */
-function fakeWrangler(code) {
-  const record = join(cwd, "upload.json");
-  const program = scratch.write(
-    "wrangler.cjs",
-    `const fs = require("fs"), path = require("path");
-    const file = (flag) => process.argv[process.argv.indexOf(flag) + 1];
-    const read = (name) => JSON.parse(fs.readFileSync(name, "utf8"));
-    const folder = path.dirname(file("--config"));
-    const seen = { folder, args: process.argv.slice(2), settings: read(file("--config")), secrets: read(file("--secrets-file")) };
-    fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify(seen));
-    process.exit(${code});`,
-  );
-  return { program, received: () => JSON.parse(readFileSync(record, "utf8")) };
+/** An account of its own, and the real wrangler to deploy to it. */
+async function account(name, config = {}, variables = {}) {
+  const cloudflare = await startFakeCloudflare();
+  onTestFinished(cloudflare.stop);
+  const folder = dirname(scratch.write(`${name}/fleetlamp.yaml`, config));
+  const temporary = dirname(scratch.write(`${name}/tmp/kept`, ""));
+  const env = { ...cloudflare.env, ...variables, TMPDIR: temporary, WRANGLER_LOG_PATH: join(folder, "logs") };
+  const deploy = (...flags) => runCommand(["deploy", ...flags], { cwd: folder, env });
+  return { cloudflare, deploy, folder };
 }
 
-test("more values than a Worker has slots reach it, past the leftovers of an earlier deployment", async () => {
+test("after a first deployment that failed, the next one binds the namespace that it left", async () => {
   const names = Array.from({ length: 200 }, (_, index) => `TOKEN_${index}`);
-  const raw = { tokens: names.map((name) => ({ name, secret: `\${${name}}` })) };
-  const variables = (name) => (names.includes(name) ? name.padEnd(200, "x") : undefined);
-  const { config, values } = separateSecrets(raw, variables);
-  const wrangler = fakeWrangler(0);
-  await upload({ config, values, flags: ["--name=status"] }, wrangler.program);
+  const variables = Object.fromEntries(names.map((name) => [name, `MARKER-${name}`.padEnd(200, "x")]));
+  const config = { tokens: names.map((name) => ({ name, secret: `\${${name}}` })) };
+  const { cloudflare, deploy, folder } = await account("again", config, variables);
+  cloudflare.isFree = true;
+  expect(await deploy()).toMatchObject({ code: 1, stderr: expect.stringMatching(/100328.*did not finish/s) });
+  const left = cloudflare.namespaces.at(-1);
+  expect(left.title).toBe("fleetlamp-cache");
 
-  const { args, settings, secrets, folder } = wrangler.received();
-  expect([args[0], args.at(-1), existsSync(folder)]).toEqual(["deploy", "--name=status", false]);
-  expect(settings.compatibility_flags).toContain("global_fetch_strictly_public");
-  expect(settings).not.toHaveProperty("build");
-  expect(Object.keys(secrets)).toHaveLength(9);
+  cloudflare.isFree = false;
+  const { code, output } = await deploy();
+  expect(code, output).toBe(0);
+  const { bindings, compatibility_flags } = cloudflare.worker.metadata;
+  expect(bindings).toContainEqual({ type: "kv_namespace", name: "CACHE", namespace_id: left.id });
+  expect(compatibility_flags).toContain("global_fetch_strictly_public");
+  expect(cloudflare.worker.workersDev).toBe(true);
+  expect(textIn(folder)).not.toMatch(/MARKER-/);
 
-  const runtime = await startRuntime({
-    config,
-    variables: { FLEETLAMP_SECRETS_9: "left over", ...secrets, ...settings.vars },
-  });
+  // More values than a Worker has slots reach it, past the leftovers of an earlier deployment.
+  const uploaded = Object.fromEntries(bindings.flatMap(({ name, text }) => (text ? [[name, text]] : [])));
+  expect(uploaded.FLEETLAMP_SECRETS_COUNT).toBe("9");
+  const runtime = await startRuntime({ config, variables: { FLEETLAMP_SECRETS_9: "left over", ...uploaded } });
   onTestFinished(runtime.close);
-  expect((await clientOf(runtime.url, variables("TOKEN_199")).request("GET", "/api/clusters")).status).toBe(200);
+  expect((await clientOf(runtime.url, variables.TOKEN_199).request("GET", "/api/clusters")).status).toBe(200);
 });
 
-test("when wrangler fails, deploy fails and the secrets are removed from the disk", async () => {
-  const wrangler = fakeWrangler(1);
-  await expect(upload({ config: {}, values: {}, flags: [] }, wrangler.program)).rejects.toThrow(
-    "wrangler did not finish",
-  );
-  expect(existsSync(wrangler.received().folder)).toBe(false);
+test("a domain's DNS record is replaced only when asked, and a later deployment leaves workers.dev off", async () => {
+  const { cloudflare, deploy } = await account("domain");
+  cloudflare.worker = { workersDev: true, domains: [] };
+  cloudflare.dnsRecords = ["status.example.com"];
+  expect(await deploy("--domain", "status.example.com")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/already has a DNS record.*--replace-dns/),
+  });
+  expect(cloudflare).toMatchObject({ dnsRecords: ["status.example.com"], worker: { workersDev: true, domains: [] } });
+
+  const moved = { dnsRecords: [], worker: { workersDev: false, domains: ["status.example.com"] } };
+  expect(await deploy("--domain", "status.example.com", "--replace-dns")).toMatchObject({ code: 0 });
+  expect(cloudflare).toMatchObject(moved);
+  expect(await deploy()).toMatchObject({ code: 0 });
+  expect(cloudflare).toMatchObject(moved);
+});
+
+test("with no credentials, deploy says how to sign in", async () => {
+  const { deploy } = await account("anonymous", {}, { CLOUDFLARE_API_TOKEN: "" });
+  expect(await deploy()).toMatchObject({ code: 1, stderr: expect.stringContaining("not signed in to Cloudflare") });
 });

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
@@ -60,4 +60,49 @@ test("what init writes from a kubeconfig and a Paralus CLI config holds no secre
     code: 1,
     stdout: expect.stringMatching(/FAIL.*fleetlamp.yaml:\d+:3 .*PARALUS_API_KEY, which is not set/),
   });
+});
+
+test("offline, doctor checks the file alone, with no secret and no request", async () => {
+  const config = (extra) => ({
+    clusters: [
+      { name: "eu", url: cluster.url, token: "${EU_TOKEN}" },
+      { name: "us", context: "absent" },
+    ],
+    notify: [{ type: "slack", url: "${SLACK_URL}" }],
+    ...extra,
+  });
+  const check = (extra) => runCommand(["doctor", "--offline", "--json", "--config", scratch.write("offline.yaml", config(extra))], { cwd });
+  cluster.requests.length = 0;
+  const valid = await check({});
+  expect([valid.code, JSON.parse(valid.stdout), cluster.requests]).toMatchObject([
+    0,
+    { faults: 0, checks: [{ level: "ok" }, { level: "note", text: expect.stringContaining("EU_TOKEN, SLACK_URL") }] },
+    [],
+  ]);
+  const invalid = await check({ refersh: "1m" });
+  expect([invalid.code, JSON.parse(invalid.stdout)]).toMatchObject([
+    1,
+    { faults: 1, checks: [{ section: "Config", level: "fault", text: expect.stringContaining('"refresh"') }] },
+  ]);
+});
+
+test("doctor recognises a bot challenge in front of Fleetlamp's own address", async () => {
+  const edge = await listenOnLoopback((_, response) => response.writeHead(403, { "cf-mitigated": "challenge" }).end());
+  const config = scratch.write("challenged.yaml", { url: edge.url });
+  const { code, stdout } = await runCommand(["doctor", "--json", "--config", config], { cwd });
+  await edge.stop();
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    1,
+    { checks: [{ section: "Public address", text: expect.stringContaining("Bot Fight Mode") }], page: expect.any(Array) },
+  ]);
+});
+
+test("manifest rbac --served leaves out the groups that the cluster lacks", async () => {
+  const kubeconfig = scratch.write("served", kubeconfigOf({ server: cluster.url }, { token: cluster.token }));
+  const print = (...flags) => runCommand(["manifest", "rbac", "--kubeconfig", kubeconfig, ...flags], { cwd: dirname(scratch.write("empty/kept", "")) });
+  const [all, served, lost] = await Promise.all([print(), print("--served"), print("--served", "--context", "lost")]);
+  expect(all.stdout).toContain("argoproj.io");
+  expect(served.stdout).toContain("deployments");
+  expect(served.stdout).not.toMatch(/argoproj|karpenter/);
+  expect(lost).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining('no context "lost"') });
 });
