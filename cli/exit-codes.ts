@@ -9,7 +9,9 @@ export async function exitWith(ask: () => Promise<number>): Promise<void> {
   process.exitCode = await ask().catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     // The API's messages name a query parameter where a command has a flag.
-    console.error(withoutControls(error.message).replace("?name=", "--name ").replace("validate=false", "--no-validate"));
+    console.error(
+      withoutControls(error.message).replace("?name=", "--name ").replace("validate=false", "--no-validate"),
+    );
     return EXIT.notAsked;
   });
 }

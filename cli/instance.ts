@@ -74,7 +74,11 @@ export async function callApi<T>({ url, token }: Instance, request: ApiRequest<T
   for (const [name, value] of Object.entries(query)) if (value !== undefined) target.searchParams.set(name, value);
   const { status, value } = await fetch(target, {
     method,
-    headers: { Authorization: `Bearer ${token}`, ...(body !== undefined && { "Content-Type": "application/json" }), ...headers },
+    headers: {
+      Authorization: `Bearer ${token}`,
+      ...(body !== undefined && { "Content-Type": "application/json" }),
+      ...headers,
+    },
     body: body instanceof Uint8Array ? new Uint8Array(body) : JSON.stringify(body),
     redirect: "manual",
     signal: AbortSignal.timeout(Math.ceil(timeout)),
@@ -90,7 +94,11 @@ export async function callApi<T>({ url, token }: Instance, request: ApiRequest<T
 }
 
 /** Every page of a list. */
-export async function listAll<T>(instance: Instance, request: Omit<ApiRequest<T>, "answer">, item: z.ZodType<T>): Promise<T[]> {
+export async function listAll<T>(
+  instance: Instance,
+  request: Omit<ApiRequest<T>, "answer">,
+  item: z.ZodType<T>,
+): Promise<T[]> {
   const all: T[] = [];
   let cursor: string | undefined;
   do {

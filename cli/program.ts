@@ -74,7 +74,8 @@ export function commandFirst(words: string[]): string[] {
     if (word.startsWith("-") || isValue) continue;
     const rest = words.toSpliced(index, 1);
     const subcommand = command?.commands.find((each) => each.name() === rest[index]);
-    if (subcommand) return [word, subcommand.name(), ...rest.toSpliced(index, 1).flatMap((each) => plainSwitch(subcommand, each))];
+    if (subcommand)
+      return [word, subcommand.name(), ...rest.toSpliced(index, 1).flatMap((each) => plainSwitch(subcommand, each))];
     return [word, ...(command ? rest.flatMap((each) => plainSwitch(command, each)) : rest)];
   }
   if (words.some((word) => /^(--help|-h|--version|-v)$/.test(word))) return words;

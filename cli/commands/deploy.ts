@@ -16,7 +16,8 @@ export const deploy = command("deploy", "Deploy to Cloudflare through wrangler."
   .action(async ({ name, domain, replaceDns = false, outdir, dryRun, ...args }) => {
     if (!/^[a-z\d_][a-z\d_-]*$/.test(name))
       throw new UserError("--name may hold only lower-case letters, digits, hyphens and underscores.");
-    if (domain && /[/*:\s]/.test(domain)) throw new UserError("--domain must be a DNS name alone, like status.example.com.");
+    if (domain && /[/*:\s]/.test(domain))
+      throw new UserError("--domain must be a DNS name alone, like status.example.com.");
     const file = await requireConfigFile(args.config);
     const settings = resolveFile(file);
     const faults = [...deployFaults(settings)];

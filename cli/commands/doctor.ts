@@ -40,7 +40,10 @@ export const doctor = command("doctor", "Check the config, each connection and e
     const faults = checks.filter(isFault).length;
     if (faults > 0) process.exitCode = 1;
     if (json) return console.log(JSON.stringify({ faults, checks, page }, undefined, 2));
-    if (page) console.log(["An anonymous visitor will see", ...page.map((line) => `  ${withoutControls(line)}`), ""].join("\n"));
+    if (page)
+      console.log(
+        ["An anonymous visitor will see", ...page.map((line) => `  ${withoutControls(line)}`), ""].join("\n"),
+      );
     console.log(faults === 0 ? "No faults found." : `${plural(faults, "fault")} found.`);
   });
 

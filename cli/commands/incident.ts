@@ -43,7 +43,11 @@ const list = instanceCommand("list", "List the open incidents, drafts included."
 const open = postingCommand("open", "Post an incident.")
   .argument("<title>", "What customers notice, in a few words.")
   .addOption(new Option("--impact <impact>", "How bad it is.").choices(Impact.options).makeOptionMandatory())
-  .option("-c, --component <name>", "A component that it affects. Repeat it for more.", (name, names: string[]) => [...names, name], [])
+  .option(
+    "-c, --component <name>",
+    "A component that it affects. Repeat it for more.",
+    (name, names: string[] = []) => [...names, name],
+  )
   .addOption(new Option("--status <status>", "How far the work is. (default: investigating)").choices(OPEN_STATUSES))
   .option("--draft", "Show it to operators only.")
   .action(async (title, flags) => {
@@ -61,7 +65,10 @@ const update = postingCommand("update", "Post an update to an incident.")
     const { status, internal, notify } = flags;
     const body = await bodyOf(flags.message);
     // With the version, an incident that is resolved between this read and the post is not reopened by accident.
-    const current = status || internal ? undefined : await callApi(instance, { path: `/api/ops${pathOf(id)}`, answer: OperatorIncident });
+    const current =
+      status || internal
+        ? undefined
+        : await callApi(instance, { path: `/api/ops${pathOf(id)}`, answer: OperatorIncident });
     const change = { body, status: status ?? current?.status, version: current?.version, internal, notify };
     await post(instance, `/api${pathOf(id)}/updates`, change, flags.json);
   });
@@ -98,7 +105,8 @@ async function postOnce(instance: Instance, path: string, body: object): Promise
       return await callApi(instance, { method: "POST", path, body, headers, answer: OperatorIncident });
     } catch (error) {
       if (!(error instanceof UnavailableError)) throw error;
-      if (tries === TRIES) throw new UserError(`${error.message} Before you post again, see "fleetlamp incident list".`);
+      if (tries === TRIES)
+        throw new UserError(`${error.message} Before you post again, see "fleetlamp incident list".`);
       await sleep(SECOND);
     }
   }

@@ -10,7 +10,10 @@ import { incidentTable } from "./incident.ts";
 
 const MOST_ATTENTION_ITEMS = "20";
 
-export const statusCommand = instanceCommand("status", "Show components, open incidents, clusters and what needs attention.")
+export const statusCommand = instanceCommand(
+  "status",
+  "Show components, open incidents, clusters and what needs attention.",
+)
   .addHelpText(
     "after",
     "\nExits 0 if every component is up or in maintenance, 1 if one is failing, 2 if one is unknown, and 3 if it could not be asked.",
@@ -34,7 +37,8 @@ async function askOverview(instance: Instance) {
   return { status: worst(components.map(({ status }) => status)), components, incidents, clusters, attention };
 }
 
-const percent = (figure: { percent?: number } | undefined) => (figure?.percent === undefined ? undefined : `${figure.percent}%`);
+const percent = (figure: { percent?: number } | undefined) =>
+  figure?.percent === undefined ? undefined : `${figure.percent}%`;
 
 function overviewText({ status, components, incidents, clusters, attention }: Awaited<ReturnType<typeof askOverview>>) {
   const componentRows = components.map((each) => [
@@ -56,7 +60,8 @@ function overviewText({ status, components, incidents, clusters, attention }: Aw
     components.length > 0 ? `Overall: ${STATUS_WORDS[status]}` : "There are no components, so the status is unknown.",
     components.length > 0 && formatTable([["COMPONENT", "STATUS", "REASON"], ...componentRows]),
     incidents.length > 0 && incidentTable(incidents),
-    clusters.length > 0 && formatTable([["CLUSTER", "CONNECTION", "NODES", "CPU", "MEMORY", "VERSION"], ...clusterRows]),
+    clusters.length > 0 &&
+      formatTable([["CLUSTER", "CONNECTION", "NODES", "CPU", "MEMORY", "VERSION"], ...clusterRows]),
     attentionRows.length > 0 && formatTable([["ATTENTION", "CLUSTER", "CAUSE"], ...attentionRows]),
     unlisted > 0 && `The Fleet page lists ${plural(unlisted, "more item")}.`,
   );

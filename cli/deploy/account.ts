@@ -56,7 +56,10 @@ async function wranglerCredentials(): Promise<Credentials | undefined> {
   // wrangler copies all that it prints into its log, where the token must not stay.
   const logs = await mkdtemp(join(tmpdir(), "fleetlamp-wrangler-"));
   try {
-    const { output } = await runWrangler(["auth", "token", "--json"], { capture: true, env: { WRANGLER_LOG_PATH: logs } });
+    const { output } = await runWrangler(["auth", "token", "--json"], {
+      capture: true,
+      env: { WRANGLER_LOG_PATH: logs },
+    });
     // A notice, such as that of a proxy, may come before the JSON.
     return Credentials.safeParse(parseJson(output.slice(output.indexOf("{")))).data;
   } finally {
@@ -74,13 +77,16 @@ function apiCaller(credentials: Credentials): Account["call"] {
   const headers = { ...signature, "Content-Type": "application/json" };
 
   return async (method, path, result, body) => {
-    const response = await fetch(base + path, { method, headers, body: JSON.stringify(body), dispatcher }).catch((error) => {
-      throw new UserError(`Cloudflare's API did not answer (${codeOf(error) ?? messageOf(error)}).`);
-    });
+    const response = await fetch(base + path, { method, headers, body: JSON.stringify(body), dispatcher }).catch(
+      (error) => {
+        throw new UserError(`Cloudflare's API did not answer (${codeOf(error) ?? messageOf(error)}).`);
+      },
+    );
     const answer = Envelope.safeParse(parseJson(await response.text())).data;
     if (answer?.success) return result.parse(answer.result);
     const errors = answer?.errors ?? [];
-    const reason = errors.map(({ code, message }) => `${message} (code ${code})`).join(" ") || `HTTP ${response.status}`;
+    const reason =
+      errors.map(({ code, message }) => `${message} (code ${code})`).join(" ") || `HTTP ${response.status}`;
     throw new CloudflareError(
       `Cloudflare refused ${method} ${path.split("?")[0]}: ${reason}`,
       errors.map(({ code }) => code),

@@ -25,7 +25,11 @@ export async function attachDomain(account: Account, { worker, domain, replace }
   if ((hasRecord || hasWorker) && !replace)
     await confirmReplacing(`${domain} ${hasRecord ? "already has a DNS record" : "belongs to another Worker"}.`);
 
-  const overrides = { override_scope: true, override_existing_origin: hasWorker, override_existing_dns_record: hasRecord };
+  const overrides = {
+    override_scope: true,
+    override_existing_origin: hasWorker,
+    override_existing_dns_record: hasRecord,
+  };
   await account.call("PUT", `${script}/domains/records`, z.unknown(), { ...overrides, origins });
   // Only now, so that the page has an address at every moment.
   await account.call("POST", `${script}/subdomain`, z.unknown(), { enabled: false, previews_enabled: false });

@@ -14,7 +14,11 @@ const List = z.array(z.unknown());
  */
 export async function findCacheNamespace(account: Account, worker: string): Promise<string | undefined> {
   for (let page = 1; ; page++) {
-    const namespaces = await account.call("GET", `/storage/kv/namespaces?per_page=${PAGE_SIZE}&page=${page}`, Namespaces);
+    const namespaces = await account.call(
+      "GET",
+      `/storage/kv/namespaces?per_page=${PAGE_SIZE}&page=${page}`,
+      Namespaces,
+    );
     const found = namespaces.find(({ title }) => title === `${worker}-cache`);
     if (found || namespaces.length < PAGE_SIZE) return found?.id;
   }
@@ -30,7 +34,8 @@ export async function addressesOf(account: Account, worker: string) {
     ]);
     return { workersDev: enabled, hasOwnAddress: own.flat().length > 0 };
   } catch (error) {
-    if (error instanceof CloudflareError && error.codes.some((code) => WORKER_NOT_FOUND.includes(code))) return undefined;
+    if (error instanceof CloudflareError && error.codes.some((code) => WORKER_NOT_FOUND.includes(code)))
+      return undefined;
     throw error;
   }
 }

@@ -76,9 +76,15 @@ function addresses({ clusters, paralus, components, notify }: Config) {
 export async function trustFaults({ clusters, paralus }: Config): Promise<Fault[]> {
   const servers = [
     ...clusters.map(({ url }, index) => ({ url, path: ["clusters", index, "url"], message: PRIVATE_CA })),
-    { url: paralus?.url, path: ["paralus", "url"], message: `${UNTRUSTED} Give it one from a public CA, or put a tunnel in front of it.` },
+    {
+      url: paralus?.url,
+      path: ["paralus", "url"],
+      message: `${UNTRUSTED} Give it one from a public CA, or put a tunnel in front of it.`,
+    },
   ];
-  const untrusted = await Promise.all(servers.map(({ url }) => url?.startsWith("https:") && hasPrivateCa(new URL(url))));
+  const untrusted = await Promise.all(
+    servers.map(({ url }) => url?.startsWith("https:") && hasPrivateCa(new URL(url))),
+  );
   return servers.flatMap(({ path, message }, index) => (untrusted[index] ? [{ path, message }] : []));
 }
 

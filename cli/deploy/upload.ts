@@ -32,7 +32,10 @@ export async function upload({ config, values, overrides, flags = [] }: Upload):
     const assets = { ...settings.assets, directory: packageFile(settings.assets.directory) };
     // Cloudflare keeps the secrets of earlier deployments, so the Worker is told how many are current.
     const vars = { ...settings.vars, FLEETLAMP_SECRETS_COUNT: String(Object.keys(secrets).length) };
-    await writeFile(staged("wrangler.json"), JSON.stringify({ ...settings, main: "index.js", assets, vars, ...overrides }));
+    await writeFile(
+      staged("wrangler.json"),
+      JSON.stringify({ ...settings, main: "index.js", assets, vars, ...overrides }),
+    );
 
     const files = ["--config", staged("wrangler.json"), "--secrets-file", staged("secrets.json")];
     const { ok } = await runWrangler(["deploy", ...files, ...flags], { signal });

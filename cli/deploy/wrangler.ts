@@ -16,6 +16,9 @@ export async function runWrangler(args: string[], { capture, env, signal }: Wran
     env: { WRANGLER_HIDE_BANNER: "true", ...process.env, ...env },
     signal,
   });
-  const [[code], output] = await Promise.all([once(child, "exit").catch(() => []), child.stdout ? text(child.stdout) : ""]);
+  const [[code], output] = await Promise.all([
+    once(child, "exit").catch(() => []),
+    child.stdout ? text(child.stdout) : "",
+  ]);
   return { ok: code === 0, output };
 }

@@ -20,6 +20,8 @@ export const isFault = ({ level }: Diagnosis): boolean => level === "fault";
 const LABELS = { ok: "ok  ", note: "note", fault: "FAIL" };
 
 export const formatSection = (title: string, diagnoses: readonly Diagnosis[]): string =>
-  [title, ...diagnoses.map(({ level, step, text }) => `  ${LABELS[level]}  ${step}: ${withoutControls(text)}`), ""].join(
-    "\n",
-  );
+  [
+    title,
+    ...diagnoses.map(({ level, step, text }) => `  ${LABELS[level]}  ${step}: ${withoutControls(text)}`),
+    "",
+  ].join("\n");

@@ -1,5 +1,5 @@
-import { unique } from "../../shared/lib/collections.ts";
 import { holdsSecret, placeholdersIn } from "../../shared/config/placeholders.ts";
+import { unique } from "../../shared/lib/collections.ts";
 import { plural } from "../../shared/lib/text.ts";
 import { requireConfigFile, resolveFile, withStandInSecrets } from "../config-file.ts";
 import { type Diagnosis, note, ok } from "./diagnosis.ts";
@@ -10,7 +10,12 @@ export async function checkFileAlone(flag: string | undefined): Promise<Diagnosi
   const { clusters, components } = resolveFile(file, withStandInSecrets(file));
   const secrets = unique(placeholdersIn(file.value).flatMap(({ name, path }) => (holdsSecret(path) ? [name] : [])));
   return [
-    ok("Config", `It is valid, with ${plural(clusters.length, "cluster")} and ${plural(components.length, "component")}.`),
-    ...(secrets.length > 0 ? [note("Secrets", `These were not read, and must be set to run it: ${secrets.join(", ")}.`)] : []),
+    ok(
+      "Config",
+      `It is valid, with ${plural(clusters.length, "cluster")} and ${plural(components.length, "component")}.`,
+    ),
+    ...(secrets.length > 0
+      ? [note("Secrets", `These were not read, and must be set to run it: ${secrets.join(", ")}.`)]
+      : []),
   ];
 }

@@ -10,7 +10,8 @@ export async function checkOwnAddress(url: string, timeout: number): Promise<Dia
   try {
     const request = { headers: new Headers(), signal: AbortSignal.timeout(timeout) };
     const { status, headers } = await replyOf(await sendFromNode(`${url}/healthz`, request), { skipBody: true });
-    if (!isBotChallenge(headers)) return ok(host, `It answers a program with HTTP ${status}, and with no bot challenge.`);
+    if (!isBotChallenge(headers))
+      return ok(host, `It answers a program with HTTP ${status}, and with no bot challenge.`);
     const remedy = "Turn off Bot Fight Mode for the zone, or let this host skip the rule that challenges it.";
     return fault(host, `Cloudflare answers with a bot challenge, so webhooks and metrics scrapes will fail. ${remedy}`);
   } catch (error) {

@@ -1,12 +1,15 @@
+import { discover } from "../../shared/connections/discovery.ts";
 import { fromFailure, fromResponse } from "../../shared/connections/kubernetes-errors.ts";
 import { connectTo } from "../../shared/connections/source.ts";
-import { discover } from "../../shared/connections/discovery.ts";
 import { nodeTransport } from "../doctor/transport.ts";
 import { UserError } from "../errors.ts";
 import { loadKubeconfig } from "./kubeconfig.ts";
 
 /** The API groups of a context of the kubeconfig, by default the current one, which is where kubectl would apply. */
-export async function servedGroups(flags: { kubeconfig?: string; context?: string }, timeout: number): Promise<string[]> {
+export async function servedGroups(
+  flags: { kubeconfig?: string; context?: string },
+  timeout: number,
+): Promise<string[]> {
   const kubeconfig = await loadKubeconfig(flags.kubeconfig);
   const context = flags.context ?? kubeconfig.getCurrentContext();
   if (!context) throw new UserError("The kubeconfig has no current context. Name one with --context.");

@@ -20,7 +20,9 @@ interface RbacOptions {
 }
 
 export function rbacManifest(config: Config, { namespace = NAME, token = false, groups }: RbacOptions): string {
-  const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom }))).filter(({ group }) => groups?.includes(group) ?? true);
+  const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom }))).filter(
+    ({ group }) => groups?.includes(group) ?? true,
+  );
   const account = { name: NAME, namespace };
   const single = kinds.flatMap((kind) => (kind.only ? [{ ...kind, only: kind.only }] : []));
   const roles = [...groupBy(single, ({ only }) => only.namespace)].flatMap(([namespace, kinds]) => {
@@ -31,7 +33,9 @@ export function rbacManifest(config: Config, { namespace = NAME, token = false, 
   return document(
     [
       "Read-only access for Fleetlamp. Apply it to each cluster: fleetlamp manifest rbac | kubectl apply -f -",
-      ...(groups ? ["It covers the API groups that this cluster serves today. Apply it again after you install another."] : []),
+      ...(groups
+        ? ["It covers the API groups that this cluster serves today. Apply it again after you install another."]
+        : []),
       tokenNote(namespace, token),
     ],
     { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },

@@ -8,7 +8,13 @@ import {
   withUpdate,
 } from "../../../shared/incidents/edits.ts";
 import { incidentKey, isOpen, type StoredIncident } from "../../../shared/incidents/incidents.ts";
-import type { IncidentInput, IncidentPatch, IncidentQuery, OperatorIncident, UpdateInput } from "../../../shared/incidents/model.ts";
+import type {
+  IncidentInput,
+  IncidentPatch,
+  IncidentQuery,
+  OperatorIncident,
+  UpdateInput,
+} from "../../../shared/incidents/model.ts";
 import { toInterval } from "../../../shared/incidents/timeline.ts";
 import { byComponentId, operatorIncident } from "../../../shared/incidents/wording.ts";
 import { conflict, notFound } from "../../../shared/lib/errors.ts";

@@ -71,7 +71,8 @@ test("offline, doctor checks the file alone, with no secret and no request", asy
     notify: [{ type: "slack", url: "${SLACK_URL}" }],
     ...extra,
   });
-  const check = (extra) => runCommand(["doctor", "--offline", "--json", "--config", scratch.write("offline.yaml", config(extra))], { cwd });
+  const check = (extra) =>
+    runCommand(["doctor", "--offline", "--json", "--config", scratch.write("offline.yaml", config(extra))], { cwd });
   cluster.requests.length = 0;
   const valid = await check({});
   expect([valid.code, JSON.parse(valid.stdout), cluster.requests]).toMatchObject([
@@ -93,13 +94,19 @@ test("doctor recognises a bot challenge in front of Fleetlamp's own address", as
   await edge.stop();
   expect([code, JSON.parse(stdout)]).toMatchObject([
     1,
-    { checks: [{ section: "Public address", text: expect.stringContaining("Bot Fight Mode") }], page: expect.any(Array) },
+    {
+      checks: [{ section: "Public address", text: expect.stringContaining("Bot Fight Mode") }],
+      page: expect.any(Array),
+    },
   ]);
 });
 
 test("manifest rbac --served leaves out the groups that the cluster lacks", async () => {
   const kubeconfig = scratch.write("served", kubeconfigOf({ server: cluster.url }, { token: cluster.token }));
-  const print = (...flags) => runCommand(["manifest", "rbac", "--kubeconfig", kubeconfig, ...flags], { cwd: dirname(scratch.write("empty/kept", "")) });
+  const print = (...flags) =>
+    runCommand(["manifest", "rbac", "--kubeconfig", kubeconfig, ...flags], {
+      cwd: dirname(scratch.write("empty/kept", "")),
+    });
   const [all, served, lost] = await Promise.all([print(), print("--served"), print("--served", "--context", "lost")]);
   expect(all.stdout).toContain("argoproj.io");
   expect(served.stdout).toContain("deployments");

@@ -46,7 +46,10 @@ test("status exits 0 when all is up, 1 for an outage, 2 for the unknown and 3 wi
 
 test("an incident is opened, updated and resolved from the terminal", async () => {
   const open = ["incident", "open", "Slow\u001b[2J", "--impact", "minor", "-m", "Looking.", "--status", "identified"];
-  expect(await fleetlamp([...open, "-c", "Shpo"])).toMatchObject({ code: 1, stderr: expect.stringContaining('"Shpo"') });
+  expect(await fleetlamp([...open, "-c", "Shpo"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('"Shpo"'),
+  });
   expect(await fleetlamp(open, { FLEETLAMP_TOKEN: READ_TOKEN })).toMatchObject({ code: 1 });
   const { id } = JSON.parse((await fleetlamp(["--json", ...open, "-c", "Shop"])).stdout);
 
