@@ -3,7 +3,7 @@ import { sortBy, sumBy } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
 import { plural } from "../lib/text.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import type { Kind } from "../resources/kind.ts";
+import { type Kind, kindKey } from "../resources/kind.ts";
 import type { ClusterFindings, Finding, RuleResult } from "../status/findings.ts";
 import type { ClusterReport } from "../status/observations.ts";
 import { isIgnored } from "./ignore.ts";
@@ -37,21 +37,23 @@ export function findingsIn(refreshed: Refreshed, now: number): ClusterFindings {
 }
 
 function resultOf(rule: AttentionRule, last: RuleResult | undefined, refreshed: Refreshed, now: number): RuleResult {
-  const { code, needs, uses = [] } = rule;
+  const { code, needs } = rule;
   const { config, cluster, inventory, hasChanged, previous } = refreshed;
   const unread = needs.find((kind) => !["available", "absent"].includes(inventory.coverage(kind).state));
   if (unread) return { code, findings: [], checkedAt: 0, ...last, unchecked: `Could not read ${unread.plural}` };
 
   if (last && !last.unchecked && last.checkedAt <= now) {
-    const isDue = [...needs, ...uses].some(hasChanged) || now >= (last.recheckAt ?? Number.POSITIVE_INFINITY);
+    const inputs = [...needs, ...inventory.kinds.filter((kind) => last.read?.includes(kindKey(kind)))];
+    const isDue = inputs.some(hasChanged) || now >= (last.recheckAt ?? Number.POSITIVE_INFINITY);
     if (!isDue) return last;
     const earliest = last.checkedAt + (rule.interval?.(inventory) ?? 0);
     if (now < earliest) return { ...last, recheckAt: earliest };
   }
 
   let recheckAt: number | undefined;
+  const read = new Set<string>();
   const found = rule.find({
-    inventory,
+    inventory: notingReads(inventory, read),
     settings: config.attention,
     lostNodes: previous?.lostNodes,
     now,
@@ -60,7 +62,19 @@ function resultOf(rule: AttentionRule, last: RuleResult | undefined, refreshed: 
     },
   });
   const wanted = [...found].filter(({ ref }) => !isIgnored(config, cluster.labels, code, ref?.namespace));
-  return { code, findings: bounded(wanted, rule, last?.findings ?? []), checkedAt: now, recheckAt };
+  return { code, findings: bounded(wanted, rule, last?.findings ?? []), checkedAt: now, recheckAt, read: [...read] };
+}
+
+function notingReads(inventory: Inventory, read: Set<string>): Inventory {
+  function noted<K extends Kind>(kind: K): K {
+    read.add(kindKey(kind));
+    return kind;
+  }
+  return {
+    ...inventory,
+    list: (kind) => inventory.list(noted(kind)),
+    get: (kind, name, namespace) => inventory.get(noted(kind), name, namespace),
+  };
 }
 
 /** A finding that is listed keeps its place, because dropping it would read as a recovery. */

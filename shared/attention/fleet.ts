@@ -118,8 +118,8 @@ function connectionFindings({ name, source, connection, error, probe }: ClusterS
 }
 
 function deploymentFinding(deployment: Deployment): CodedFinding {
-  const { id, application, ref, message, landing, finishedAt } = deployment;
-  const cause = landing.state === "failed" ? (landing.reason ?? message) : message;
+  const { id, cluster, application, ref, message, landing, finishedAt } = deployment;
+  const cause = landing.state === "failed" ? (landing.reason?.replace(`${cluster}: `, "") ?? message) : message;
   return {
     code: "deployment_failed",
     // A retry that fails too is the same problem.

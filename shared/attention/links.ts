@@ -7,7 +7,7 @@ function pathOf(page: string, query: Record<string, string | undefined>): string
 }
 
 /** The operator page that shows a finding's cause. */
-export function causePath(cluster: string, { code, ref, deployment }: CodedFinding): string {
+export function causePath(cluster: string, { code, ref, pod, deployment }: CodedFinding): string {
   const capacity = (query = {}) => pathOf("cluster", { name: cluster, ...query });
   const resources = (view?: string) =>
     pathOf("resources", ref && findKinds(KINDS, ref).length > 0 ? { cluster, ...ref } : { cluster, view });
@@ -24,7 +24,7 @@ export function causePath(cluster: string, { code, ref, deployment }: CodedFindi
     case "quota_exhausted":
       return resources("namespaces");
     case "pods_pending":
-      return capacity({ view: "demand" });
+      return capacity({ view: "demand", pod });
     case "deployment_failed":
       return pathOf("deployments", { id: deployment });
     case "pool_near_limit":

@@ -12,6 +12,8 @@ export interface Finding {
   ref?: ResourceRef;
   /** The workload that it concerns, when `ref` is another object. */
   workload?: ResourceRef;
+  /** One of the pods that it stands for, as `namespace/name`. */
+  pod?: string;
   /** How many nodes, workloads or pods it stands for. One by default. */
   count?: number;
   /** When it began, if the cluster says. */
@@ -22,6 +24,8 @@ export interface RuleResult {
   code: AttentionCode;
   findings: Finding[];
   checkedAt: number;
+  /** The keys of the kinds that the rule read. While no workload lacks a replica, for example, pods are not among them. */
+  read?: string[];
   /** When to run the rule again, even if nothing that it reads has changed. */
   recheckAt?: number;
   /** Why the latest refresh could not run the rule. The findings are then the last that were known. */

@@ -98,6 +98,8 @@ const PEAKS = {
   compact: `records.length === 500 && records[499].name.startsWith("service-${LARGEST.pods / 10 - 1}-")`,
   negativePriorityRequestsOf: "",
   sampleLevels: "",
+  // A refresh simulates the loss of each zone, for what needs attention.
+  concentrationOf: "",
   growthOf: "",
   // A scenario holds the most while it tries new nodes.
   packAgain: "",

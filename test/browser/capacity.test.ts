@@ -35,7 +35,7 @@ test("the keyboard alone follows a blocked pod from the fleet to the limit that 
   await eventually(async () =>
     expect(await answerOf(page)).toMatch(/^\d+% of CPU and \d+% of memory are requested\. \d+ pods are pending/),
   );
-  await follow(page, page.getByRole("link", { name: /pending pods that waiting will not help/ }));
+  await follow(page, page.getByRole("link", { name: /ranker-training cannot be scheduled/ }));
 
   const group = page.getByRole("article", { name: "ranker-training" });
   await group.getByText("Blocked", { exact: true }).waitFor();

@@ -150,7 +150,11 @@ test("deployment_failed: a rollout passes its deadline, and is rolled back", asy
   await settle("api", 1);
   await raisesAndClears(
     "deployment_failed",
-    { ref: { name: "api" }, message: saying(/deadline/), link: saying(/^\/ops\/deployments\?id=/) },
+    {
+      ref: { name: "api" },
+      message: saying(/failed: 0 of 1.*ProgressDeadlineExceeded/),
+      link: saying(/^\/ops\/deployments\?id=/),
+    },
     () => deploy("api", { replicas: 1, image: "registry.example.com/api:2" }, { progressDeadlineSeconds: 2 }),
     async () => {
       await deploy("api", { replicas: 1 });

@@ -183,6 +183,17 @@ describe("the work of a refresh", () => {
     expect(refresh(objects, first, ["NodePool"], START + MINUTE).read).toEqual(["NodePool"]);
   });
 
+  test("a changed pod reads no workload while all of them are available, and updates the cause of one that is not", () => {
+    const healthy = [makeNode("a"), ...web(3, 3)];
+    expect(refresh(healthy, refresh(healthy, undefined, [], START), ["Pod"], START + MINUTE).read).toEqual([
+      "Node",
+      "Pod",
+    ]);
+    const before = refresh([makeNode("a"), ...web(3, 0)], undefined, [], START);
+    const { findings } = refresh([makeNode("a"), ...web(3, 0, CRASHING)], before, ["Pod"], START + MINUTE);
+    expect(findings.results["unavailable/Deployment"].findings[0].message).toContain("CrashLoopBackOff");
+  });
+
   test("a finding that is due appears with no change", () => {
     const objects = [makePod("ignored", { createdAt: START })];
     const later = refresh(objects, refresh(objects, undefined, [], START), [], START + MINUTE);

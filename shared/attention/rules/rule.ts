@@ -14,14 +14,12 @@ export interface RuleInput {
   recheckAt(time: number): void;
 }
 
-/** Looks for one code's causes in one cluster. It runs only when a kind in `needs` or `uses` has changed. */
+/** Looks for one code's causes in one cluster. It runs again only when a kind that it needs, or has read, changes. */
 export interface AttentionRule {
   name: string;
   code: AttentionCode;
   /** If one of these cannot be read, the rule's last findings are kept and marked as stale. */
   needs: readonly Kind[];
-  /** It can do without these. */
-  uses?: readonly Kind[];
   /** The shortest time between two runs, for a rule that is costly. */
   interval?(inventory: Inventory): number;
   /** What its findings count, for the one that stands for all that are not listed. */

@@ -30,7 +30,6 @@ const unavailable = (kind: Kind): AttentionRule => ({
   name: `unavailable/${kind.kind}`,
   code: "workload_unavailable",
   needs: [kind],
-  uses: [pod],
   noun: kind.kind,
   *find({ inventory, settings, now, recheckAt }) {
     const reader = readerOf(inventory);
@@ -95,6 +94,7 @@ const pendingPods: AttentionRule = {
         severity: "warning",
         message: `${what} cannot be scheduled: ${cause ?? "no scheduler has tried yet"}`,
         ref,
+        pod: recordKey(oldest),
         count: pods.length,
         since: oldest.createdAt,
       };
@@ -128,7 +128,6 @@ const fullQuotas: AttentionRule = {
   name: "quotas",
   code: "quota_exhausted",
   needs: [resourceQuota],
-  uses: [deployment],
   noun: "quota",
   *find({ inventory, settings }) {
     const quotas = inventory.list(resourceQuota);
