@@ -10,6 +10,8 @@ import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
 const TITLE = "Slow <b>search</b> & more";
 const windowStart = iso(Math.floor(Date.now() / HOUR) * HOUR + 2 * DAY);
 const outageStart = Math.floor(Date.now() / DAY) * DAY - 40 * DAY;
+const monitoredSince = iso(outageStart).slice(0, 10);
+
 /** A page with one healthy cluster, a past outage, a draft and two windows. */
 async function startPage(timing) {
   const cluster = await startFakeCluster({ token: "cluster-token" });
@@ -20,8 +22,8 @@ async function startPage(timing) {
       ...timing,
       clusters: [{ name: "prod", url: cluster.url, token: "cluster-token" }],
       components: [
-        { name: "決済", group: "Shop", targets },
-        { name: "Ledger", public: false, targets },
+        { name: "決済", group: "Shop", targets, monitoredSince },
+        { name: "Ledger", public: false, targets, monitoredSince },
       ],
       maintenance: [
         { title: "Upgrade", components: ["決済", "ledger"], start: windowStart, duration: "2h" },
@@ -95,8 +97,8 @@ test("the CSV shows a past month's outage, for private components too", async ()
   const { text, headers } = await lamp.request("GET", `/api/uptime.csv?month=${date.slice(0, 7)}&by=day`);
   expect(headers.get("Content-Disposition")).toContain(`uptime-${date.slice(0, 7)}.csv`);
   expect(text.split("\r\n").filter((row) => row.startsWith(date))).toEqual([
-    `${date},決済,決済,Shop,0,4.1666`,
-    `${date},ledger,Ledger,,0,4.1666`,
+    `${date},決済,決済,Shop,95.8333,100`,
+    `${date},ledger,Ledger,,95.8333,100`,
   ]);
   await eventually(async () => expect(await lamp.get("/api/uptime.csv")).toMatch(/\n\d{4}-\d\d,ledger,Ledger,,100,/));
 });
