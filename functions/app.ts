@@ -2,6 +2,7 @@ import { except } from "hono/combine";
 import { cors } from "hono/cors";
 import { notFound } from "../shared/lib/errors.ts";
 import { allowCacheBypass, authenticate } from "./access/guard.ts";
+import { membersOnly } from "./access/members.ts";
 import { onError } from "./routes/errors.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { idempotent } from "./routes/idempotency.ts";
@@ -20,22 +21,26 @@ import { paralusRoutes } from "./routes/operator/paralus.ts";
 import { planningRoutes } from "./routes/operator/planning.ts";
 import { reportRoutes } from "./routes/operator/reports.ts";
 import { resourceRoutes } from "./routes/operator/resources.ts";
+import { openSessionRoutes } from "./routes/operator/sessions.ts";
 import { feedRoutes } from "./routes/public/feeds.ts";
 import { openApiRoutes } from "./routes/public/openapi.ts";
 import { pageRoutes } from "./routes/public/pages.ts";
 import { statusRoutes } from "./routes/public/status.ts";
 import { type AppEnv, createRouter } from "./routes/router.ts";
 import { sessionRoutes } from "./routes/session.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
 import { checkParameters } from "./routes/unknown-parameters.ts";
 
 const noSuchRoute = () => {
   throw notFound("There is no such route. /api/openapi.json lists them.");
 };
 
-/** The order is the access policy: what is mounted below the guard needs a token. */
+/** The order is the access policy: what is mounted below `authenticate` needs a token or a session. */
 export const app = createRouter();
 app.onError(onError);
 app.on(["POST", "PUT", "PATCH", "DELETE"], "*", drainBody);
+app.use("/api/*", auditRefusals);
+app.use(membersOnly);
 app.use(checkParameters(app));
 app.get("*", allowCacheBypass);
 
@@ -53,10 +58,11 @@ app.all("/hooks/*", noSuchRoute);
 
 app.use("/api/session", noStore, limitBody);
 app.route("/", sessionRoutes);
+app.route("/", signInRoutes);
 
 const oncePerCaller = idempotent<AppEnv>((c) => c.var.principal);
 for (const path of ["/api/*", "/metrics"])
-  app.use(path, noStore, auditRefusals, authenticate, except(streamsBody, limitBody), oncePerCaller);
+  app.use(path, noStore, authenticate, except(streamsBody, limitBody), oncePerCaller);
 for (const routes of [
   clusterRoutes,
   attentionRoutes,
@@ -71,6 +77,7 @@ for (const routes of [
   paralusRoutes,
   reportRoutes,
   adminRoutes,
+  openSessionRoutes,
 ]) {
   app.route("/", routes);
 }

@@ -26,7 +26,7 @@ export const deploy = command("deploy", "Deploy to Cloudflare through wrangler."
 
     const { config, values } = separateSecrets(file.value, environment);
     console.log(`Secrets: ${Object.keys(values).join(", ") || "none"}.`);
-    if (!hasToken(settings, values)) {
+    if (!hasToken(settings, values) && !settings.signIn) {
       console.log("With no token, the operator pages stay closed. Set FLEETLAMP_ADMIN_TOKEN to open them.");
     }
     if (dryRun) {

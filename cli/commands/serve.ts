@@ -22,6 +22,7 @@ export const serve = command("serve", "Serve real clusters from this machine.")
       madeUpToken,
       host: args.host,
       port: args.port,
+      trustedProxies: config.trustedProxies,
       dataDir: resolve(args.data),
     }).finally(release);
   });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse, request as send } from "node:http";
 import { pipeline } from "node:stream";
 import { EarlyResponseAgent } from "../early-response-agent.ts";
+import { visitorFinder } from "./proxies.ts";
 
 const TRUSTED_BY_MINIFLARE = /^(mf|cf)-/;
 const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$/;
@@ -10,7 +11,8 @@ const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$
  * Stands between the network and Miniflare, which obeys `MF-*` and `CF-*` headers and serves its own tools under
  * /cdn-cgi/. It reports the visitor's address itself, as Cloudflare does, because rate limits count by it.
  */
-export async function startFront(runtime: URL, host: string, port: number) {
+export async function startFront(runtime: URL, host: string, port: number, trustedProxies: readonly string[] = []) {
+  const visitorOf = visitorFinder(trustedProxies);
   const agent = new EarlyResponseAgent({ keepAlive: true, timeout: 4000 });
 
   function forward(request: IncomingMessage, response: ServerResponse): void {
@@ -20,8 +22,11 @@ export async function startFront(runtime: URL, host: string, port: number) {
     const passed = Object.entries(request.headers).filter(
       ([name]) => !TRUSTED_BY_MINIFLARE.test(name) && !HOP_BY_HOP.test(name),
     );
-    const address = request.socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
-    const headers = { ...Object.fromEntries(passed), "cf-connecting-ip": address };
+    const { address, isHttps } = visitorOf(request.socket.remoteAddress ?? "", request.headers);
+    const site = `https://${request.headers.host}`;
+    // Miniflare gives the Worker this as the request's URL, so cookies are Secure and links are https.
+    const url = isHttps && URL.canParse(site) && { "mf-original-url": new URL(site).origin + path };
+    const headers = { ...Object.fromEntries(passed), ...url, "cf-connecting-ip": address };
     const upstream = send(runtime, { agent, method: request.method, path, headers }, (answer) => {
       response.writeHead(answer.statusCode ?? 502, answer.headers);
       pipeline(answer, response, () => {});

@@ -14,6 +14,7 @@ interface RunOptions extends RuntimeOptions {
   port: number;
   /** A generated token, printed in a sign-in link. A token that the operator chose is never printed. */
   madeUpToken?: string;
+  trustedProxies?: readonly string[];
   /** Runs before the address is announced. */
   prepare?: (url: string) => Promise<void>;
 }
@@ -21,21 +22,24 @@ interface RunOptions extends RuntimeOptions {
 export const makeUpToken = (): string => randomBytes(24).toString("base64url");
 
 /** Serves until the process is asked to stop. */
-export async function runUntilStopped({ host, port, madeUpToken, prepare, ...options }: RunOptions): Promise<void> {
+export async function runUntilStopped(settings: RunOptions): Promise<void> {
+  const { host, port, madeUpToken, prepare, trustedProxies = [], ...options } = settings;
+  // A proxy brings the network's requests to loopback too.
+  const needsFront = !isLoopback(host) || trustedProxies.length > 0;
   await checkAddress(host, port);
   const exited = new AbortController();
   killWorkerdOnExit();
   const runtime = await startRuntime({
     ...options,
     variables: packed({ ...options.variables, ...(madeUpToken && { FLEETLAMP_ADMIN_TOKEN: madeUpToken }) }),
-    ...(isLoopback(host) && { host, port }),
+    ...(!needsFront && { host, port }),
     onExit: () => exited.abort(),
   });
   const stop = stopSignal();
   const ended = Promise.race([once(stop, "abort"), once(exited.signal, "abort")]);
   let front: Awaited<ReturnType<typeof startFront>> | undefined;
   try {
-    if (!isLoopback(host)) front = await startFront(new URL(runtime.url), host, port);
+    if (needsFront) front = await startFront(new URL(runtime.url), host, port, trustedProxies);
     const prepared = prepare?.(runtime.url).catch(async (error) => {
       if (!(await isAskedToStop(stop))) throw error;
     });

@@ -3,6 +3,7 @@ import { createMiddleware } from "hono/factory";
 import type { Principal } from "../../shared/access/principal.ts";
 import { DomainError } from "../../shared/lib/errors.ts";
 import { digest } from "../../shared/lib/hash.ts";
+import { configOf } from "../env.ts";
 import type { AppEnv } from "../routes/router.ts";
 import { GuessLimiter } from "./guesses.ts";
 import { crossSite, isSameOrigin, sessionPrincipal } from "./sessions.ts";
@@ -40,12 +41,13 @@ export function unauthorized(c: Context<AppEnv>): DomainError {
     tokensOf(c.env).length > 0
       ? "Send a valid token as `Authorization: Bearer TOKEN`."
       : "No token is configured. Set FLEETLAMP_ADMIN_TOKEN.";
-  return new DomainError("unauthorized", advice);
+  const forPeople = configOf(c.env).signIn ? " People sign in at /auth/login." : "";
+  return new DomainError("unauthorized", advice + forPeople);
 }
 
 /** Runs before every route that is not public, so a route that forgets to name a scope is still closed to visitors. */
 export const authenticate = createMiddleware<AppEnv>(async (c, next) => {
-  const principal = await principalOf(c);
+  const principal = c.var.principal ?? (await principalOf(c));
   if (!principal) throw unauthorized(c);
   c.set("principal", principal);
   c.set("bypassCache", asksForNoCache(c));

@@ -3,7 +3,7 @@ import { windowFromFormat1 } from "../../shared/incidents/maintenance.ts";
 import type { Migration } from "../migrate.ts";
 import { AUDIT_DETAILS, AUDIT_SCHEMA } from "./access/audit.ts";
 import { IDEMPOTENCY_SCHEMA } from "./access/idempotency.ts";
-import { SESSIONS_SCHEMA } from "./access/sessions.ts";
+import { SESSION_OWNERS, SESSIONS_SCHEMA } from "./access/sessions.ts";
 import { WORKLOADS_SCHEMA } from "./applications/workloads.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
 import { HEARTBEATS_SCHEMA } from "./checks/heartbeats.ts";
@@ -39,4 +39,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   OCCURRENCES_SCHEMA,
   upgradeDocuments("maintenance", windowFromFormat1),
   HEARTBEATS_SCHEMA + RESPONSE_TIMES_SCHEMA,
+  SESSION_OWNERS,
 ];

@@ -1,4 +1,4 @@
-import type { ErrorHandler } from "hono";
+import type { Context, ErrorHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { DomainError, type ErrorCode, invalidRequest, isDomainError } from "../../shared/lib/errors.ts";
@@ -43,6 +43,10 @@ export const tooLarge = () => new DomainError("too_large", "The body is larger t
 
 export const notJson = () =>
   new DomainError("unsupported_media_type", "Send the body as JSON, with `Content-Type: application/json`.");
+
+/** Whether a browser is opening this address, so that a person would read the refusal. */
+export const wantsPage = (c: Context): boolean =>
+  c.req.method === "GET" && Boolean(c.req.header("Accept")?.includes("text/html"));
 
 export const onError: ErrorHandler = (error, c) => {
   const { code, message } = explainError(error);

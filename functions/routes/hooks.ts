@@ -89,6 +89,7 @@ hookRoutes.openAPIRegistry.registerPath({
   description:
     "Takes the webhook's own secret: as `X-Signature` for the type `flux`, and as a bearer token for the rest. " +
     "The body shown is that of the type `generic`. A `heartbeat` needs none, and the other types take what their senders send.",
+  security: [{ webhookSecret: [] }],
   request: { params: z.object({ name: z.string() }), body: jsonBody(GenericEvent) },
   responses: { 200: json(Delivery, "It is stored, was stored before, or tells of nothing to store.") },
 });

@@ -8,12 +8,14 @@ import { notJson } from "./errors.ts";
 export interface AppEnv {
   Bindings: Env;
   Variables: {
-    /** Set on operator routes. */
+    /** Set on operator routes, and on every closed route of a members-only instance. */
     principal: Principal;
     /** Set once the caller is known to have the route's scope. */
     authorized?: boolean;
     /** Whether the caller asked for an answer that is not from KV, and may have one. */
     bypassCache?: boolean;
+    /** During single sign-on: where the person was going, for another try after a refusal. */
+    next?: string;
   };
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AddressRange, SignInSection, TokenSection } from "./sections/access.ts";
 import { AttentionSection } from "./sections/attention.ts";
 import type { tcpCheck } from "./sections/checks.ts";
 import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
@@ -6,27 +7,9 @@ import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./s
 import { WebhookSection } from "./sections/integrations.ts";
 import { NotifySection } from "./sections/notify.ts";
 import { TemplateSection } from "./sections/template.ts";
-import {
-  BaseUrl,
-  durationBetween,
-  Flag,
-  oneOrMore,
-  Secret,
-  section,
-  TextMap,
-  TimeZone,
-  text,
-  WebUrl,
-} from "./values.ts";
+import { BaseUrl, durationBetween, Flag, oneOrMore, section, TextMap, TimeZone, text, WebUrl } from "./values.ts";
 
-export const Scope = z.enum(["read", "incidents", "paralus", "admin"]);
-export type Scope = z.infer<typeof Scope>;
-
-const Token = section({
-  name: text().describe("Recorded in the audit log with each write."),
-  secret: Secret.describe("The bearer token itself."),
-  scopes: oneOrMore(Scope, 10).default(["read"]).describe("What it may do. admin includes every scope."),
-});
+export type { Scope } from "./sections/access.ts";
 
 const Link = section({ title: text().describe("The link's text."), url: WebUrl.describe("Where it leads.") });
 
@@ -69,7 +52,15 @@ export const ConfigFile = section({
     .union([Flag, Discovery])
     .default(false)
     .describe("Makes components of objects annotated fleetlamp/component. Their authors can then publish text."),
-  tokens: listOf(Token, 200).describe("Who may use the operator pages and API."),
+  visibility: z
+    .enum(["public", "members"])
+    .default("public")
+    .describe("With members, every page, feed and badge needs a sign-in or a token."),
+  tokens: listOf(TokenSection, 200).describe("Who may use the operator pages and API."),
+  signIn: SignInSection.optional().describe("Single sign-on for people, by OpenID Connect."),
+  trustedProxies: oneOrMore(AddressRange, 200, 0)
+    .default([])
+    .describe("The proxies whose X-Forwarded-For and X-Forwarded-Proto count. For fleetlamp serve only."),
   paralus: ParalusSection.optional().describe("Reads the fleet's inventory from Paralus."),
   clusters: listOf(ClusterSection, 500).describe("The clusters to read or publish."),
   resources: listOf(CustomResourceSection, 100).describe("Custom kinds to collect, besides those that targets name."),

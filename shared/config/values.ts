@@ -114,6 +114,8 @@ const secure = (url: typeof HttpUrl) =>
     "must use https, because credentials are sent to it. Plain http is for loopback only.",
   );
 
+export const SecureUrl = secure(WebUrl);
+
 /** May hold a user name and password. */
 export const SecureUrlWithLogin = secure(HttpUrl);
 
@@ -122,7 +124,7 @@ const asBase = (url: typeof WebUrl) =>
   url.refine((value) => !/[?#]/.test(value), "must end before any ? or #.").transform((url) => url.replace(/\/+$/, ""));
 
 export const BaseUrl = asBase(WebUrl);
-export const SecureBaseUrl = asBase(secure(WebUrl));
+export const SecureBaseUrl = asBase(SecureUrl);
 
 /** An id from a name in any script. */
 export const slug = (name: string): string =>

@@ -36,6 +36,8 @@ async function load() {
   const address = new URL(location.href);
   if (monthsZone) address.searchParams.set("zone", readerZone);
   const response = await fetch(address, { cache: "no-cache", signal: AbortSignal.timeout(TIMEOUT) });
+  // The session of a members-only page has ended. Loading it again leads to the sign-in page.
+  if (response.status === 401 && response.headers.get("WWW-Authenticate") === "Bearer") location.reload();
   const next = new DOMParser().parseFromString(await response.text(), "text/html");
   const [page, nextPage] = [document, next].map((each) => each.getElementById("page"));
   // A proxy's error page or a captive portal is no news either.

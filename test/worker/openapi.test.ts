@@ -149,6 +149,7 @@ async function writeToTheRecord() {
     await conforms("GET", path, search);
   await write("DELETE", "/api/components/{id}/override", search);
   await write("POST", "/api/session", {}, { token: ADMIN_TOKEN });
+  await write("DELETE", "/api/sessions/{id}", (await conforms("GET", "/api/sessions")).items[0]);
   await write("DELETE", "/api/session");
   await write("POST", "/api/import", {}, await conforms("GET", "/api/export"));
 }

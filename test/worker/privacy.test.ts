@@ -13,10 +13,14 @@ const PUBLIC = [
   /^GET \/(\*|history\/?|incidents\/:id\/?|components\/:id|ops\/\*|favicon\.svg|healthz|feed\.atom|maintenance\.ics|badge[./].*)?$/,
   /^GET \/api\/(status|uptime|incidents|incidents\/:id|openapi\.json|v2\/.+)$/,
   /^(POST|DELETE) \/api\/session$/,
+  /^GET \/auth\/(login|callback)$/,
 ];
 const isPublic = ({ method, path }) => PUBLIC.some((pattern) => pattern.test(`${method} ${path}`));
 
 const LEAK = /marker|sensitive-|token-for-tests|127\.0\.0\.1:(?!OWN)/i;
+
+const SUPPORT = "token-of-support";
+const IMPORTER = "token-of-an-importer";
 
 let upstreams;
 let lamp;
@@ -44,7 +48,11 @@ beforeAll(async () => {
     config: {
       discovery: true,
       paralus: paralus.config,
-      tokens: [{ name: "marker-name", secret: "marker-secret-of-a-token", scopes: ["admin"] }],
+      tokens: [
+        { name: "marker-name", secret: "marker-secret-of-a-token", scopes: ["admin"] },
+        { name: "support", secret: SUPPORT, scopes: ["incidents"] },
+        { name: "importer", secret: IMPORTER, scopes: ["paralus"] },
+      ],
       clusters: [
         {
           name: "marker-cluster",
@@ -159,4 +167,45 @@ test("the read scope writes nothing", async () => {
     const { status } = await lamp.request(method, fillPath(path, "marker-cluster"), { token: READ_TOKEN });
     expect([method, path, status]).toEqual([method, path, 403]);
   }
+});
+
+/** Each GET under /api that the token may make and a visitor may not, with its answers. */
+async function readableWith(token, values) {
+  const found = new Map();
+  for (const route of routes.filter((each) => each.method === "GET" && !isPublic(each))) {
+    for (const path of new Set(values.map((value) => fillPath(route.path, value)))) {
+      const { status, text } = await lamp.request("GET", path, { token });
+      if (status !== 403 && !route.path.endsWith("*")) found.set(route.path, (found.get(route.path) ?? "") + text);
+    }
+  }
+  return found;
+}
+
+test("the incidents scope alone reads what its pages need, and no answer to it holds cluster detail", async () => {
+  const DETAIL = /marker-(cluster|broken|edge|namespace|app|found|node|error|image)|127\.0\.0\.1|replicas/;
+  const { id } = (await lamp.get("/api/ops/incidents")).items.find(({ title }) => title === "Mixed");
+  expect(JSON.stringify(await lamp.get(`/api/ops/incidents/${id}`))).toMatch(DETAIL);
+
+  const readable = await readableWith(SUPPORT, ids);
+  expect([...readable.keys()]).toEqual(
+    expect.arrayContaining(["/api/ops/incidents", "/api/ops/incidents/:id", "/api/components", "/api/maintenance"]),
+  );
+  for (const [path, text] of readable) expect(text, path).not.toMatch(DETAIL);
+
+  const override = { status: "major_outage", until: iso(Date.now() + HOUR), reason: "R" };
+  for (const [method, path, body] of [
+    ["POST", "/api/incidents", { title: "T", body: "B", impact: "none", components: ["shop"], draft: true }],
+    ["POST", `/api/incidents/${id}/updates`, { status: "identified", body: "B" }],
+    ["PATCH", `/api/incidents/${id}`, { impact: "minor" }],
+    ["PUT", "/api/components/marker-private/override", override],
+    ["DELETE", "/api/components/marker-private/override"],
+  ]) {
+    expect(JSON.stringify(await lamp.call(method, path, body, { token: SUPPORT })), path).not.toMatch(DETAIL);
+  }
+});
+
+test("the paralus scope alone reads the inventory, and nothing else", async () => {
+  const readable = await readableWith(IMPORTER, ["default"]);
+  expect(readable.get("/api/paralus/projects/:project/clusters")).toContain("marker-edge");
+  expect([...readable.keys()].filter((path) => !path.startsWith("/api/paralus/"))).toEqual(["/api/session"]);
 });

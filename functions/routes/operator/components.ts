@@ -2,6 +2,7 @@ import * as z from "zod";
 import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
 import { AlertReport, ComponentReport, Override, OverrideInput } from "../../../shared/status/model.ts";
 import { RESPONSE_TIME_DAYS, TargetResponseTimes } from "../../../shared/status/response-times.ts";
+import { alertFor, componentFor } from "../../access/cluster-detail.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
 import { needs } from "./scope.ts";
@@ -13,7 +14,7 @@ export const componentRoutes = createRouter();
 
 componentRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/components",
     tags,
@@ -22,7 +23,7 @@ componentRoutes.openapi(
     responses: { 200: json(listOf(ComponentReport), "Public and private components, in the page's order.") },
   },
   async (c) => {
-    const components = await journalOf(c.env).status.components();
+    const components = (await journalOf(c.env).status.components()).map((each) => componentFor(c.var.principal, each));
     const position = (component: ComponentReport) => String(components.indexOf(component)).padStart(6, "0");
     return c.json(paginate(components, c.req.valid("query"), position));
   },
@@ -30,7 +31,7 @@ componentRoutes.openapi(
 
 componentRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/components/{id}",
     tags,
@@ -38,7 +39,7 @@ componentRoutes.openapi(
     request: { params },
     responses: { 200: json(ComponentReport, "The component and its targets.") },
   },
-  async (c) => c.json(await journalOf(c.env).status.component(c.req.valid("param").id)),
+  async (c) => c.json(componentFor(c.var.principal, await journalOf(c.env).status.component(c.req.valid("param").id))),
 );
 
 componentRoutes.openapi(
@@ -90,7 +91,8 @@ componentRoutes.openapi(
     request: { params },
     responses: { 200: json(ComponentReport, "The component without it.") },
   },
-  async (c) => c.json(await journalOf(c.env).status.clearOverride(c.req.valid("param").id)),
+  async (c) =>
+    c.json(componentFor(c.var.principal, await journalOf(c.env).status.clearOverride(c.req.valid("param").id))),
 );
 
 componentRoutes.openapi(
@@ -117,5 +119,5 @@ componentRoutes.openapi(
     request: { params },
     responses: { 200: json(AlertReport, "The alert that was cleared.") },
   },
-  async (c) => c.json(await journalOf(c.env).status.clearAlert(c.req.valid("param").id)),
+  async (c) => c.json(alertFor(c.var.principal, await journalOf(c.env).status.clearAlert(c.req.valid("param").id))),
 );

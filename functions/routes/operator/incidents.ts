@@ -1,4 +1,6 @@
+import type { Context } from "hono";
 import * as z from "zod";
+import { hasScope } from "../../../shared/access/principal.ts";
 import {
   IncidentInput,
   IncidentPatch,
@@ -11,10 +13,11 @@ import {
 import { postmortemDraft } from "../../../shared/incidents/postmortem.ts";
 import { byComponentId } from "../../../shared/incidents/wording.ts";
 import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { incidentFor } from "../../access/cluster-detail.ts";
 import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
 import { journalOnce } from "../idempotency.ts";
-import { createRouter, json, jsonBody, textOf } from "../router.ts";
+import { type AppEnv, createRouter, json, jsonBody, textOf } from "../router.ts";
 import { precursorsOf } from "./precursors.ts";
 import { needs } from "./scope.ts";
 
@@ -22,11 +25,14 @@ const tags = ["Incidents"];
 const params = z.object({ id: z.string() });
 const stored = json(OperatorIncident, "The incident as it was stored.");
 
+const precursorsFor = async (c: Context<AppEnv>, incident: OperatorIncident) =>
+  hasScope(c.var.principal, "read") ? precursorsOf(c.env, incident) : [];
+
 export const incidentRoutes = createRouter();
 
 incidentRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/ops/incidents",
     tags,
@@ -34,12 +40,15 @@ incidentRoutes.openapi(
     request: { query: IncidentQuery },
     responses: { 200: json(listOf(OperatorIncident), "Newest first.") },
   },
-  async (c) => c.json(await journalOf(c.env).incidents.list(c.req.valid("query"))),
+  async (c) => {
+    const { items, page } = await journalOf(c.env).incidents.list(c.req.valid("query"));
+    return c.json({ items: items.map((incident) => incidentFor(c.var.principal, incident)), page });
+  },
 );
 
 incidentRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/ops/incidents/{id}",
     tags,
@@ -53,14 +62,14 @@ incidentRoutes.openapi(
     },
   },
   async (c) => {
-    const incident = await journalOf(c.env).incidents.get(c.req.valid("param").id);
-    return c.json({ ...incident, precursors: await precursorsOf(c.env, incident) });
+    const incident = incidentFor(c.var.principal, await journalOf(c.env).incidents.get(c.req.valid("param").id));
+    return c.json({ ...incident, precursors: await precursorsFor(c, incident) });
   },
 );
 
 incidentRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/ops/incidents/{id}/postmortem",
     tags,
@@ -69,9 +78,9 @@ incidentRoutes.openapi(
     responses: { 200: textOf("text/markdown", "Filled from the timeline, the cause and the changes before it.") },
   },
   async (c) => {
-    const incident = await journalOf(c.env).incidents.get(c.req.valid("param").id);
+    const incident = incidentFor(c.var.principal, await journalOf(c.env).incidents.get(c.req.valid("param").id));
     const [precursors, components] = await Promise.all([
-      precursorsOf(c.env, incident),
+      precursorsFor(c, incident),
       journalOf(c.env).status.components().then(byComponentId),
     ]);
     const draft = postmortemDraft({ incident, precursors, components, timeZone: configOf(c.env).timeZone }, Date.now());
@@ -81,7 +90,7 @@ incidentRoutes.openapi(
 
 incidentRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/ops/incident-templates",
     tags,
@@ -106,7 +115,10 @@ incidentRoutes.openapi(
     request: { body: jsonBody(IncidentInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOnce(c).incidents.create(c.req.valid("json"), c.var.principal.name), 201),
+  async (c) => {
+    const incident = await journalOnce(c).incidents.create(c.req.valid("json"), c.var.principal.name);
+    return c.json(incidentFor(c.var.principal, incident), 201);
+  },
 );
 
 incidentRoutes.openapi(
@@ -121,7 +133,8 @@ incidentRoutes.openapi(
   },
   async (c) => {
     const { id } = c.req.valid("param");
-    return c.json(await journalOnce(c).incidents.update(id, c.req.valid("json"), c.var.principal.name), 201);
+    const incident = await journalOnce(c).incidents.update(id, c.req.valid("json"), c.var.principal.name);
+    return c.json(incidentFor(c.var.principal, incident), 201);
   },
 );
 
@@ -135,7 +148,10 @@ incidentRoutes.openapi(
     request: { params, body: jsonBody(IncidentPatch) },
     responses: { 200: stored },
   },
-  async (c) => c.json(await journalOf(c.env).incidents.patch(c.req.valid("param").id, c.req.valid("json"))),
+  async (c) => {
+    const incident = await journalOf(c.env).incidents.patch(c.req.valid("param").id, c.req.valid("json"));
+    return c.json(incidentFor(c.var.principal, incident));
+  },
 );
 
 incidentRoutes.openapi(

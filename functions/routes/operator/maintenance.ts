@@ -21,7 +21,7 @@ export const maintenanceRoutes = createRouter();
 
 maintenanceRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/maintenance",
     tags,
@@ -34,7 +34,7 @@ maintenanceRoutes.openapi(
 
 maintenanceRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "incidents"),
     method: "get",
     path: "/api/maintenance/{id}",
     tags,

@@ -31,7 +31,7 @@ function manifestBody(id: string, model: z.ZodType) {
 
 paralusRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "paralus"),
     method: "get",
     path: "/api/paralus/projects",
     tags,
@@ -46,7 +46,7 @@ paralusRoutes.openapi(
 
 paralusRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "paralus"),
     ...collection,
     method: "get",
     summary: "List a project's clusters",
@@ -70,7 +70,7 @@ paralusRoutes.openapi(
 
 paralusRoutes.openapi(
   {
-    ...needs("read"),
+    ...needs("read", "paralus"),
     ...member,
     method: "get",
     summary: "Get a cluster from Paralus",

@@ -6,17 +6,23 @@ import { publishWrite } from "../../cache/own-writes.ts";
 import type { AppEnv } from "../router.ts";
 import { runAudited } from "./audit-trail.ts";
 
-/** Every request that needs more than `read` is audited, except reading the audit list itself. */
-const requireScope = (scope: Scope) =>
+/** Their pages poll them, which would fill the audit list. */
+const UNAUDITED_LISTS = ["/api/audit", "/api/sessions"];
+
+/** Every request that `read` does not allow is audited. */
+const requireScope = (scopes: Scope[]) =>
   createMiddleware<AppEnv>(async (c, next) => {
     const { principal } = c.var;
-    if (!hasScope(principal, scope))
-      throw new DomainError("forbidden", `The token "${principal.name}" lacks the scope "${scope}".`);
+    if (!scopes.some((scope) => hasScope(principal, scope)))
+      throw new DomainError("forbidden", `"${principal.name}" lacks the scope "${scopes.join('" or "')}".`);
     c.set("authorized", true);
-    if (scope === "read" || c.req.path === "/api/audit") return next();
+    if (scopes.includes("read") || UNAUDITED_LISTS.includes(c.req.path)) return next();
     await runAudited(c, next);
     if (c.req.method !== "GET") await publishWrite(c);
   });
 
-/** Spread into a route, it both enforces the scope and documents it. */
-export const needs = (scope: Scope) => ({ middleware: requireScope(scope), security: [{ token: [scope] }] });
+/** Spread into a route, it both enforces and documents that the caller needs one of these scopes. */
+export const needs = (...scopes: [Scope, ...Scope[]]) => ({
+  middleware: requireScope(scopes),
+  security: scopes.map((scope) => ({ token: [scope] })),
+});

@@ -2,7 +2,9 @@ import type { OpenAPIHono } from "@hono/zod-openapi";
 import * as z from "zod";
 import { description, version } from "../../../package.json";
 import { ErrorBody } from "../../../shared/lib/errors.ts";
+import { isOpenPath } from "../../access/members.ts";
 import { SESSION_COOKIE } from "../../access/sessions.ts";
+import { configOf } from "../../env.ts";
 import { type AppEnv, createRouter, json } from "../router.ts";
 import { asJson, type Rendering, servePublic } from "./serve.ts";
 
@@ -23,7 +25,7 @@ export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
       responses: { 200: json(z.looseObject({ openapi: z.string() }), "OpenAPI 3.1.") },
     },
     (c) => {
-      document ??= asJson(describeApi(app));
+      document ??= asJson(describeApi(app, configOf(c.env).visibility === "members"));
       const rendering = document;
       return servePublic(c, () => rendering);
     },
@@ -31,9 +33,10 @@ export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
   return routes;
 }
 
-export function describeApi(app: OpenAPIHono<AppEnv>) {
+export function describeApi(app: OpenAPIHono<AppEnv>, isMembersOnly = false) {
   const registry = app.openAPIRegistry;
   registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  registry.registerComponent("securitySchemes", "webhookSecret", { type: "http", scheme: "bearer" });
   registry.registerComponent("securitySchemes", "session", { type: "apiKey", in: "cookie", name: SESSION_COOKIE });
   for (const definition of registry.definitions) {
     if (definition.type !== "route") continue;
@@ -42,6 +45,7 @@ export function describeApi(app: OpenAPIHono<AppEnv>) {
     if (route.method === "post" && route.path !== "/api/session")
       route.request = { ...route.request, headers: RetryHeaders };
     route.responses = { ...route.responses, default: json(ErrorBody, "What is wrong, and what to do.") };
+    if (isMembersOnly && !isOpenPath(route.path)) route.security ??= [{ token: ["status"] }];
     route.security = route.security?.flatMap((way) => (way.token ? [way, { session: way.token }] : [way])) ?? [];
   }
   return app.getOpenAPI31Document({

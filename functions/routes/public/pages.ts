@@ -10,6 +10,7 @@ import {
   renderReload,
 } from "../../../shared/public/views/documents.tsx";
 import { historyPages } from "../../../shared/public/views/history.tsx";
+import { admitMembers } from "../../access/members.ts";
 import { type AppEnv, createRouter } from "../router.ts";
 import { servePublic } from "./serve.ts";
 import { operatorPage, publicPage } from "./shells.ts";
@@ -65,7 +66,8 @@ pageRoutes.get("/components/:id", (c) =>
   }),
 );
 
-pageRoutes.get("/ops/*", async (c) => (await operatorPage(c.env.ASSETS, c.req.path)) ?? notFoundPage(c));
+// Anyone may load an operator page, but the 404 page that follows carries the status page's title.
+pageRoutes.get("/ops/*", async (c, next) => (await operatorPage(c.env, c.req.path)) ?? next(), admitMembers);
 
 pageRoutes.get("/favicon.svg", (c) => c.env.ASSETS.fetch(c.req.raw));
 

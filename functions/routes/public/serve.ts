@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { PublicView } from "../../../shared/public/report.ts";
+import { requireMember } from "../../access/members.ts";
 import { MODEL_HEADER } from "../../cache/own-writes.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { type AppEnv, raw } from "../router.ts";
@@ -35,6 +36,7 @@ export async function servePublic(
   c: Context<AppEnv>,
   render: (view: PublicView) => Rendering | Promise<Rendering>,
 ): Promise<never> {
+  requireMember(c);
   const { model, view } = await currentPublic(c);
   const kept = finished.get(view) ?? new Map<string, Finished>();
   finished.set(view, kept);

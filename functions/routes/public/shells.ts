@@ -1,5 +1,6 @@
 import type { Branding } from "../../../shared/public/report.ts";
 import type { PageContent } from "../../../shared/public/views/documents.tsx";
+import { configOf, type Env } from "../../env.ts";
 import { pageHeaders } from "./page-headers.ts";
 import type { Rendering } from "./serve.ts";
 
@@ -41,11 +42,23 @@ export async function publicPage(
 const inline = (html: string, tag: string) =>
   [...html.matchAll(new RegExp(`<${tag}>(.*?)</${tag}>`, "gs"))].map(([, text = ""]) => text);
 
-/** An operator page holds no data. Astro starts its islands from inline code, which is allowed by its hash. */
-export async function operatorPage(assets: Fetcher, path: string): Promise<Response | undefined> {
+/**
+ * An operator page holds no data. Astro starts its islands from inline code, which is allowed by its hash. `notes`
+ * become `data-` attributes of the root element, where the page's script reads them.
+ */
+export async function operatorPage(env: Env, path: string, notes: Record<string, string> = {}) {
   const [, page] = /^(\/ops(?:\/[a-z-]+)*)\/?$/.exec(path) ?? [];
-  const html = page && (await readShell(assets, `${page}/`));
+  const html = page && (await readShell(env.ASSETS, `${page}/`));
   if (!html) return undefined;
   const headers = await pageHeaders({ scripts: inline(html, "script"), styles: inline(html, "style") });
-  return new Response(html, { headers: { ...headers, "Content-Type": HTML, "Cache-Control": "no-store" } });
+  const annotate = (root: Element) => {
+    if (configOf(env).signIn) root.setAttribute("data-single-sign-on", "");
+    // HTMLRewriter escapes only the quotes in a value.
+    for (const [name, value] of Object.entries(notes)) root.setAttribute(`data-${name}`, escapeHtml(value));
+  };
+  return new HTMLRewriter()
+    .on("html", { element: annotate })
+    .transform(new Response(html, { headers: { ...headers, "Content-Type": HTML, "Cache-Control": "no-store" } }));
 }
+
+const escapeHtml = (text: string) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -2,7 +2,6 @@ import type { AuditEntry } from "../../../shared/access/audit.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
-import { useScope } from "../kit/session.ts";
 import { Empty, Loaded, ShowMore } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { LocalTime } from "../kit/time.tsx";
@@ -67,11 +66,10 @@ function Entries() {
 }
 
 export function AuditPage() {
-  const isAdmin = useScope("admin");
   return (
     <SignedIn>
       <OpsPage title="Audit" summary="Every write and refused write, newest first, with who sent it.">
-        {isAdmin ? <Entries /> : <Empty title="Access denied">Sign in with a token that has the admin scope.</Empty>}
+        <Entries />
       </OpsPage>
     </SignedIn>
   );

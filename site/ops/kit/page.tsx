@@ -1,11 +1,33 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
+import type { Principal } from "../../../shared/access/principal.ts";
+import { isHere, mayOpen, NAVIGATION } from "../../navigation.ts";
 import { Dialog } from "./dialog.tsx";
 import { access, watchSession } from "./session.ts";
 import { SignIn, SignInForm } from "./sign-in.tsx";
-import { Loading } from "./states.tsx";
+import { Callout, Empty, Loading } from "./states.tsx";
 
-/** Renders its children, and so asks for their data, only once someone has signed in. */
+const PAGES = NAVIGATION.flatMap(({ links }) => links);
+
+/** In place of a page that the caller may not open. `/ops/` is where a sign-in leads, so it moves on to one they may. */
+function Denied({ caller, scopes = ["read"] }: { caller: Principal; scopes?: string[] }) {
+  const isEntrance = /^\/ops\/?$/.test(location.pathname);
+  const allowed = PAGES.filter((page) => page.scopes?.length && mayOpen(page, caller));
+  const home = (allowed.find(({ href }) => href === "/ops/incidents") ?? allowed[0])?.href ?? "/";
+  useEffect(() => {
+    if (isEntrance) location.replace(home);
+  }, [home]);
+  if (isEntrance) return <Loading />;
+  return (
+    <OpsPage title="Access denied" summary={`This page needs the scope ${scopes.join(" or ")}.`}>
+      <Empty title={`${caller.name} has ${caller.scopes.join(", ")}`}>
+        Ask an administrator for more, or go to <a href={home}>a page that you can open</a>.
+      </Empty>
+    </OpsPage>
+  );
+}
+
+/** Renders its children, and so asks for their data, only for someone who has a scope that the menu names for the page. */
 export function SignedIn({ children }: { children: ComponentChildren }) {
   useEffect(watchSession, []);
   const current = access.value;
@@ -16,12 +38,19 @@ export function SignedIn({ children }: { children: ComponentChildren }) {
   const giveUp = () => {
     if (access.value.state === "expired") access.value = { state: "anonymous" };
   };
+  const page = PAGES.find((each) => isHere(each, location.pathname));
+  const isAllowed = !page || mayOpen(page, current.session);
   return (
     <>
-      {children}
+      {current.problem && (
+        <Callout tone="warn">
+          {current.problem} You are still signed in as {current.session.name}.
+        </Callout>
+      )}
+      {isAllowed ? children : <Denied caller={current.session} scopes={page.scopes} />}
       {current.state === "expired" && (
         <Dialog title="Your session has ended" onDismiss={giveUp}>
-          <SignInForm />
+          <SignInForm keepPage />
         </Dialog>
       )}
     </>

@@ -18,7 +18,7 @@ export const toRequestError = (error: unknown): RequestError =>
     ? error
     : new RequestError(0, "unexpected", error instanceof Error ? error.message : String(error));
 
-/** Fires `refused` on each 401, so that the page can ask for a token again. */
+/** Fires `refused` on each 401 and `forbidden`, so that the page finds out again who is signed in. */
 export const credentials = new EventTarget();
 
 const TIMEOUT = 60_000;
@@ -72,7 +72,11 @@ async function send(method: Method, address: string, body?: unknown, headers: Re
     credentials.dispatchEvent(new Event("refused"));
     throw new RequestError(401, "unauthorized", "Your session had ended. Once you have signed in, try again.");
   }
-  if (!response.ok) throw await refusal(response);
+  if (!response.ok) {
+    const error = await refusal(response);
+    if (error.code === "forbidden") credentials.dispatchEvent(new Event("refused"));
+    throw error;
+  }
   const text = await response.text().catch(noAnswer);
   if (response.status === 204) return undefined;
   return response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : text;

@@ -1,22 +1,34 @@
 import { signal } from "@preact/signals";
-import type { Principal } from "../../../shared/access/principal.ts";
+import { hasScope, type Principal } from "../../../shared/access/principal.ts";
 import type { Scope } from "../../../shared/config/schema.ts";
 import { credentials, request, toRequestError } from "./request.ts";
 
 type Access =
   | { state: "checking" }
   | { state: "anonymous"; problem?: string }
-  | { state: "signed-in" | "expired"; session: Principal };
+  | { state: "signed-in" | "expired"; session: Principal; problem?: string };
 
 export const access = signal<Access>({ state: "checking" });
 
+/** Every tab shares the cookie, so each tells the others when it finds out who that belongs to. */
+let tabs: BroadcastChannel | undefined;
+
+/** Counts changes, so that an answer which was overtaken by a sign-in or a sign-out is dropped. */
+let changes = 0;
+
+function settle(next: Access) {
+  changes++;
+  access.value = next;
+  tabs?.postMessage(null);
+}
+
 export async function signIn(token: string) {
-  access.value = { state: "signed-in", session: await request("POST", "/api/session", { body: { token } }) };
+  settle({ state: "signed-in", session: await request("POST", "/api/session", { body: { token } }) });
 }
 
 export async function signOut() {
   await request("DELETE", "/api/session");
-  access.value = { state: "anonymous" };
+  settle({ state: "anonymous" });
 }
 
 /** Takes the token of a sign-in link out of the address bar and the history. */
@@ -27,14 +39,39 @@ function takeLinkToken(): string | undefined {
   return token || undefined;
 }
 
+const currentSession = () => request("GET", "/api/session", { optional: true });
+
+/** A link whose token has been changed signs nobody in, and nobody out. */
 async function identify(token: string | undefined) {
+  let problem: string | undefined;
   try {
     if (token) return await signIn(token);
-    const session = await request("GET", "/api/session", { optional: true });
-    access.value = session ? { state: "signed-in", session } : { state: "anonymous" };
   } catch (error) {
-    const { status, message } = toRequestError(error);
-    access.value = { state: "anonymous", problem: token || status !== 401 ? message : undefined };
+    problem = `The sign-in link did not work. ${toRequestError(error).message}`;
+  }
+  try {
+    const session = await currentSession();
+    settle(session ? { state: "signed-in", session, problem } : { state: "anonymous", problem });
+  } catch (error) {
+    if (access.value.state === "checking")
+      access.value = { state: "anonymous", problem: toRequestError(error).message };
+  }
+}
+
+/** Catches up with another tab's sign-in or sign-out, a changed role, or a session that an admin has ended. */
+async function recheck() {
+  const asked = ++changes;
+  const answer = await currentSession().then(
+    (session) => ({ session }),
+    () => undefined,
+  );
+  const current = access.value;
+  if (!answer || asked !== changes || current.state === "checking") return;
+  const { session } = answer;
+  if (!session) {
+    if (current.state === "signed-in") access.value = { state: "expired", session: current.session };
+  } else if (current.state !== "signed-in" || JSON.stringify(session) !== JSON.stringify(current.session)) {
+    access.value = { state: "signed-in", session };
   }
 }
 
@@ -43,18 +80,18 @@ function followSignInLink() {
   if (token) identify(token);
 }
 
-function expire() {
-  if (access.value.state === "signed-in") access.value = { ...access.value, state: "expired" };
-}
-
-/** Finds out who is signed in, and from then on notices a pasted sign-in link and the end of the session. */
+/** Finds out who is signed in, and from then on notices when that changes. */
 export function watchSession() {
-  if (access.value.state === "checking") identify(takeLinkToken());
+  if (tabs) return;
+  tabs = new BroadcastChannel("session");
+  identify(takeLinkToken());
+  tabs.addEventListener("message", recheck);
   addEventListener("hashchange", followSignInLink);
-  credentials.addEventListener("refused", expire);
+  credentials.addEventListener("refused", recheck);
+  document.addEventListener("visibilitychange", () => document.hidden || recheck());
 }
 
 export function useScope(scope: Scope): boolean {
   const current = access.value;
-  return "session" in current && current.session.scopes.some((held) => held === scope || held === "admin");
+  return "session" in current && hasScope(current.session, scope);
 }

@@ -1,30 +1,59 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Field, Form } from "./form.tsx";
-import { toRequestError } from "./request.ts";
+import { toRequestError, withQuery } from "./request.ts";
 import { access, signIn, signOut } from "./session.ts";
 import { Callout } from "./states.tsx";
 
-export function SignInForm() {
+interface SignInFormProps {
+  /** Where single sign-on leads back to. By default, this page. */
+  next?: string;
+  /** Single sign-on opens in another tab, so that what was typed on this page is not lost. */
+  keepPage?: boolean;
+  onSignedIn?: () => void;
+}
+
+/** The Worker marks the page when the config has `signIn`. */
+const hasSingleSignOn = () => "singleSignOn" in document.documentElement.dataset;
+
+export function SignInForm({ next = location.pathname + location.search, keepPage, onSignedIn }: SignInFormProps) {
   return (
-    <Form submit="Sign in" onSubmit={(fields) => signIn(fields.text("token"))}>
-      <Field label="Token">
-        <input name="token" type="password" autocomplete="current-password" required />
-      </Field>
-    </Form>
+    <>
+      {hasSingleSignOn() && (
+        <div class="single-sign-on stack">
+          <a class="button primary" href={withQuery("/auth/login", { next })} target={keepPage ? "_blank" : undefined}>
+            Continue with single sign-on
+          </a>
+          <p class="quiet">{keepPage && "It opens in a new tab, and this one keeps your text. "}Or use a token:</p>
+        </div>
+      )}
+      <Form submit="Sign in" onSubmit={(fields) => signIn(fields.text("token")).then(onSignedIn)}>
+        <Field label="Token">
+          <input name="token" type="password" autocomplete="current-password" required />
+        </Field>
+      </Form>
+    </>
   );
 }
 
-export function SignIn({ problem }: { problem?: string }) {
+export function SignIn({
+  problem,
+  children,
+  ...form
+}: SignInFormProps & { problem?: string; children?: ComponentChildren }) {
   return (
     <div class="card sign-in stack">
       <img src="/favicon.svg" alt="" width="44" height="44" />
       <h1>Sign in to Fleetlamp</h1>
       {problem && <Callout tone="bad">{problem}</Callout>}
-      <SignInForm />
-      <p class="quiet">
-        Use a token from <code>fleetlamp.yaml</code> or <code>FLEETLAMP_ADMIN_TOKEN</code>, or open the link that{" "}
-        <code>fleetlamp</code> printed when it started.
-      </p>
+      {children}
+      <SignInForm {...form} />
+      {!hasSingleSignOn() && (
+        <p class="quiet">
+          Use a token from <code>fleetlamp.yaml</code> or <code>FLEETLAMP_ADMIN_TOKEN</code>, or open the link that{" "}
+          <code>fleetlamp</code> printed when it started.
+        </p>
+      )}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import type { Page } from "../../../shared/lib/paging.ts";
 import { addressFor, type RequestError, request, requestPages, toRequestError } from "./request.ts";
 import type { InputArgument, ListPath, PathFor } from "./routes.ts";
-import { access } from "./session.ts";
+import { access, useScope } from "./session.ts";
 
 /** With both `value` and `error`, the value is the last good one and a refresh has failed since. */
 export interface Data<T> {
@@ -24,9 +24,11 @@ cache.mount();
 export const reloadAll = (): Promise<void> => cache.invalidateQueries();
 
 /** Loads now, then again every so often while the tab is in view. Components that use the same `key` share one request. */
-export function usePolling<T>(key: string, load: () => Promise<T>): Data<T> {
+export function usePolling<T>(key: string, load: () => Promise<T>, isPublic = false): Data<T> {
+  // Only `read` changes what an answer holds. After a sign-in without it, the fuller answer must not stay on show.
+  const queryKey = [key, useScope("read")];
   const { data, error, dataUpdatedAt, refetch } = useQuery(
-    { queryKey: [key], queryFn: load, enabled: access.value.state === "signed-in" },
+    { queryKey, queryFn: load, enabled: isPublic || access.value.state === "signed-in" },
     cache,
   );
   return { value: data, error: error ? toRequestError(error) : undefined, loadedAt: dataUpdatedAt, reload: refetch };

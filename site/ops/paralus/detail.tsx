@@ -2,6 +2,7 @@ import type { Connection } from "../../../shared/lib/status.ts";
 import type { ParalusCluster } from "../../../shared/paralus/cluster.ts";
 import { ConnectionBadge } from "../fleet/connection.tsx";
 import { OpsPage, Section } from "../kit/page.tsx";
+import { useScope } from "../kit/session.ts";
 import { Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { LocalTime } from "../kit/time.tsx";
@@ -81,12 +82,15 @@ function Report({ cluster, writable }: { cluster: ParalusCluster; writable: bool
 export function ClusterDetail({ project, name, mayWrite }: { project: string; name: string; mayWrite: boolean }) {
   const data = useData("/api/paralus/projects/{project}/clusters/{name}", { project, name });
   const cluster = data.value;
+  const mayRead = useScope("read");
   const writable = mayWrite && cluster?.connection !== "removing";
   const actions = cluster && (
     <>
-      <a class="button" href={capacityLink(name)}>
-        Capacity
-      </a>
+      {mayRead && (
+        <a class="button" href={capacityLink(name)}>
+          Capacity
+        </a>
+      )}
       {writable && <DeleteCluster cluster={cluster} />}
     </>
   );

@@ -4,24 +4,17 @@ import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, Section } from "../kit/page.tsx";
+import { request } from "../kit/request.ts";
+import { access } from "../kit/session.ts";
+import { SignIn } from "../kit/sign-in.tsx";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { type Data, useData } from "../kit/use-data.ts";
+import { type Data, usePolling } from "../kit/use-data.ts";
+import { curlExample, needsToken } from "./example.ts";
 import { FieldList } from "./fields.tsx";
 import { type ApiMessage, fieldsOf, type OpenApi, type Route, routesOf } from "./openapi.ts";
 
 const DOCUMENT = "/api/openapi.json";
 const METHOD_TONES: Record<string, string> = { GET: "info", POST: "good", DELETE: "bad" };
-
-const needsToken = ({ security = [] }: Route) => security.length > 0;
-
-function curl(route: Route): string {
-  const [type] = Object.keys(route.requestBody?.content ?? {});
-  return [
-    `curl${route.method === "GET" ? "" : ` -X ${route.method}`} "${location.origin}${route.path}"`,
-    ...(needsToken(route) ? ['-H "Authorization: Bearer $TOKEN"'] : []),
-    ...(type ? [`-H "Content-Type: ${type}" --data-binary @body`] : []),
-  ].join(" \\\n  ");
-}
 
 function Part({ api, title, message }: { api: OpenApi; title: string; message: ApiMessage }) {
   const schema = Object.values(message.content ?? {})[0]?.schema;
@@ -44,7 +37,7 @@ function RouteDetail({ api, route }: { api: OpenApi; route: Route }) {
   return (
     <div class="stack">
       {route.description && <p>{route.description}</p>}
-      <pre class="code">{curl(route)}</pre>
+      <pre class="code">{curlExample(route, location.origin)}</pre>
       {parameters.length > 0 && (
         <div>
           <h3>Parameters</h3>
@@ -66,7 +59,7 @@ function RouteDetail({ api, route }: { api: OpenApi; route: Route }) {
 
 function RouteRow({ api, route }: { api: OpenApi; route: Route }) {
   const [open, setOpen] = useState(false);
-  const scopes = route.security?.flatMap((schemes) => Object.values(schemes).flat()) ?? [];
+  const scopes = route.security?.flatMap(({ token = [] }) => token) ?? [];
   return (
     <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
@@ -74,7 +67,7 @@ function RouteRow({ api, route }: { api: OpenApi; route: Route }) {
           <b class={`method toned ${METHOD_TONES[route.method] ?? "warn"}`}>{route.method}</b> {route.path}
         </code>
         <small>{route.summary}</small>
-        <span class="push">{needsToken(route) && <Badge>{scopes[0] ?? "token"}</Badge>}</span>
+        <span class="push">{needsToken(route) && <Badge>{scopes.join(" or ") || "token"}</Badge>}</span>
       </summary>
       {open && <RouteDetail api={api} route={route} />}
     </details>
@@ -98,9 +91,16 @@ function Routes({ api }: { api: OpenApi }) {
   ));
 }
 
-/** The document is public, so this page needs no sign-in. */
+/** The document needs a sign-in only on a members-only instance. */
 export function ReferencePage() {
-  const data = useData(DOCUMENT) as Data<object> as Data<OpenApi>;
+  const { state } = access.value;
+  const load = () => request("GET", DOCUMENT);
+  const data = usePolling(
+    `${DOCUMENT} ${state === "signed-in"}`,
+    load,
+    state !== "checking",
+  ) as Data<object> as Data<OpenApi>;
+  if (data.error?.status === 401) return <SignIn />;
   const source = (
     <a class="button" href={DOCUMENT}>
       openapi.json
@@ -109,7 +109,7 @@ export function ReferencePage() {
   return (
     <OpsPage
       title="API"
-      summary="Every route of this instance. One with a label needs a bearer token."
+      summary="Every route of this instance. One with a label needs a bearer token. Set an example's $VARIABLES, and run it."
       actions={source}
     >
       <div class="filters">

@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { afterAll, expect, test } from "vitest";
 import { listenOnLoopback, sendJson } from "../../../cli/demo/loopback.ts";
 import { startFront } from "../../../cli/serve/front.ts";
+import { visitorFinder } from "../../../cli/serve/proxies.ts";
 
 const runtime = await listenOnLoopback(async (request, response) =>
   sendJson(response, 201, { url: request.url, headers: request.headers, body: await text(request) }),
@@ -46,3 +47,22 @@ test.each([
 ])("the runtime's own path %s is not found", async (path) =>
   expect(await send(path)).toEqual({ status: 404, text: "" }),
 );
+
+const PROXIES = ["127.0.0.1", "10.0.0.0/8", "fd00::/8"];
+
+test.each([
+  ["a visitor who connects directly", "192.0.2.9", "198.51.100.1", "192.0.2.9"],
+  ["one proxy", "127.0.0.1", "198.51.100.1", "198.51.100.1"],
+  ["a value that the visitor made up", "::ffff:10.1.1.1", "10.2.2.2, 203.0.113.5, 198.51.100.1", "198.51.100.1"],
+  ["a chain of proxies", "fd00::1", "198.51.100.1, 10.2.2.2", "198.51.100.1"],
+  ["ports", "127.0.0.1", "[2001:db8::1]:443, 10.2.2.2:80", "2001:db8::1"],
+  ["no header", "127.0.0.1", undefined, "127.0.0.1"],
+  ["something that is no address", "127.0.0.1", "198.51.100.1, unknown", "127.0.0.1"],
+])("the visitor's address is found, given %s", (_, peer, forwarded, address) =>
+  expect(visitorFinder(PROXIES)(peer, { "x-forwarded-for": forwarded }).address).toBe(address),
+);
+
+test("only a trusted proxy can say that the visitor used https", () => {
+  const isHttps = (peer) => visitorFinder(PROXIES)(peer, { "x-forwarded-proto": "https" }).isHttps;
+  expect([isHttps("10.0.0.1"), isHttps("192.0.2.9")]).toEqual([true, false]);
+});
