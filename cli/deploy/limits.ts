@@ -24,12 +24,17 @@ export function* deployFaults(config: Config): Generator<Fault> {
     const message = `must be at least ${least}s on Cloudflare: one refresh, and the minute that KV may lag. Raise it.`;
     yield { path: ["staleAfter"], message };
   }
-  for (const [index, { context, url }] of config.clusters.entries()) {
+  for (const [index, { context, url, ca }] of config.clusters.entries()) {
     if (context) {
       const message = `needs a kubeconfig, which a Worker cannot use. ${USE_A_TUNNEL} Add a token from "fleetlamp manifest rbac".`;
       yield { path: ["clusters", index, "context"], message };
     }
-    if (url && MANAGED_API_SERVER.test(new URL(url).hostname))
+    if (ca)
+      yield {
+        path: ["clusters", index, "ca"],
+        message: `is a private CA, which a Worker cannot trust. ${USE_A_TUNNEL}`,
+      };
+    else if (url && MANAGED_API_SERVER.test(new URL(url).hostname))
       yield { path: ["clusters", index, "url"], message: PRIVATE_CA };
   }
   yield* portFaults(config);

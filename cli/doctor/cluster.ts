@@ -31,7 +31,7 @@ export async function checkCluster(cluster: ClusterConfig, config: Config, kubec
     if (source.type === "url" && isBehindCloudflare(cluster, version))
       diagnoses.push(await checkAccess(connect({ type: "url", url: source.url, headers: {} })));
 
-    const permissions = await checkPermissions(get, config.resources);
+    const permissions = await checkPermissions(get, config.resources, cluster.namespaces);
     diagnoses.push(...permissions.diagnoses);
     return { diagnoses, reader: { get, kinds: permissions.kinds } };
   } catch (error) {

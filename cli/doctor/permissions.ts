@@ -1,7 +1,8 @@
-import { discover, type Endpoint, type JsonReader } from "../../shared/connections/discovery.ts";
+import { discover, type Endpoint, type JsonReader, scopesOf } from "../../shared/connections/discovery.ts";
 import { fromStatus, KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import { isDefined } from "../../shared/lib/collections.ts";
 import type { CustomResource } from "../../shared/resources/custom.ts";
+import { OUTSIDE_NAMESPACES } from "../../shared/resources/inventory.ts";
 import { type Kind, kindKey } from "../../shared/resources/kind.ts";
 import { KINDS, kindsWith } from "../../shared/resources/registry.ts";
 import { IDENTITY, verbsFor } from "../manifests/rbac.ts";
@@ -13,8 +14,8 @@ export type Get = (path: string, options?: { skipBody: boolean }) => Promise<Rep
 const REMEDY = 'Apply the role again: "fleetlamp manifest rbac | kubectl apply -f -".';
 
 /** Makes each request that collection makes. That tests the proxies on the way too, which an access review would not. */
-export async function checkPermissions(get: Get, custom: readonly CustomResource[]) {
-  const discovery = await discover(jsonReader(get)).catch((error) => {
+export async function checkPermissions(get: Get, custom: readonly CustomResource[], namespaces?: string[]) {
+  const discovery = await discover(jsonReader(get), namespaces).catch((error) => {
     if (!(error instanceof KubernetesError)) throw error;
   });
   if (!discovery) {
@@ -28,10 +29,11 @@ export async function checkPermissions(get: Get, custom: readonly CustomResource
     try {
       const endpoint = await discovery.locate(kind);
       endpoints.set(kindKey(kind), endpoint);
-      requests.push(...requestsFor(kind, endpoint));
+      for (const scope of scopesOf(endpoint)) requests.push(...requestsFor(kind, scope, scope.namespace));
     } catch (error) {
       if (!(error instanceof KubernetesError)) throw error;
-      if (error.cause !== "absent") undiscovered.push(note("Discovery", `${kindKey(kind)}: ${error.message}`));
+      if (error.cause !== "absent" && error.message !== OUTSIDE_NAMESPACES)
+        undiscovered.push(note("Discovery", `${kindKey(kind)}: ${error.message}`));
     }
   }
 
@@ -40,7 +42,9 @@ export async function checkPermissions(get: Get, custom: readonly CustomResource
     resource: `${IDENTITY.plural}/${IDENTITY.name}`,
     path: `/api/v1/${IDENTITY.plural}/${IDENTITY.name}`,
   };
-  const outcomes = await Promise.all([identity, ...requests].map((request) => attempt(get, request)));
+  const outcomes = await Promise.all(
+    (namespaces ? requests : [identity, ...requests]).map((request) => attempt(get, request)),
+  );
   const problems = [...undiscovered, ...outcomes.filter(isDefined)];
   const diagnoses =
     problems.length > 0 ? problems : [ok("RBAC", `It may read all ${endpoints.size} kinds that this cluster serves.`)];
@@ -63,7 +67,7 @@ interface Attempt {
   hint?: string;
 }
 
-function requestsFor(kind: Kind, { path, plural }: Endpoint): Attempt[] {
+function requestsFor(kind: Kind, { path, plural }: Endpoint, namespace: string | undefined): Attempt[] {
   const { group, only } = kind;
   const resource = group ? `${plural}.${group}` : plural;
   if (only) {
@@ -76,7 +80,7 @@ function requestsFor(kind: Kind, { path, plural }: Endpoint): Attempt[] {
   const watch = "watch=true&timeoutSeconds=1&fieldSelector=metadata.name%3Dfleetlamp-doctor";
   return verbsFor(kind).map((verb) => ({
     verb,
-    resource,
+    resource: namespace ? `${resource} in ${namespace}` : resource,
     hint,
     path: `${path}?${verb === "watch" ? watch : "limit=1"}`,
   }));

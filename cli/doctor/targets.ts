@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { ComponentConfig, ObjectTarget, Target } from "../../shared/config/config.ts";
 import type { HttpCheck, NetworkCheck, TcpCheck } from "../../shared/config/schema.ts";
 import { socketAddress } from "../../shared/config/sections/checks.ts";
-import type { Endpoint } from "../../shared/connections/discovery.ts";
+import { type Endpoint, scopesOf } from "../../shared/connections/discovery.ts";
 import { isExpected, requestCheck } from "../../shared/connections/http-check.ts";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
 import { kindKey } from "../../shared/resources/kind.ts";
@@ -112,7 +112,8 @@ async function lookUp(ref: ResourceRef, reader: Reader | undefined): Promise<Pre
   const endpoint = reader.kinds.get(kindKey(ref));
   if (!endpoint) return "unserved";
   const query = new URLSearchParams({ fieldSelector: `metadata.name=${ref.name.replace(/[\\,=]/g, "\\$&")}` });
-  const reply = await reader.get(`${endpoint.path}?${query}`).catch(() => undefined);
+  const { path } = scopesOf(endpoint).find(({ namespace }) => namespace === ref.namespace) ?? endpoint;
+  const reply = await reader.get(`${path}?${query}`).catch(() => undefined);
   const list = List.safeParse(reply?.body).data;
   if (!list) return "unread";
   return list.items?.some(({ metadata }) => metadata.name === ref.name && metadata.namespace === ref.namespace)

@@ -2,6 +2,7 @@ import type { CustomResource } from "../../shared/resources/custom.ts";
 import { KINDS } from "../../shared/resources/registry.ts";
 
 const API_PATH = /^\/(?:api|apis\/(?<group>[a-z\d.-]+))\/v\d[a-z\d]*(?:\/(?<resource>.+))?$/;
+const IN_A_NAMESPACE = /^namespaces\/[a-z\d-]+\//;
 const ROOT_PATH = /^\/(?:version|api|apis|apis\/[a-z\d.-]+|api\/v1\/namespaces\/kube-system)$/;
 
 /** Discovery, the cluster's identity, and the kinds that are collected. Never a Secret or a subresource. */
@@ -12,9 +13,12 @@ export function isCollectionPath(path: string, custom: readonly CustomResource[]
 
   const { group = "", resource } = match;
   if (resource === undefined) return true;
-  const isRegistered = KINDS.filter((kind) => kind.group === group).some(
-    ({ plural, only }) => resource === (only ? `namespaces/${only.namespace}/${plural}/${only.name}` : plural),
+  const listed = resource.replace(IN_A_NAMESPACE, "");
+  const isRegistered = KINDS.filter((kind) => kind.group === group).some(({ plural, only, namespaced }) =>
+    only
+      ? resource === `namespaces/${only.namespace}/${plural}/${only.name}`
+      : plural === (namespaced ? listed : resource),
   );
   // Only the cluster knows a custom kind's plural, so any list in its group passes. Secrets are in the core group.
-  return isRegistered || (group !== "" && /^[a-z\d-]+$/.test(resource) && custom.some((kind) => kind.group === group));
+  return isRegistered || (group !== "" && /^[a-z\d-]+$/.test(listed) && custom.some((kind) => kind.group === group));
 }

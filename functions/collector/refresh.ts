@@ -8,7 +8,7 @@ import { reportOf, unreachableReport } from "../../shared/status/cluster-report.
 import type { ClusterReport } from "../../shared/status/observations.ts";
 import type { CacheWriter } from "../cache/kv.ts";
 import type { Env } from "../env.ts";
-import { logError } from "../log.ts";
+import { logError, logInfo } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import { runCheck } from "../upstream/check.ts";
 import { KubernetesClient } from "../upstream/kubernetes.ts";
@@ -70,11 +70,14 @@ export async function refreshCluster(
   const now = Date.now();
 
   if (synced instanceof KubernetesError) {
+    if (previous?.error === undefined) logError("cluster_lost", synced, { cluster: cluster.name });
     const report = unreachableReport(previous, synced.message, probe, now);
     store.save({ ...before, report, starting: synced.cause === "starting" }, new Map());
     await deliver(report, previous?.at);
     return;
   }
+
+  if (previous?.error !== undefined) logInfo("cluster_back", { cluster: cluster.name });
 
   const { inventory, changes, version, identity, groups, kinds } = synced;
   const refresh: Refresh = { inventory, changes, version, asOf: now };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Endpoint } from "../../shared/connections/discovery.ts";
+import { type Endpoint, scopesOf } from "../../shared/connections/discovery.ts";
 import { causeOf } from "../../shared/connections/kubernetes-errors.ts";
 import { HOUR, SECOND } from "../../shared/lib/time.ts";
 import { type Change, type Changes, recordKey } from "../../shared/resources/inventory.ts";
@@ -8,7 +8,7 @@ import { checkObjectCount, type KubernetesClient } from "../upstream/kubernetes.
 import { applyChanges, changesBetween, sortRecords } from "./changes.ts";
 import { compact, NodeNames } from "./chunks.ts";
 import type { KindState } from "./store.ts";
-import { ObjectIdentity, reaches, watchUntil } from "./watch.ts";
+import { joinCursors, ObjectIdentity, watchScopes } from "./watch.ts";
 
 /** An etcd restore can rewrite history without any watch noticing. */
 const RELIST_AFTER = HOUR;
@@ -96,7 +96,9 @@ async function relist(job: KindJob): Promise<KindResult> {
     });
     for (const record of compact(page, nodeNames)) listed.push(record);
   };
-  const cursor = await client.list(endpoint, onPage, { brief: kind.polled });
+  const list = (scope: Endpoint) => client.list(scope, onPage, { brief: kind.polled });
+  const cursor = joinCursors(await Promise.all(scopesOf(endpoint).map(list)));
+  checkObjectCount(listed.length);
   sortRecords(listed);
 
   const state: KindState = {
@@ -125,11 +127,10 @@ async function relist(job: KindJob): Promise<KindResult> {
 /** Watches from the stored cursor. Undefined when that cursor cannot be used. */
 async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"]): Promise<KindResult | undefined> {
   const asOf = Date.now();
-  const latest = from.cursor && (await job.client.latestVersion(job.endpoint));
-  // After an etcd restore the cursor may be ahead of the cluster. A watch from there would succeed and send nothing.
-  if (!from.cursor || !latest || !reaches(latest, from.cursor)) return undefined;
+  const watched = from.cursor && (await watchScopes(job, from.cursor, from.malformed));
+  if (!watched) return undefined;
 
-  const { updates, cursor, malformed } = await watchUntil(job, latest, from.cursor, from.malformed);
+  const { updates, cursor, malformed } = watched;
   const applied = updates.length > 0 ? applyChanges(stored(), updates) : undefined;
   checkObjectCount(applied?.records.length ?? 0);
   const skipped = (from.skipped ?? 0) - (from.malformed?.length ?? 0) + malformed.length;

@@ -38,7 +38,7 @@ export async function syncCluster(
 ): Promise<Synced> {
   const before = store.state();
   const [{ locate, groups }, identity, version] = await Promise.all([
-    discover(client),
+    discover(client, client.cluster.namespaces),
     identify(client),
     client.get("/version", Version).catch(() => undefined),
   ]);
@@ -102,7 +102,8 @@ async function identify(client: KubernetesClient): Promise<string> {
   const namespace = await client.get("/api/v1/namespaces/kube-system", Namespace).catch((error) => {
     if (causeOf(error) === "failed") throw error;
   });
-  return `${release}/${digest([client.cluster.url, client.cluster.context])}/${namespace?.metadata.uid ?? ""}`;
+  const { url, context, namespaces = [] } = client.cluster;
+  return `${release}/${digest([url, context, ...namespaces])}/${namespace?.metadata.uid ?? ""}`;
 }
 
 /** A temporary failure keeps the last complete list, which goes stale. A denied or absent kind loses its records. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { scopesOf } from "../../shared/connections/discovery.ts";
 import { KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { recordKey } from "../../shared/resources/inventory.ts";
@@ -18,8 +19,33 @@ export const ObjectIdentity = z.compile(
   }),
 );
 
+/** A kind that is read namespace by namespace has a resourceVersion for each, and its cursor holds them all. */
+export const joinCursors = (versions: (string | undefined)[]) =>
+  versions.every(Boolean) ? versions.join() : undefined;
+
+/** Watches each of a kind's lists from its part of the cursor. Undefined when the cursor cannot be used. */
+export async function watchScopes(job: KindJob, cursor: string, skipped: string[] = []) {
+  const versions = cursor.split(",");
+  const scopes = scopesOf(job.endpoint).map((endpoint, index) => ({ endpoint, start: versions[index] ?? "" }));
+  const latest = scopes[0] && (await job.client.latestVersion(scopes[0].endpoint));
+  // After an etcd restore the cursor may be ahead of the cluster. A watch from there would succeed and send nothing.
+  if (!latest || !scopes.every(({ start }) => start && reaches(latest, start))) return undefined;
+
+  const watched = await Promise.all(
+    scopes.map(({ endpoint, start }) => {
+      const own = skipped.filter((key) => !endpoint.namespace || key.startsWith(`${endpoint.namespace}/`));
+      return watchUntil({ ...job, endpoint }, latest, start, own);
+    }),
+  );
+  return {
+    updates: watched.flatMap(({ updates }) => updates),
+    cursor: joinCursors(watched.map(({ cursor }) => cursor)),
+    malformed: watched.flatMap(({ malformed }) => malformed),
+  };
+}
+
 /**
- * Watches one kind from `start` until it has caught up with the resourceVersion `latest`. That version rises with writes
+ * Watches one list from `start` until it has caught up with the resourceVersion `latest`. That version rises with writes
  * to any kind, so a quiet kind never reaches it. A watch that brings no events therefore also counts as caught up.
  */
 export async function watchUntil(

@@ -3,7 +3,7 @@ import { plural } from "../lib/text.ts";
 import { iso, MINUTE } from "../lib/time.ts";
 import { autoscalerStatus } from "../resources/autoscaler-status.ts";
 import { clusterEvent } from "../resources/cluster-event.ts";
-import type { Inventory, KindCoverage } from "../resources/inventory.ts";
+import { type Inventory, type KindCoverage, OUTSIDE_NAMESPACES } from "../resources/inventory.ts";
 import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Kind, kindKey } from "../resources/kind.ts";
 import { node } from "../resources/node.ts";
@@ -67,7 +67,8 @@ const UNREAD = {
 function listing(inventory: Inventory, kind: Kind, prefix: string, codes: Codes = {}): SourceState {
   const { state, asOf, count, skipped, error } = inventory.coverage(kind);
   if (state !== "available") {
-    const reason = state === "denied" ? `Fleetlamp's role may not read ${kind.plural}` : error;
+    const reason =
+      state === "denied" && error !== OUTSIDE_NAMESPACES ? `Fleetlamp's role may not read ${kind.plural}` : error;
     return { status: UNREAD[state].status, reasonCode: `${prefix}_${codes[state] ?? UNREAD[state].code}`, reason };
   }
   const read = { observedAt: iso(asOf), itemCount: count ?? inventory.list(kind).length };

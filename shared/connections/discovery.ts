@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { OUTSIDE_NAMESPACES } from "../resources/inventory.ts";
 import type { Kind } from "../resources/kind.ts";
 import { causeOf, KubernetesError } from "./kubernetes-errors.ts";
 
@@ -8,6 +9,15 @@ export interface Endpoint {
   version: string;
   plural: string;
   fieldSelector?: string;
+  /** Set when the kind is read in these namespaces, and not across the cluster. */
+  namespaces?: readonly string[];
+}
+
+/** The lists that together hold a kind: one for the whole cluster, or one for each of its `namespaces`. */
+export function scopesOf({ namespaces, ...endpoint }: Endpoint): (Endpoint & { namespace?: string })[] {
+  const base = endpoint.path.slice(0, -endpoint.plural.length);
+  const within = (namespace: string) => `${base}namespaces/${namespace}/${endpoint.plural}`;
+  return namespaces?.map((namespace) => ({ ...endpoint, namespace, path: within(namespace) })) ?? [endpoint];
 }
 
 /** Reads a JSON answer, and throws a `KubernetesError` for a refusal. */
@@ -20,40 +30,47 @@ const GroupList = z.object({
 });
 
 const ResourceList = z.object({
-  resources: z.array(z.object({ name: z.string(), kind: z.string() })).nullish(),
+  resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean().optional() })).nullish(),
 });
 
 /** These groups come with Kubernetes, so their plurals are known without a request. */
 const BUILT_IN = ["", "apps", "batch", "autoscaling", "networking.k8s.io", "coordination.k8s.io"];
 
-/** Asks which APIs are served. A kind whose group is not among them costs no further request. */
-export async function discover(client: JsonReader) {
+/**
+ * Asks which APIs are served. A kind whose group is not among them costs no further request.
+ *
+ * With `namespaces`, kinds that belong to the whole cluster are denied even if the role may read them. Nodes beside
+ * only some of their pods would look emptier than they are.
+ */
+export async function discover(client: JsonReader, namespaces?: readonly string[]) {
   const { groups } = await client.get("/apis", GroupList);
   const served = new Map(groups.map(({ name, versions }) => [name, versions.map(({ version }) => version)]));
   served.set("", ["v1"]);
 
   const lists = new Map<string, Promise<z.infer<typeof ResourceList>>>();
-  async function pluralAt(base: string, { group, kind, plural }: Kind) {
-    if (BUILT_IN.includes(group)) return plural;
+  async function resourceAt(base: string, { group, kind, plural, namespaced }: Kind) {
+    if (BUILT_IN.includes(group)) return { name: plural, namespaced };
     const list = lists.get(base) ?? client.get(base, ResourceList).catch(emptyIfAbsent);
     lists.set(base, list);
     const wanted = kind.toLowerCase();
     return (await list).resources?.find(
       (resource) =>
         !resource.name.includes("/") && (resource.kind.toLowerCase() === wanted || resource.name === wanted),
-    )?.name;
+    );
   }
 
   async function locate(kind: Kind): Promise<Endpoint> {
     // A group's preferred version need not hold every kind, so each served version is tried in turn.
     for (const version of versionsToTry(kind, served.get(kind.group) ?? [])) {
       const base = kind.group ? `/apis/${kind.group}/${version}` : `/api/${version}`;
-      const plural = await pluralAt(base, kind);
-      if (!plural) continue;
+      const resource = await resourceAt(base, kind);
+      if (!resource) continue;
+      const { name: plural, namespaced = kind.namespaced } = resource;
+      if (namespaces && (kind.only || !namespaced)) throw new KubernetesError("denied", OUTSIDE_NAMESPACES);
       const path = kind.only
         ? `${base}/namespaces/${kind.only.namespace}/${plural}/${kind.only.name}`
         : `${base}/${plural}`;
-      return { path, version, plural, fieldSelector: kind.fieldSelector };
+      return { path, version, plural, fieldSelector: kind.fieldSelector, namespaces };
     }
     throw new KubernetesError("absent", "The cluster does not serve this kind.");
   }

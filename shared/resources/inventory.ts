@@ -17,6 +17,9 @@ export const KindCoverage = z.object({
 });
 export type KindCoverage = z.infer<typeof KindCoverage>;
 
+/** The `error` of a kind that counts as denied because its cluster has `namespaces`. A wider role would not help. */
+export const OUTSIDE_NAMESPACES = "Only the cluster's configured namespaces are read.";
+
 /** What is known of one cluster. */
 export interface Inventory {
   readonly kinds: readonly Kind[];

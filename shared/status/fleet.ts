@@ -2,6 +2,7 @@ import { hasDirectAccess } from "../config/config.ts";
 import { isDefined } from "../lib/collections.ts";
 import type { Connection } from "../lib/status.ts";
 import { iso, isStale } from "../lib/time.ts";
+import { OUTSIDE_NAMESPACES } from "../resources/inventory.ts";
 import { checkKey } from "./checks.ts";
 import type { ClusterSummary } from "./model.ts";
 import type { ClusterReport } from "./observations.ts";
@@ -62,7 +63,9 @@ function asListed(connection: Connection | undefined, fleet: FleetSnapshot): Con
 function gapsIn(summary: Omit<ClusterSummary, "attention">, report: ClusterReport | undefined): string[] {
   const { connection, stale, coverage } = summary;
   const kindsThatAre = (state: string) =>
-    coverage.flatMap((each) => (each.state === state ? [each.kind] : [])).join(", ");
+    coverage
+      .flatMap((each) => (each.state === state && each.error !== OUTSIDE_NAMESPACES ? [each.kind] : []))
+      .join(", ");
   const skipped = coverage.reduce((sum, each) => sum + (each.skipped ?? 0), 0);
   return [
     stale && connection !== "unreachable" ? "Its data is stale" : undefined,

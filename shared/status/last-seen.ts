@@ -3,7 +3,7 @@ import type { ClusterConfig, Config } from "../config/config.ts";
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
 import { hasLabels } from "../kubernetes/selectors.ts";
 import { HOUR, MINUTE } from "../lib/time.ts";
-import { type Inventory, recordKey } from "../resources/inventory.ts";
+import { type Inventory, OUTSIDE_NAMESPACES, recordKey } from "../resources/inventory.ts";
 import { healthOf, type Kind, kindKey, type Replicas, type ResourceRecord, refOf } from "../resources/kind.ts";
 import { cronJob } from "../resources/workloads/cron-job.ts";
 import { judgeCronJob } from "./cron-runs.ts";
@@ -29,7 +29,10 @@ export interface TargetLookup {
 export function observeTargets(lookup: TargetLookup, now: number): Record<string, LastSeenTarget> {
   const { config, cluster, inventory, managed, previous } = lookup;
   const observed: Record<string, LastSeenTarget> = {};
-  const observe = (ref: ResourceRef) => {
+  const observe = (ref: ResourceRef): LastSeenTarget => {
+    // An object that cannot be seen must not be taken for a deleted one.
+    if (cluster.namespaces && !cluster.namespaces.includes(ref.namespace ?? ""))
+      return { ref, presence: "unseen", unreadable: OUTSIDE_NAMESPACES };
     const found = observeTarget(ref, inventory, previous?.sightings[refKey(ref)], now);
     return { ...found, joins: mayJoin(ref, lookup) ? found.joins : undefined };
   };

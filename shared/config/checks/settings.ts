@@ -21,10 +21,14 @@ export function* checkSettings(file: ConfigFile): Generator<Fault> {
 }
 
 function* checkConnections({ clusters }: ConfigFile): Generator<Fault> {
-  for (const [index, { url, context, token, headers }] of clusters.entries()) {
+  for (const [index, { url, context, token, headers, ca, namespaces = [] }] of clusters.entries()) {
     const at = (key: string) => ["clusters", index, key];
     const message = "is sent only to a url. Add url, or remove this.";
     if (url && context) yield { path: at("context"), message: "cannot go with url. Keep one of them." };
+    if (ca && !url?.startsWith("https:"))
+      yield { path: at("ca"), message: "applies only to an https url. Add one, or remove this." };
+    const repeated = namespaces.find((name, place) => namespaces.indexOf(name) !== place);
+    if (repeated) yield { path: at("namespaces"), message: `names "${repeated}" twice. Remove one.` };
     if (!url && token) yield { path: at("token"), message };
     if (!url && Object.keys(headers).length > 0) yield { path: at("headers"), message };
   }

@@ -17,6 +17,7 @@ export function* checkTargets(file: ConfigFile): Generator<Fault> {
       yield* checkClusters(target, path, file);
       yield* checkKind(target, path, kinds);
       yield* checkNamespace(target, path);
+      yield* checkIsRead(target, path, file);
     }
   }
 }
@@ -34,6 +35,16 @@ function* checkClusters(target: WrittenTarget, path: ConfigPath, file: ConfigFil
   } else if (count > 1 && !clusters) {
     yield { path, message: "does not say which cluster it is in. Add cluster: NAME, or clusters: { LABEL: VALUE }." };
   }
+}
+
+function* checkIsRead(target: WrittenTarget, path: ConfigPath, file: ConfigFile): Generator<Fault> {
+  const selected = clustersOf(target, file);
+  const blind = file.clusters.find(
+    ({ name, namespaces }) => selected.includes(name) && namespaces && !namespaces.includes(target.namespace ?? ""),
+  );
+  if (!blind) return;
+  const message = `is outside the namespaces that are read in "${blind.name}": ${blind.namespaces?.join(", ")}.`;
+  yield { path, message: `${message} Add its namespace there, or remove it.` };
 }
 
 function* checkKind(

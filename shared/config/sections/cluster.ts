@@ -1,6 +1,11 @@
 import { Flag, HeaderMap, Id, oneOrMore, Secret, SecureBaseUrl, section, TextMap, text } from "../values.ts";
 import { httpCheck } from "./checks.ts";
 
+const NamespaceName = text(63).refine(
+  (name) => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(name),
+  "must be the name of one namespace: lower-case letters, digits and hyphens.",
+);
+
 export const ClusterSection = section({
   name: text(253).describe("Its private name. It joins the Paralus cluster of the same name."),
   publicName: text().optional().describe("Shows the cluster on the public page, under this name."),
@@ -18,6 +23,12 @@ export const ClusterSection = section({
   token: Secret.optional().describe("The bearer token for url."),
   headers: HeaderMap.default({}).describe("More headers for url, such as a Cloudflare Access service token."),
   context: text(2048).optional().describe("A kubeconfig context, in place of url. For fleetlamp serve only."),
+  ca: text(65_536)
+    .optional()
+    .describe("The private CA of url: a PEM file, found beside this one, or the PEM itself. For fleetlamp serve only."),
+  namespaces: oneOrMore(NamespaceName, 20)
+    .optional()
+    .describe("Reads only these namespaces, so a role for them is enough. Nodes and capacity are then not read."),
 });
 
 export const ParalusSection = section({

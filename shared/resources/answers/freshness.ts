@@ -2,6 +2,7 @@ import { isDefined } from "../../lib/collections.ts";
 import { DomainError } from "../../lib/errors.ts";
 import { iso, isStale } from "../../lib/time.ts";
 import type { Inventory } from "../inventory.ts";
+import { OUTSIDE_NAMESPACES } from "../inventory.ts";
 import type { Kind } from "../kind.ts";
 import type { CoverageGap, Freshness } from "./model.ts";
 import type { InventoryReader } from "./reading.ts";
@@ -33,6 +34,7 @@ function gapOf(of: Kind, reader: InventoryReader): CoverageGap | undefined {
   const { state, asOf, skipped, error } = reader.inventory.coverage(of);
   const name = group ? `${plural}.${group}` : plural;
   const gap = (state: CoverageGap["state"], message: string) => ({ group, kind, state, message, asOf: iso(asOf) });
+  if (error === OUTSIDE_NAMESPACES) return gap("denied", `Not reading ${name}. ${error}`);
   if (state === "denied") return gap(state, `The cluster refuses to list ${name}. Apply "fleetlamp manifest rbac".`);
   if (state === "absent") return gap(state, `The cluster does not serve ${name}.`);
   if (state === "error") return gap(state, `Reading ${name} failed${error ? `: ${error}` : "."}`);

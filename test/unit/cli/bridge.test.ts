@@ -46,6 +46,8 @@ test("what collection reads passes, over one connection, below the server's own 
     "/api/v1/pods?limit=500&continue=a%2Bb",
     "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-controller-manager",
     "/apis/a.test/v1alpha1/queues?watch=true",
+    "/api/v1/namespaces/shop/pods",
+    "/apis/a.test/v1/namespaces/shop/queues",
   ];
   for (const path of paths) expect(await (await get(path)).text()).toBe("{}");
   expect(requests.map(({ url }) => url)).toEqual(paths.map((path) => `/k8s/clusters/c-1${path}`));
@@ -64,6 +66,9 @@ test("nothing else reaches the cluster", async () => {
     "/apis/a.test/v1/queues/a/status",
     "/apis/b.test/v1/queues",
     "/apis/coordination.k8s.io/v1/leases",
+    "/api/v1/namespaces/kube-system/configmaps",
+    "/api/v1/namespaces/shop/pods/web",
+    "/apis/a.test/v1/namespaces/shop/queues/a",
     "/logs/",
   ]) {
     await expectOwnFailure(get(path), "not a request that collection makes");
