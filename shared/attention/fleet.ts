@@ -99,7 +99,7 @@ function whyUnchecked({ name, source, connection, stale }: ClusterSummary, fleet
   const report = fleet.reports.get(name);
   const all = (reason: string) => ({ reason, codes: [...READ_FROM_CLUSTER, "cluster_unreachable" as const] });
   const contents = (reason: string) => ({ reason, codes: READ_FROM_CLUSTER });
-  if (source !== "direct") return (connection === "unknown" ? all : contents)("It is not read directly");
+  if (source !== "direct") return (connection === "unknown" ? all : contents)("Not read directly");
   if (connection === "unreachable") return contents("It cannot be reached");
   if (connection === "syncing") return all("It has not been read yet");
   if (stale) return all("Its data is stale");
