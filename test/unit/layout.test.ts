@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, test } from "vitest";
 
@@ -18,6 +18,13 @@ const ORDER = [...readFileSync("docs/architecture.md", "utf8").matchAll(/^\| `sh
 test("the architecture page lists every folder of shared/, and nothing lies outside them", () => {
   const folders = new Set(sourcesIn("shared").map(({ path }) => folderOf(path)));
   expect([...folders].sort()).toEqual(ORDER.toSorted());
+});
+
+test("each file that the architecture page names exists, and is named once", () => {
+  const named = readFileSync("docs/architecture.md", "utf8").match(
+    /(?<=`)(functions|shared|site|cli)\/[\w/-]+\.tsx?(?=`)/g,
+  );
+  expect(named.filter((path, index) => !existsSync(path) || named.indexOf(path) !== index)).toEqual([]);
 });
 
 test("a folder of shared/ imports only folders listed above it", () => {
