@@ -1,8 +1,9 @@
 import type { AttentionSources } from "../../shared/attention/fleet.ts";
 import { advance } from "../../shared/journal/advance.ts";
-import { componentHistory } from "../../shared/journal/history.ts";
+import { componentHistories, type HistoryCache } from "../../shared/journal/history.ts";
 import { openProblems } from "../../shared/journal/problems.ts";
 import type { Evaluation, JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
+import { unique } from "../../shared/lib/collections.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { answersTo } from "../../shared/status/components.ts";
@@ -18,7 +19,10 @@ import type { JournalContext } from "./context.ts";
 import type { IncidentStore } from "./incidents/store.ts";
 import type { WindowStore } from "./incidents/window-store.ts";
 import type { Outbox } from "./notifications/outbox.ts";
+import { readInSlices, type SlicedWork } from "./slices.ts";
 import type { StatusHistory } from "./status/history.ts";
+
+const SPANS_A_SLICE = 3000;
 
 export interface Sources {
   roster: Roster;
@@ -34,6 +38,8 @@ export interface Sources {
 /** Runs the Journal's step on what is stored. `commit` stores the result, and every other method only reads. */
 export class Evaluator {
   private last: Step | undefined;
+  private readonly historyCache: HistoryCache = new Map();
+  private warming: { generation: number; done: Promise<void> } | undefined;
 
   constructor(
     private readonly context: JournalContext,
@@ -77,14 +83,35 @@ export class Evaluator {
     return { ...this.observations(), config, now, staleAfter: config.staleAfter };
   }
 
-  historyOf(id: string, evaluation: Evaluation): StatusSpan[] {
+  /** Use the result at once: it does not see later changes to incidents. */
+  histories(evaluation: Parameters<typeof componentHistories>[1]): (id: string) => StatusSpan[] {
     const { history, store } = this.sources;
-    const incidents = store.incidents.all();
-    return componentHistory(
-      id,
-      { config: this.context.config, incidents, spansOf: (each) => history.spansOf(each) },
-      evaluation,
-    );
+    const stored = { config: this.context.config, incidents: store.incidents.all(), historyCache: this.historyCache };
+    return componentHistories({ ...stored, spansOf: (id) => history.spansOf(id) }, evaluation);
+  }
+
+  /** After a restart or an import, reads the history in slices, so that the next step need not read it all at once. */
+  warmUp(): Promise<void> {
+    const generation = this.context.generation();
+    if (this.warming?.generation !== generation) {
+      // The step that follows reads whatever is still missing, and reports the error if that fails too.
+      this.warming = { generation, done: readInSlices(this.readHistories()).catch(() => undefined) };
+    }
+    return this.warming.done;
+  }
+
+  private *readHistories(): SlicedWork {
+    const { history } = this.sources;
+    const components = [...history.componentStates()].map(([id, state]) => ({ id, state }));
+    const asOfLastStep = { components, history: new Map(), now: components[0]?.state.at ?? Date.now() };
+    const ids = unique([...this.context.config.components, ...components].map(({ id }) => id));
+    while (ids.length > 0) {
+      const historyOf = this.histories(asOfLastStep);
+      let spans = 0;
+      for (let id = ids.pop(); id !== undefined; id = spans < SPANS_A_SLICE ? ids.pop() : undefined)
+        spans += historyOf(id).length;
+      if (ids.length > 0) yield;
+    }
   }
 
   /** People may write a component's name for its id. `known` are ids that stay valid though their component is gone. */
@@ -118,11 +145,12 @@ export class Evaluator {
       components: history.componentStates(),
       incidents: store.incidents.all(),
       windows: this.sources.windows.all(now),
-      occurrences: this.sources.windows.occurrences(),
+      occurrences: this.sources.windows.split(now).current,
       overrides: store.overrides.all(),
       // Format 1 kept its one memory under a key of its own.
       memory: getLong<JournalMemory>(kv, "memory") ?? { unobserved: kv.get<string[]>("unobserved") ?? [] },
       spansOf: (id) => history.spansOf(id),
+      historyCache: this.historyCache,
     };
   }
 

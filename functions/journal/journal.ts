@@ -109,11 +109,13 @@ export class Journal extends DurableObject<Env> {
   /** For a reader that found no current model in KV. */
   async publicModel(): Promise<PublicModel> {
     await this.ensureRunning();
+    await this.parts.evaluator.warmUp();
     return this.parts.publisher.model(Date.now());
   }
 
   /** Takes the step that pending changes are waiting for. Returns the number of the public model that shows them. */
-  publish(): number {
+  async publish(): Promise<number> {
+    await this.parts.evaluator.warmUp();
     if (this.hasChanges) this.step(Date.now());
     return this.parts.publisher.number;
   }
@@ -176,6 +178,7 @@ export class Journal extends DurableObject<Env> {
   /** However many clusters report, their changes cause at most one step a second. */
   private async stepSoon(): Promise<void> {
     await scheduler.wait(Math.max(0, this.steppedAt + SECOND - Date.now()));
+    await this.parts.evaluator.warmUp();
     this.stepScheduled = false;
     if (this.hasChanges) this.step(Date.now());
   }

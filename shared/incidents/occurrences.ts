@@ -34,6 +34,26 @@ export function maintenanceAt(occurrence: Occurrence, now: number): Maintenance 
   return { id, title, body, status, components, start, end, updatedAt };
 }
 
+export const byStart = <T extends Occurrence>(occurrences: Iterable<T>): T[] =>
+  sortBy(
+    occurrences,
+    ({ start }) => start,
+    ({ id }) => id,
+  );
+
+/** A repeating window cannot change its finished occurrences before the latest. Those are settled, and no step needs them. */
+export function splitSettled(windows: readonly StoredWindow[], stored: Iterable<StoredOccurrence>) {
+  const repeating = new Set(windows.flatMap(({ id, repeat }) => (repeat ? [id] : [])));
+  const sorted = byStart(stored);
+  const latest = new Map(sorted.map((occurrence) => [occurrence.window, occurrence]));
+  const isSettled = (each: StoredOccurrence) =>
+    each.status === "completed" && repeating.has(each.window) && latest.get(each.window) !== each;
+  return {
+    settled: sorted.filter(isSettled),
+    current: new Map(sorted.flatMap((each) => (isSettled(each) ? [] : [[each.id, each] as const]))),
+  };
+}
+
 /** Joins the stored occurrences with what the windows plan. `stored` must hold each window's latest and running ones. */
 export function occurrencesOf(
   windows: readonly StoredWindow[],
@@ -59,11 +79,7 @@ export function occurrencesOf(
 
   const all = [...new Map([...stored, ...begun]).values(), ...coming];
   return {
-    all: sortBy(
-      all,
-      ({ start }) => start,
-      ({ id }) => id,
-    ),
+    all: byStart(all),
     changed: [...begun.values()].filter((each) => JSON.stringify(each) !== JSON.stringify(stored.get(each.id))),
   };
 }

@@ -1,7 +1,7 @@
 import { calendarMonth, monthOf } from "../lib/days.ts";
 import type { Announcement } from "../notifications/notice.ts";
 import { objectiveReports, spentShare } from "../status/objectives.ts";
-import { componentHistory } from "./history.ts";
+import { componentHistories } from "./history.ts";
 import type { Evaluation, JournalMemory, JournalState } from "./state.ts";
 
 /**
@@ -13,7 +13,7 @@ export function announceBudgets(state: JournalState, evaluation: Evaluation) {
   const month = monthOf(evaluation.now, timeZone);
   const reports = objectiveReports(
     components,
-    (id) => componentHistory(id, state, evaluation),
+    componentHistories(state, evaluation),
     calendarMonth(month, timeZone),
     evaluation.now,
   );

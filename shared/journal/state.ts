@@ -10,6 +10,7 @@ import type { Announcement } from "../notifications/notice.ts";
 import type { ComponentState } from "../status/component-state.ts";
 import type { Override } from "../status/model.ts";
 import type { StatusSpan } from "../status/uptime.ts";
+import type { HistoryCache } from "./history.ts";
 
 /**
  * What rules remember between steps, so that they say each thing once. It is stored as JSON whenever it changes.
@@ -29,17 +30,20 @@ export interface JournalState extends AttentionSources {
   components: ReadonlyMap<string, ComponentState>;
   incidents: ReadonlyMap<string, StoredIncident>;
   windows: readonly StoredWindow[];
+  /** Those that `splitSettled` calls settled may be left out. */
   occurrences: ReadonlyMap<string, StoredOccurrence>;
   overrides: ReadonlyMap<string, Override>;
   memory: JournalMemory;
-  /** A component's finished spans of history, which may overlap. */
+  /** A component's finished spans of history, which may overlap. It is a new array whenever they change. */
   spansOf(component: string): readonly StatusSpan[];
+  historyCache?: HistoryCache;
 }
 
 /** The status of everything at one moment. */
 export interface Evaluation {
   now: number;
   components: EvaluatedComponent[];
+  /** Those of the state, and those to come. */
   maintenance: Occurrence[];
   /** The spans of history that have just ended, by component. */
   history: ReadonlyMap<string, readonly StatusSpan[]>;

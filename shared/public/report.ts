@@ -38,7 +38,8 @@ export interface PublicView {
   incidents: Incident[];
   /** Past, running and coming occurrences, by start. */
   maintenance: Maintenance[];
-  uptime(days: number): UptimeReport;
+  /** Of every component, or of the one with that id. */
+  uptime(days: number, id?: string): UptimeReport;
 }
 
 export const incidentUrl = (base: string, id: string): string => `${base}/incidents/${encodeURIComponent(id)}`;

@@ -33,10 +33,11 @@ export function viewAt(model: PublicModel, config: Config, now: number): PublicV
     },
     incidents: model.incidents,
     maintenance: model.maintenance.map((occurrence) => maintenanceAt(occurrence, now)),
-    uptime(count) {
+    uptime(count, id) {
       const days = lastDays(now, count, config.timeZone);
       const of = (entry: Entry) => uptimeByDay(historyAt(entry, model.publishedAt, now), days, now);
-      return { components: model.components.map((entry) => ({ id: entry.component.id, ...of(entry) })) };
+      const entries = model.components.filter(({ component }) => id === undefined || component.id === id);
+      return { components: entries.map((entry) => ({ id: entry.component.id, ...of(entry) })) };
     },
   };
 }

@@ -39,8 +39,19 @@ export function flatten(spans: readonly StatusSpan[]): StatusSpan[] {
   return flat;
 }
 
-const within = (flat: readonly StatusSpan[], window: Interval) =>
-  flat.filter(({ start, end }) => start < window.end && end > window.start).map((span) => clip(span, window));
+/** Searches by halves, because it is asked for each day of each component. */
+function within(flat: readonly StatusSpan[], window: Interval): StatusSpan[] {
+  let first = 0;
+  for (let last = flat.length; first < last; ) {
+    const middle = (first + last) >> 1;
+    if ((flat[middle]?.end ?? 0) > window.start) last = middle;
+    else first = middle + 1;
+  }
+  const found: StatusSpan[] = [];
+  for (let span = flat[first]; span && span.start < window.end; span = flat[++first])
+    found.push(span.start >= window.start && span.end <= window.end ? span : clip(span, window));
+  return found;
+}
 
 /** How much of a window was observed, and how much of that was maintenance or weighted downtime. */
 export function timeTotals(flat: readonly StatusSpan[], window: Interval) {

@@ -1,5 +1,6 @@
 import { DAY } from "../../shared/lib/durations.ts";
 import { dateFormat } from "../../shared/public/views/parts/format.ts";
+import { detailOf, fetchDetails } from "./day-details.ts";
 import { locale } from "./times.ts";
 
 const popup = Object.assign(document.createElement("div"), { className: "popup", hidden: true, ariaHidden: "true" });
@@ -8,29 +9,30 @@ const cursor = Object.assign(document.createElement("div"), { className: "cursor
 /** A finger cannot hover, so its tap only shows the day, and this link leads on. */
 const link = Object.assign(document.createElement("a"), { textContent: "Open this day’s incidents", tabIndex: -1 });
 
-const lastDay = (bar: HTMLElement) => Number(bar.dataset.days) - 1;
+const periodOf = (bar: HTMLElement) => bar.closest<HTMLElement>("[data-days]")?.dataset ?? {};
+const lastDay = (bar: HTMLElement) => Number(periodOf(bar).days) - 1;
 const chosenDay = (bar: HTMLElement) => Number(bar.getAttribute("aria-valuenow"));
 const barOf = ({ target }: Event) => (target instanceof Element ? target.closest<HTMLElement>(".days") : null);
 
-/** A run's path starts `M{its first day}`. */
-const runOf = (bar: HTMLElement, day: number) =>
-  [...bar.querySelectorAll("path")].findLast(
-    (path) => Number.parseInt(path.getAttribute("d")?.slice(1) ?? "", 10) <= day,
-  );
+let shownBar: HTMLElement | undefined;
+
+const timeOf = (bar: HTMLElement, day: number) => Date.parse(periodOf(bar).from ?? "") + day * DAY;
 
 function choose(bar: HTMLElement, day: number): string {
-  const date = dateFormat("day", "UTC", locale).format(Date.parse(bar.dataset.from ?? "") + day * DAY);
-  const text = (runOf(bar, day)?.textContent ?? "").replace(/.*/, date);
+  const date = dateFormat("day", "UTC", locale).format(timeOf(bar, day));
+  const text = [date, ...detailOf(bar, day, timeOf(bar, day)).lines].join("\n");
   bar.setAttribute("aria-valuenow", String(day));
   bar.setAttribute("aria-valuetext", text);
   return text;
 }
 
-const addressOf = (bar: HTMLElement) => runOf(bar, chosenDay(bar))?.parentElement?.dataset.href;
+const addressOf = (bar: HTMLElement) => detailOf(bar, chosenDay(bar), timeOf(bar, chosenDay(bar))).address;
 
 function show(bar: HTMLElement, wanted: number) {
   const day = Math.max(0, Math.min(lastDay(bar), wanted));
   popup.textContent = choose(bar, day);
+  shownBar = bar;
+  fetchDetails(bar)?.then(() => shownBar === bar && show(bar, chosenDay(bar)));
   const address = addressOf(bar);
   if (address) popup.append(Object.assign(link, { href: address }));
   popup.hidden = cursor.hidden = false;
@@ -44,10 +46,12 @@ function show(bar: HTMLElement, wanted: number) {
 }
 
 function hide() {
+  shownBar = undefined;
   popup.hidden = cursor.hidden = true;
 }
 
-function openDay(bar: HTMLElement) {
+async function openDay(bar: HTMLElement) {
+  await fetchDetails(bar);
   const address = addressOf(bar);
   if (address) location.assign(address);
 }
@@ -78,7 +82,7 @@ export function prepareDays(root: Document) {
   for (const bar of root.querySelectorAll<HTMLElement>(".days")) {
     bar.tabIndex = 0;
     bar.setAttribute("role", "slider");
-    bar.setAttribute("aria-label", `${bar.dataset.name}, day by day`);
+    bar.setAttribute("aria-label", `${bar.closest(".component")?.querySelector("h3")?.textContent}, day by day`);
     bar.setAttribute("aria-valuemax", String(lastDay(bar)));
     choose(bar, lastDay(bar));
     // A slider may hold no links, so the script follows them itself.

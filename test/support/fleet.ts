@@ -1,7 +1,7 @@
 import { findingsIn } from "../../shared/attention/findings.ts";
 import { resolveConfig } from "../../shared/config/config.ts";
 import { advance } from "../../shared/journal/advance.ts";
-import { componentHistory } from "../../shared/journal/history.ts";
+import { componentHistories } from "../../shared/journal/history.ts";
 import { MINUTE } from "../../shared/lib/time.ts";
 import { publicModel } from "../../shared/public/model.ts";
 import { viewAt } from "../../shared/public/view.ts";
@@ -138,7 +138,7 @@ export class Fleet {
       incidents: this.incidentList,
       components,
       maintenance,
-      historyOf: (id) => componentHistory(id, this.state, this.step),
+      historyOf: (id) => componentHistories(this.state, this.step)(id),
     });
     return viewAt(model, this.config, this.now);
   }

@@ -94,7 +94,7 @@ afterAll(() => Promise.all([lamp?.close(), site.stop()]));
 test("with 50 components, their response times and 90 days, / and all that it loads weigh at most 30 kB gzipped, 5 kB of it script", async () => {
   await eventually(async () => expect((await visit("/")).text).toContain("Errors from Media webhooks"));
   const { text } = await visit("/");
-  expect(text.match(/data-days="90"/g)).toHaveLength(50);
+  expect(text.match(/<svg viewBox="0 -1 90 2"/g)).toHaveLength(50);
   expect(text.match(/class="latency"/g)).toHaveLength(50);
   expect(text.match(/% uptime<\/title>/g).length).toBeGreaterThan(800);
 

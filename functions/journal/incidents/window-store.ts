@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { durationSetting, plannedTimes, type StoredWindow } from "../../../shared/incidents/maintenance.ts";
-import { StoredOccurrence } from "../../../shared/incidents/occurrences.ts";
+import { StoredOccurrence, splitSettled } from "../../../shared/incidents/occurrences.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { iso, RETENTION } from "../../../shared/lib/time.ts";
 import type { JournalContext } from "../context.ts";
@@ -25,6 +25,7 @@ export class WindowStore {
   private configured: StoredWindow[] | undefined;
   private firstSeen: Map<string, number> | undefined;
   private cache: { generation: number; occurrences: Map<string, StoredOccurrence> } | undefined;
+  private lastSplit: (ReturnType<typeof splitSettled> & { of: unknown }) | undefined;
 
   constructor(private readonly context: JournalContext) {
     this.stored = new Documents(context, "maintenance");
@@ -41,10 +42,12 @@ export class WindowStore {
 
   put(window: StoredWindow): void {
     this.stored.put(window.id, window);
+    this.lastSplit = undefined;
   }
 
   delete(id: string): void {
     this.stored.delete(id);
+    this.lastSplit = undefined;
   }
 
   /** The running ones, each window's latest, and as many of the others as fit, newest first. */
@@ -66,6 +69,14 @@ export class WindowStore {
     return this.cache.occurrences;
   }
 
+  /** The same occurrences, as those that a step needs and those that it does not. */
+  split(now: number) {
+    const occurrences = this.occurrences();
+    if (this.lastSplit?.of !== occurrences)
+      this.lastSplit = { ...splitSettled(this.all(now), occurrences.values()), of: occurrences };
+    return this.lastSplit;
+  }
+
   record(occurrences: readonly StoredOccurrence[]): void {
     for (const occurrence of occurrences) {
       const { id, window, end, status } = occurrence;
@@ -73,6 +84,7 @@ export class WindowStore {
       const row = [id, window, Date.parse(end), Number(status === "in_progress"), body.length, body];
       this.context.sql.exec("INSERT OR REPLACE INTO occurrences VALUES (?, ?, ?, ?, ?, ?)", ...row);
       this.cache?.occurrences.set(id, occurrence);
+      this.lastSplit = undefined;
     }
   }
 

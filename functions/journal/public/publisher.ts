@@ -1,3 +1,4 @@
+import { byStart } from "../../../shared/incidents/occurrences.ts";
 import type { Step } from "../../../shared/journal/state.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
@@ -64,7 +65,7 @@ export class Publisher {
 
   private build(step: Step, number: number): PublicModel {
     const { now, components, maintenance, nextChange } = step;
-    const { roster, store, probing, responseTimes } = this.sources;
+    const { roster, store, probing, responseTimes, windows } = this.sources;
     const observations = [
       ...[...roster.reports().values()].map(({ asOf }) => asOf),
       ...Object.values(probing.results).map(({ at }) => at),
@@ -81,9 +82,9 @@ export class Publisher {
       collectingUntil,
       latencies: responseTimes.forPublic(now),
       components,
-      maintenance,
+      maintenance: byStart([...windows.split(now).settled, ...maintenance]),
       incidents: store.incidents.values(),
-      historyOf: (id) => this.evaluator.historyOf(id, step),
+      historyOf: this.evaluator.histories(step),
     });
   }
 }

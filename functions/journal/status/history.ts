@@ -1,5 +1,4 @@
 import type { Evaluation } from "../../../shared/journal/state.ts";
-import { groupBy } from "../../../shared/lib/collections.ts";
 import { isFailing, Status } from "../../../shared/lib/status.ts";
 import { duration, type Interval, RETENTION } from "../../../shared/lib/time.ts";
 import { type ComponentState, openSpan } from "../../../shared/status/component-state.ts";
@@ -34,11 +33,14 @@ export class StatusHistory {
   /** The finished spans, which may overlap. */
   spansOf(component: string): StatusSpan[] {
     const generation = this.context.generation();
-    if (this.cache?.generation !== generation) {
-      const rows = this.context.sql.exec<Row>("SELECT * FROM history").toArray();
-      this.cache = { generation, spans: groupBy(rows, (row) => row.component) };
+    if (this.cache?.generation !== generation) this.cache = { generation, spans: new Map() };
+    let spans = this.cache.spans.get(component);
+    if (!spans) {
+      const query = "SELECT status, start, end FROM history WHERE component = ?";
+      spans = this.context.sql.exec<Omit<Row, "component">>(query, component).toArray();
+      this.cache.spans.set(component, spans);
     }
-    return this.cache.spans.get(component) ?? [];
+    return spans;
   }
 
   save({ components, history }: Evaluation): void {
@@ -73,6 +75,7 @@ export class StatusHistory {
       period.start,
     );
     for (const { component, start, end, status } of failures.toArray()) {
+      this.cache?.spans.delete(component);
       this.insert(component, { status, start, end: period.start });
       this.insert(component, {
         status: "operational",
@@ -84,8 +87,9 @@ export class StatusHistory {
   }
 
   prune(now: number): void {
-    this.context.sql.exec("DELETE FROM history WHERE end < ?", now - RETENTION);
-    this.cache = undefined;
+    const { sql } = this.context;
+    const pruned = sql.exec<Row>("DELETE FROM history WHERE end < ? RETURNING component", now - RETENTION);
+    for (const { component } of pruned) this.cache?.spans.delete(component);
   }
 
   private insert(component: string, span: StatusSpan | undefined): void {
@@ -97,6 +101,6 @@ export class StatusHistory {
       span.status,
       span.end,
     );
-    this.cache = undefined;
+    this.cache?.spans.delete(component);
   }
 }

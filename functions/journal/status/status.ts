@@ -57,13 +57,14 @@ export class StatusService extends RpcTarget {
 
   uptime(days: Day[]): UptimeReport {
     const evaluation = this.evaluator.current(Date.now());
-    const of = (id: string) => uptimeByDay(this.evaluator.historyOf(id, evaluation), days, evaluation.now);
+    const historyOf = this.evaluator.histories(evaluation);
+    const of = (id: string) => uptimeByDay(historyOf(id), days, evaluation.now);
     return { components: evaluation.components.map(({ id }) => ({ id, ...of(id) })) };
   }
 
   objectives(month: Month): ObjectiveReport[] {
     const evaluation = this.evaluator.current(Date.now());
-    const historyOf = (id: string) => this.evaluator.historyOf(id, evaluation);
+    const historyOf = this.evaluator.histories(evaluation);
     return objectiveReports(this.context.config.components, historyOf, month, evaluation.now);
   }
 

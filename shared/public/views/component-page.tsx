@@ -9,7 +9,7 @@ import { useView } from "./view.tsx";
 /** What a component's bar shows, as text and links that need neither a pointer nor JavaScript. */
 export function ComponentPage({ component }: { component: PublicComponent }) {
   const view = useView();
-  const record = view.uptime(DAYS_SHOWN).components.find(({ id }) => id === component.id);
+  const record = view.uptime(DAYS_SHOWN, component.id).components.find(({ id }) => id === component.id);
   const days = record?.days ?? [];
   const thisYear = days.at(-1)?.date.slice(0, 4) ?? "";
   const incidents = view.incidents.filter(({ components }) => components.includes(component.id));

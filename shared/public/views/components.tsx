@@ -7,16 +7,19 @@ import { DAYS_SHOWN, type DatedIncident, dateIncidents } from "./days.ts";
 import { Latency } from "./latency.tsx";
 import { formatUptime } from "./parts/format.ts";
 import { StatusLabel } from "./parts/mark.tsx";
-import { UptimeBar } from "./uptime-bar.tsx";
+import { CompactUptimeBar, UptimeBar } from "./uptime-bar.tsx";
 import { PageTime, useView } from "./view.tsx";
 
 /** On a page with more components than this, a group that is wholly operational starts folded. */
 const FOLD_ABOVE = 20;
+/** On a page with more components than this, the bars carry no text, which would be most of the page's weight. */
+const COMPACT_ABOVE = 50;
 
 interface RowProps {
   component: PublicComponent;
   record?: UptimeReport["components"][number];
-  incidents: DatedIncident[];
+  /** Absent on a compact page. */
+  incidents?: DatedIncident[];
 }
 
 function Requested({ name, percent }: { name: string; percent: number }) {
@@ -68,13 +71,14 @@ function Row({ component, record, incidents }: RowProps) {
           ))}
         </ul>
       )}
-      {record && <UptimeBar component={component} days={record.days} incidents={incidents} />}
+      {record && incidents && <UptimeBar component={component} days={record.days} incidents={incidents} />}
+      {record && !incidents && <CompactUptimeBar days={record.days} />}
       <p class="axis">
-        <span>{DAYS_SHOWN} days ago</span>
+        {incidents && <span>{DAYS_SHOWN} days ago</span>}
         <a href={componentPath(id)} aria-label={`${name}: ${recordInWords(record)}`}>
           {recordInWords(record)}
         </a>
-        <span>Today</span>
+        {incidents && <span>Today</span>}
       </p>
       {latency && <Latency latency={latency} />}
       {capacity && (
@@ -96,7 +100,8 @@ export function Components() {
   if (components.length === 0) return null;
 
   const records = new Map(view.uptime(DAYS_SHOWN).components.map((record) => [record.id, record]));
-  const dated = dateIncidents(view.incidents, view.page.timeZone);
+  const dated = components.length > COMPACT_ABOVE ? undefined : dateIncidents(view.incidents, view.page.timeZone);
+  const [first] = records.values();
   const rows = (members: PublicComponent[]) => (
     <ul class="rows">
       {members.map((component) => (
@@ -104,15 +109,18 @@ export function Components() {
           key={component.id}
           component={component}
           record={records.get(component.id)}
-          incidents={dated.filter(({ incident }) => incident.components.includes(component.id))}
+          incidents={dated?.filter(({ incident }) => incident.components.includes(component.id))}
         />
       ))}
     </ul>
   );
 
   return (
-    <section id="systems">
-      <h2>Systems</h2>
+    <section id="systems" data-from={first?.days[0]?.date} data-days={DAYS_SHOWN}>
+      <div class="spread">
+        <h2>Systems</h2>
+        {!dated && <small>The last {DAYS_SHOWN} days</small>}
+      </div>
       {[...groupBy(components, ({ group }) => group)].map(([group, members]) => {
         if (group === undefined) return <div class="card">{rows(members)}</div>;
         const status = worst(members.map((member) => member.status));

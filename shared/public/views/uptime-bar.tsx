@@ -1,7 +1,7 @@
 import type { PublicComponent, UptimeDay } from "../../status/model.ts";
 import { componentPath } from "../report.ts";
 import { anchorOf, type DatedIncident, formatDates, type Run, toRuns } from "./days.ts";
-import { STATUS_TONES } from "./parts/tone.ts";
+import { STATUS_TONES, type Tone } from "./parts/tone.ts";
 
 const TITLES_A_DAY = 3;
 
@@ -21,7 +21,7 @@ interface Props {
 export function UptimeBar({ component: { id, name }, days, incidents }: Props) {
   const thisYear = days.at(-1)?.date.slice(0, 4) ?? "";
   return (
-    <div class="days" data-from={days[0]?.date} data-days={days.length} data-name={name}>
+    <div class="days">
       <svg viewBox={`0 -1 ${days.length} 2`} preserveAspectRatio="none" aria-label={`${name}, day by day`}>
         {toRuns(days, incidents).map((run) => {
           const line = (
@@ -31,6 +31,28 @@ export function UptimeBar({ component: { id, name }, days, incidents }: Props) {
           );
           return run.incidents.length > 0 ? <a href={`${componentPath(id)}#${anchorOf(run)}`}>{line}</a> : line;
         })}
+      </svg>
+    </div>
+  );
+}
+
+/** The same picture in a fraction of the bytes: one path for each tone, and no words. The script fetches those. */
+export function CompactUptimeBar({ days }: Pick<Props, "days">) {
+  const paths = new Map<Tone, { d: string; end: number }>();
+  let start = 0;
+  for (const [index, { status }] of days.entries()) {
+    if (days[index + 1]?.status === status) continue;
+    const { d, end } = paths.get(STATUS_TONES[status]) ?? { d: "", end: 0 };
+    paths.set(STATUS_TONES[status], { d: `${d}m${start - end} 0h${index + 1 - start}`, end: index + 1 });
+    start = index + 1;
+  }
+  return (
+    <div class="days">
+      {/* biome-ignore lint/a11y/noSvgWithoutTitle: the link below the bar leads to the same days as text. */}
+      <svg viewBox={`0 -1 ${days.length} 2`} preserveAspectRatio="none">
+        {[...paths].map(([tone, { d }]) => (
+          <path key={tone} class={tone} d={d} />
+        ))}
       </svg>
     </div>
   );
