@@ -1,6 +1,7 @@
 import { Command, type CommandUnknownOpts } from "@commander-js/extra-typings";
 import { description, version } from "../package.json";
 import { FLAGS } from "./command.ts";
+import { agent } from "./commands/agent.ts";
 import { exportBackup, importBackup } from "./commands/backup.ts";
 import { bundleConfig } from "./commands/bundle-config.ts";
 import { demo } from "./commands/demo.ts";
@@ -19,6 +20,7 @@ import { UserError } from "./errors.ts";
 const COMMANDS: CommandUnknownOpts[] = [
   demo,
   serve,
+  agent,
   init,
   doctor,
   manifest,

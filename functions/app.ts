@@ -3,6 +3,7 @@ import { cors } from "hono/cors";
 import { notFound } from "../shared/lib/errors.ts";
 import { allowCacheBypass, authenticate } from "./access/guard.ts";
 import { membersOnly } from "./access/members.ts";
+import { agentRoutes } from "./routes/agent.ts";
 import { onError } from "./routes/errors.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { idempotent } from "./routes/idempotency.ts";
@@ -39,6 +40,8 @@ const noSuchRoute = () => {
 export const app = createRouter();
 app.onError(onError);
 app.on(["POST", "PUT", "PATCH", "DELETE"], "*", drainBody);
+// An agent has a secret of its own.
+app.route("/", agentRoutes);
 app.use("/api/*", auditRefusals);
 app.use(membersOnly);
 app.use(checkParameters(app));

@@ -29,6 +29,11 @@ export const deploy = command("deploy", "Deploy to Cloudflare through wrangler."
     if (!hasToken(settings, values) && !settings.signIn) {
       console.log("With no token, the operator pages stay closed. Set FLEETLAMP_ADMIN_TOKEN to open them.");
     }
+    const withAgents = settings.clusters.filter(({ agent }) => agent).map((cluster) => cluster.name);
+    if (withAgents.length > 0) {
+      console.log(`Read through an agent: ${withAgents.join(", ")}. Each is unknown until its agent connects.`);
+      console.log('"fleetlamp manifest agent" prints one to install. Those that are running reconnect by themselves.');
+    }
     if (dryRun) {
       await upload({ config, values, overrides: { name }, flags: ["--dry-run", `--outdir=${resolve(outdir)}`] });
       console.log(`Nothing was deployed. The bundle is in ${outdir}.`);

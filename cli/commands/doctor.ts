@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { type ClusterConfig, hasDirectAccess } from "../../shared/config/config.ts";
 import { plural } from "../../shared/lib/text.ts";
 import { command, FLAGS } from "../command.ts";
+import { checkAgent } from "../doctor/agent.ts";
 import { checkCluster } from "../doctor/cluster.ts";
 import { type Diagnosis, fault, formatSection, isFault, note } from "../doctor/diagnosis.ts";
 import { checkFileAlone } from "../doctor/offline.ts";
@@ -62,15 +63,18 @@ async function examine(fleet: LoadedFleet, report: Report): Promise<string[]> {
     if (reader) readers.set(name, reader);
   }
   if (config.paralus) report("Paralus", await checkParalus(config.paralus, config.requestTimeout));
-  report("Targets", (await limit.map(config.components, (component) => checkComponent(component, readers))).flat());
+  const withAgents = config.clusters.filter(({ agent }) => agent).map(({ name }) => name);
+  const targets = await limit.map(config.components, (component) => checkComponent(component, { readers, withAgents }));
+  report("Targets", targets.flat());
   if (config.url) report("Public address", [await checkOwnAddress(config.url, config.requestTimeout)]);
   return describePage(config, await previewStatus(fleet, [...readers.keys()]));
 }
 
 async function examineCluster(cluster: ClusterConfig, { config, kubeconfig }: LoadedFleet) {
-  const unread = note("Connection", "It has no url or context, so nothing is read from it.");
-  const { diagnoses, reader } = hasDirectAccess(cluster)
-    ? await checkCluster(cluster, config, kubeconfig)
-    : { diagnoses: [unread], reader: undefined };
+  const unread = note("Connection", "It has no agent, url or context, so nothing is read from it.");
+  const { diagnoses, reader } =
+    hasDirectAccess(cluster) && !cluster.agent
+      ? await checkCluster(cluster, config, kubeconfig)
+      : { diagnoses: cluster.agent ? await checkAgent(cluster.name) : [unread], reader: undefined };
   return { diagnoses: cluster.probe ? [...diagnoses, await checkUrl("Probe", cluster.probe)] : diagnoses, reader };
 }

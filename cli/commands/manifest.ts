@@ -5,6 +5,7 @@ import { command, FLAGS } from "../command.ts";
 import { environment, findConfigFile, resolveFile, withStandInSecrets } from "../config-file.ts";
 import { UserError } from "../errors.ts";
 import { servedGroups } from "../kube/served-groups.ts";
+import { agentManifest } from "../manifests/agent.ts";
 import { argocdManifest } from "../manifests/argocd.ts";
 import { fluxManifest } from "../manifests/flux.ts";
 import { rbacManifest } from "../manifests/rbac.ts";
@@ -13,6 +14,7 @@ import { tunnelManifest } from "../manifests/tunnel.ts";
 
 const MANIFESTS = new Map(
   Object.entries({
+    agent: agentManifest,
     rbac: rbacManifest,
     tunnel: tunnelManifest,
     argocd: argocdManifest,
@@ -27,13 +29,14 @@ export const manifest = command("manifest", "Print YAML to apply to a cluster.")
   .addOption(FLAGS.config())
   .option("--namespace <name>", "The namespace to install in.")
   .option("--token", "rbac: also create a token that does not expire.")
-  .option("--served", "rbac: leave out the API groups that the cluster does not serve. It asks the cluster.")
+  .option("--served", "agent, rbac: leave out the API groups that the cluster does not serve. It asks the cluster.")
   .addOption(FLAGS.kubeconfig())
-  .option("--context <name>", "rbac --served: the cluster to ask. (default: the kubeconfig's current context)")
-  .option("--cluster <name>", "tunnel: the cluster that it is for.")
+  .option("--context <name>", "With --served: the cluster to ask. (default: the kubeconfig's current context)")
+  .option("--cluster <name>", "agent, tunnel: the cluster that it is for.")
+  .option("--image <image>", "agent: the image to run, built from Fleetlamp's Dockerfile.")
   .option("--hostname <host>", "tunnel: its public name. (default: the host of the cluster's url)")
   .option("--webhook <name>", "argocd, rollouts, flux: the webhook to post to.")
-  .option("--url <url>", "argocd, rollouts, flux: where Fleetlamp is. (default: url in the config)")
+  .option("--url <url>", "agent, argocd, rollouts, flux: where Fleetlamp is. (default: url in the config)")
   .action(async (name, args) => {
     const print = MANIFESTS.get(name);
     if (!print) throw new UserError(`There is no manifest "${name}". ${suggest(name, NAMES)}`);

@@ -1,3 +1,4 @@
+import { resolveConfig } from "../../shared/config/config.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { type Address, connect } from "./instance.ts";
 import type { DemoInstance, Moment } from "./scene.ts";
@@ -46,7 +47,7 @@ function momentOf(ticks: number): Moment {
 export async function startDemoFleet({
   onError = (error: unknown) => console.warn(`The demo missed a step: ${error}`),
 } = {}) {
-  const { fleet, variables, stop } = await buildStage(Date.now());
+  const { fleet, variables, connectAgents, stop } = await buildStage(Date.now());
   const scripts = SCENES.map((scene) => scene(fleet));
   const stepClusters = () => {
     for (const cluster of Object.values(fleet.clusters)) cluster.step(Date.now());
@@ -77,6 +78,11 @@ export async function startDemoFleet({
     variables,
     /** Imports the demo's history into the running Fleetlamp, and starts the scripts. */
     async attach(address: Address): Promise<void> {
+      const { resources: custom } = resolveConfig(fleet.config, (name) => variables[name]);
+      await connectAgents(
+        address.url,
+        custom.map(({ group }) => group),
+      );
       const instance = connect(address);
       const past = scripts.flatMap((script) => script.past?.(Date.now()) ?? []);
       if (past.length > 0) await instance.restore(past);

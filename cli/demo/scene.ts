@@ -16,6 +16,8 @@ export interface DemoFleet {
   paralus: FakeParalus;
   /** Keeps a secret, a random one by default. Gives its value, and the `${NAME}` that stands for it in the config. */
   secret(name: string, value?: string): { value: string; placeholder: string };
+  /** Has a real agent answer for this cluster. Gives the value of its `agent` setting. */
+  agent(cluster: DemoCluster): string;
   /** A URL on loopback that answers 200 while `isUp` holds, and 503 otherwise. */
   endpoint(name: string, isUp?: () => boolean): string;
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { demoAgents } from "./agents.ts";
 import { startFakeCluster } from "./kubernetes/server.ts";
 import { listenOnLoopback } from "./loopback.ts";
 import { startFakeParalus } from "./paralus/server.ts";
@@ -55,7 +56,13 @@ export async function buildStage(startedAt: number) {
     webhooks: [],
   };
 
-  const fleet: DemoFleet = { startedAt, config, clusters, paralus, secret, endpoint };
-  const servers = [web, paralus, ...running.map(({ api }) => api)];
-  return { fleet, variables, stop: () => Promise.all(servers.map((server) => server.stop())) };
+  const agents = demoAgents(secret);
+  const fleet: DemoFleet = { startedAt, config, clusters, paralus, secret, agent: agents.add, endpoint };
+  const servers = [agents, web, paralus, ...running.map(({ api }) => api)];
+  return {
+    fleet,
+    variables,
+    connectAgents: agents.connect,
+    stop: () => Promise.all(servers.map((server) => server.stop())),
+  };
 }

@@ -9,9 +9,10 @@ import { codeOf, isUntrustedIssuer } from "../errors.ts";
 /** A write to KV can take this long to show in other locations. */
 const KV_LAG = MINUTE;
 
-const USE_A_TUNNEL = 'Put a tunnel in front of it ("fleetlamp manifest tunnel"), and give its hostname as the url.';
+const USE_AN_AGENT =
+  'Run an agent in the cluster ("fleetlamp manifest agent"), or put a tunnel in front of it ("fleetlamp manifest tunnel").';
 const UNTRUSTED = "has a certificate from a private CA, which a Worker cannot trust.";
-const PRIVATE_CA = `${UNTRUSTED} ${USE_A_TUNNEL}`;
+const PRIVATE_CA = `${UNTRUSTED} ${USE_AN_AGENT}`;
 
 const PRIVATE_NAME = /^[^.]+$|\.(localhost|local|internal|lan|svc|home\.arpa)\.?$/;
 const PRIVATE_ADDRESS = /^((10|127|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\.|::1$|(f[cd]..|fe80):)/i;
@@ -26,13 +27,13 @@ export function* deployFaults(config: Config): Generator<Fault> {
   }
   for (const [index, { context, url, ca }] of config.clusters.entries()) {
     if (context) {
-      const message = `needs a kubeconfig, which a Worker cannot use. ${USE_A_TUNNEL} Add a token from "fleetlamp manifest rbac".`;
+      const message = `needs a kubeconfig, which a Worker cannot use. ${USE_AN_AGENT}`;
       yield { path: ["clusters", index, "context"], message };
     }
     if (ca)
       yield {
         path: ["clusters", index, "ca"],
-        message: `is a private CA, which a Worker cannot trust. ${USE_A_TUNNEL}`,
+        message: `is a private CA, which a Worker cannot trust. ${USE_AN_AGENT}`,
       };
     else if (url && MANAGED_API_SERVER.test(new URL(url).hostname))
       yield { path: ["clusters", index, "url"], message: PRIVATE_CA };
@@ -65,7 +66,7 @@ function addresses({ clusters, paralus, components, notify }: Config) {
   const at = (path: ConfigPath, url: string | undefined, remedy = "Give it a public DNS name.") =>
     url ? [{ path, url, remedy }] : [];
   return [
-    ...clusters.flatMap(({ url }, index) => at(["clusters", index, "url"], url, USE_A_TUNNEL)),
+    ...clusters.flatMap(({ url }, index) => at(["clusters", index, "url"], url, USE_AN_AGENT)),
     ...clusters.flatMap(({ probe }, index) => at(["clusters", index, "probe", "http"], probe?.http)),
     ...at(["paralus", "url"], paralus?.url),
     ...components.flatMap(({ targets }, index) =>

@@ -10,7 +10,7 @@ import { acceptedToken, refusedToken } from "./token.ts";
 import { nodeTransport } from "./transport.ts";
 
 const TRUST_URL =
-  'Use a kubeconfig context in place of url, or put a tunnel in front of it ("fleetlamp manifest tunnel").';
+  'Use an agent ("fleetlamp manifest agent") or a kubeconfig context in place of url, or a tunnel ("fleetlamp manifest tunnel").';
 const TRUST_CONTEXT = "Check certificate-authority-data in the kubeconfig.";
 
 /** Checks the connection, the credentials and the permissions in turn. `reader` is absent if it could not connect. */

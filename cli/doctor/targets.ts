@@ -19,22 +19,29 @@ export interface Reader {
   kinds?: Map<string, Endpoint>;
 }
 
+interface Clusters {
+  /** Those that answered, by name. */
+  readers: Map<string, Reader>;
+  /** Those that only their agent can read. */
+  withAgents: string[];
+}
+
 export const TRUST_IT = "Use a certificate from a public CA. On this machine, NODE_EXTRA_CA_CERTS also works.";
 
 export async function checkComponent(
   { name, targets, discover, manual }: ComponentConfig,
-  readers: Map<string, Reader>,
+  clusters: Clusters,
 ): Promise<Diagnosis[]> {
   if (manual) return [ok(name, "It is manual, so there is nothing to check.")];
   if (targets.length === 0 && !discover)
     return [note(name, "It has no targets, so the page shows it as unknown. Add targets, or set manual: true.")];
-  return Promise.all(targets.map((target) => checkTarget(name, target, readers)));
+  return Promise.all(targets.map((target) => checkTarget(name, target, clusters)));
 }
 
-function checkTarget(step: string, target: Target, readers: Map<string, Reader>): Diagnosis | Promise<Diagnosis> {
+function checkTarget(step: string, target: Target, clusters: Clusters): Diagnosis | Promise<Diagnosis> {
   if ("http" in target) return checkUrl(step, target);
   if ("tcp" in target) return checkPort(step, target);
-  if ("ref" in target) return checkObject(step, target, readers);
+  if ("ref" in target) return checkObject(step, target, clusters);
   return note(
     step,
     `It is unknown until your job sends POST /hooks/${target.heartbeat}, with the secret as a bearer token.`,
@@ -83,13 +90,20 @@ function failed(step: string, error: unknown, address: string): Diagnosis {
   return fault(step, `${failure.step}: ${failure.text}`);
 }
 
-async function checkObject(step: string, { ref, clusters, minUp = 1 }: ObjectTarget, readers: Map<string, Reader>) {
+async function checkObject(
+  step: string,
+  { ref, clusters, minUp = 1 }: ObjectTarget,
+  { readers, withAgents }: Clusters,
+) {
   const label = `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ""}${ref.name}`;
   const results = await Promise.all(clusters.map((cluster) => lookUp(ref, readers.get(cluster))));
   const where = (result: Presence) => clusters.filter((_, index) => results[index] === result);
   const [found, unread] = [where("found"), where("unread")];
 
   if (found.length >= minUp) return ok(step, `${label} is in ${found.join(", ")}.`);
+  const behindAgents = unread.filter((cluster) => withAgents.includes(cluster));
+  if (found.length + behindAgents.length >= minUp)
+    return note(step, `${label} was not looked up in ${behindAgents.join(", ")}, which only an agent can read.`);
   if (found.length + unread.length >= minUp)
     return fault(step, `${label} cannot be looked up in ${unread.join(", ")}. Connect that first.`);
   if (found.length > 0)

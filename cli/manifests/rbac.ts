@@ -19,7 +19,23 @@ interface RbacOptions {
   groups?: string[];
 }
 
-export function rbacManifest(config: Config, { namespace = NAME, token = false, groups }: RbacOptions): string {
+export function rbacManifest(config: Config, options: RbacOptions): string {
+  const { namespace = NAME, token = false, groups } = options;
+  return document(
+    [
+      "Read-only access for Fleetlamp. Apply it to each cluster: fleetlamp manifest rbac | kubectl apply -f -",
+      ...(groups
+        ? ["It covers the API groups that this cluster serves today. Apply it again after you install another."]
+        : []),
+      tokenNote(namespace, token),
+    ],
+    ...accessObjects(config, options),
+    ...(token ? [lastingToken(namespace)] : []),
+  );
+}
+
+/** The namespace, the service account and its roles. */
+export function accessObjects(config: Config, { namespace = NAME, groups }: RbacOptions): object[] {
   const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom }))).filter(
     ({ group }) => groups?.includes(group) ?? true,
   );
@@ -30,20 +46,12 @@ export function rbacManifest(config: Config, { namespace = NAME, token = false, 
     return grant("Role", { name: NAME, namespace }, rules, account);
   });
   const clusterRules = [getOne("", IDENTITY.plural, IDENTITY.name), ...listRules(kinds.filter(({ only }) => !only))];
-  return document(
-    [
-      "Read-only access for Fleetlamp. Apply it to each cluster: fleetlamp manifest rbac | kubectl apply -f -",
-      ...(groups
-        ? ["It covers the API groups that this cluster serves today. Apply it again after you install another."]
-        : []),
-      tokenNote(namespace, token),
-    ],
+  return [
     { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
     { apiVersion: "v1", kind: "ServiceAccount", metadata: account, automountServiceAccountToken: false },
     ...grant("ClusterRole", { name: NAME }, clusterRules, account),
     ...roles,
-    ...(token ? [lastingToken(namespace)] : []),
-  );
+  ];
 }
 
 /** As the tools that scaffold custom resources spell it. A lower-case name that ends in s is taken as a plural. */

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse, request as sen
 import { pipeline } from "node:stream";
 import { EarlyResponseAgent } from "../early-response-agent.ts";
 import { visitorFinder } from "./proxies.ts";
+import { FrontRequest, relayWebSockets } from "./upgrade.ts";
 
 const TRUSTED_BY_MINIFLARE = /^(mf|cf)-/;
 const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$/;
@@ -38,13 +39,15 @@ export async function startFront(runtime: URL, host: string, port: number, trust
     request.pipe(upstream);
   }
 
-  const server = createServer(forward).listen(port, host);
+  const server = createServer({ IncomingMessage: FrontRequest }, forward).listen(port, host);
+  const closeWebSockets = relayWebSockets(server, () => runtime);
   await once(server, "listening");
   const address = server.address();
   return {
     port: typeof address === "object" && address ? address.port : port,
     close() {
       server.close().closeAllConnections();
+      closeWebSockets();
       agent.destroy();
     },
   };

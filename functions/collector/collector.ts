@@ -7,6 +7,7 @@ import { CacheWriter, capacityKey } from "../cache/kv.ts";
 import { configOf, type Env } from "../env.ts";
 import { logError } from "../log.ts";
 import { migrate } from "../migrate.ts";
+import { AgentSockets } from "./agent/sockets.ts";
 import { Capacity } from "./capacity.ts";
 import type { CollectorContext, Observed } from "./context.ts";
 import { COLLECTOR_MIGRATIONS } from "./migrations.ts";
@@ -32,6 +33,7 @@ function nameOf({ id, storage }: DurableObjectState): string {
 export class Collector extends DurableObject<Env> {
   private readonly name: string;
   private readonly cache: CacheWriter;
+  private readonly agents = new AgentSockets(this.ctx);
   private running: Promise<void> | undefined;
   private queued: Promise<void> | undefined;
 
@@ -79,6 +81,27 @@ export class Collector extends DurableObject<Env> {
     await this.ctx.storage.deleteAll();
   }
 
+  /** An agent's WebSocket handshake. */
+  override async fetch(request: Request): Promise<Response> {
+    const response = this.agents.accept(request);
+    if (response.webSocket) await this.refreshSoon();
+    return response;
+  }
+
+  override webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): void {
+    this.agents.receive(socket, message);
+  }
+
+  /** The refresh reads again whatever was cut short, or reports that no agent is left. */
+  override webSocketClose(socket: WebSocket): Promise<void> {
+    this.agents.drop(socket);
+    return this.refreshSoon();
+  }
+
+  override webSocketError(socket: WebSocket): Promise<void> {
+    return this.webSocketClose(socket);
+  }
+
   override async alarm(): Promise<void> {
     if (!this.cluster()) return this.retire();
     const startedAt = Date.now();
@@ -88,7 +111,7 @@ export class Collector extends DurableObject<Env> {
   }
 
   private refresh(): Promise<void> {
-    this.running = refreshCluster(this.context(), this.ctx.storage, this.env, this.cache).finally(() => {
+    this.running = refreshCluster(this.context(), this.ctx.storage, this.env, this.cache, this.agents).finally(() => {
       this.running = undefined;
     });
     return this.running;

@@ -12,6 +12,7 @@ import { logError, logInfo } from "../log.ts";
 import { journalOf } from "../objects.ts";
 import { runCheck } from "../upstream/check.ts";
 import { KubernetesClient } from "../upstream/kubernetes.ts";
+import type { AgentSockets } from "./agent/sockets.ts";
 import { StateSender } from "./applications.ts";
 import { recordCapacity } from "./capacity.ts";
 import type { CollectorContext, Refresh } from "./context.ts";
@@ -34,6 +35,7 @@ export async function refreshCluster(
   storage: DurableObjectStorage,
   env: Env,
   cache: CacheWriter,
+  sockets: AgentSockets,
 ): Promise<void> {
   const { cluster, config } = context;
   const store = new RecordStore(storage);
@@ -62,16 +64,18 @@ export async function refreshCluster(
     }
   }
 
-  const client = new KubernetesClient(cluster, config, env.KUBE_BRIDGE);
+  const agent = cluster.agent ? await sockets.reader() : undefined;
+  const client = new KubernetesClient(cluster, config, env.KUBE_BRIDGE, agent?.send);
   const [synced, probe] = await Promise.all([
     syncCluster(client, kindsWith(config.resources), store).catch(returnIfUpstream),
     cluster.probe && runCheck(cluster.probe),
   ]);
   const now = Date.now();
+  const agents = agent?.connected();
 
   if (synced instanceof KubernetesError) {
     if (previous?.error === undefined) logError("cluster_lost", synced, { cluster: cluster.name });
-    const report = unreachableReport(previous, synced.message, probe, now);
+    const report = { ...unreachableReport(previous, synced.message, probe, now), agents };
     store.save({ ...before, report, starting: synced.cause === "starting" }, new Map());
     await deliver(report, previous?.at);
     return;
@@ -84,7 +88,11 @@ export async function refreshCluster(
   const hasChanged = (kind: Kind) => synced.changed.has(kindKey(kind));
   const findings = attempt("attention", () => findingsIn({ config, cluster, inventory, hasChanged, previous }, now));
   const commitReport = (managed: ResourceRef[], changed: typeof synced.changed = new Map()) => {
-    const report = { ...reportOf({ config, cluster, inventory, version, probe, managed, previous }, now), findings };
+    const report = {
+      ...reportOf({ config, cluster, inventory, version, probe, managed, previous }, now),
+      findings,
+      agents,
+    };
     store.save({ identity, groups, kinds, report, managed }, changed);
     return report;
   };

@@ -8,7 +8,13 @@ import {
   fromStatus,
   KubernetesError,
 } from "../../shared/connections/kubernetes-errors.ts";
-import { type ClusterApi, connectTo, sourceOf, type Transport } from "../../shared/connections/source.ts";
+import {
+  type ClusterApi,
+  connectTo,
+  type SendToAgent,
+  sourceOf,
+  type Transport,
+} from "../../shared/connections/source.ts";
 import { parseJson } from "../../shared/lib/json.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { linesOf } from "../lines.ts";
@@ -56,8 +62,9 @@ export class KubernetesClient {
     readonly cluster: ClusterConfig,
     private readonly config: Pick<Config, "requestTimeout" | "staleAfter">,
     bridge: Fetcher | undefined,
+    sendToAgent?: SendToAgent,
   ) {
-    this.api = connectTo(sourceOf(cluster), workerTransport(bridge));
+    this.api = connectTo(sourceOf(cluster), { ...workerTransport(bridge), sendToAgent });
     this.briefTimeout = Math.min(config.requestTimeout, Math.max(3 * SECOND, Math.round(config.staleAfter / 3)));
   }
 

@@ -41,8 +41,8 @@ export function resolveConfig(raw: unknown, variables: Variables): Config {
   );
 }
 
-/** A cluster with neither is known only through Paralus. */
-export const hasDirectAccess = (cluster: ClusterConfig): boolean => Boolean(cluster.url ?? cluster.context);
+/** A cluster with none of these is known only through Paralus. */
+export const hasDirectAccess = ({ agent, url, context }: ClusterConfig): boolean => Boolean(agent ?? url ?? context);
 
 /** A later fault at the same place as an earlier one only repeats it. */
 const withConsequences = (earlier: Fault[], later: Fault[]): Fault[] => [

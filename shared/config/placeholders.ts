@@ -64,6 +64,7 @@ export function holdsSecret(path: ConfigPath): boolean {
   return (
     parent === "headers" ||
     /^(secret|clientSecret|token|apiKey|apiSecret)$/.test(key ?? "") ||
+    (path[0] === "clusters" && path.length === 3 && key === "agent") ||
     (path[0] === "notify" && key === "url")
   );
 }

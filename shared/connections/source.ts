@@ -5,9 +5,11 @@ import { KubernetesError } from "./kubernetes-errors.ts";
 export type ClusterSource =
   | { type: "url"; url: string; token?: string; headers: Record<string, string> }
   | { type: "context"; context: string }
+  | { type: "agent" }
   | { type: "paralus" };
 
-export function sourceOf({ url, token, headers, context }: ClusterConfig): ClusterSource {
+export function sourceOf({ agent, url, token, headers, context }: ClusterConfig): ClusterSource {
+  if (agent !== undefined) return { type: "agent" };
   if (context !== undefined) return { type: "context", context };
   return url === undefined ? { type: "paralus" } : { type: "url", url, token, headers };
 }
@@ -22,11 +24,16 @@ export interface SendOptions {
 /** Sends one request, and never follows a redirect. */
 export type Send = (url: string, options: SendOptions) => Promise<Response>;
 
+/** Has the cluster's agent send a GET. */
+export type SendToAgent = (path: string, options: SendOptions) => Promise<Response>;
+
 /** The network, which the Worker and the command each supply in their own way. */
 export interface Transport {
   send: Send;
   /** Sends a request with a kubeconfig context's server and credentials. Absent where there is no kubeconfig. */
   sendToContext?(context: string, path: string, options: SendOptions): Promise<Response>;
+  /** Absent outside the cluster's Collector, which holds the agent's socket. */
+  sendToAgent?: SendToAgent;
 }
 
 export interface ClusterApi {
@@ -48,8 +55,11 @@ export const connectTo = (source: ClusterSource, transport: Transport): ClusterA
         if (!transport.sendToContext)
           throw new KubernetesError("failed", "A kubeconfig context works only under `fleetlamp serve`.");
         return transport.sendToContext(source.context, path, { headers: new Headers(common), signal });
+      case "agent":
+        if (!transport.sendToAgent) throw new KubernetesError("failed", "Its agent answers only a running Fleetlamp.");
+        return transport.sendToAgent(path, { headers: new Headers(common), signal });
       case "paralus":
-        throw new KubernetesError("failed", "It has no url or context, so nothing is read from it.");
+        throw new KubernetesError("failed", "It has no agent, url or context, so nothing is read from it.");
     }
   },
 });

@@ -26,6 +26,7 @@ function summariseCluster(name: string, fleet: FleetSnapshot): ClusterSummary {
     project: listed?.project,
     location: listed?.location ?? cluster?.labels.region,
     probe: probe?.up !== undefined && !isStale(probe.at, fleet) ? { up: probe.up, reason: probe.reason } : undefined,
+    agents: cluster?.agent ? (report?.agents ?? []) : undefined,
     ...(cluster && hasDirectAccess(cluster) ? asObserved(report, fleet) : asListed(listed?.connection, fleet)),
   };
   return { ...summary, attention: gapsIn(summary, report) };
@@ -52,7 +53,7 @@ function asObserved(report: ClusterReport | undefined, fleet: FleetSnapshot): Co
 function asListed(connection: Connection | undefined, fleet: FleetSnapshot): Connected {
   const { asOf, error } = fleet.paralus;
   if (!connection) {
-    const advice = "It has no url or context, and Paralus does not list it.";
+    const advice = "It has no agent, url or context, and Paralus does not list it.";
     return { source: "none", connection: "unknown", stale: false, error: error ?? advice, coverage: [] };
   }
   const stale = isStale(asOf, fleet);

@@ -60,12 +60,18 @@ export const ClusterFigures = z.object({
   pending: PendingPods.optional(),
 });
 export type ClusterFigures = z.infer<typeof ClusterFigures>;
+const ConnectedAgent = z.object({ version: z.string().describe("Of Fleetlamp."), connectedAt: Time });
+export type ConnectedAgent = z.infer<typeof ConnectedAgent>;
 export const ClusterSummary = ClusterFigures.extend({
   name: z.string(),
   publicName: z.string().optional(),
   labels: Labels,
   connection: Connection,
   source: z.enum(["direct", "paralus", "none"]).describe("What `connection` rests on."),
+  agents: z
+    .array(ConnectedAgent)
+    .optional()
+    .describe("For a cluster that is read through an agent: the replicas that were connected at the last refresh."),
   asOf: Time.optional(),
   stale: z.boolean(),
   error: z.string().optional(),

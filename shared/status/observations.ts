@@ -36,6 +36,8 @@ export interface ClusterReport {
   asOf?: number;
   version?: string;
   probe?: CheckResult;
+  /** Absent unless the cluster is read through an agent. */
+  agents?: ClusterSummary["agents"];
   controllersStopped?: boolean;
   figures: ClusterFigures;
   /** Ready nodes, leaving out those that are joining, being drained or spare. */

@@ -175,7 +175,8 @@ async function readableWith(token, values) {
   for (const route of routes.filter((each) => each.method === "GET" && !isPublic(each))) {
     for (const path of new Set(values.map((value) => fillPath(route.path, value)))) {
       const { status, text } = await lamp.request("GET", path, { token });
-      if (status !== 403 && !route.path.endsWith("*")) found.set(route.path, (found.get(route.path) ?? "") + text);
+      if (![401, 403].includes(status) && !route.path.endsWith("*"))
+        found.set(route.path, (found.get(route.path) ?? "") + text);
     }
   }
   return found;

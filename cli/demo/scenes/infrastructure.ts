@@ -28,10 +28,13 @@ const SYSTEM: AppSpec[] = [
   { name: "relay-agent", namespace: "paralus-system", image: "relay:v0.1.9", replicas: 1, cpu: 100, memory: 128 },
 ];
 
+/** This one is read through an agent, as a cluster behind NAT would be. */
+const PRIVATE_CLUSTER = "analytics";
+
 const CYCLE = 12 * MINUTE;
 
 /** The clusters: their nodes, their system pods and their place in Paralus. Now and then a node is drained. */
-export const infrastructure: Scene = ({ clusters, config, paralus, startedAt, secret, endpoint }) => {
+export const infrastructure: Scene = ({ clusters, config, paralus, startedAt, secret, agent, endpoint }) => {
   const register = ({ publicName, ...site }: Site, params: Record<string, string>) =>
     paralus.put({ ...site, params, createdAt: startedAt - (site.phase === "pending" ? 1 : 200) * DAY });
 
@@ -54,8 +57,9 @@ export const infrastructure: Scene = ({ clusters, config, paralus, startedAt, se
       publishCapacity: true,
       probe: { http: endpoint(name) },
     };
-    const token = secret(`${name.toUpperCase().replace("-", "_")}_TOKEN`, cluster.api.token).placeholder;
-    config.clusters.push({ name, labels, url: cluster.api.url, token, ...published });
+    const token = () => secret(`${name.toUpperCase().replace("-", "_")}_TOKEN`, cluster.api.token).placeholder;
+    const source = name === PRIVATE_CLUSTER ? { agent: agent(cluster) } : { url: cluster.api.url, token: token() };
+    config.clusters.push({ name, labels, ...source, ...published });
   }
 
   for (const site of REMOTE_SITES) {

@@ -11,7 +11,7 @@ export async function collectorFor(env: Env, name: string) {
   if (!configOf(env).clusters.some((cluster) => cluster.name === name && hasDirectAccess(cluster))) {
     await journalOf(env).status.cluster(name);
     const advice =
-      "To read it, give it a url and a token, or a kubeconfig context, under `clusters` in fleetlamp.yaml.";
+      "To read it, give it an agent, a url and a token, or a kubeconfig context, under `clusters` in fleetlamp.yaml.";
     throw new DomainError("no_direct_access", `Fleetlamp has no connection of its own to "${name}". ${advice}`);
   }
   // Wrapped, because awaiting a stub would ask it for a method called "then".

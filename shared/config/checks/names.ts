@@ -12,6 +12,7 @@ export function* checkNames(file: ConfigFile): Generator<Fault> {
   }
   const secrets = file.tokens.map(({ secret }, index) => ({ value: secret, path: ["tokens", index, "secret"] }));
   yield* repeats(secrets, (first) => `is also the secret of ${first}. Give each token its own.`);
+  yield* checkAgentSecrets(file);
 
   const aliases = file.clusters.flatMap(({ aliases }, index) =>
     [...new Set(aliases)].map((value) => ({ value, path: ["clusters", index, "aliases", aliases.indexOf(value)] })),
@@ -25,6 +26,19 @@ export function* checkNames(file: ConfigFile): Generator<Fault> {
   yield* repeats(ids, (first) => `gives the same id as ${first}. Rename one of them, or give it an id of its own.`);
   for (const [index, { components }] of file.maintenance.entries()) {
     yield* checkComponentNames(components, ["maintenance", index, "components"], file);
+  }
+}
+
+/** An agent's secret is stored in its cluster, so whoever runs that cluster must gain nothing else by it. */
+function* checkAgentSecrets({ clusters, tokens, webhooks }: ConfigFile): Generator<Fault> {
+  const owners = new Map<string, string>();
+  for (const [list, entries] of Object.entries({ tokens, webhooks }))
+    for (const [index, { secret }] of entries.entries()) owners.set(secret, `${list}[${index}]`);
+  for (const [index, { agent }] of clusters.entries()) {
+    if (agent === undefined) continue;
+    const owner = owners.get(agent);
+    if (!owner) owners.set(agent, `clusters[${index}]`);
+    else yield { path: ["clusters", index, "agent"], message: `is also the secret of ${owner}. Give each its own.` };
   }
 }
 

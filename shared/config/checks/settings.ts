@@ -21,7 +21,7 @@ export function* checkSettings(file: ConfigFile): Generator<Fault> {
 }
 
 function* checkConnections({ clusters }: ConfigFile): Generator<Fault> {
-  for (const [index, { url, context, token, headers, ca, namespaces = [] }] of clusters.entries()) {
+  for (const [index, { agent, url, context, token, headers, ca, namespaces = [] }] of clusters.entries()) {
     const at = (key: string) => ["clusters", index, key];
     const message = "is sent only to a url. Add url, or remove this.";
     if (url && context) yield { path: at("context"), message: "cannot go with url. Keep one of them." };
@@ -29,6 +29,8 @@ function* checkConnections({ clusters }: ConfigFile): Generator<Fault> {
       yield { path: at("ca"), message: "applies only to an https url. Add one, or remove this." };
     const repeated = namespaces.find((name, place) => namespaces.indexOf(name) !== place);
     if (repeated) yield { path: at("namespaces"), message: `names "${repeated}" twice. Remove one.` };
+    if (agent && (url || context))
+      yield { path: at("agent"), message: `cannot go with ${url ? "url" : "context"}. Keep one of them.` };
     if (!url && token) yield { path: at("token"), message };
     if (!url && Object.keys(headers).length > 0) yield { path: at("headers"), message };
   }

@@ -6,6 +6,12 @@ const NamespaceName = text(63).refine(
   "must be the name of one namespace: lower-case letters, digits and hyphens.",
 );
 
+/** `agent: true` is a natural thing to write, and would make "true" the secret. */
+const AgentSecret = Secret.refine(
+  (value) => !Flag.safeParse(value).success,
+  'is a secret, not a switch. Make one with "openssl rand -hex 32", and write agent: ${AGENT_SECRET}.',
+);
+
 export const ClusterSection = section({
   name: text(253).describe("Its private name. It joins the Paralus cluster of the same name."),
   publicName: text().optional().describe("Shows the cluster on the public page, under this name."),
@@ -19,6 +25,9 @@ export const ClusterSection = section({
     .describe(
       "An HTTP check that reaches the cluster without its API server. It tells an outage from a lost connection.",
     ),
+  agent: AgentSecret.optional().describe(
+    "Reads it through an agent, which connects with this secret. In place of url.",
+  ),
   url: SecureBaseUrl.optional().describe("Its Kubernetes API."),
   token: Secret.optional().describe("The bearer token for url."),
   headers: HeaderMap.default({}).describe("More headers for url, such as a Cloudflare Access service token."),

@@ -85,7 +85,7 @@ const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSumm
 function whyNoFigures({ source, connection, nodes, cpu, memory, pendingPods }: ClusterSummary): string | undefined {
   if (nodes || cpu || memory || pendingPods !== undefined) return undefined;
   if (source === "paralus") return "Known only to Paralus. Connect it directly to see its capacity.";
-  if (source === "none") return "Give it a url or a context to see its capacity.";
+  if (source === "none") return "Give it an agent, a url or a context to see its capacity.";
   if (connection === "syncing") return "Being read for the first time.";
   return connection === "connected" ? "Its nodes and pods could not be read." : "No figures until it answers.";
 }

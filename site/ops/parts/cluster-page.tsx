@@ -8,6 +8,7 @@ import { withQuery } from "../kit/request.ts";
 import { Callout, Empty, Loaded } from "../kit/states.tsx";
 import { Ago } from "../kit/time.tsx";
 import { useData, useList } from "../kit/use-data.ts";
+import { AgentStatus, InstallAgent } from "./agent.tsx";
 import { ReadKinds } from "./links.tsx";
 import { Answer, AnsweredPage } from "./views.tsx";
 
@@ -17,10 +18,11 @@ export interface InCluster {
 
 const isDirect = ({ source }: ClusterSummary) => source === "direct";
 
+const variableFor = (name: string) => `AGENT_SECRET_${name.toUpperCase().replace(/\W/g, "_")}`;
+
 const entryFor = (name: string) => `clusters:
   - name: ${name}
-    url: https://kubernetes.example.com
-    token: \${${name.toUpperCase().replace(/\W/g, "_")}_TOKEN}`;
+    agent: \${${variableFor(name)}}`;
 
 function HowToConnect({ cluster: { name, project, source } }: InCluster) {
   return (
@@ -33,18 +35,11 @@ function HowToConnect({ cluster: { name, project, source } }: InCluster) {
       <h2>Connect {name}</h2>
       <ol class="how-to">
         <li>
-          Give Fleetlamp a read-only role in the cluster.
-          <pre class="code">fleetlamp manifest rbac | kubectl apply -f -</pre>
-        </li>
-        <li>
-          Add its address and that role's token to <code>fleetlamp.yaml</code>, under the same name. With{" "}
-          <code>fleetlamp serve</code>, a kubeconfig <code>context</code> will do instead.
+          Add it to <code>fleetlamp.yaml</code> under the same name, with a long random secret. Then restart or deploy.
+          With <code>fleetlamp serve</code>, a kubeconfig <code>context</code> will do instead of an agent.
           <pre class="code">{entryFor(name)}</pre>
         </li>
-        <li>
-          Check the connection, then restart or deploy.
-          <pre class="code">fleetlamp doctor</pre>
-        </li>
+        <InstallAgent name={name} />
       </ol>
       {project && <a href={withQuery("/ops/paralus", { project, name })}>See what Paralus reports</a>}
     </div>
@@ -54,6 +49,16 @@ function HowToConnect({ cluster: { name, project, source } }: InCluster) {
 function Reached({ cluster, children }: InCluster & { children: ComponentChildren }) {
   const { name, connection, error, asOf } = cluster;
   if (!isDirect(cluster)) return <HowToConnect cluster={cluster} />;
+  if (!asOf && cluster.agents?.length === 0) {
+    return (
+      <div class="card padded stack">
+        <Answer>{`${name} is waiting for its agent to connect.`}</Answer>
+        <ol class="how-to">
+          <InstallAgent name={name} />
+        </ol>
+      </div>
+    );
+  }
   if (!asOf) {
     return (
       <Empty title={error ? "It cannot be reached" : "Reading it for the first time"}>
@@ -95,12 +100,20 @@ function Picker({ clusters, name, onPick }: PickerProps) {
       {cluster?.asOf && isDirect(cluster) && (
         <small>
           Read <Ago at={cluster.asOf} />
+          {cluster.agents && <AgentStatus agents={cluster.agents} />}
         </small>
       )}
       {cluster && <ConnectionBadge connection={cluster.connection} stale={cluster.stale} />}
       <select class="picker" aria-label="Cluster" value={name} onChange={(event) => onPick(event.currentTarget.value)}>
         {!cluster && <option>{name}</option>}
-        {group("Read directly", clusters.filter(isDirect))}
+        {group(
+          "Read directly",
+          clusters.filter((each) => isDirect(each) && !each.agents),
+        )}
+        {group(
+          "Read through an agent",
+          clusters.filter((each) => each.agents),
+        )}
         {group(
           "Not read directly",
           clusters.filter((each) => !isDirect(each)),
