@@ -43,6 +43,9 @@ export const ConfigFile = section({
     .describe("The page's accent colour."),
   links: listOf(Link, 20).describe("Links shown on the page."),
   timeZone: TimeZone.default("UTC").describe("The IANA zone in which days begin."),
+  retention: durationBetween("30d", "3660d")
+    .prefault("400d")
+    .describe("How long status history, incidents, maintenance and the audit list are kept."),
   refresh: durationBetween("1s", "1d").prefault("60s").describe("How often clusters, Paralus and URLs are read."),
   staleAfter: durationBetween("1s", "30d").optional().describe("Older data is unknown. By default, five refreshes."),
   requestTimeout: durationBetween("1s", "10m").prefault("30s").describe("The limit on one request to a cluster."),

@@ -1,5 +1,5 @@
 import { isFailing, type Status } from "../lib/status.ts";
-import { clip, DAY, duration, type Interval, RETENTION } from "../lib/time.ts";
+import { clip, DAY, duration, type Interval } from "../lib/time.ts";
 import { flatten, type StatusSpan } from "../status/uptime.ts";
 import { type ComponentPeriod, monitoredComponents, STATUS_BY_IMPACT, type StoredIncident } from "./incidents.ts";
 import { openIntervals, toInterval } from "./timeline.ts";
@@ -13,18 +13,18 @@ export const imposedStatus = (incident: StoredIncident, component: string): Stat
  * are never changed, so undoing an edit to an incident restores the figures.
  */
 export function publishedHistory(
-  component: { id: string; monitoredSince?: number },
+  component: { id: string; monitoredSince?: number; retention: number },
   recorded: readonly StatusSpan[],
   incidents: readonly StoredIncident[],
   now: number,
 ): StatusSpan[] {
-  const { id, monitoredSince } = component;
+  const { id, monitoredSince, retention } = component;
   const firstObserved = recorded.reduce(
     (first, { status, start }) => (status === "under_maintenance" ? first : Math.min(first, start)),
     now,
   );
   // Older outages have been pruned, so that time must not count as operational. A whole day keeps the span steady.
-  const oldestKept = Math.ceil((now - RETENTION) / DAY) * DAY;
+  const oldestKept = Math.ceil((now - retention) / DAY) * DAY;
   const countedFrom = Math.min(firstObserved, Math.max(monitoredSince ?? now, oldestKept));
 
   const history = flatten([

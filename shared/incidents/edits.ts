@@ -1,6 +1,6 @@
 import { unique } from "../lib/collections.ts";
 import { DomainError, invalidRequest, notFound } from "../lib/errors.ts";
-import { iso, MINUTE, RETENTION } from "../lib/time.ts";
+import { DAY, iso, MINUTE } from "../lib/time.ts";
 import { type AutomaticText, automaticText, type Subject } from "./automatic-text.ts";
 import { endPeriods, isOpen, revised, type StoredIncident, type StoredUpdate, withScope } from "./incidents.ts";
 import type { IncidentInput, IncidentPatch, UpdateInput } from "./model.ts";
@@ -184,12 +184,30 @@ function withCorrections(incident: StoredIncident, patch: IncidentPatch, now: nu
     : reworded;
 }
 
+/** Refuses an edit that sets a time from before what is kept. A time that the incident already had may stay. */
+export function checkRetention(
+  edited: StoredIncident,
+  before: StoredIncident | undefined,
+  now: number,
+  retention: number,
+): void {
+  const timesOf = ({ startedAt, updates, notes }: StoredIncident) => [
+    startedAt,
+    ...[...updates, ...notes].map(({ at }) => at),
+  ];
+  const known = new Set(before && timesOf(before));
+  const tooOld = timesOf(edited).find((time) => !known.has(time) && Date.parse(time) < now - retention);
+  if (!tooOld) return;
+  const days = Math.floor(retention / DAY);
+  throw invalidRequest(
+    `${tooOld} is more than ${days} days ago, which is all that is kept. Raise retention to keep more.`,
+  );
+}
+
 function pastTime(field: string, text: string | undefined, now: number): string | undefined {
   if (text === undefined) return undefined;
   const time = Date.parse(text);
   if (time > now + CLOCK_SKEW)
     throw invalidRequest(`${field}: ${text} is in the future. Announce planned work as maintenance.`);
-  if (time < now - RETENTION)
-    throw invalidRequest(`${field}: ${text} is more than 400 days ago, which is all that is kept.`);
   return iso(Math.min(time, now));
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { groupBy, isDefined, sortBy } from "../lib/collections.ts";
-import { type Interval, iso, RETENTION } from "../lib/time.ts";
+import { type Interval, iso } from "../lib/time.ts";
 import { comingTimes, plannedTimes, type StoredWindow } from "./maintenance.ts";
 import { Maintenance } from "./maintenance-model.ts";
 
@@ -59,6 +59,7 @@ export function occurrencesOf(
   windows: readonly StoredWindow[],
   stored: ReadonlyMap<string, StoredOccurrence>,
   now: number,
+  retention: number,
 ): Occurrences {
   const byWindow = groupBy(stored.values(), ({ window }) => window);
   const ids = new Set(windows.map(({ id }) => id));
@@ -69,7 +70,7 @@ export function occurrencesOf(
   for (const window of windows) {
     const own = sortBy(byWindow.get(window.id) ?? [], ({ start }) => start);
     const candidates = window.origin === "config" ? orphans.filter(({ id }) => !begun.has(id)) : [];
-    for (const occurrence of begunOf(window, own, candidates, now)) begun.set(occurrence.id, occurrence);
+    for (const occurrence of begunOf(window, own, candidates, now, retention)) begun.set(occurrence.id, occurrence);
     coming.push(...comingTimes(window, now).map((time) => occurrenceAt(window, time, newId(window, time, own))));
   }
   for (const occurrence of stored.values()) {
@@ -92,10 +93,16 @@ const finished = (occurrence: StoredOccurrence, now: number): StoredOccurrence =
 });
 
 /** The occurrences that have started and that the window still decides, as it would have them. */
-function begunOf(window: StoredWindow, own: StoredOccurrence[], orphans: StoredOccurrence[], now: number) {
+function begunOf(
+  window: StoredWindow,
+  own: StoredOccurrence[],
+  orphans: StoredOccurrence[],
+  now: number,
+  retention: number,
+) {
   // A repeating window says nothing about the time before its last edit, or about the time that is already on record.
   const settled = [window.updatedAt, own.at(-1)?.end].filter(isDefined).map(Date.parse);
-  const from = Math.max(now - RETENTION, window.repeat ? Math.min(now, Math.max(...settled)) : 0);
+  const from = Math.max(now - retention, window.repeat ? Math.min(now, Math.max(...settled)) : 0);
   const times = plannedTimes(window, { start: from, end: now + 1 });
   const starts = new Set(times.map(({ start }) => iso(start)));
 

@@ -1,7 +1,7 @@
 import { unique } from "../lib/collections.ts";
 import { dateOf } from "../lib/days.ts";
 import { DomainError, invalidRequest, notFound } from "../lib/errors.ts";
-import { DAY, iso, RETENTION } from "../lib/time.ts";
+import { DAY, iso } from "../lib/time.ts";
 import { comingSkips, type StoredWindow, scheduleOf, timeOn } from "./maintenance.ts";
 import type { MaintenancePatch, MaintenanceUpdateInput, MaintenanceWindow } from "./maintenance-model.ts";
 import { maintenanceAt, type Occurrence } from "./occurrences.ts";
@@ -71,7 +71,7 @@ export function postProgress(
 }
 
 /** A skip is kept as a date, so that it still holds after the window's time of day is edited. */
-export function skipDate(window: StoredWindow, date: string, now: number): StoredWindow {
+export function skipDate(window: StoredWindow, date: string, now: number, retention: number): StoredWindow {
   if (!window.repeat) throw invalidRequest("This window does not repeat. Move it or cancel it instead.");
   const time = timeOn(date, window);
   if (!time) throw invalidRequest(`date: no occurrence starts on ${date} in ${window.timeZone}.`);
@@ -81,7 +81,7 @@ export function skipDate(window: StoredWindow, date: string, now: number): Store
 
   // A past skip is kept as long as history is, or a later step would store that occurrence as having taken place.
   const kept = (window.skipped ?? []).filter(
-    (each) => Date.parse(each) > now - RETENTION - scheduleOf(window).duration,
+    (each) => Date.parse(each) > now - retention - scheduleOf(window).duration,
   );
   return { ...window, version: window.version + 1, skipped: unique([...kept, date]).sort() };
 }

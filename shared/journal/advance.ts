@@ -23,7 +23,12 @@ export function advance(state: JournalState, observations: Observations, now: nu
   const fleet: FleetSnapshot = { ...observations, config, now, staleAfter: config.staleAfter };
   const incidents = [...state.incidents.values()];
   const openIncidents = incidents.filter(isOpen);
-  const { all: maintenance, changed: occurrences } = occurrencesOf(state.windows, state.occurrences, now);
+  const { all: maintenance, changed: occurrences } = occurrencesOf(
+    state.windows,
+    state.occurrences,
+    now,
+    config.retention,
+  );
   const evaluated = evaluateComponents(fleet, { states: state.components, openIncidents, maintenance, overrides });
 
   const { changed, reported } = reconcileIncidents(incidents, evaluated, {

@@ -42,7 +42,7 @@ export function componentHistories(stored: Stored, { components, history, now }:
 
     const monitoredSince = date === undefined ? undefined : fromWallClock(Date.parse(date), config.timeZone);
     const recorded = [...finished, ...justEnded, ...(open ? [open] : [])];
-    const spans = publishedHistory({ id, monitoredSince }, recorded, incidents, now + 1);
+    const spans = publishedHistory({ id, monitoredSince, retention: config.retention }, recorded, incidents, now + 1);
     if (isSteady) historyCache?.set(id, { inputs, now, spans });
     return spans;
   };

@@ -23,6 +23,14 @@ export function calendarMonth(month: string, timeZone: string): Month {
   return { month, start: fromWallClock(first, timeZone), end: fromWallClock(next, timeZone) };
 }
 
+/** The months from that of `start` to that of `end`, oldest first. */
+export function monthsBetween(start: number, end: number, timeZone: string): Month[] {
+  const months: Month[] = [];
+  for (let time = start; time <= end; time = months.at(-1)?.end ?? Number.POSITIVE_INFINITY)
+    months.push(calendarMonth(monthOf(time, timeZone), timeZone));
+  return months;
+}
+
 export function daysOfMonth(month: string, timeZone: string): Day[] {
   const { first, next } = wallClockBounds(month);
   return daysFrom(first, (next - first) / DAY, timeZone);

@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "./durations.ts";
 
 export { DAY, HOUR, MINUTE, SECOND };
 
-/** How long status history, incidents, deployments and capacity history are kept. */
+/** How long deployments and capacity history are kept. The page's own history follows `retention` in the config. */
 export const RETENTION = 400 * DAY;
 
 /** In milliseconds since the epoch. It includes `start` and excludes `end`. */

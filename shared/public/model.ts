@@ -55,10 +55,11 @@ export function publicModel(source: PublicSource): PublicModel {
   const byId = new Map(source.components.map((component) => [component.id, component]));
   const histories = historiesThatFit(shown.map(({ id }) => source.historyOf(id)));
   const maintenance = source.maintenance
+    // Only imported maintenance can name no component at all. It concerns the whole page.
+    .filter(({ components }) => components.length === 0 || components.some((id) => ids.has(id)))
     .map(({ id, window, title, body, components, start, end, updatedAt }) => {
       return { id, window, title, body, components: components.filter((each) => ids.has(each)), start, end, updatedAt };
-    })
-    .filter(({ components }) => components.length > 0);
+    });
   return {
     fingerprint,
     number,

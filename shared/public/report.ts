@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Maintenance } from "../incidents/maintenance-model.ts";
 import { Incident } from "../incidents/model.ts";
 import { isDefined } from "../lib/collections.ts";
+import type { Month } from "../lib/days.ts";
 import { Status } from "../lib/status.ts";
 import { Time } from "../lib/time.ts";
 import { PublicComponent, type UptimeReport } from "../status/model.ts";
@@ -34,6 +35,10 @@ export interface PublicView {
   refresh: number;
   staleAfter: number;
   report: StatusReport;
+  /** The months of which there is history, oldest first. The last is this month. */
+  months(): Month[];
+  /** By component id, its uptime in each of these months. A month that was not observed has none. */
+  uptimeByMonth(months: readonly Month[]): Map<string, (number | undefined)[]>;
   /** Resolved ones too, newest first. */
   incidents: Incident[];
   /** Past, running and coming occurrences, by start. */

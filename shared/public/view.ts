@@ -3,11 +3,11 @@ import { isOpen, STATUS_BY_IMPACT } from "../incidents/incidents.ts";
 import type { Incident } from "../incidents/model.ts";
 import { maintenanceAt } from "../incidents/occurrences.ts";
 import { groupBy } from "../lib/collections.ts";
-import { lastDays } from "../lib/days.ts";
+import { lastDays, monthsBetween } from "../lib/days.ts";
 import { isFailing, worse, worst } from "../lib/status.ts";
 import { iso } from "../lib/time.ts";
 import type { PublicComponent } from "../status/model.ts";
-import { type StatusSpan, uptimeByDay } from "../status/uptime.ts";
+import { type StatusSpan, uptime, uptimeByDay } from "../status/uptime.ts";
 import { brandingOf, type PublicModel } from "./model.ts";
 import type { PublicView } from "./report.ts";
 
@@ -31,6 +31,17 @@ export function viewAt(model: PublicModel, config: Config, now: number): PublicV
       incidents: open,
       maintenance: next.map((occurrence) => maintenanceAt(occurrence, now)),
     },
+    months() {
+      const first = Math.min(now, ...model.components.map(({ history }) => history[0]?.start ?? now));
+      return monthsBetween(Math.max(first, now - config.retention), now, config.timeZone);
+    },
+    uptimeByMonth: (months) =>
+      new Map(
+        model.components.map((entry) => {
+          const history = historyAt(entry, model.publishedAt, now);
+          return [entry.component.id, months.map((month) => uptime(history, month).uptime)];
+        }),
+      ),
     incidents: model.incidents,
     maintenance: model.maintenance.map((occurrence) => maintenanceAt(occurrence, now)),
     uptime(count, id) {

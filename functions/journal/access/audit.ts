@@ -1,7 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import { type AuditEntry, outcomeOfStatus } from "../../../shared/access/audit.ts";
 import { decodeCursor, type Page, type PageQuery, toPage } from "../../../shared/lib/paging.ts";
-import { iso, RETENTION } from "../../../shared/lib/time.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import type { JournalContext } from "../context.ts";
 
 export const AUDIT_SCHEMA = `
@@ -68,6 +68,6 @@ export class Audit extends RpcTarget {
   }
 
   prune(now: number): void {
-    this.context.sql.exec("DELETE FROM audit WHERE id < ?", idAt(now - RETENTION));
+    this.context.sql.exec("DELETE FROM audit WHERE id < ?", idAt(now - this.context.config.retention));
   }
 }

@@ -1,6 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import { withCause } from "../../../shared/incidents/cause.ts";
 import {
+  checkRetention,
   createIncident,
   reportsFailure,
   withdrawComponent,
@@ -121,6 +122,7 @@ export class IncidentService extends RpcTarget {
     const { store, outbox } = this.sources;
     const { components } = this.evaluator.current(now);
     const before = store.incidents.all().get(edited.id);
+    checkRetention(edited, before, now, this.context.config.retention);
     const added = components.filter(({ id }) => edited.components.includes(id) && !before?.components.includes(id));
     const incident = isOpen(edited) ? withCause(edited, added, now) : edited;
     this.context.transaction(() => {

@@ -101,7 +101,7 @@ export class MaintenanceService extends RpcTarget {
     const now = Date.now();
     const before = this.stored(id, now, version);
     const skipped = startingOn(date, before, comingOf(this.own(id, now), now));
-    return this.save(skipDate(before, date, now), now, () =>
+    return this.save(skipDate(before, date, now, this.context.config.retention), now, () =>
       (notify ?? before.announce !== false) ? eventFor("maintenance.cancelled", skipped) : [],
     );
   }
@@ -134,7 +134,7 @@ export class MaintenanceService extends RpcTarget {
 
   private occurrences(now: number) {
     const { windows } = this.sources;
-    return occurrencesOf(windows.all(now), windows.occurrences(), now);
+    return occurrencesOf(windows.all(now), windows.occurrences(), now, this.context.config.retention);
   }
 
   private own(id: string, now: number): Occurrence[] {

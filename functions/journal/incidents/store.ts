@@ -1,5 +1,4 @@
 import type { StoredIncident } from "../../../shared/incidents/incidents.ts";
-import { RETENTION } from "../../../shared/lib/time.ts";
 import type { Override } from "../../../shared/status/model.ts";
 import type { Alert } from "../../../shared/status/observations.ts";
 import type { JournalContext } from "../context.ts";
@@ -13,7 +12,7 @@ export class IncidentStore {
   readonly overrides: Documents<Override>;
   readonly alerts: Documents<Alert>;
 
-  constructor(context: JournalContext) {
+  constructor(private readonly context: JournalContext) {
     this.incidents = new Documents(context, "incidents");
     this.overrides = new Documents(context, "overrides");
     this.alerts = new Documents(context, "alerts");
@@ -21,7 +20,7 @@ export class IncidentStore {
 
   prune(now: number): void {
     this.incidents.deleteWhere(
-      ({ resolvedAt }) => resolvedAt !== undefined && Date.parse(resolvedAt) < now - RETENTION,
+      ({ resolvedAt }) => resolvedAt !== undefined && Date.parse(resolvedAt) < now - this.context.config.retention,
     );
     this.overrides.deleteWhere(({ until }) => Date.parse(until) <= now);
     this.alerts.deleteWhere(({ expiresAt }) => expiresAt <= now);

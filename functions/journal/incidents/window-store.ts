@@ -2,7 +2,7 @@ import * as z from "zod";
 import { durationSetting, plannedTimes, type StoredWindow } from "../../../shared/incidents/maintenance.ts";
 import { StoredOccurrence, splitSettled } from "../../../shared/incidents/occurrences.ts";
 import { digest } from "../../../shared/lib/hash.ts";
-import { iso, RETENTION } from "../../../shared/lib/time.ts";
+import { iso } from "../../../shared/lib/time.ts";
 import type { JournalContext } from "../context.ts";
 import { Documents, documentRow } from "../documents.ts";
 
@@ -95,7 +95,7 @@ export class WindowStore {
 
   prune(now: number): void {
     const current = new Set(this.all(now).map(({ id }) => id));
-    const kept = { start: now - RETENTION, end: Number.MAX_SAFE_INTEGER };
+    const kept = { start: now - this.context.config.retention, end: Number.MAX_SAFE_INTEGER };
     this.stored.deleteWhere(
       (window) => !current.has(window.id) || (!window.repeat && plannedTimes(window, kept).length === 0),
     );

@@ -1,6 +1,6 @@
 import type { Evaluation } from "../../../shared/journal/state.ts";
 import { isFailing, Status } from "../../../shared/lib/status.ts";
-import { duration, type Interval, RETENTION } from "../../../shared/lib/time.ts";
+import { duration, type Interval } from "../../../shared/lib/time.ts";
 import { type ComponentState, openSpan } from "../../../shared/status/component-state.ts";
 import type { StatusSpan } from "../../../shared/status/uptime.ts";
 import { getLong, putLong } from "../../long-values.ts";
@@ -88,7 +88,10 @@ export class StatusHistory {
 
   prune(now: number): void {
     const { sql } = this.context;
-    const pruned = sql.exec<Row>("DELETE FROM history WHERE end < ? RETURNING component", now - RETENTION);
+    const pruned = sql.exec<Row>(
+      "DELETE FROM history WHERE end < ? RETURNING component",
+      now - this.context.config.retention,
+    );
     for (const { component } of pruned) this.cache?.spans.delete(component);
   }
 

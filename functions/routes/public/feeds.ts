@@ -4,6 +4,8 @@ import { notFound } from "../../../shared/lib/errors.ts";
 import { atomFeed } from "../../../shared/public/feeds/atom.ts";
 import { badgeSvg, componentBadge, pageBadge, ShieldsBadge } from "../../../shared/public/feeds/badge.ts";
 import { maintenanceCalendar } from "../../../shared/public/feeds/calendar.ts";
+import { EMBED_SCRIPT } from "../../../shared/public/feeds/embed.ts";
+import { rssFeed } from "../../../shared/public/feeds/rss.ts";
 import { STATUSPAGE_DOCUMENTS } from "../../../shared/public/feeds/statuspage.ts";
 import type { PublicView } from "../../../shared/public/report.ts";
 import { createRouter, json, textOf } from "../router.ts";
@@ -31,6 +33,13 @@ for (const { path, summary, schema, render } of STATUSPAGE_DOCUMENTS) {
 const FEEDS = [
   { path: "/feed.atom", summary: "Incidents and maintenance", type: "application/atom+xml", render: atomFeed },
   {
+    path: "/history.atom",
+    summary: "The Atom feed, at Statuspage's address",
+    type: "application/atom+xml",
+    render: atomFeed,
+  },
+  { path: "/history.rss", summary: "Incidents and maintenance, as RSS", type: "application/rss+xml", render: rssFeed },
+  {
     path: "/maintenance.ics",
     summary: "Maintenance as a calendar",
     type: "text/calendar",
@@ -43,6 +52,17 @@ for (const { path, summary, type, render } of FEEDS) {
     servePublic(c, (view) => ({ type: `${type}; charset=utf-8`, body: render(view, pageUrl(c, view)) })),
   );
 }
+
+feedRoutes.openapi(
+  {
+    method: "get",
+    path: "/embed/script.js",
+    tags,
+    summary: "A script that shows a banner on another site during an incident",
+    responses: { 200: textOf("text/javascript", "The script.") },
+  },
+  (c) => servePublic(c, () => ({ type: "text/javascript; charset=utf-8", body: EMBED_SCRIPT })),
+);
 
 const asSvg = (badge: ShieldsBadge): Rendering => ({
   type: "image/svg+xml; charset=utf-8",

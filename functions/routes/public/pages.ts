@@ -6,6 +6,7 @@ import {
   renderHistory,
   renderHome,
   renderIncident,
+  renderMaintenance,
   renderNotFound,
   renderReload,
 } from "../../../shared/public/views/documents.tsx";
@@ -45,7 +46,7 @@ pageRoutes.get("/", (c) => servePage(c, renderHome));
 
 pageRoutes.on("GET", ["/history", "/history/"], (c) =>
   servePage(c, (view) => {
-    const show = c.req.query("show") === "maintenance" ? "maintenance" : "incidents";
+    const show = (["maintenance", "uptime"] as const).find((each) => each === c.req.query("show")) ?? "incidents";
     const page = Number(c.req.query("page") ?? 1);
     const exists = Number.isInteger(page) && page >= 1 && page <= historyPages(view, show);
     return exists ? renderHistory(view, { show, page, zone: knownZone(c.req.query("zone")) }) : undefined;
@@ -55,9 +56,15 @@ pageRoutes.on("GET", ["/history", "/history/"], (c) =>
 pageRoutes.on("GET", ["/incidents/:id", "/incidents/:id/"], (c) =>
   servePage(c, (view) => {
     const incident = view.incidents.find(({ id }) => id === c.req.param("id"));
-    return incident && renderIncident(view, incident);
+    if (incident) return renderIncident(view, incident);
+    // On Statuspage, maintenance is a kind of incident, and has its address here too.
+    const window = view.maintenance.find(({ id }) => id === c.req.param("id"));
+    return window && renderMaintenance(view, window);
   }),
 );
+
+// Statuspage's addresses for a component's uptime, and for all of them.
+pageRoutes.on("GET", ["/uptime", "/uptime/:component"], (c) => c.redirect("/history?show=uptime"));
 
 pageRoutes.get("/components/:id", (c) =>
   servePage(c, (view) => {

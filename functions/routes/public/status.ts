@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { incidentKey } from "../../../shared/incidents/incidents.ts";
 import { Incident } from "../../../shared/incidents/model.ts";
-import { DomainError, notFound } from "../../../shared/lib/errors.ts";
+import { DomainError, invalidRequest, notFound } from "../../../shared/lib/errors.ts";
 import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { DAY } from "../../../shared/lib/time.ts";
 import { StatusReport } from "../../../shared/public/report.ts";
 import { UptimeReport } from "../../../shared/status/model.ts";
 import { currentPublic } from "../../cache/public-view.ts";
+import { configOf } from "../../env.ts";
 import { createRouter, json } from "../router.ts";
 import { asJson, servePublic } from "./serve.ts";
 
@@ -30,10 +32,15 @@ statusRoutes.openapi(
     path: "/api/uptime",
     tags,
     summary: "Uptime by day",
-    request: { query: z.object({ days: z.coerce.number().int().min(1).max(400).default(90) }) },
+    request: { query: z.object({ days: z.coerce.number().int().min(1).max(3660).default(90) }) },
     responses: { 200: json(UptimeReport, "Oldest day first, in the page's time zone.") },
   },
-  (c) => servePublic(c, (view) => asJson(view.uptime(c.req.valid("query").days))),
+  (c) => {
+    const { days } = c.req.valid("query");
+    const most = Math.max(400, Math.ceil(configOf(c.env).retention / DAY));
+    if (days > most) throw invalidRequest(`days: at most ${most}. Older history is not kept.`);
+    return servePublic(c, (view) => asJson(view.uptime(days)));
+  },
 );
 
 statusRoutes.openapi(

@@ -24,15 +24,20 @@ const LATEST = 50;
 // Hono's template escapes every value, and its five escapes are XML's too.
 const xml = html;
 
-/** RFC 4287. An entry is a whole incident, so an update changes it in place. */
-export function atomFeed(view: PublicView, url: string): string {
-  const entries = sortBy(
+/** Newest first. An entry is a whole incident, so an update changes it in place. */
+export function feedEntries(view: PublicView, url: string): Entry[] {
+  return sortBy(
     [
       ...view.incidents.slice(0, LATEST).map((incident) => incidentEntry(incident, view, url)),
       ...view.report.maintenance.map((window) => maintenanceEntry(window, view, url)),
     ],
     ({ updated }) => -Date.parse(updated),
   );
+}
+
+/** RFC 4287. */
+export function atomFeed(view: PublicView, url: string): string {
+  const entries = feedEntries(view, url);
   const feed = xml`<?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>${url}/feed.atom</id>

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
+import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import type { Incident } from "../../incidents/model.ts";
 import { SECOND } from "../../lib/time.ts";
 import type { PublicComponent } from "../../status/model.ts";
@@ -11,6 +12,7 @@ import { headline } from "./headline.ts";
 import { HistoryPage, type HistoryQuery } from "./history.tsx";
 import { HomePage } from "./home.tsx";
 import { IncidentPage } from "./incidents.tsx";
+import { MaintenancePage } from "./maintenance.tsx";
 import { favicon, STATUS_TONES } from "./parts/tone.ts";
 import { ViewContext } from "./view.tsx";
 
@@ -51,6 +53,9 @@ export const renderHistory = (view: PublicView, query: HistoryQuery) =>
 
 export const renderIncident = (view: PublicView, incident: Incident) =>
   render(view, incident.title, <IncidentPage incident={incident} />);
+
+export const renderMaintenance = (view: PublicView, window: Maintenance) =>
+  render(view, window.title, <MaintenancePage window={window} />);
 
 export const renderComponent = (view: PublicView, component: PublicComponent) =>
   render(view, component.name, <ComponentPage component={component} />);

@@ -4,11 +4,12 @@ import { plural } from "../../lib/text.ts";
 import type { PublicView } from "../report.ts";
 import { IncidentList } from "./incidents.tsx";
 import { MaintenanceList } from "./maintenance.tsx";
+import { MonthlyUptime, uptimePages } from "./monthly-uptime.tsx";
 import { dateFormat } from "./parts/format.ts";
 import { useView } from "./view.tsx";
 
 export interface HistoryQuery {
-  show: "incidents" | "maintenance";
+  show: "incidents" | "maintenance" | "uptime";
   page: number;
   /** The zone whose months group the list. The page's script asks for the reader's. */
   zone?: string;
@@ -19,7 +20,9 @@ const PAGE_SIZE = 50;
 const pastMaintenance = (view: PublicView) => view.maintenance.filter(({ status }) => status === "completed").reverse();
 
 export const historyPages = (view: PublicView, show: HistoryQuery["show"]): number =>
-  Math.max(1, Math.ceil((show === "incidents" ? view.incidents : pastMaintenance(view)).length / PAGE_SIZE));
+  show === "uptime"
+    ? uptimePages(view)
+    : Math.max(1, Math.ceil((show === "incidents" ? view.incidents : pastMaintenance(view)).length / PAGE_SIZE));
 
 interface MonthsProps<T> {
   all: T[];
@@ -61,9 +64,13 @@ export function HistoryPage({ show, page, zone }: HistoryQuery) {
           <a href="/history?show=maintenance" aria-current={show === "maintenance" ? "page" : undefined}>
             Maintenance
           </a>
+          <a href="/history?show=uptime" aria-current={show === "uptime" ? "page" : undefined}>
+            Uptime
+          </a>
         </nav>
       </div>
-      {show === "incidents" ? (
+      {show === "uptime" && <MonthlyUptime page={page} />}
+      {show === "incidents" && (
         <Months
           all={view.incidents}
           page={page}
@@ -72,7 +79,8 @@ export function HistoryPage({ show, page, zone }: HistoryQuery) {
           startOf={({ startedAt }) => startedAt}
           list={(incidents) => <IncidentList incidents={incidents} />}
         />
-      ) : (
+      )}
+      {show === "maintenance" && (
         <Months
           all={pastMaintenance(view)}
           page={page}

@@ -4,6 +4,24 @@ import { humanize } from "./parts/format.ts";
 import { Markdown } from "./parts/markdown.tsx";
 import { Affected, PageTime } from "./view.tsx";
 
+export function MaintenancePage({ window: { title, body, status, start, end, components } }: { window: Maintenance }) {
+  return (
+    <>
+      <div class="intro">
+        <Badge tone={status === "completed" ? undefined : "info"}>{humanize(status)}</Badge>
+        <h1>{title}</h1>
+        <Affected ids={components} />
+      </div>
+      <div class="card padded">
+        <p class="quiet">
+          <PageTime at={start} until={end} />
+        </p>
+        {body && <Markdown text={body} />}
+      </div>
+    </>
+  );
+}
+
 export function MaintenanceList({ windows }: { windows: Maintenance[] }) {
   return (
     <ul class="card rows">

@@ -29,7 +29,7 @@ class Planner extends Fleet {
     return this.write((window) => postProgress(window, this.step.maintenance, { status, body }, this.now));
   }
   skip(date) {
-    return this.write((window) => skipDate(window, date, this.now));
+    return this.write((window) => skipDate(window, date, this.now, this.config.retention));
   }
 
   get past() {

@@ -31,6 +31,7 @@ const DATE_STYLES = {
   dateWithYear: { day: "numeric", month: "short", year: "numeric" },
   year: { year: "numeric" },
   month: { month: "long", year: "numeric" },
+  shortMonth: { month: "short" },
   numeric: { day: "2-digit", month: "2-digit", year: "numeric" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
 
