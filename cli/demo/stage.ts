@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { demoAgents } from "./agents.ts";
+import { startDemoIdentityProvider } from "./identity-provider.ts";
 import { startFakeCluster } from "./kubernetes/server.ts";
 import { listenOnLoopback } from "./loopback.ts";
 import { startFakeParalus } from "./paralus/server.ts";
@@ -35,6 +36,7 @@ export async function buildStage(startedAt: number) {
   );
   const clusters = Object.fromEntries(running.map((cluster) => [cluster.site.name, cluster])) as DemoFleet["clusters"];
   const paralus = await startFakeParalus({ projects: ["online", "stores"] });
+  const identityProvider = await startDemoIdentityProvider();
 
   const config: DemoConfig = {
     title: "Example Shop status",
@@ -43,6 +45,7 @@ export async function buildStage(startedAt: number) {
     refresh: "10s",
     staleAfter: "90s",
     damping: { fail: "15s", recover: "15s" },
+    signIn: identityProvider.config,
     paralus: {
       ...paralus.config,
       apiKey: secret("PARALUS_API_KEY", paralus.config.apiKey).placeholder,
@@ -58,7 +61,7 @@ export async function buildStage(startedAt: number) {
 
   const agents = demoAgents(secret);
   const fleet: DemoFleet = { startedAt, config, clusters, paralus, secret, agent: agents.add, endpoint };
-  const servers = [agents, web, paralus, ...running.map(({ api }) => api)];
+  const servers = [agents, web, paralus, identityProvider, ...running.map(({ api }) => api)];
   return {
     fleet,
     variables,

@@ -52,6 +52,7 @@ export function describePage(config: Config, { components }: StatusReport): stri
   const isShown = (id: string) => components.some((component) => component.id === id);
   const windows = maintenance.filter((window) => window.components.some(isShown));
   return [
+    ...(config.visibility === "members" ? ["Only the sign-in page. The rest is what members see."] : []),
     `Title: ${title}`,
     ...[description, notice].flatMap((text) => (text ? [`Text: ${text}`] : [])),
     ...(logo ? ["Your logo"] : []),

@@ -37,6 +37,15 @@ test("a wrong token is refused in words, the right one opens the page asked for,
   await heading(page, "Sign in to Fleetlamp");
 });
 
+test("the demo's simulated provider signs in an account with its role", async () => {
+  const page = await demo.visitor();
+  await page.goto("/ops/");
+  await page.getByRole("link", { name: "Continue with single sign-on" }).click();
+  await page.getByRole("link", { name: "support@example.com" }).click();
+  await heading(page, "Incidents");
+  expect(await page.locator(".account p").innerText()).toMatch(/support@example.com\s+incidents/);
+});
+
 test("the sign-in link leaves no token in the address, and the fleet's filter survives a reload", async () => {
   const page = await demo.operator();
   expect(page.url()).toBe(`${demo.url}/ops/`);

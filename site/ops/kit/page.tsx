@@ -11,13 +11,14 @@ const PAGES = NAVIGATION.flatMap(({ links }) => links);
 
 /** In place of a page that the caller may not open. `/ops/` is where a sign-in leads, so it moves on to one they may. */
 function Denied({ caller, scopes = ["read"] }: { caller: Principal; scopes?: string[] }) {
-  const isEntrance = /^\/ops\/?$/.test(location.pathname);
   const allowed = PAGES.filter((page) => page.scopes?.length && mayOpen(page, caller));
   const home = (allowed.find(({ href }) => href === "/ops/incidents") ?? allowed[0])?.href ?? "/";
+  // Someone with no operator page stays, because only here can they sign out.
+  const movesOn = /^\/ops\/?$/.test(location.pathname) && allowed.length > 0;
   useEffect(() => {
-    if (isEntrance) location.replace(home);
+    if (movesOn) location.replace(home);
   }, [home]);
-  if (isEntrance) return <Loading />;
+  if (movesOn) return <Loading />;
   return (
     <OpsPage title="Access denied" summary={`This page needs the scope ${scopes.join(" or ")}.`}>
       <Empty title={`${caller.name} has ${caller.scopes.join(", ")}`}>
