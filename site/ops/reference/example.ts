@@ -13,7 +13,7 @@ export function curlExample(route: Route, origin: string): string {
   const name = `${route.method} ${route.path}`;
   const query = (route.parameters ?? [])
     .filter((each) => each.in === "query" && (each.required || USUALLY_NEEDED[name]?.includes(each.name)))
-    .map(({ name }) => `${name}=${variableFor(name)}`)
+    .map((each) => `${each.name}=${each.schema?.enum?.[0] ?? variableFor(each.name)}`)
     .join("&");
   const path = route.path.replace(/\{(\w+)\}/g, (_, name: string) => variableFor(name));
   const secret = route.security?.some((way) => way.webhookSecret) ? "$WEBHOOK_SECRET" : "$TOKEN";
