@@ -8,6 +8,7 @@ const WranglerSettings = z.looseObject({
   compatibility_date: z.string(),
   compatibility_flags: z.array(z.string()),
   assets: z.looseObject({ directory: z.string(), binding: z.string(), run_worker_first: z.array(z.string()) }),
+  durable_objects: z.looseObject({ bindings: z.array(z.looseObject({ name: z.string(), class_name: z.string() })) }),
   vars: z.looseObject({}).optional(),
 });
 

@@ -5,6 +5,7 @@ import { readYaml, YamlError, type YamlProblem } from "../shared/lib/yaml.ts";
 import { codeOf, UserError } from "./errors.ts";
 
 export interface YamlFile {
+  path: string;
   value: unknown;
   /** One line a fault, as `file:line:column  key message`, in the order of the file. */
   error(faults: readonly Fault[]): UserError;
@@ -45,6 +46,7 @@ export function parseYaml(source: string | Uint8Array, file: string): YamlFile {
     if (document?.ambiguities.length) throw report(document.ambiguities);
     const positionOf = ({ path }: Fault) => document?.positionOf(path) ?? { line: 1, column: 1 };
     return {
+      path: file,
       value: document?.value,
       error: (faults) => report(faults.map((fault) => ({ ...positionOf(fault), message: describeFault(fault) }))),
     };

@@ -11,12 +11,12 @@ export const demo = command("demo", "Run a simulated fleet. Nothing is kept afte
     const adminToken = tokens.FLEETLAMP_ADMIN_TOKEN?.trim() ?? makeUpToken();
     console.log("Starting a simulated fleet. Nothing in it is real, and nothing is kept.\n");
     const fleet = await startDemoFleet();
-    await runUntilStopped({
+    const served = {
       config: fleet.config,
       variables: { ...fleet.variables, ...tokens },
       madeUpToken: tokens.FLEETLAMP_ADMIN_TOKEN ? undefined : adminToken,
-      host,
-      port,
-      prepare: (url) => fleet.attach({ url, adminToken }),
-    }).finally(fleet.close);
+    };
+    await runUntilStopped(served, { host, port, prepare: (url) => fleet.attach({ url, adminToken }) }).finally(
+      fleet.close,
+    );
   });

@@ -7,9 +7,9 @@ import { STATUS_WORDS } from "../../shared/lib/status.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { StatusReport } from "../../shared/public/report.ts";
 import type { PublicComponent } from "../../shared/status/model.ts";
-import { startRuntime } from "../runtime.ts";
 import type { LoadedFleet } from "../serve/fleet.ts";
-import { makeUpToken, packed } from "../serve/run.ts";
+import { makeUpToken } from "../serve/run.ts";
+import { startWorkerd } from "../serve/workerd.ts";
 
 /** How long to wait for URL checks and Paralus, which the Worker reads on its own schedule. */
 const LONGEST_WAIT = 5 * SECOND;
@@ -22,14 +22,15 @@ export async function previewStatus(
   reachable: string[],
 ): Promise<StatusReport> {
   const token = makeUpToken();
-  const runtime = await startRuntime({
+  const runtime = await startWorkerd({
     config: { ...(isObject(raw) && raw), notify: [], damping: { fail: "0s", recover: "0s" } },
-    variables: packed({ ...variables, FLEETLAMP_ADMIN_TOKEN: token }),
+    variables: { ...variables, FLEETLAMP_ADMIN_TOKEN: token },
     bridge,
     quiet: true,
   });
   const headers = { Authorization: `Bearer ${token}`, "Cache-Control": "no-cache" };
-  const call = async (method: string, path: string) => (await fetch(runtime.url + path, { method, headers })).json();
+  const call = async (method: string, path: string) =>
+    (await fetch(new URL(path, runtime.url), { method, headers })).json();
   const hasParalus = async () =>
     Clusters.parse(await call("GET", "/api/clusters?limit=100")).items.some(({ project }) => project);
   try {

@@ -1,5 +1,5 @@
 import type { KubeConfig } from "@kubernetes/client-node";
-import { type Config, resolveConfig } from "../../shared/config/config.ts";
+import { type Config, resolveConfig, type Variables } from "../../shared/config/config.ts";
 import { suggest } from "../../shared/config/suggest.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { kubeBridge } from "../bridge.ts";
@@ -12,11 +12,11 @@ import { clusterNameFor } from "../starter-config.ts";
 export type LoadedFleet = Awaited<ReturnType<typeof loadFleet>>;
 
 /** The real fleet that `serve` and `doctor` work on: the config file's, or else the kubeconfig's current context. */
-export async function loadFleet(flags: { config?: string; kubeconfig?: string }) {
+export async function loadFleet(flags: { config?: string; kubeconfig?: string }, variables: Variables = environment) {
   const file = await findConfigFile(flags.config);
-  if (!file) return currentContextFleet(flags.kubeconfig);
+  if (!file) return currentContextFleet(flags.kubeconfig, variables);
 
-  const config = resolveFile(file);
+  const config = resolveFile(file, variables);
   const kubeconfig = config.clusters.some(({ context }) => context)
     ? await loadKubeconfig(flags.kubeconfig)
     : undefined;
@@ -24,11 +24,15 @@ export async function loadFleet(flags: { config?: string; kubeconfig?: string })
     const problem = kubeconfig && context && contextProblem(kubeconfig, context);
     return problem ? [{ path: ["clusters", index, "context"], message: `cannot be used. ${problem}` }] : [];
   });
-  if (faults.length > 0) throw file.error(faults);
-  return fleetOf(file.value, config, kubeconfig);
+  return {
+    ...fleetOf(file.value, config, kubeconfig, variables),
+    configFile: file.path,
+    /** Which clusters cannot be read, and why. The others are served all the same. */
+    unusable: faults.length > 0 ? file.error(faults).message : undefined,
+  };
 }
 
-async function currentContextFleet(flag: string | undefined) {
+async function currentContextFleet(flag: string | undefined, variables: Variables) {
   if (kubeconfigPaths(flag).length === 0) {
     throw new UserError(
       `There is no ${DEFAULT_CONFIG} here, and no kubeconfig. Give --config or --kubeconfig, or try "fleetlamp demo".`,
@@ -45,7 +49,11 @@ async function currentContextFleet(flag: string | undefined) {
     `There is no ${DEFAULT_CONFIG}, so this reads the context "${context}" and publishes what is annotated fleetlamp/component.\n`,
   );
   const raw = { discovery: true, clusters: [{ name: clusterNameFor(context), context }] };
-  return fleetOf(raw, resolveConfig(raw, environment), kubeconfig);
+  return {
+    ...fleetOf(raw, resolveConfig(raw, variables), kubeconfig, variables),
+    configFile: undefined,
+    unusable: undefined,
+  };
 }
 
 function contextProblem(kubeconfig: KubeConfig, context: string): string | undefined {
@@ -58,10 +66,10 @@ function contextProblem(kubeconfig: KubeConfig, context: string): string | undef
   }
 }
 
-const fleetOf = (raw: unknown, config: Config, kubeconfig: KubeConfig | undefined) => ({
+const fleetOf = (raw: unknown, config: Config, kubeconfig: KubeConfig | undefined, variables: Variables) => ({
   raw,
   config,
   kubeconfig,
-  variables: variablesFor(raw),
+  variables: variablesFor(raw, variables),
   bridge: kubeconfig && kubeBridge(kubeconfig, config.resources),
 });

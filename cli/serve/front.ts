@@ -1,61 +1,136 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse, request as send } from "node:http";
-import { pipeline } from "node:stream";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type ServerResponse,
+  request as send,
+} from "node:http";
+import type { AddressInfo } from "node:net";
+import { SECOND } from "../../shared/lib/time.ts";
 import { EarlyResponseAgent } from "../early-response-agent.ts";
+import { AnswerCache } from "./answer-cache.ts";
+import { Gate } from "./gate.ts";
 import { visitorFinder } from "./proxies.ts";
+import { acceptsGzip, HOP_BY_HOP, readAnswer, sendAnswer, sendEarly, streamAnswer } from "./relay.ts";
 import { FrontRequest, relayWebSockets } from "./upgrade.ts";
+import { SCHEME_HEADER } from "./workerd-config.ts";
 
-const TRUSTED_BY_MINIFLARE = /^(mf|cf)-/;
-const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$/;
+/** Where the front sends requests, and whose word it takes on where they come from. */
+export interface Backend {
+  url: URL;
+  trustedProxies?: readonly string[];
+}
+
+/** How long a reload waits for requests that began before it, such as an export. Other requests go on meanwhile. */
+const LONG_REQUESTS = 30 * SECOND;
+/** How long the last requests may take once new ones are held back or refused. */
+const LAST_REQUESTS = 10 * SECOND;
+/** Longer than the minute for which most proxies reuse a connection, so that they are the ones to close it. */
+const IDLE_VISITOR = 125 * SECOND;
+/** Well under the five seconds after which workerd closes an idle connection. */
+const IDLE_RUNTIME = 2 * SECOND;
+
+export type Front = Awaited<ReturnType<typeof startFront>>;
 
 /**
- * Stands between the network and Miniflare, which obeys `MF-*` and `CF-*` headers and serves its own tools under
- * /cdn-cgi/. It reports the visitor's address itself, as Cloudflare does, because rate limits count by it.
+ * Does for workerd what Cloudflare's edge does for a Worker: it reports the visitor's address, compresses, and keeps
+ * the port open from one version of the Worker to the next. It also answers repeated public reads itself.
  */
-export async function startFront(runtime: URL, host: string, port: number, trustedProxies: readonly string[] = []) {
-  const visitorOf = visitorFinder(trustedProxies);
-  const agent = new EarlyResponseAgent({ keepAlive: true, timeout: 4000 });
+export async function startFront(first: Backend, host: string, port: number) {
+  const connectTo = ({ url, trustedProxies = [] }: Backend) => ({
+    url,
+    visitorOf: visitorFinder(trustedProxies),
+    agent: new EarlyResponseAgent({ keepAlive: true, timeout: IDLE_RUNTIME }),
+  });
+  let backend = connectTo(first);
+  const cache = new AnswerCache();
+  const gate = new Gate();
 
-  function forward(request: IncomingMessage, response: ServerResponse): void {
-    const path = safePath(request.url);
-    if (path === undefined) return void response.writeHead(404).end();
-
-    const passed = Object.entries(request.headers).filter(
-      ([name]) => !TRUSTED_BY_MINIFLARE.test(name) && !HOP_BY_HOP.test(name),
-    );
-    const { address, isHttps } = visitorOf(request.socket.remoteAddress ?? "", request.headers);
-    const site = `https://${request.headers.host}`;
-    // Miniflare gives the Worker this as the request's URL, so cookies are Secure and links are https.
-    const url = isHttps && URL.canParse(site) && { "mf-original-url": new URL(site).origin + path };
-    const headers = { ...Object.fromEntries(passed), ...url, "cf-connecting-ip": address };
-    const upstream = send(runtime, { agent, method: request.method, path, headers }, (answer) => {
-      response.writeHead(answer.statusCode ?? 502, answer.headers);
-      pipeline(answer, response, () => {});
-    });
-    upstream.on("error", () => response.headersSent || response.writeHead(502).end());
-    response.on("close", () => response.writableFinished || upstream.destroy());
-    // After an early refusal the rest of the body is drained, so that the visitor gets to read the answer.
-    upstream.on("close", () => request.unpipe(upstream).resume());
-    request.pipe(upstream);
+  function questionOf({ url, headers: own, socket }: IncomingMessage) {
+    const { address, isHttps } = backend.visitorOf(socket.remoteAddress ?? "", own);
+    const scheme = isHttps ? "https" : "http";
+    const headers: IncomingHttpHeaders = {};
+    // The Worker believes CF-* headers, because on Cloudflare no visitor can set them.
+    for (const name in own) if (!name.startsWith("cf-") && !HOP_BY_HOP.test(name)) headers[name] = own[name];
+    headers["cf-connecting-ip"] = address;
+    headers[SCHEME_HEADER] = scheme;
+    headers["accept-encoding"] = acceptsGzip(own["accept-encoding"]) ? "gzip" : "identity";
+    return { url: `${scheme}://${own.host}${url}`, headers };
   }
 
-  const server = createServer({ IncomingMessage: FrontRequest }, forward).listen(port, host);
-  const closeWebSockets = relayWebSockets(server, () => runtime);
-  await once(server, "listening");
-  const address = server.address();
+  async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.socket.destroyed) return;
+    const { method, url: path } = request;
+    const question = questionOf(request);
+    const { headers } = question;
+    const keep = isAnonymousRead(request) && cache.keeperFor(question);
+    // A 304 could not be kept for the next visitor, so the front asks for the whole answer and compares it itself.
+    if (keep) delete headers["if-none-match"];
+
+    const upstream = send(backend.url, { agent: backend.agent, method, path, headers });
+    response.on("close", () => response.writableFinished || upstream.destroy());
+    const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+      request.pipe(upstream.on("response", resolve).on("error", reject));
+    });
+    // A write that changed the page says which model shows it. Its author must not be served an older one.
+    if (method !== "GET" && method !== "HEAD" && answer.headers["fleetlamp-model"]) cache.clear();
+
+    const { statusCode: status = 502 } = answer;
+    const mayCompress = headers["accept-encoding"] === "gzip" && method !== "HEAD";
+    if (status >= 400 && !request.readableEnded) {
+      sendEarly(status, await readAnswer(answer, false), request, response);
+      upstream.destroy();
+    } else if (keep && status === 200 && answer.headers.etag) {
+      const whole = await readAnswer(answer, mayCompress);
+      keep(whole, Date.now());
+      sendAnswer(whole, request, response);
+    } else {
+      await streamAnswer(answer, response, mayCompress);
+      request.unpipe().resume();
+    }
+  }
+
+  function handle(request: IncomingMessage, response: ServerResponse): void {
+    if (!request.url?.startsWith("/")) return void response.writeHead(404).end();
+    const kept = isAnonymousRead(request) && cache.get(questionOf(request), Date.now());
+    if (kept) return void sendAnswer(kept, request, response);
+    gate
+      .pass(() => forward(request, response))
+      .catch(() => (response.headersSent ? response.destroy() : sendEarly(502, NO_ANSWER, request, response)));
+  }
+
+  const server = createServer({ IncomingMessage: FrontRequest, keepAliveTimeout: IDLE_VISITOR }, handle);
+  const closeWebSockets = relayWebSockets(server, () => backend.url);
+  await once(server.listen(port, host), "listening");
+
   return {
-    port: typeof address === "object" && address ? address.port : port,
-    close() {
-      server.close().closeAllConnections();
+    port: (server.address() as AddressInfo).port,
+
+    /** Calls `restart` at a moment when no request is with the runtime. Those that arrive meanwhile wait for the new one. */
+    async replaceBackend(restart: () => Promise<Backend>): Promise<void> {
+      await gate.drain(LONG_REQUESTS);
+      await gate.whileClosed(async () => {
+        await gate.drain(LAST_REQUESTS);
+        backend.agent.destroy();
+        backend = connectTo(await restart());
+        cache.clear();
+      });
+    },
+
+    /** Stops listening, and lets the requests that have begun finish. */
+    async close(): Promise<void> {
+      server.close();
+      await gate.drain(LAST_REQUESTS);
+      server.closeAllConnections();
       closeWebSockets();
-      agent.destroy();
+      backend.agent.destroy();
     },
   };
 }
 
-/** The path as the runtime will read it, with dot segments resolved, unless it is one of the runtime's own. */
-function safePath(target = ""): string | undefined {
-  if (!target.startsWith("/") || !URL.canParse(`http://front${target}`)) return undefined;
-  const { pathname, search } = new URL(`http://front${target}`);
-  return /^\/+cdn-cgi(\/|$)/i.test(pathname) ? undefined : pathname + search;
-}
+const NO_ANSWER = { headers: { "content-length": "0" }, body: Buffer.alloc(0) };
+
+/** Any cookie may be a session, so a request with one is never answered from the cache, and its answer is never kept. */
+const isAnonymousRead = ({ method, headers }: IncomingMessage) =>
+  method === "GET" && headers.authorization === undefined && headers.cookie === undefined;

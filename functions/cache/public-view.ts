@@ -26,7 +26,7 @@ interface Held {
 let held: Held | undefined;
 
 /** The public model as it stands now. An isolate reads it at most about once a second. */
-export async function currentPublic(c: Context<AppEnv>): Promise<Pick<Held, "model" | "view">> {
+export async function currentPublic(c: Context<AppEnv>): Promise<Pick<Held, "model" | "view" | "until">> {
   const wanted = newestWrittenModel();
   const fresh = c.var.bypassCache;
   if (held && held.wanted === wanted && Date.now() < held.until && !fresh) return held;

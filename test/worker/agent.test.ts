@@ -187,15 +187,15 @@ test("an agent that sends nonsense is disconnected", async () => {
 
 test("the socket passes through the front of serve, and is opened again after a restart", async () => {
   const api = await fakeCluster();
-  let front = await startFront(new URL(lamp.url), "127.0.0.1", 0);
+  let front = await startFront({ url: new URL(lamp.url) }, "127.0.0.1", 0);
   onTestFinished(() => front.close());
   const url = `http://127.0.0.1:${front.port}`;
   expect((await connect("front", api, { url, secret: "wrong" })).lines[0].error).toMatch(/401.*No cluster has/);
   const agent = await connect("front", api, { url });
   expect((await lamp.refresh("front")).connection).toBe("connected");
 
-  front.close();
-  front = await startFront(new URL(lamp.url), "127.0.0.1", front.port);
+  await front.close();
+  front = await startFront({ url: new URL(lamp.url) }, "127.0.0.1", front.port);
   await eventually(() => expect(agent.lines.filter(({ event }) => event === "connected")).toHaveLength(2));
   expect((await lamp.refresh("front")).connection).toBe("connected");
 });

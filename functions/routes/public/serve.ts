@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import { FRESH_UNTIL_HEADER } from "../../../shared/public/freshness.ts";
 import type { PublicView } from "../../../shared/public/report.ts";
 import { requireMember } from "../../access/members.ts";
 import { MODEL_HEADER } from "../../cache/own-writes.ts";
@@ -37,10 +38,10 @@ export async function servePublic(
   render: (view: PublicView) => Rendering | Promise<Rendering>,
 ): Promise<never> {
   requireMember(c);
-  const { model, view } = await currentPublic(c);
+  const { model, view, until } = await currentPublic(c);
   const kept = finished.get(view) ?? new Map<string, Finished>();
   finished.set(view, kept);
-  const answer = kept.get(c.req.url) ?? (await finish(await render(view), model.number));
+  const answer = kept.get(c.req.url) ?? (await finish(await render(view), model.number, until));
   if (kept.size < MOST_KEPT) kept.set(c.req.url, answer);
 
   const { bytes, status, headers } = answer;
@@ -50,7 +51,11 @@ export async function servePublic(
 
 export const asJson = (value: unknown): Rendering => ({ type: "application/json", body: JSON.stringify(value) });
 
-async function finish({ body, type, status = 200, headers }: Rendering, number: number): Promise<Finished> {
+async function finish(
+  { body, type, status = 200, headers }: Rendering,
+  number: number,
+  until: number,
+): Promise<Finished> {
   const bytes = new TextEncoder().encode(body);
   const hash = new DataView(await crypto.subtle.digest("SHA-256", bytes)).getBigUint64(0);
   return {
@@ -59,6 +64,7 @@ async function finish({ body, type, status = 200, headers }: Rendering, number: 
     headers: {
       ...PUBLIC_HEADERS,
       [MODEL_HEADER]: String(number),
+      [FRESH_UNTIL_HEADER]: String(until),
       "Content-Type": type,
       ETag: `"${hash.toString(36)}"`,
       ...headers,

@@ -8,7 +8,7 @@ import { visitorFinder } from "../../../cli/serve/proxies.ts";
 const runtime = await listenOnLoopback(async (request, response) =>
   sendJson(response, 201, { url: request.url, headers: request.headers, body: await text(request) }),
 );
-const front = await startFront(new URL(runtime.url), "127.0.0.1", 0);
+const front = await startFront({ url: new URL(runtime.url) }, "127.0.0.1", 0);
 afterAll(() => Promise.all([front.close(), runtime.stop()]));
 
 const send = (path, { body = "", ...options } = {}) =>
@@ -30,23 +30,13 @@ test("a request passes whole, under the name that the visitor used", async () =>
   });
 });
 
-test("a visitor can neither instruct the runtime nor choose an address", async () => {
-  const answer = await send("/", {
-    headers: { "MF-Original-URL": "http://a.test", "CF-Connecting-IP": "192.0.2.1", "cF-Ray": "1" },
-  });
-  const trusted = Object.entries(JSON.parse(answer.text).headers).filter(([name]) => /^(mf|cf)-/.test(name));
-  expect(trusted).toEqual([["cf-connecting-ip", "127.0.0.1"]]);
+test("a visitor can choose neither an address nor a scheme", async () => {
+  const answer = await send("/", { headers: { "CF-Scheme": "https", "CF-Connecting-IP": "192.0.2.1", "cF-Ray": "1" } });
+  const trusted = Object.entries(JSON.parse(answer.text).headers).filter(([name]) => name.startsWith("cf-"));
+  expect(Object.fromEntries(trusted)).toEqual({ "cf-connecting-ip": "127.0.0.1", "cf-scheme": "http" });
 });
 
-test.each([
-  "/cdn-cgi/mf/scheduled",
-  "/a/../cdn-cgi/explorer",
-  "/a/%2e%2e/cdn-cgi/",
-  "/a\\..\\cdn-cgi/",
-  "http://a.test/cdn-cgi/",
-])("the runtime's own path %s is not found", async (path) =>
-  expect(await send(path)).toEqual({ status: 404, text: "" }),
-);
+test("it is no forward proxy", async () => expect(await send("http://a.test/")).toEqual({ status: 404, text: "" }));
 
 const PROXIES = ["127.0.0.1", "10.0.0.0/8", "fd00::/8"];
 

@@ -1,11 +1,8 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { watchUntil } from "../../../functions/collector/watch.ts";
 
-afterEach(() => vi.useRealTimers());
-
 function afterSilenceOf(milliseconds) {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  const client = { watch: async () => vi.setSystemTime(Date.now() + milliseconds) };
+  const client = { watch: async () => milliseconds };
   return watchUntil({ client }, "20", "10");
 }
 

@@ -10,7 +10,7 @@ afterAll(fleetlamp.close);
 const MEBIBYTE = `${"x".repeat(1023)}\n`.repeat(1024);
 
 test("through the front listener, a request that is refused unread still gets its answer", async () => {
-  const front = await startFront(new URL(fleetlamp.url), "127.0.0.1", 0);
+  const front = await startFront({ url: new URL(fleetlamp.url) }, "127.0.0.1", 0);
   onTestFinished(front.close);
   const { request } = clientOf(`http://127.0.0.1:${front.port}`);
   for (let round = 0; round < 5; round++) {

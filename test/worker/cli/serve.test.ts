@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
 import { makeDeployment } from "../../../cli/demo/objects.ts";
@@ -44,7 +47,10 @@ test("with no config, serve discovers the current context's components, and prin
 
   const port = new URL(serve.url).port;
   const samePort = await runCommand(["serve", "--kubeconfig", kubeconfig, "--data", "other", "--port", port], { cwd });
-  expect(samePort).toMatchObject({ code: 1, stderr: `Port ${port} is already in use. Choose another with --port.\n` });
+  expect([samePort.code, samePort.stderr.trimEnd().split("\n").at(-1)]).toEqual([
+    1,
+    `Port ${port} is already in use. Choose another with --port.`,
+  ]);
   const sameData = await runCommand(["serve", "--kubeconfig", kubeconfig, "--port", "0"], { cwd });
   expect(sameData).toMatchObject({
     code: 1,
@@ -55,6 +61,44 @@ test("with no config, serve discovers the current context's components, and prin
   process.kill(serve.pid, "SIGTERM");
   expect(await serve.closed).toBe(0);
   expect(serve.isAnyProcessLeft()).toBe(false);
+});
+
+test("a wrong context is reported and its cluster is unreachable, until a reload mends it", async () => {
+  const write = (context) =>
+    scratch.write("context.yaml", `clusters:\n  - { name: a, context: ${context} }\n  - { name: b, context: staging }`);
+  const serve = await start(["--kubeconfig", kubeconfig, "serve", "--config", write("stagign"), "--data", "context"]);
+  const connections = async () => (await serve.get("/api/clusters")).items.map(({ connection }) => connection);
+  expect(serve.output()).toContain(
+    'context.yaml:2:16  clusters[0].context cannot be used. The kubeconfig has no context "stagign". Did you mean "staging"?',
+  );
+  await eventually(async () => expect(await connections()).toEqual(["unreachable", "connected"]));
+  await serve.refresh("a");
+
+  write("staging");
+  process.kill(serve.pid, "SIGHUP");
+  await eventually(() => expect(serve.output()).toContain("Reloaded"));
+  await serve.refresh("a");
+  expect(await connections()).toEqual(["connected", "connected"]);
+  await eventually(() =>
+    expect(serve.output().match(/"event":"cluster_\w+","cluster":"\w"/g)).toEqual([
+      '"event":"cluster_lost","cluster":"a"',
+      '"event":"cluster_back","cluster":"a"',
+    ]),
+  );
+
+  // A terminal that closes sends SIGHUP to every process of the group.
+  expect(await serve.stop("SIGHUP")).toBe(0);
+});
+
+test("a body over the limit gets its 413, also from a caller who closes each connection", async () => {
+  const serve = await start(["serve", "--kubeconfig", kubeconfig, "--data", "large"]);
+  const body = Buffer.alloc(16 * 1024 * 1024, " ");
+  for (const framing of [{ "Content-Length": body.length }, { "Transfer-Encoding": "chunked" }]) {
+    const headers = { Authorization: `Bearer ${serve.token}`, "Content-Type": "application/json", ...framing };
+    const sent = request(`${serve.url}/api/incidents`, { method: "POST", headers, agent: false }).end(body);
+    const [[answer]] = await Promise.all([once(sent, "response"), once(sent, "finish")]);
+    expect([answer.statusCode, await json(answer)]).toMatchObject([413, { error: expect.any(String) }]);
+  }
 });
 
 test("a SIGKILL to Node alone takes workerd with it, and frees the port", async () => {
@@ -98,16 +142,6 @@ describe("start-up stops with one clear message", () => {
     [
       ["serve", "--config", scratch.write("bad.yaml", "title: Acme\nrefersh: 1m")],
       'bad.yaml:2:1  refersh is not a setting. Did you mean "refresh"?',
-    ],
-    [
-      [
-        "--kubeconfig",
-        kubeconfig,
-        "serve",
-        "--config",
-        scratch.write("context.yaml", "clusters:\n  - { name: a, context: stagign }"),
-      ],
-      'context.yaml:2:16  clusters[0].context cannot be used. The kubeconfig has no context "stagign". Did you mean "staging"?',
     ],
     [["serve", "--config", "absent.yaml"], "absent.yaml does not exist."],
     [["serve"], "There is no fleetlamp.yaml here, and no kubeconfig."],
