@@ -15,3 +15,15 @@ export async function* linesOf(body: AsyncIterable<Uint8Array>, options: { lastM
 }
 
 const LONGEST_LINE = 8 * 1024 * 1024;
+
+/** A stream that asks for each text only when its reader is ready for more. */
+export function textStream(texts: AsyncIterator<string>): ReadableStream<Uint8Array<ArrayBuffer>> {
+  return new ReadableStream({
+    type: "bytes",
+    async pull(controller) {
+      const { done, value } = await texts.next();
+      if (done) controller.close();
+      else controller.enqueue(new TextEncoder().encode(value));
+    },
+  });
+}

@@ -2,7 +2,7 @@ import type { AttentionSources } from "../../shared/attention/fleet.ts";
 import { advance } from "../../shared/journal/advance.ts";
 import { componentHistories, type HistoryCache } from "../../shared/journal/history.ts";
 import { openProblems } from "../../shared/journal/problems.ts";
-import type { Evaluation, JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
+import type { JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
 import { unique } from "../../shared/lib/collections.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";

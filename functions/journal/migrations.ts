@@ -8,8 +8,7 @@ import { WORKLOADS_SCHEMA } from "./applications/workloads.ts";
 import { BACKUP_SCHEMA } from "./backup/backup.ts";
 import { HEARTBEATS_SCHEMA } from "./checks/heartbeats.ts";
 import { RESPONSE_TIMES_SCHEMA } from "./checks/response-times.ts";
-import { DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
-import { ATTEMPTS_MIGRATION } from "./deployments/events.ts";
+import { DEPLOYMENTS_FORMAT_2, DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
 import { LANDINGS_SCHEMA } from "./deployments/landings.ts";
 import { upgradeDocuments } from "./documents.ts";
 import { LEDGER_SCHEMA } from "./incidents/store.ts";
@@ -32,7 +31,7 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   ]
     .join("")
     .trim(),
-  ATTEMPTS_MIGRATION,
+  DEPLOYMENTS_FORMAT_2,
   AUDIT_DETAILS + IDEMPOTENCY_SCHEMA,
   WORKLOADS_SCHEMA + LANDINGS_SCHEMA,
   upgradeDocuments("incidents", incidentFromFormat1),

@@ -6,6 +6,7 @@ import { Applications } from "./applications/applications.ts";
 import { WorkloadStore } from "./applications/workloads.ts";
 import { AttentionService } from "./attention/attention.ts";
 import { Backup } from "./backup/backup.ts";
+import { Imports } from "./backup/imports.ts";
 import { Heartbeats } from "./checks/heartbeats.ts";
 import { Probing } from "./checks/probing.ts";
 import { ResponseTimes } from "./checks/response-times.ts";
@@ -43,6 +44,10 @@ export function assemble(context: JournalContext, onImported: () => void) {
   const incidents = new IncidentService(context, evaluator, sources);
   const status = new StatusService(context, evaluator, sources.store, incidents);
   const workloads = new WorkloadStore(context, sources.roster);
+  const imports: Imports = new Imports(context, () => {
+    onImported();
+    parts.deployments.tick(Date.now());
+  });
   const parts = {
     ...sources,
     evaluator,
@@ -53,11 +58,11 @@ export function assemble(context: JournalContext, onImported: () => void) {
     maintenance: new MaintenanceService(context, evaluator, sources),
     workloads,
     applications: new Applications(workloads, evaluator),
-    deployments: new Deployments(context, { ...sources, workloads, components: () => status.components() }),
+    deployments: new Deployments(context, { ...sources, workloads, imports, components: () => status.components() }),
     capacityHistory: new CapacityHistoryStore(context),
     audit: new Audit(context),
     sessions: new Sessions(context),
-    backup: new Backup(context, sources.history, onImported),
+    backup: new Backup(context, sources.history, imports, (): Promise<void> => parts.deployments.eventsInPlace()),
   };
   return { ...parts, idempotency: new IdempotencyKeys(context, (name) => Reflect.get(parts, name)) };
 }

@@ -10,7 +10,8 @@ export const noStore = createMiddleware(async (c, next) => {
 });
 
 /** A backup has no size limit, so its route reads it as a stream, and no middleware may read it first. */
-export const streamsBody = (c: Context): boolean => c.req.path === "/api/import";
+export const streamsBody = (c: Context): boolean =>
+  c.req.path === "/api/import" || (c.req.method === "PUT" && /^\/api\/imports\/[^/]+\/parts\/[^/]+$/.test(c.req.path));
 
 export const limitBody = bodyLimit({
   maxSize: LARGEST_BODY,

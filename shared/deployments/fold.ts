@@ -2,6 +2,7 @@ import { groupBy, isDefined, sortBy, unique } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
 import { iso, SECOND } from "../lib/time.ts";
 import { type DeploymentEvent, revisionsKey, subjectOf } from "./event.ts";
+import { LaneMemory } from "./lane-memory.ts";
 import { type Deployment, isFailure, isInProgress, type LandingState, outcomeOf } from "./model.ts";
 import { type Lane, lanesOf, type Operation } from "./operations.ts";
 import { decidingEvent, type EventList } from "./phases.ts";
@@ -26,53 +27,59 @@ type DerivedField = "startedAt" | "finishedAt" | "committedAt" | "durationSecond
 
 /** The same events give the same records, in whatever order and however often they came. */
 export const fold = (events: readonly DeploymentEvent[]): DeploymentRecord[] =>
+  inOrder([...groupBy(events, subjectOf).values()].flatMap((ofSubject) => lanesOf(ofSubject).flatMap(recordsOf)));
+
+export const inOrder = (records: readonly DeploymentRecord[]): DeploymentRecord[] =>
   sortBy(
-    [...groupBy(events, subjectOf).values()].flatMap((ofSubject) => lanesOf(ofSubject).flatMap(recordsOf)),
+    records,
     ({ startedAt }) => startedAt,
     ({ id }) => id,
   );
 
-function recordsOf({ key, cluster, operations }: Lane<DeploymentEvent>): DeploymentRecord[] {
+function recordsOf(lane: Lane<DeploymentEvent>): DeploymentRecord[] {
   const records: DeploymentRecord[] = [];
-  const occurrences = new Map<string, number>();
-  let previousEnd = 0;
-  for (const operation of operations) {
-    const { events, attempt } = operation;
-    const [first] = events;
-    const name = first.operation ?? revisionsKey(first);
-    occurrences.set(name, (occurrences.get(name) ?? 0) + 1);
+  const memory = new LaneMemory();
+  for (const operation of lane.operations) appendRecord(records, lane, operation, memory);
+  return records;
+}
 
-    const id = digest([subjectOf(first), key, name, occurrences.get(name)], 20);
-    const record = { id, cluster, attempt, ...detailsOf(events, cluster), ...timingOf(operation, previousEnd) };
-    const previous = records.at(-1);
-    records.push({ ...record, rollback: events.some(isHelmRollback) || undefined });
+/** Adds the record of a lane's next deployment, which supersedes the one before if that is still in progress. */
+export function appendRecord(
+  records: DeploymentRecord[],
+  { key, cluster }: Lane<DeploymentEvent>,
+  operation: Operation,
+  memory: LaneMemory,
+): DeploymentRecord {
+  const { events, attempt } = operation;
+  const [first] = events;
+  const name = first.operation ?? revisionsKey(first);
+  const id = digest([subjectOf(first), key, name, memory.count(name)], 20);
+  const own = { id, cluster, attempt, ...detailsOf(events, cluster), ...timingOf(operation, memory.previousEnd) };
+  const record = { ...own, rollback: noteRevision(own, memory) || events.some(isHelmRollback) || undefined };
+  memory.previousEnd = decidingEvent(events).at;
 
-    if (previous && isInProgress(previous.phase)) {
-      previous.phase = "superseded";
-      previous.finishedAt = Math.max(previous.startedAt, record.startedAt);
-    }
-    previousEnd = decidingEvent(events).at;
+  const previous = records.at(-1);
+  if (previous && isInProgress(previous.phase)) {
+    previous.phase = "superseded";
+    previous.finishedAt = Math.max(previous.startedAt, record.startedAt);
   }
-  return withRollbacks(records);
+  records.push(record);
+  return record;
 }
 
 const isHelmRollback = ({ helm }: DeploymentEvent) => helm?.action === "rollback";
 
-/** Marks each return to a revision that succeeded before. A try that failed returned nothing, so the next one may. */
-function withRollbacks(records: readonly DeploymentRecord[]): DeploymentRecord[] {
-  const delivered = new Set<string>();
-  let current: string | undefined;
-  return records.map((record) => {
-    const revisions = revisionsKey(record);
-    if (record.replaced) {
-      current = revisionsKey({ revisions: record.replaced });
-      delivered.add(current);
-    }
-    const returns = delivered.has(revisions) && revisions !== current;
-    if (!returns || record.phase === "succeeded") current = revisions;
-    if (record.phase === "succeeded" && record.revisions.length > 0) delivered.add(revisions);
-    return returns && !isFailure(record.phase) ? { ...record, rollback: true } : record;
-  });
+/** True if it returns to a revision that succeeded before. A try that failed returned nothing, so the next one may. */
+function noteRevision(record: DeploymentRecord, memory: LaneMemory): boolean {
+  const revisions = revisionsKey(record);
+  if (record.replaced) {
+    memory.current = revisionsKey({ revisions: record.replaced });
+    memory.deliver(memory.current);
+  }
+  const returns = revisions !== memory.current && memory.hasDelivered(revisions);
+  if (!returns || record.phase === "succeeded") memory.current = revisions;
+  if (record.phase === "succeeded" && record.revisions.length > 0) memory.deliver(revisions);
+  return returns && !isFailure(record.phase);
 }
 
 function timingOf({ events, attempt }: Operation, previousEnd: number) {

@@ -1,4 +1,4 @@
-import { groupBy, isDefined, sortBy } from "../lib/collections.ts";
+import { groupBy, isDefined, sortBy, sumBy } from "../lib/collections.ts";
 import { DAY, HOUR, type Interval, iso, SECOND } from "../lib/time.ts";
 import type { TargetReport } from "../status/model.ts";
 import { type DeploymentRecord, durationOf } from "./fold.ts";
@@ -14,16 +14,35 @@ export interface TargetedIncident {
 
 /** What the metrics keep of a deployment. A long window holds too many records to keep them whole. */
 interface Sample {
-  application: string;
-  cluster?: string;
+  id: string;
   outcome: Outcome;
-  startedAt: number;
   endedAt: number;
   duration?: number;
-  committedAt?: number;
-  /** Set if it was rolled back, or preceded an incident. */
-  trouble?: { at: number; endedAt?: number; cause: "rollback" | "incident" };
+  leadTime?: number;
 }
+
+/** A deployment was rolled back, or preceded an incident. */
+interface Trouble {
+  at: number;
+  endedAt?: number;
+  cause: "rollback" | "incident";
+}
+
+/** What the figures of one application in one cluster are made from. Those of several are added up. */
+interface Tally {
+  application: string;
+  cluster?: string;
+  successes: number;
+  unverified: number;
+  failures: number;
+  finished: number;
+  durations: number[];
+  leadTimes: number[];
+  recoveries: number[];
+  unrecovered: number;
+}
+
+const SAMPLES_A_SLICE = 20_000;
 
 /** An incident is put down to a deployment that ended at most this long before it. */
 const INCIDENT_WINDOW = HOUR;
@@ -39,102 +58,143 @@ const DEFINITIONS: DeliveryMetrics["definitions"] = {
     "The median time from a failure until its rollback, the end of its incident, or the next success of the application in that cluster. Failures in a row count once.",
 };
 
-/** `records` are those that started in the window, oldest first, each with its landing. */
-export function deliveryMetrics(
-  records: Iterable<DeploymentRecord>,
-  incidents: readonly TargetedIncident[],
-  window: Interval,
-): DeliveryMetrics {
-  const days = (window.end - window.start) / DAY;
-  const samples = samplesOf(records, incidents);
-  const by = <Key extends object>(keyOf: (sample: Sample) => Key) =>
-    sortBy(
-      groupBy(samples, (sample) => JSON.stringify(keyOf(sample))),
-      ([key]) => key,
-    ).flatMap(([, group]) => (group[0] ? [{ ...keyOf(group[0]), ...figures(group, days) }] : []));
-  return {
-    window: { start: iso(window.start), end: iso(window.end), days },
-    definitions: DEFINITIONS,
-    overall: figures(samples, days),
-    byApplication: by(({ application }) => ({ application })),
-    byCluster: by(({ cluster }) => ({ cluster })),
-    byApplicationAndCluster: by(({ application, cluster }) => ({ application, cluster })),
-  };
-}
+/** Measures the deployments that started in a window. Add them oldest first, each with its landing. */
+export class DeliveryMeter {
+  private readonly places = new Map<string, { application: string; cluster?: string; samples: Sample[] }>();
+  private readonly troubles = new Map<string, Trouble>();
+  private readonly latest = new Map<string, string>();
+  private readonly suspects = new Map<string, { id: string; incident: TargetedIncident }>();
+  private readonly incidentsByDay: Map<number, TargetedIncident[]>;
 
-/** A Rollout that a sync started, and a change that a sender reported too, count through that other deployment. */
-function samplesOf(records: Iterable<DeploymentRecord>, incidents: readonly TargetedIncident[]): Sample[] {
-  const samples = new Map<string, Sample>();
-  const troubles = new Map<string, Sample["trouble"]>();
-  const latest = new Map<string, string>();
-  const suspects = new Map<string, { id: string; incident: TargetedIncident }>();
-  const incidentsByDay = groupBy(incidents, ({ startedAt }) => Math.floor(startedAt / DAY));
+  constructor(
+    incidents: readonly TargetedIncident[],
+    private readonly window: Interval,
+  ) {
+    this.incidentsByDay = groupBy(incidents, ({ startedAt }) => Math.floor(startedAt / DAY));
+  }
 
-  for (const record of records) {
+  /** A Rollout that a sync started, and a change that a sender reported too, count through that other deployment. */
+  add(record: DeploymentRecord): void {
+    const { application, cluster = record.destination, ref, startedAt } = record;
     const sample = sampleOf(record);
     const id = record.duplicateOf ?? record.parentId ?? record.id;
-    if (id === record.id) samples.set(id, sample);
+    if (id === record.id) {
+      const key = JSON.stringify({ application, cluster });
+      const place = this.places.get(key) ?? { application, cluster, samples: [] };
+      this.places.set(key, place);
+      place.samples.push(sample);
+    }
 
-    const object = JSON.stringify([record.ref, sample.cluster]);
-    const previous = latest.get(object);
+    const object = JSON.stringify([ref, cluster]);
+    const previous = this.latest.get(object);
     if (record.rollback && previous !== undefined && previous !== id) {
       const endedAt = isSuccess(sample) ? sample.endedAt : undefined;
-      troubles.set(previous, { at: record.startedAt, endedAt, cause: "rollback" });
+      this.troubles.set(previous, { at: startedAt, endedAt, cause: "rollback" });
     }
-    latest.set(object, id);
+    this.latest.set(object, id);
 
     const until = sample.endedAt + INCIDENT_WINDOW;
-    for (let day = Math.floor(record.startedAt / DAY); day * DAY <= until; day++) {
-      for (const incident of incidentsByDay.get(day) ?? []) {
-        const follows = incident.startedAt >= record.startedAt && incident.startedAt <= until;
+    for (let day = Math.floor(startedAt / DAY); day * DAY <= until; day++) {
+      for (const incident of this.incidentsByDay.get(day) ?? []) {
+        const follows = incident.startedAt >= startedAt && incident.startedAt <= until;
         // Of several deployments of one object, only the last before the incident was running when it began.
         if (follows && incident.targets.some((target) => touches(record, target)))
-          suspects.set(`${incident.startedAt} ${object}`, { id, incident });
+          this.suspects.set(`${incident.startedAt} ${object}`, { id, incident });
       }
     }
   }
-  for (const { id, incident } of suspects.values())
-    troubles.set(id, { at: incident.startedAt, endedAt: incident.resolvedAt, cause: "incident" });
-  for (const [id, sample] of samples) sample.trouble = troubles.get(id);
-  return [...samples.values()];
+
+  /** Yields now and then, so that the caller can spread a long window over several slices. */
+  *finish(): Generator<void, DeliveryMetrics, void> {
+    const { window, troubles } = this;
+    for (const { id, incident } of this.suspects.values())
+      troubles.set(id, { at: incident.startedAt, endedAt: incident.resolvedAt, cause: "incident" });
+    const days = (window.end - window.start) / DAY;
+    const tallies: Tally[] = [];
+    let unpaused = 0;
+    function* count(samples: number) {
+      unpaused += samples;
+      if (unpaused < SAMPLES_A_SLICE) return;
+      unpaused = 0;
+      yield;
+    }
+    function* by<Key extends object>(keyOf: (tally: Tally) => Key) {
+      const rows: (Key & DeliveryFigures)[] = [];
+      const groups = groupBy(tallies, (tally) => JSON.stringify(keyOf(tally)));
+      for (const [, group] of sortBy(groups, ([key]) => key)) {
+        if (group[0]) rows.push({ ...keyOf(group[0]), ...figures(group, days) });
+        yield* count(sumBy(group, ({ finished }) => finished));
+      }
+      return rows;
+    }
+
+    for (const { samples, ...place } of this.places.values()) {
+      tallies.push({ ...place, ...tallyOf(samples, troubles) });
+      yield* count(samples.length);
+    }
+    const [overall = figures([], days)] = yield* by(() => ({}));
+    return {
+      window: { start: iso(window.start), end: iso(window.end), days },
+      definitions: DEFINITIONS,
+      overall,
+      byApplication: yield* by(({ application }) => ({ application })),
+      byCluster: yield* by(({ cluster }) => ({ cluster })),
+      byApplicationAndCluster: yield* by(({ application, cluster }) => ({ application, cluster })),
+    };
+  }
 }
 
 function sampleOf(record: DeploymentRecord): Sample {
-  const { application, cluster, destination, startedAt, finishedAt, landing, committedAt } = record;
-  return {
-    application,
-    cluster: cluster ?? destination,
-    outcome: outcomeOf(record),
-    startedAt,
-    endedAt: Math.max(finishedAt ?? startedAt, landing?.at ?? 0),
-    duration: durationOf(record),
-    committedAt,
-  };
+  const { id, startedAt, finishedAt, landing, committedAt } = record;
+  const endedAt = Math.max(finishedAt ?? startedAt, landing?.at ?? 0);
+  const leadTime = committedAt === undefined ? undefined : Math.max(0, endedAt - committedAt) / SECOND;
+  return { id, outcome: outcomeOf(record), endedAt, duration: durationOf(record), leadTime };
 }
 
 const isSuccess = ({ outcome }: Sample) => outcome === "landed" || outcome === "unverified";
-const hasFailed = ({ outcome, trouble }: Sample) => outcome === "failed" || outcome === "aborted" || Boolean(trouble);
+const hasFailed = ({ outcome }: Sample, trouble?: Trouble) =>
+  outcome === "failed" || outcome === "aborted" || trouble !== undefined;
 
-function figures(samples: readonly Sample[], days: number): DeliveryFigures {
+function tallyOf(samples: readonly Sample[], troubles: ReadonlyMap<string, Trouble>) {
   const successes = samples.filter(isSuccess);
-  const failures = samples.filter(hasFailed).length;
-  const finished = samples.filter((sample) => isSuccess(sample) || hasFailed(sample)).length;
-  const durations = successes.map(({ duration }) => duration).filter(isDefined);
-  const leadTimes = successes.flatMap(({ committedAt, endedAt }) =>
-    committedAt === undefined ? [] : [Math.max(0, endedAt - committedAt) / SECOND],
-  );
-  const byPlace = groupBy(samples, ({ application, cluster }) => JSON.stringify([application, cluster]));
-  const outages = [...byPlace.values()].flatMap(recoveryTimes);
+  const failures = samples.filter((sample) => hasFailed(sample, troubles.get(sample.id)));
+  const outages = recoveryTimes(samples, troubles);
   const recoveries = outages.filter(isDefined);
   return {
+    successes: successes.length,
+    unverified: successes.filter(({ outcome }) => outcome === "unverified").length,
+    failures: failures.length,
+    finished: successes.length + failures.filter((sample) => !isSuccess(sample)).length,
+    durations: successes.map(({ duration }) => duration).filter(isDefined),
+    leadTimes: successes.map(({ leadTime }) => leadTime).filter(isDefined),
+    recoveries,
+    unrecovered: outages.length - recoveries.length,
+  };
+}
+
+function figures(tallies: readonly Tally[], days: number): DeliveryFigures {
+  const total = (field: "successes" | "unverified" | "failures" | "finished" | "unrecovered") =>
+    sumBy(tallies, (tally) => tally[field]);
+  const sorted = (field: "durations" | "leadTimes" | "recoveries") => {
+    const values = new Float64Array(sumBy(tallies, (tally) => tally[field].length));
+    let length = 0;
+    for (const tally of tallies) {
+      values.set(tally[field], length);
+      length += tally[field].length;
+    }
+    return values.sort();
+  };
+  const [successes, failures, finished] = [total("successes"), total("failures"), total("finished")];
+  const recoveries = sorted("recoveries");
+  return {
     frequency: {
-      value: samples.length > 0 ? successes.length / days : undefined,
+      value: tallies.length > 0 ? successes / days : undefined,
       unit: "per_day",
-      sampleSize: successes.length,
-      unverified: successes.filter(({ outcome }) => outcome === "unverified").length,
+      sampleSize: successes,
+      unverified: total("unverified"),
     },
-    duration: spreadOf(durations),
-    leadTime: spreadOf(leadTimes),
+    duration: spreadOf(sorted("durations")),
+    leadTime: spreadOf(sorted("leadTimes")),
     failureRate: {
       value: finished > 0 ? failures / finished : undefined,
       unit: "fraction",
@@ -145,20 +205,21 @@ function figures(samples: readonly Sample[], days: number): DeliveryFigures {
       value: quantile(recoveries, 0.5),
       unit: "seconds",
       sampleSize: recoveries.length,
-      unrecovered: outages.length - recoveries.length,
+      unrecovered: total("unrecovered"),
     },
   };
 }
 
 /** The seconds that each run of failures lasted, for one application in one cluster. Undefined if it still lasts. */
-function recoveryTimes(samples: readonly Sample[]): (number | undefined)[] {
+function recoveryTimes(samples: readonly Sample[], troubles: ReadonlyMap<string, Trouble>): (number | undefined)[] {
   const times: number[] = [];
   let failedAt: number | undefined;
   for (const sample of samples) {
-    const { trouble, endedAt } = sample;
+    const { id, endedAt } = sample;
+    const trouble = troubles.get(id);
     // A deployment that landed and was then rolled back was a fault from the moment that it landed.
-    if (hasFailed(sample)) failedAt ??= trouble?.cause === "incident" ? trouble.at : endedAt;
-    const recoveredAt = hasFailed(sample) ? trouble?.endedAt : isSuccess(sample) ? endedAt : undefined;
+    if (hasFailed(sample, trouble)) failedAt ??= trouble?.cause === "incident" ? trouble.at : endedAt;
+    const recoveredAt = hasFailed(sample, trouble) ? trouble?.endedAt : isSuccess(sample) ? endedAt : undefined;
     if (failedAt === undefined || recoveredAt === undefined) continue;
     times.push(Math.max(0, recoveredAt - failedAt) / SECOND);
     failedAt = undefined;
@@ -166,7 +227,7 @@ function recoveryTimes(samples: readonly Sample[]): (number | undefined)[] {
   return failedAt === undefined ? times : [...times, undefined];
 }
 
-const spreadOf = (seconds: readonly number[]) => ({
+const spreadOf = (seconds: Float64Array) => ({
   value: quantile(seconds, 0.5),
   p90: quantile(seconds, 0.9),
   unit: "seconds" as const,
@@ -174,8 +235,7 @@ const spreadOf = (seconds: readonly number[]) => ({
 });
 
 /** Interpolates between the two nearest values. */
-function quantile(values: readonly number[], share: number): number | undefined {
-  const sorted = values.toSorted((a, b) => a - b);
+function quantile(sorted: Float64Array, share: number): number | undefined {
   const position = (sorted.length - 1) * share;
   const [below, above] = [sorted[Math.floor(position)], sorted[Math.ceil(position)]];
   return below === undefined || above === undefined ? undefined : below + (above - below) * (position % 1);

@@ -17,9 +17,26 @@ export interface Lane<E extends DeploymentEvent> {
   operations: Operation<E>[];
 }
 
-/** Sorts the events of one subject into deployments. The order in which they arrived makes no difference. */
-export function lanesOf<E extends DeploymentEvent>(events: readonly E[]): Lane<E>[] {
-  const clusterOf = clusterFinder(events);
+/** A cluster in which an object has been found. */
+export interface Placement {
+  uid: string;
+  cluster: string;
+}
+
+export const placementsOf = (events: readonly Partial<Placement>[]): Placement[] => [
+  ...new Map(
+    events.flatMap(({ uid, cluster }) =>
+      uid === undefined || cluster === undefined ? [] : [[`${cluster} ${uid}`, { uid, cluster }] as const],
+    ),
+  ).values(),
+];
+
+/**
+ * Sorts the events of one subject into deployments. The order in which they arrived makes no difference.
+ * `placements` are those of the events that are left out, if some are.
+ */
+export function lanesOf<E extends DeploymentEvent>(events: readonly E[], placements: Placement[] = []): Lane<E>[] {
+  const clusterOf = clusterFinder(events, placements);
   const keyOf = (event: E) => JSON.stringify(clusterOf(event) ?? [event.uid, event.destination]);
   return [...groupBy(chronological(events), keyOf)].map(([key, ofLane]) => ({
     key,
@@ -45,12 +62,12 @@ function chronological<E extends DeploymentEvent>(events: readonly E[]): E[] {
 }
 
 /** An event that names no cluster gets the one in which polling found the same object or the same sync. */
-function clusterFinder(events: readonly DeploymentEvent[]) {
-  const syncOf = ({ source, operation, uid }: DeploymentEvent) =>
+function clusterFinder(events: readonly DeploymentEvent[], placements: Placement[]) {
+  const syncOf = ({ source, operation, uid }: Partial<DeploymentEvent>) =>
     source === "argocd" && operation !== undefined ? [`${operation}/${uid}`, operation] : [];
   const found = new Map<string, Set<string>>();
   const isNeeded = events.some(({ cluster }) => cluster === undefined);
-  for (const event of isNeeded ? events : []) {
+  for (const event of isNeeded ? [...placements, ...events] : []) {
     const { cluster } = event;
     if (cluster === undefined) continue;
     for (const clue of [...syncOf(event), event.uid].filter(isDefined)) {

@@ -23,12 +23,26 @@ export const ImportResult = z.object({
 });
 export type ImportResult = z.infer<typeof ImportResult>;
 
+export const ImportProgress = ImportResult.extend({
+  state: z.enum(["receiving", "applying", "done"]),
+  parts: z.number().describe("How many parts have arrived whole. Go on with the next."),
+  rows: z.number().describe("Rows received."),
+});
+export type ImportProgress = z.infer<typeof ImportProgress>;
+
+/** On a part of an export: what to ask for next. The last part has none. */
+export const NEXT_PART_HEADER = "Fleetlamp-Next-Part";
+
+export const BACKUP_HEADER_LINE = `${JSON.stringify({ fleetlamp: "backup", version: BACKUP_VERSION })}\n`;
+
+export const trailerLine = (rows: number): string => `${JSON.stringify({ end: true, rows })}\n`;
+
 export function* backupLines(rows: Iterable<BackupRow>): Generator<string> {
-  yield `${JSON.stringify({ fleetlamp: "backup", version: BACKUP_VERSION })}\n`;
+  yield BACKUP_HEADER_LINE;
   let count = 0;
   for (const row of rows) {
     count++;
     yield `${JSON.stringify(row)}\n`;
   }
-  yield `${JSON.stringify({ end: true, rows: count })}\n`;
+  yield trailerLine(count);
 }

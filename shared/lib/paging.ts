@@ -18,7 +18,7 @@ export interface Page<T> {
 }
 
 // A cursor holds the last item's sort key, so a list that changes between pages neither skips nor repeats.
-const encodeCursor = (key: string) =>
+export const encodeCursor = (key: string): string =>
   btoa(encodeURIComponent(`k${key}`))
     .replaceAll("+", "-")
     .replaceAll("/", "_")

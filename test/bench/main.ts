@@ -6,8 +6,9 @@ import { heap, scale } from "./scale.ts";
 import { serving } from "./serving.ts";
 import { sync } from "./sync.ts";
 import { webhooks } from "./webhooks.ts";
+import { year, yearTenth } from "./year.ts";
 
-const BENCHMARKS = { sync, scale, heap, serving, webhooks, fleet, checks, cost };
+const BENCHMARKS = { sync, scale, heap, serving, webhooks, fleet, checks, year, yearTenth, cost };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));

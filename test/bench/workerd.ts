@@ -41,6 +41,9 @@ export async function startWorkerd({ script, inspect, dataDir, ...options }) {
     miniflare,
     source: worker.modules[0].contents,
     measure,
+    /** In milliseconds. Requests wait for this thread alone. */
+    mainThreadCpu: () => Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, "utf8"), 10) / 1e6,
+    kill: () => process.kill(Number(pid), "SIGKILL"),
     close: () => miniflare.dispose(),
   };
 }

@@ -49,6 +49,8 @@ async function useEveryTable(now) {
   await lamp.sql("journal", "INSERT INTO managers VALUES ('former', 'Application/argocd/web', '{}')");
   await lamp.sql("journal", "INSERT INTO managed_workloads VALUES ('Application/argocd/web', 'former', 'former', '')");
   await lamp.sql("journal", "INSERT INTO deployment_backlog VALUES ('interrupted', '')");
+  await lamp.sql("journal", "INSERT INTO deployment_periods VALUES (1)");
+  await lamp.sql("journal", "INSERT INTO deployment_checkpoints VALUES ('interrupted', 'prod', 0, '{}')");
   await lamp.sql("prod", "INSERT INTO activity_epoch VALUES ('epoch', ?)", now);
   await lamp.sql("prod", "INSERT INTO activity VALUES (1, 'key', ?, '{}')", now);
   await lamp.sql("prod", "INSERT INTO activity_gaps VALUES (?)", now);

@@ -49,3 +49,11 @@ export async function allDeployments(get, limit = 100) {
   } while (cursor);
   return all;
 }
+
+/** Runs sliced work with no pauses, and gives its result. */
+export function toEnd(work) {
+  for (;;) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}

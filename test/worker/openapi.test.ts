@@ -152,6 +152,9 @@ async function writeToTheRecord() {
   await write("DELETE", "/api/sessions/{id}", (await conforms("GET", "/api/sessions")).items[0]);
   await write("DELETE", "/api/session");
   await write("POST", "/api/import", {}, await conforms("GET", "/api/export"));
+  await write("PUT", "/api/imports/{id}/parts/{part}", { id: "a", part: 1 }, await lamp.get("/api/export"));
+  await write("POST", "/api/imports/{id}/apply", { id: "a" });
+  await conforms("GET", "/api/imports/{id}", { id: "a" });
 }
 
 async function useHooksAndParalus() {

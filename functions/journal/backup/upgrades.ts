@@ -1,7 +1,7 @@
 import { incidentFromFormat1 } from "../../../shared/incidents/format-1.ts";
 import { windowFromFormat1 } from "../../../shared/incidents/maintenance.ts";
 import type { BackupRow } from "../../../shared/lib/backup-format.ts";
-import { inFirstAttempt } from "../deployments/events.ts";
+import { inFirstAttempt } from "../deployments/format-1.ts";
 import { upgradeDocumentRow } from "../documents.ts";
 
 type RowUpgrade = (row: BackupRow["row"]) => BackupRow["row"];

@@ -1,30 +1,44 @@
-import { fold } from "../../../shared/deployments/fold.ts";
+import { type Checkpoint, canResume, eventsKeptBy, foldFrom } from "../../../shared/deployments/checkpoint.ts";
+import { spentEvents } from "../../../shared/deployments/retention.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import { logError } from "../../log.ts";
 import type { JournalContext } from "../context.ts";
+import { type CountedWork, letOthersRun, type SlicedWork } from "../slices.ts";
+import { Checkpoints } from "./checkpoints.ts";
 import type { DeploymentEvents } from "./events.ts";
 import type { Landings } from "./landings.ts";
 import type { DeploymentRecords } from "./records.ts";
+import type { FoldScope } from "./scope.ts";
 
-/** Other calls to the Journal wait while it folds, so it stops for them after about this many events. */
-const EVENTS_A_SLICE = 2000;
+const COST_OF_A_SLICE = 1500;
+const COST_OF_A_SCOPE = 20;
+const COST_OF_FOLDING_ONE = 3;
 
-/** In milliseconds, about ten times what folding an event takes. It leaves a burst of webhooks most of the time. */
-const REST_AN_EVENT = 0.5;
+/** In milliseconds for each unit of cost, several times what the work took. It leaves a burst of webhooks most of the time. */
+const REST = 0.1;
+
+/** The scope whose fold is spread over several slices. It has left the backlog, so a restart puts it back. */
+const UNFINISHED_KEY = "folding";
 
 /** Keeps the deployment records and their landings up to date, outside the calls that store or read them. */
 export class BackgroundFold {
+  private readonly checkpoints: Checkpoints;
   private done = Promise.resolve();
   private scheduled = false;
   private restUntil = 0;
   private generation = 0;
+  private current: FoldScope | undefined;
 
   constructor(
     private readonly context: JournalContext,
     private readonly events: DeploymentEvents,
     private readonly records: DeploymentRecords,
     private readonly landings: Landings,
-  ) {}
+    /** Resolves when no import is half applied. A fold of half of one could displace the landings that follow in it. */
+    private readonly importsApplied: () => Promise<void>,
+  ) {
+    this.checkpoints = new Checkpoints(context.sql);
+  }
 
   schedule(): void {
     if (this.scheduled) return;
@@ -39,37 +53,104 @@ export class BackgroundFold {
     return this.done;
   }
 
+  /** Folds each scope that has an event old enough to go. They take turns, so that a reader waits for one at most. */
+  async sweep(now: number): Promise<void> {
+    const swept = new Set<string>();
+    for (const scopes of this.events.expiring(now)) {
+      for (const scope of scopes.filter((each) => !swept.has(JSON.stringify(each)))) {
+        swept.add(JSON.stringify(scope));
+        await this.finished();
+        this.checkpoints.delete(scope);
+        this.events.requeue(scope);
+        this.schedule();
+      }
+      await letOthersRun();
+    }
+  }
+
   private async run(): Promise<void> {
     try {
       await scheduler.wait(Math.min(SECOND, Math.max(0, this.restUntil - Date.now())));
-      let total = 0;
+      const work = this.slices();
       for (;;) {
-        const { folded, finished } = this.context.transaction(() => this.foldSlice(Date.now()));
-        total += folded;
-        if (finished) break;
-        await scheduler.wait(0);
+        await this.importsApplied();
+        const slice = this.context.transaction(() => work.next());
+        if (slice.done) break;
+        await letOthersRun();
       }
       this.generation = this.context.generation();
-      this.restUntil = Date.now() + total * REST_AN_EVENT;
     } finally {
       this.scheduled = false;
     }
   }
 
-  private foldSlice(now: number) {
-    const touched: number[][] = [];
-    let folded = 0;
-    while (folded < EVENTS_A_SLICE) {
-      const scope = this.events.takeBacklog();
-      if (!scope) break;
-      const events = this.events.tidy(scope, now);
-      const replaced = this.records.replace(scope, fold(events));
-      touched.push(replaced.touched);
-      for (const record of replaced.changedLatest) this.landings.follow(record, now);
-      folded += Math.max(1, events.length);
+  private *slices(): SlicedWork {
+    const { kv } = this.context;
+    const unfinished = kv.get<FoldScope>(UNFINISHED_KEY);
+    if (unfinished) this.events.requeue(unfinished);
+    let [noted, total, cost] = [unfinished, 0, 0];
+    for (const step of this.steps()) {
+      total += step;
+      cost += step;
+      if (cost < COST_OF_A_SLICE) continue;
+      if (this.current && this.current !== noted) kv.put(UNFINISHED_KEY, this.current);
+      noted = this.current ?? noted;
+      cost = 0;
+      yield;
     }
-    this.records.relink(touched.flat());
-    // Landings wait for the whole fold, which may yet show that a deployment is a duplicate or a child.
-    return { folded, finished: folded < EVENTS_A_SLICE && this.landings.checkSlice(now) };
+    if (noted) kv.delete(UNFINISHED_KEY);
+    this.restUntil = Date.now() + total * REST;
+  }
+
+  /** Landings come last, because the fold may yet show that a deployment is a duplicate or a child. */
+  private *steps(): CountedWork {
+    for (const _ of this.events.format1.moveEvents()) yield COST_OF_A_SLICE;
+    for (;;) {
+      this.current = this.events.takeBacklog();
+      if (this.current) {
+        yield* this.foldScope(this.current);
+        yield COST_OF_A_SCOPE;
+        continue;
+      }
+      const relinked = this.records.relinkNext();
+      if (relinked !== undefined) yield relinked;
+      else if (this.landings.checkSlice(Date.now())) return;
+      else yield COST_OF_A_SLICE;
+    }
+  }
+
+  private *foldScope(scope: FoldScope): CountedWork {
+    const generation = this.context.generation();
+    const checkpoint = this.checkpoints.get(scope);
+    if (!checkpoint) this.checkpoints.delete(scope);
+    const folded = yield* this.tidyAndFold(scope, checkpoint);
+    if (!folded) {
+      this.checkpoints.delete(scope);
+      return yield* this.foldScope(scope);
+    }
+    const { records, next } = folded;
+    yield* this.records.replace(scope, checkpoint?.cut ?? 0, records, (each) => this.landings.follow(each, Date.now()));
+    // An event that arrived between two slices may lie before the new cut.
+    if (next && !this.events.hasBacklog(scope) && generation === this.context.generation())
+      this.checkpoints.put(scope, next);
+  }
+
+  /** Deletes the events that need not be kept, and folds the rest. Undefined if the checkpoint is not enough for that. */
+  private *tidyAndFold(scope: FoldScope, checkpoint: Checkpoint | undefined) {
+    const stored = yield* this.events.read(scope, checkpoint?.cut);
+    if (checkpoint && !canResume(checkpoint, [...stored.keys()])) return undefined;
+    const now = Date.now();
+    const all = [...eventsKeptBy(checkpoint), ...stored.keys()];
+    const spent = spentEvents(all, (event) => stored.get(event)?.receivedAt ?? now, now, checkpoint?.placements);
+    this.events.delete(spent.flatMap((event) => stored.get(event)?.rowid ?? []));
+    for (const event of spent) stored.delete(event);
+    yield all.length;
+
+    const work = foldFrom(checkpoint, [...stored.keys()]);
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      yield COST_OF_FOLDING_ONE;
+    }
   }
 }

@@ -2,12 +2,16 @@ import * as z from "zod";
 import { DeploymentEvent, fingerprint, subjectOf } from "../../../shared/deployments/event.ts";
 import type { Delivery } from "../../../shared/deployments/model.ts";
 import { effectOf } from "../../../shared/deployments/receive.ts";
-import { spentEvents } from "../../../shared/deployments/retention.ts";
-import type { BackupRow } from "../../../shared/lib/backup-format.ts";
-import { isObject } from "../../../shared/lib/collections.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { parseJson } from "../../../shared/lib/json.ts";
 import { RETENTION } from "../../../shared/lib/time.ts";
+import type { CountedWork } from "../slices.ts";
+import type { Format1Tables } from "./format-1.ts";
+import { clustersOf, type FoldScope } from "./scope.ts";
+
+const IS_GENERIC = "event ->> 'source' = 'generic'";
+const RUN = "event ->> 'operation'";
+const AT = "event ->> 'at'";
 
 // The trigger also serves an import, which writes events and knows nothing of the backlog.
 export const EVENTS_SCHEMA = `
@@ -18,31 +22,15 @@ export const EVENTS_SCHEMA = `
     received_at INTEGER NOT NULL,
     event TEXT NOT NULL,
     PRIMARY KEY (subject, cluster, fingerprint)
-  ) STRICT, WITHOUT ROWID;
-  CREATE TABLE deployment_backlog (
-    subject TEXT NOT NULL,
-    cluster TEXT NOT NULL,
-    PRIMARY KEY (subject, cluster)
-  ) STRICT, WITHOUT ROWID;
+  ) STRICT;
+  CREATE INDEX deployment_events_by_time ON deployment_events (subject, cluster, ${AT});
+  CREATE INDEX deployment_events_by_run ON deployment_events (subject, cluster, ${RUN}) WHERE ${IS_GENERIC};
   CREATE TRIGGER deployment_news AFTER INSERT ON deployment_events BEGIN
     INSERT INTO deployment_backlog VALUES (NEW.subject, NEW.cluster) ON CONFLICT DO NOTHING;
   END;`;
 
-const IS_GENERIC = "event ->> 'source' = 'generic'";
-const RUN = "event ->> 'operation'";
-
-/** Format 1 knew no attempts. Its events are all put in the first, so that their deployments keep their ids and phases. */
-export const ATTEMPTS_MIGRATION = `
-  UPDATE deployment_events SET event = json_set(event, '$.attempt', 1) WHERE event ->> 'source' IN ('generic', 'rollouts');
-  UPDATE deployments SET own = json_set(own, '$.attempt', 1), record = json_set(record, '$.attempt', 1);
-  CREATE INDEX deployment_events_by_run ON deployment_events (subject, cluster, ${RUN}) WHERE ${IS_GENERIC};`;
-
-/** The same change, for a row of a format 1 backup. */
-export function inFirstAttempt(row: BackupRow["row"]): BackupRow["row"] {
-  const event = parseJson(String(row.event));
-  const hasAttempts = isObject(event) && (event.source === "generic" || event.source === "rollouts");
-  return hasAttempts ? { ...row, event: JSON.stringify({ ...event, attempt: 1 }) } : row;
-}
+const EVENTS_A_READ = 500;
+const EVENTS_A_SWEEP = 5000;
 
 const UNPLACED = "";
 
@@ -57,18 +45,16 @@ export const EventRow = z
     "its event is about something else",
   );
 
-/** The events that are folded together: one subject's, in one cluster or in all. */
-export interface FoldScope {
-  subject: string;
-  cluster?: string;
-}
-
 /** Every distinct event that was acknowledged, and which of them have yet to be folded. */
 export class DeploymentEvents {
-  constructor(private readonly sql: SqlStorage) {}
+  constructor(
+    private readonly sql: SqlStorage,
+    readonly format1: Format1Tables,
+  ) {}
 
   /** False for an event that is already here. */
   add(event: DeploymentEvent, now: number, key = fingerprint(event)): boolean {
+    this.format1.moveNow(subjectOf(event), event.cluster ?? UNPLACED, key);
     const row = [subjectOf(event), event.cluster ?? UNPLACED, key, now, JSON.stringify(event)];
     const insert = "INSERT INTO deployment_events VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
     return this.sql.exec(insert, ...row).rowsWritten > 0;
@@ -76,6 +62,7 @@ export class DeploymentEvents {
 
   /** As `add`, but an event without a time may be stored again: in "running, paused, running" the last is news. */
   addFromRun(sent: DeploymentEvent, now: number): Delivery["outcome"] {
+    this.format1.moveNow(subjectOf(sent), sent.cluster ?? UNPLACED);
     const { event, changes } = effectOf(sent, this.bearingOn(sent));
     if (this.add(event, now)) return changes ? "stored" : "ignored";
     return changes && event.undated && this.add(event, now, digest(event, 24)) ? "stored" : "duplicate";
@@ -96,53 +83,69 @@ export class DeploymentEvents {
     const repeated = ofRun.filter(({ phase }) => phase === event.phase);
     if (repeated.length === 0) return ofRun;
     const since = Math.min(...repeated.map(({ at }) => at));
-    const laterSuccess = `${RUN} != ? AND event ->> 'phase' = 'succeeded' AND event ->> 'at' > ?`;
-    return [...ofRun, ...select("deployment_events", laterSuccess, event.operation, since)];
+    const laterSuccess = `${RUN} != ? AND event ->> 'phase' = 'succeeded' AND ${AT} > ?`;
+    return [
+      ...ofRun,
+      ...select("deployment_events INDEXED BY deployment_events_by_time", laterSuccess, event.operation, since),
+    ];
   }
 
-  /** Takes one scope off the backlog. Fold it in the same transaction. */
+  /** Takes one scope off the backlog. */
   takeBacklog(): FoldScope | undefined {
-    const [next] = this.sql
-      .exec<{ subject: string; cluster: string }>("SELECT * FROM deployment_backlog LIMIT 1")
-      .toArray();
+    const [next] = this.sql.exec<Required<FoldScope>>("SELECT * FROM deployment_backlog LIMIT 1").toArray();
     if (!next) return undefined;
     // An event without a cluster may belong with those of any cluster.
     const unplaced = "SELECT 1 FROM deployment_events WHERE subject = ? AND cluster = ? LIMIT 1";
-    const scope =
-      this.sql.exec(unplaced, next.subject, UNPLACED).toArray().length > 0 ? { subject: next.subject } : next;
+    const isWhole = next.cluster === UNPLACED || this.sql.exec(unplaced, next.subject, UNPLACED).toArray().length > 0;
+    const scope = isWhole ? { subject: next.subject } : next;
     this.sql.exec(...within(scope, "DELETE FROM deployment_backlog"));
     return scope;
   }
 
-  /** A scope's events, after deleting those that need not be kept. */
-  tidy(scope: FoldScope, now: number): DeploymentEvent[] {
-    const rows = this.sql.exec<{ cluster: string; fingerprint: string; received_at: number; event: string }>(
-      ...within(scope, "SELECT cluster, fingerprint, received_at, event FROM deployment_events"),
-    );
-    const stored = new Map(
-      rows.toArray().map(({ event, ...row }): [DeploymentEvent, typeof row] => [JSON.parse(event), row]),
-    );
-    for (const event of spentEvents([...stored.keys()], (each) => stored.get(each)?.received_at ?? now, now)) {
-      const { cluster, fingerprint } = stored.get(event) ?? {};
-      const remove = "DELETE FROM deployment_events WHERE subject = ? AND cluster = ? AND fingerprint = ?";
-      this.sql.exec(remove, scope.subject, cluster, fingerprint);
-      stored.delete(event);
-    }
-    return [...stored.keys()];
+  hasBacklog({ subject }: FoldScope): boolean {
+    return this.sql.exec("SELECT 1 FROM deployment_backlog WHERE subject = ? LIMIT 1", subject).toArray().length > 0;
   }
 
-  /** Puts on the backlog whatever has an event old enough to go. */
-  sweep(now: number): void {
-    this.sql.exec(
-      `INSERT INTO deployment_backlog SELECT DISTINCT subject, cluster FROM deployment_events WHERE received_at < ?
-       ON CONFLICT DO NOTHING`,
-      now - RETENTION,
+  requeue({ subject, cluster = UNPLACED }: FoldScope): void {
+    this.sql.exec("INSERT INTO deployment_backlog VALUES (?, ?) ON CONFLICT DO NOTHING", subject, cluster);
+  }
+
+  /** A scope's events from a time on, each with its row. */
+  *read(scope: FoldScope, since = 0): CountedWork<Map<DeploymentEvent, { rowid: number; receivedAt: number }>> {
+    const list = `SELECT rowid FROM deployment_events INDEXED BY deployment_events_by_time
+      WHERE subject = ? AND cluster = ? AND ${AT} >= ?`;
+    const rowids = clustersOf(this.sql, "deployment_events", scope).flatMap((cluster) =>
+      [...this.sql.exec(list, scope.subject, cluster, since).raw()].flat(),
     );
+    const query = `SELECT rowid, received_at AS receivedAt, event FROM deployment_events
+      WHERE rowid IN (SELECT value FROM json_each(?))`;
+    const events = new Map<DeploymentEvent, { rowid: number; receivedAt: number }>();
+    while (rowids.length > 0) {
+      const some = rowids.splice(0, EVENTS_A_READ);
+      const rows = this.sql.exec<{ rowid: number; receivedAt: number; event: string }>(query, JSON.stringify(some));
+      for (const { event, ...row } of rows) events.set(JSON.parse(event), row);
+      yield some.length;
+    }
+    return events;
+  }
+
+  delete(rowids: readonly number[]): void {
+    const remove = "DELETE FROM deployment_events WHERE rowid IN (SELECT value FROM json_each(?))";
+    if (rowids.length > 0) this.sql.exec(remove, JSON.stringify(rowids));
+  }
+
+  /** The scopes that have an event old enough to go, for one stretch of the table after another. */
+  *expiring(now: number): Generator<FoldScope[]> {
+    const { last } = this.sql.exec<{ last: number | null }>("SELECT max(rowid) AS last FROM deployment_events").one();
+    const query = `SELECT DISTINCT subject, cluster FROM deployment_events NOT INDEXED
+      WHERE rowid > ? AND rowid <= ? AND received_at < ?`;
+    for (let after = 0; after < (last ?? 0); after += EVENTS_A_SWEEP)
+      yield this.sql.exec<Required<FoldScope>>(query, after, after + EVENTS_A_SWEEP, now - RETENTION).toArray();
   }
 }
 
 /** A statement and its bindings, limited to a scope. */
-export const within = ({ subject, cluster }: FoldScope, statement: string): [string, ...string[]] =>
+const within = ({ subject, cluster }: FoldScope, statement: string): [string, ...string[]] =>
   cluster === undefined
     ? [`${statement} WHERE subject = ?`, subject]
     : [`${statement} WHERE subject = ? AND cluster = ?`, subject, cluster];

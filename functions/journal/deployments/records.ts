@@ -1,60 +1,54 @@
 import { withDuplicates } from "../../../shared/deployments/duplicates.ts";
 import { REACH, withFamilies } from "../../../shared/deployments/family.ts";
-import { type DeploymentRecord, deploysRevision } from "../../../shared/deployments/fold.ts";
-import { type DeploymentQuery, outcomeOf } from "../../../shared/deployments/model.ts";
-import { unique } from "../../../shared/lib/collections.ts";
-import { DomainError } from "../../../shared/lib/errors.ts";
-import { decodeCursor, type Page, toPage } from "../../../shared/lib/paging.ts";
-import { parseTime } from "../../../shared/lib/time.ts";
-import { type FoldScope, within } from "./events.ts";
+import type { DeploymentRecord } from "../../../shared/deployments/fold.ts";
+import type { CountedWork } from "../slices.ts";
+import { clustersOf, type FoldScope } from "./scope.ts";
 
-// `own` is the deployment made from its own events. `record` is the same after its child rollouts' phases are applied.
+/** A cluster that only Paralus knows is not in the config, so its events hold its name as their destination. */
+export const PLACE = "coalesce(cluster, lower(destination))";
+
+// `own` is the deployment made from its own events. `linked` is the same with its parent, children and duplicates
+// taken into account, and is NULL if that changes nothing. `phase` is that of the linked record.
+// The table has a rowid because SQLite gives each row over about 1 kB of a WITHOUT ROWID table a page of its own.
 export const RECORDS_SCHEMA = `
   CREATE TABLE deployments (
     id TEXT PRIMARY KEY,
     subject TEXT NOT NULL,
     cluster TEXT,
+    destination TEXT,
     application TEXT NOT NULL,
+    source TEXT NOT NULL,
+    phase TEXT NOT NULL,
     started_at INTEGER NOT NULL,
-    own TEXT NOT NULL,
-    record TEXT NOT NULL
-  ) STRICT, WITHOUT ROWID;
-  CREATE INDEX deployments_by_subject ON deployments (subject, cluster, started_at);
-  CREATE INDEX deployments_by_time ON deployments (started_at, id);`;
+    linked TEXT,
+    own TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX deployments_of_object ON deployments (subject, cluster, started_at);
+  CREATE INDEX deployments_in_order ON deployments (started_at);
+  CREATE INDEX deployments_in_order_by_application ON deployments (application, started_at);
+  CREATE INDEX deployments_in_order_by_cluster ON deployments (${PLACE}, started_at);
+  CREATE INDEX deployments_in_order_by_phase ON deployments (phase, started_at);
+  CREATE TABLE deployment_periods (period INTEGER PRIMARY KEY) STRICT;`;
 
-const SEARCHED = ["application", "cluster", "destination", "revisions", "images", "actor", "message"]
-  .map((field) => `coalesce(record ->> '${field}', '')`)
-  .join(" || ' ' || ");
+export const RECORD = "coalesce(linked, own)";
+export const LANDING = "(SELECT body FROM landings WHERE landings.id = deployments.id) AS landing";
+export type LandedRow = { record: string; landing: string | null };
 
-const CONDITIONS = {
-  id: "id = ?",
-  application: "application = ?",
-  // A cluster that only Paralus knows is not in the config, so its events hold its name as their destination.
-  cluster: "coalesce(cluster, lower(record ->> 'destination')) = ?",
-  q: `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(${SEARCHED}), lower(value)) = 0)`,
-  source: "record ->> 'source' = ?",
-  phase: "record ->> 'phase' = ?",
-  // Only narrows the search. `deploysRevision` decides.
-  revision: "instr(lower(record), lower(substr(?, 1, 7)))",
-  since: "started_at >= ?",
-  until: "started_at < ?",
-};
-type Filter = Partial<Record<keyof typeof CONDITIONS, string | number>>;
-
-type Row = { id: string; started_at: number; own: string; record: string };
+type Row = { id: string; started_at: number; own: string; linked: string | null };
 
 const read = (json: string): DeploymentRecord => JSON.parse(json);
 
-const WITH_LANDING = "record, (SELECT body FROM landings WHERE landings.id = deployments.id) AS landing";
-type LandedRow = { record: string; landing: string | null };
-
-const readWithLanding = ({ record, landing }: LandedRow): DeploymentRecord =>
+export const readWithLanding = ({ record, landing }: LandedRow): DeploymentRecord =>
   Object.assign(read(record), { landing: landing === null ? undefined : JSON.parse(landing) });
 
 /** The deployments `d` of the same object as the deployment `?`, in the same cluster. */
-const SAME_OBJECT = `FROM deployments AS self JOIN deployments AS d INDEXED BY deployments_by_subject
-  ON d.subject = self.subject AND d.cluster IS self.cluster AND d.own ->> 'destination' IS self.own ->> 'destination'
+const SAME_OBJECT = `FROM deployments AS self JOIN deployments AS d INDEXED BY deployments_of_object
+  ON d.subject = self.subject AND d.cluster IS self.cluster AND d.destination IS self.destination
   WHERE self.id = ?`;
+
+/** How many neighbouring periods are linked together. They share most of the records that they read. */
+const PERIODS_AT_A_TIME = 6;
+const COST_OF_A_WRITE = 10;
 
 /** The fold of the stored events. It can always be made again from them, so no backup holds it. */
 export class DeploymentRecords {
@@ -67,61 +61,72 @@ export class DeploymentRecords {
     this.version++;
   }
 
-  /** Writes only what differs. `touched` has the start times around which families may have changed. */
-  replace(scope: FoldScope, records: readonly DeploymentRecord[]) {
-    const rows = this.sql.exec<Omit<Row, "record">>(...within(scope, "SELECT id, started_at, own FROM deployments"));
-    const old = new Map(rows.toArray().map((row) => [row.id, row]));
-    const touched: number[] = [];
-    const changed: DeploymentRecord[] = [];
-    for (const record of records) {
-      const { id, cluster = null, application, startedAt } = record;
-      const own = JSON.stringify(record);
-      const before = old.get(id);
-      old.delete(id);
-      if (before?.own === own) continue;
-      const values = [id, scope.subject, cluster, application, startedAt, own, own];
-      this.sql.exec("INSERT OR REPLACE INTO deployments VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
-      touched.push(startedAt, before?.started_at ?? startedAt);
-      changed.push(record);
+  /** Makes these the scope's records from `since` on, and writes only what differs. */
+  *replace(
+    scope: FoldScope,
+    since: number,
+    records: readonly DeploymentRecord[],
+    onLatestChanged: (record: DeploymentRecord) => void,
+  ): CountedWork {
+    const ids = new Set(records.map(({ id }) => id));
+    const query = "SELECT id, started_at FROM deployments WHERE subject = ? AND cluster IS ? AND started_at >= ?";
+    for (const cluster of this.clustersIn(scope)) {
+      const rows = this.sql.exec<Pick<Row, "id" | "started_at">>(query, scope.subject, cluster, since).toArray();
+      for (const { id, started_at } of rows.filter((row) => !ids.has(row.id))) {
+        this.sql.exec("DELETE FROM deployments WHERE id = ?", id);
+        this.touch(started_at);
+        yield COST_OF_A_WRITE;
+      }
     }
-    for (const { id, started_at } of old.values()) {
-      this.sql.exec("DELETE FROM deployments WHERE id = ?", id);
-      touched.push(started_at);
-    }
-    if (touched.length > 0) this.noteChange();
+
     const latest = new Map(records.map(({ id, cluster, destination }) => [cluster ?? destination, id]));
-    return {
-      touched,
-      changedLatest: changed.filter((each) => latest.get(each.cluster ?? each.destination) === each.id),
-    };
+    for (const record of records) {
+      const changed = this.write(scope.subject, record);
+      if (changed && latest.get(record.cluster ?? record.destination) === record.id) onLatestChanged(record);
+      yield changed ? COST_OF_A_WRITE : 2;
+    }
   }
 
   /**
-   * Works out parents, children and duplicates again around these start times. A change affects records up to `REACH` away,
-   * and those depend on records up to `REACH` further, so twice as much is read as may be written.
+   * Works out parents, children and duplicates again around the next periods in which a record changed. Returns the
+   * cost, or undefined if there are none. A change affects records up to `REACH` away, and those depend on records up
+   * to `REACH` further, so more is read than may be written.
    */
-  relink(touched: readonly number[]): void {
-    for (const step of unique(touched.map((time) => Math.floor(time / REACH)))) {
-      const filter = { since: (step - 2) * REACH, until: (step + 3) * REACH };
-      const rows = this.select<Row>("id, started_at, own, record", filter).toArray();
-      for (const [index, record] of withDuplicates(withFamilies(rows.map(({ own }) => read(own)))).entries()) {
-        if (Math.abs(Math.floor(record.startedAt / REACH) - step) > 1) continue;
-        const json = JSON.stringify(record);
-        if (json !== rows[index]?.record)
-          this.sql.exec("UPDATE deployments SET record = ? WHERE id = ?", json, record.id);
-      }
+  relinkNext(): number | undefined {
+    const take = `DELETE FROM deployment_periods WHERE period < (SELECT min(period) FROM deployment_periods) + ? RETURNING period`;
+    const periods = Array.from(this.sql.exec<{ period: number }>(take, PERIODS_AT_A_TIME), ({ period }) => period);
+    if (periods.length === 0) return undefined;
+    const [first, last] = [Math.min(...periods), Math.max(...periods)];
+    const around = "FROM deployments WHERE started_at >= ? AND started_at < ?";
+    const times = [(first - 2) * REACH, (last + 3) * REACH];
+    const linkable = `SELECT 1 ${around} AND (source IN ('rollouts', 'kubernetes') OR linked IS NOT NULL) LIMIT 1`;
+    const probe = this.sql.exec(linkable, ...times);
+    if (probe.toArray().length === 0) return COST_OF_A_WRITE + probe.rowsRead / 10;
+
+    const rows = this.sql.exec<Pick<Row, "own" | "linked">>(`SELECT own, linked ${around}`, ...times).toArray();
+    let cost = 2 * rows.length;
+    for (const [index, record] of withDuplicates(withFamilies(rows.map(({ own }) => read(own)))).entries()) {
+      const period = Math.floor(record.startedAt / REACH);
+      if (period < first - 1 || period > last + 1) continue;
+      const json = JSON.stringify(record);
+      const linked = json === rows[index]?.own ? null : json;
+      if (linked === rows[index]?.linked) continue;
+      this.sql.exec("UPDATE deployments SET linked = ?, phase = ? WHERE id = ?", linked, record.phase, record.id);
+      this.noteChange();
+      cost += COST_OF_A_WRITE;
     }
+    return cost;
   }
 
-  /** Oldest first, and row by row, because a long window holds too many records to keep whole. */
-  *find(filter: Filter): Generator<DeploymentRecord> {
-    for (const row of this.select<LandedRow>(WITH_LANDING, filter, "ORDER BY started_at, id"))
-      yield readWithLanding(row);
+  get(id: string): DeploymentRecord | undefined {
+    const query = `SELECT ${RECORD} AS record, ${LANDING} FROM deployments WHERE id = ?`;
+    return this.sql.exec<LandedRow>(query, id).toArray().map(readWithLanding)[0];
   }
 
   /** `senderPhase` is what its own events say, before its child rollouts' phases are applied. */
   withPhaseOfSender(id: string) {
-    const [row] = this.select<LandedRow & Pick<Row, "own">>(`own, ${WITH_LANDING}`, { id });
+    const query = `SELECT own, ${RECORD} AS record, ${LANDING} FROM deployments WHERE id = ?`;
+    const [row] = this.sql.exec<LandedRow & Pick<Row, "own">>(query, id).toArray();
     if (!row) return undefined;
     const { phase, finishedAt, message } = read(row.own);
     const later = `SELECT 1 ${SAME_OBJECT} AND d.started_at > self.started_at LIMIT 1`;
@@ -135,45 +140,34 @@ export class DeploymentRecords {
   }
 
   latest(scope: FoldScope): DeploymentRecord | undefined {
-    const [statement, ...bindings] = within(scope, "SELECT record FROM deployments");
-    const [row] = this.sql.exec<Pick<Row, "record">>(`${statement} ORDER BY started_at DESC LIMIT 1`, ...bindings);
-    return row && read(row.record);
+    const query = `SELECT ${RECORD} AS record FROM deployments WHERE subject = ? AND cluster IS ? ORDER BY started_at DESC LIMIT 1`;
+    return this.clustersIn(scope)
+      .flatMap((cluster) => this.sql.exec<{ record: string }>(query, scope.subject, cluster).toArray())
+      .map(({ record }) => read(record))
+      .sort((a, b) => b.startedAt - a.startedAt)[0];
   }
 
-  /** Newest first. A change that a sender reported too is listed only as the sender's deployment. */
-  page({ limit, cursor, since, until, q, outcome, ...filter }: DeploymentQuery): Page<DeploymentRecord> {
-    const rows = this.select<LandedRow>(
-      WITH_LANDING,
-      { ...filter, q: JSON.stringify(q?.split(/\s+/)), since: parseTime(since), until: parseTime(until) },
-      "AND (started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC",
-      ...(cursor ? positionOf(cursor) : [Number.MAX_SAFE_INTEGER, ""]),
-    );
-    const records: DeploymentRecord[] = [];
-    for (const row of rows) {
-      const record = readWithLanding(row);
-      if (record.duplicateOf || (outcome && outcomeOf(record) !== outcome)) continue;
-      if (filter.revision && !deploysRevision(record, filter.revision)) continue;
-      if (records.push(record) > limit) break;
-    }
-    return toPage(records, limit, ({ startedAt, id }) => `${startedAt} ${id}`);
+  private clustersIn(scope: FoldScope): (string | null)[] {
+    return scope.cluster === undefined ? [null, ...clustersOf(this.sql, "deployments", scope)] : [scope.cluster];
   }
 
-  private select<T extends Partial<Row & LandedRow>>(
-    columns: string,
-    filter: Filter,
-    rest = "",
-    ...more: (string | number)[]
-  ) {
-    const values = new Map(Object.entries(filter));
-    const used = Object.entries(CONDITIONS).filter(([name]) => values.get(name) !== undefined);
-    const where = ["TRUE", ...used.map(([, condition]) => condition)].join(" AND ");
-    const bindings = [...used.map(([name]) => values.get(name)), ...more];
-    return this.sql.exec<T>(`SELECT ${columns} FROM deployments WHERE ${where} ${rest}`, ...bindings);
+  /** False if it is stored already. */
+  private write(subject: string, record: DeploymentRecord): boolean {
+    const { id, cluster = null, destination = null, application, source, phase, startedAt } = record;
+    const own = JSON.stringify(record);
+    const query = "SELECT started_at, own FROM deployments WHERE id = ?";
+    const [before] = this.sql.exec<Pick<Row, "started_at" | "own">>(query, id).toArray();
+    if (before?.own === own) return false;
+    const values = [id, subject, cluster, destination, application, source, phase, startedAt, own];
+    this.sql.exec("INSERT OR REPLACE INTO deployments VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", ...values);
+    this.touch(startedAt);
+    if (before) this.touch(before.started_at);
+    return true;
   }
-}
 
-function positionOf(cursor: string): [number, string] {
-  const [, time, id] = /^(\d+) (\w+)$/.exec(decodeCursor(cursor)) ?? [];
-  if (time && id) return [Number(time), id];
-  throw new DomainError("cursor_invalid", "The cursor is from another list. Start again without it.");
+  /** Notes that the links around this time have to be worked out again. */
+  private touch(time: number): void {
+    this.sql.exec("INSERT INTO deployment_periods VALUES (?) ON CONFLICT DO NOTHING", Math.floor(time / REACH));
+    this.noteChange();
+  }
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { deliveryMetrics } from "../../../shared/deployments/metrics.ts";
+import { DeliveryMeter } from "../../../shared/deployments/metrics.ts";
 import { DeliveryMetrics } from "../../../shared/deployments/model.ts";
 import { DAY } from "../../../shared/lib/time.ts";
 import { deliveryGauges } from "../../../shared/metrics/delivery.ts";
-import { t } from "../../support/deployments.ts";
+import { t, toEnd } from "../../support/deployments.ts";
 
 const record = (place, phase, start, end, more?) => {
   const [application, cluster] = place.split("@");
@@ -11,8 +11,11 @@ const record = (place, phase, start, end, more?) => {
   const times = { startedAt: t(start), finishedAt: end && t(end), timed: true };
   return { id: `${place} ${start}`, source: "generic", ref, application, cluster, phase, ties: [], ...times, ...more };
 };
-const measure = (records, incidents = []) =>
-  DeliveryMetrics.parse(deliveryMetrics(records, incidents, { start: t(0), end: t(0) + 2 * DAY }));
+function measure(records, incidents = []) {
+  const meter = new DeliveryMeter(incidents, { start: t(0), end: t(0) + 2 * DAY });
+  for (const each of records) meter.add(each);
+  return DeliveryMetrics.parse(toEnd(meter.finish()));
+}
 const landing = (state, at?) => ({ landing: { state, at: at && t(at) } });
 
 test("each figure follows its definition", () => {

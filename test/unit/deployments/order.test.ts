@@ -12,7 +12,7 @@ const SETTINGS = { seed: 20_260_601, numRuns: 150 };
 const events = webhookBodies(60).map((bodies) => bodies.flatMap(({ type, body }) => sent(type, body)));
 const operationsOf = (all) =>
   [...groupBy(all, subjectOf).values()]
-    .flatMap(lanesOf)
+    .flatMap((some) => lanesOf(some))
     .flatMap(({ operations }) => operations.map(({ events }) => events));
 
 function kept(all, age) {
