@@ -65,6 +65,6 @@ export function holdsSecret(path: ConfigPath): boolean {
     parent === "headers" ||
     /^(secret|clientSecret|token|apiKey|apiSecret)$/.test(key ?? "") ||
     (path[0] === "clusters" && path.length === 3 && key === "agent") ||
-    (path[0] === "notify" && key === "url")
+    (path[0] === "notify" && (key === "url" || key === "key"))
   );
 }

@@ -33,7 +33,7 @@ test("a secret written in the file leaves the bundle, and the settings stay the 
   const raw = parse(`title: "\${TITLE}"
 tokens: [{ name: a, secret: hunter1 }]
 clusters: [{ name: eu, url: https://eu.test, token: "\${TOKEN}", labels: { token: plain }, headers: { Key: "hunter2 \${TOKEN}" } }]
-notify: [{ type: slack, url: https://hooks.test/hunter3 }]`);
+notify: [{ type: slack, url: https://hooks.test/hunter3 }, { type: pagerduty, key: hunter6, audience: operators }]`);
   const variables = (name) =>
     ({ TITLE: "Acme", TOKEN: "hunter4", FLEETLAMP_ADMIN_TOKEN: "hunter5", UNUSED: "x" })[name];
   const { config, values } = separateSecrets(raw, variables);

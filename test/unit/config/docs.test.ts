@@ -15,10 +15,12 @@ const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)
 // One setting at the top level is enough to make a block a config, so a misspelt neighbour cannot hide it.
 const A_SETTING = new RegExp(`^(# fleetlamp\\.yaml|(${Object.keys(schema.properties).join("|")}):)`, "m");
 
+const MANIFEST_OR_SCENARIO = /^(apiVersion|steps):/m;
+
 const examples = pages.flatMap((page) =>
   new MarkdownIt()
     .parse(readFileSync(page, "utf8"), {})
-    .filter(({ info, content }) => info === "yaml" && A_SETTING.test(content) && !/^apiVersion:/m.test(content))
+    .filter(({ info, content }) => info === "yaml" && A_SETTING.test(content) && !MANIFEST_OR_SCENARIO.test(content))
     .map(({ content, map }) => [`${page}:${map[0] + 1}`, content]),
 );
 
@@ -54,7 +56,8 @@ test("every fleetlamp command in the manual exists, and takes the flags that it 
   ]);
   expect(uses.length).toBeGreaterThan(20);
   for (const [use, name, rest] of uses.filter(([, name]) => !name.startsWith("-"))) {
-    const command = program.commands.find((each) => each.name() === name);
+    const parent = program.commands.find((each) => each.name() === name);
+    const command = parent?.commands.find((each) => rest.startsWith(` ${each.name()}`)) ?? parent;
     expect(command, use).toBeDefined();
     const known = command.options.map((option) => option.name());
     expect([...known, "help"], use).toEqual(expect.arrayContaining(rest.match(/(?<= --)[a-z-]+/g) ?? []));

@@ -99,14 +99,15 @@ describe("edits leave the past alone", () => {
 
 describe("monitoring and people", () => {
   const outage = () => fleetWith().seeUntil(at("01:10"), down);
+  const incidentMessages = ({ messages }) => messages.filter(({ operators }) => operators.type.startsWith("incident."));
 
   test("after a person's post, only a person resolves it, and only operators hear of the recovery", () => {
     const fleet = update(outage(), "identified");
     fleet.messages = [];
     fleet.seeUntil(at("02:00"), up);
     expect([fleet.status, fleet.view.incidents[0].status]).toEqual(["operational", "identified"]);
-    expect(fleet.messages).toEqual([{ operators: expect.objectContaining({ note: "monitoring" }) }]);
-    expect(fleet.see(down).messages[1].operators.news).toBe("Monitoring shows a problem with Web again.");
+    expect(incidentMessages(fleet)).toEqual([{ operators: expect.objectContaining({ note: "monitoring" }) }]);
+    expect(incidentMessages(fleet.see(down))[1].operators.news).toBe("Monitoring shows a problem with Web again.");
     expect([fleet.status, fleet.incidentList.length, bodies(fleet).length]).toEqual(["major_outage", 1, 2]);
   });
 
@@ -171,7 +172,7 @@ describe("monitoring and people", () => {
   });
 
   test("the cause outlasts the failure, and operators' messages lead to it", () => {
-    const { operators, public: visitors } = outage().see(up).messages.at(-1);
+    const { operators, public: visitors } = incidentMessages(outage().see(up)).at(-1);
     expect(describeIncident(operators, { timeZone: "UTC" })).toMatchObject({
       path: expect.stringMatching(/^\/ops\/incidents\?id=/),
       facts: expect.arrayContaining([["Cause", expect.stringMatching(/^prod: .*web.*0 of 4 available$/)]]),

@@ -1,12 +1,12 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
 import { startFakeParalus } from "../../../cli/demo/paralus/server.ts";
 import { page } from "../../support/faults.ts";
 import { eventually } from "../../support/fleetlamp.ts";
 import { STALE_AFTER, startRigged } from "../../support/rig.ts";
 
-const strangers = [];
-let mended = false;
+let strangers;
+let mended;
 let site;
 let elsewhere;
 let paralus;
@@ -24,7 +24,8 @@ const BEHAVIOURS = {
   garbled: redirect("http://["),
 };
 
-beforeAll(async () => {
+beforeEach(async () => {
+  [strangers, mended] = [[], false];
   elsewhere = await listenOnLoopback((request, response) => response.end(String(strangers.push(request.headers))));
   site = await listenOnLoopback(({ url }, response) => BEHAVIOURS[mended ? "fine" : url.slice(1)](response));
   paralus = await startFakeParalus({ clusters: [{ name: "edge" }] });
@@ -40,11 +41,11 @@ beforeAll(async () => {
     },
   });
 });
-afterAll(() => Promise.all([lamp?.close(), site.stop(), elsewhere.stop(), paralus.close()]));
+afterEach(() => Promise.all([lamp?.close(), site.stop(), elsewhere.stop(), paralus.close()]));
 
 const becomes = (id, status) => eventually(async () => expect(await lamp.statusOf(id)).toBe(status));
 
-test.each([
+const VERDICTS = [
   ["hang", "down", "No answer within 1 s"],
   ["closed", "down", "The connection failed"],
   ["endless", "up", "Answered 200"],
@@ -52,11 +53,13 @@ test.each([
   ["loop", "down", "Answered 302"],
   ["away", "down", "Answered 302"],
   ["garbled", "down", "Answered 302"],
-])("the HTTP target %s is %s: %s", (id, state, reason) =>
-  eventually(async () => expect((await lamp.get(`/api/components/${id}`)).targets).toMatchObject([{ state, reason }])),
-);
+];
 
-test("no check follows a redirect to another origin, and all recover by themselves", async () => {
+test("each way to answer gets its verdict, no check follows a redirect to another origin, and all recover", async () => {
+  for (const [id, state, reason] of VERDICTS)
+    await eventually(async () =>
+      expect((await lamp.get(`/api/components/${id}`)).targets, id).toMatchObject([{ state, reason }]),
+    );
   expect(strangers).toEqual([]);
   mended = true;
   await lamp.round();
