@@ -5,6 +5,7 @@ import type { tcpCheck } from "./sections/checks.ts";
 import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
 import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
 import { WebhookSection } from "./sections/integrations.ts";
+import { LanguagesSection, TranslationsSection } from "./sections/languages.ts";
 import { NotifySection } from "./sections/notify.ts";
 import { TemplateSection } from "./sections/template.ts";
 import { BaseUrl, durationBetween, Flag, oneOrMore, section, TextMap, TimeZone, text, WebUrl } from "./values.ts";
@@ -43,6 +44,8 @@ export const ConfigFile = section({
     .describe("The page's accent colour."),
   links: listOf(Link, 20).describe("Links shown on the page."),
   timeZone: TimeZone.default("UTC").describe("The IANA zone in which days begin."),
+  languages: LanguagesSection.default(["en"]).describe("The languages of the public pages. The first is the default."),
+  translations: TranslationsSection.prefault({}).describe("Your own wording, in place of built-in messages."),
   retention: durationBetween("30d", "3660d")
     .prefault("400d")
     .describe("How long status history, incidents, maintenance and the audit list are kept."),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type Translator, translatorFor } from "../languages/translator.ts";
 import { escapeMarkdown } from "../lib/markdown.ts";
 import { Impact } from "./model.ts";
 
@@ -10,7 +11,7 @@ export const Subject = z.object({
 });
 export type Subject = z.infer<typeof Subject>;
 
-/** A title or an update from monitoring. It is stored as a code with arguments, and put into words only here. */
+/** A title or an update from monitoring. It is stored as a code with arguments, so that it can be shown in any language. */
 export const AutomaticText = z.object({
   code: z.enum([
     "title",
@@ -40,25 +41,13 @@ export interface Naming {
 
 const MOST_NAMES = 3;
 
-const IMPACT_WORDS: Record<Impact, string> = {
-  none: "Problem",
-  minor: "Degraded performance",
-  major: "Partial outage",
-  critical: "Major outage",
-};
-
-const WORDING: Record<AutomaticText["code"], (names: string, impact: string) => string> = {
-  title: (names, impact) => `${impact}: ${names}`,
-  withdrawn_title: (names) => `False alarm: ${names}`,
-  opened: (names) => `Monitoring found a problem with ${names}.`,
-  widened: (names) => `This also affects ${names}.`,
-  worsened: (_, impact) => `This is now a ${impact.toLowerCase()}.`,
-  recovered: () => "Monitoring shows that service is back to normal.",
-  overridden: (names) => `Our team has marked ${names} as operational.`,
-  unmonitored: () => "What this affected is no longer monitored.",
-  relapsed: (names) => `Monitoring shows a problem with ${names} again.`,
-  withdrawn: (names) => `The report of a problem with ${names} was a false alarm. Service was not affected.`,
-};
+/** An automatic text as one audience may read it: with names in place of ids, and not yet in any language. */
+export interface NamedText extends Pick<AutomaticText, "code" | "impact"> {
+  /** The first few, which are all that a text spells out. */
+  names: string[];
+  /** How many names there are in all. */
+  count: number;
+}
 
 export const automaticText = (
   code: AutomaticText["code"],
@@ -66,25 +55,36 @@ export const automaticText = (
   components: readonly Subject[],
 ): AutomaticText => ({ code, impact, subjects: components.map(({ id, clusters }) => ({ id, clusters })) });
 
-/** As plain text. What a person wrote is returned as it is. */
-export const titleInWords = (text: string | AutomaticText, naming: Naming): string =>
-  wordsOf(text, naming, (names) => names);
-
-/** As Markdown. What a person wrote is returned as it is. */
-export const bodyInWords = (text: string | AutomaticText, naming: Naming): string =>
-  wordsOf(text, naming, escapeMarkdown);
-
-function wordsOf(text: string | AutomaticText, naming: Naming, escaped: (names: string) => string): string {
-  if (typeof text === "string") return text;
-  if (text.asWritten !== undefined && naming.showsAsWritten) return text.asWritten;
-  const names = text.subjects.flatMap((subject) => naming.nameOf(subject) ?? []);
-  return WORDING[text.code](escaped(listInWords(names)), IMPACT_WORDS[text.impact]);
+export function namedText({ code, impact, subjects }: AutomaticText, naming: Naming): NamedText {
+  const names = subjects.flatMap((subject) => naming.nameOf(subject) ?? []);
+  return { code, impact, names: names.slice(0, MOST_NAMES), count: names.length };
 }
 
-const LIST = new Intl.ListFormat("en-GB");
+/** As plain text. */
+export const titleIn = (t: Translator, text: NamedText): string => sentence(t, text, listIn(t, text));
 
-function listInWords(names: readonly string[]): string {
-  if (names.length === 0) return "an internal service";
-  if (names.length <= MOST_NAMES) return LIST.format(names);
-  return LIST.format([...names.slice(0, MOST_NAMES - 1), `${names.length - MOST_NAMES + 1} others`]);
+/** As Markdown. */
+export const bodyIn = (t: Translator, text: NamedText): string => sentence(t, text, escapeMarkdown(listIn(t, text)));
+
+/** As plain English text. What a person wrote is returned as it is. */
+export const titleInWords = (text: string | AutomaticText, naming: Naming): string => inEnglish(text, naming, titleIn);
+
+/** As English Markdown. What a person wrote is returned as it is. */
+export const bodyInWords = (text: string | AutomaticText, naming: Naming): string => inEnglish(text, naming, bodyIn);
+
+function inEnglish(text: string | AutomaticText, naming: Naming, write: typeof titleIn): string {
+  if (typeof text === "string") return text;
+  if (text.asWritten !== undefined && naming.showsAsWritten) return text.asWritten;
+  return write(translatorFor("en"), namedText(text, naming));
+}
+
+function sentence(t: Translator, { code, impact }: NamedText, names: string): string {
+  if (code === "worsened") return t(`automatic.worsened.${impact}`);
+  return t(`automatic.${code}`, { names, impact: t(`automatic.impact.${impact}`) });
+}
+
+function listIn(t: Translator, { names, count }: NamedText): string {
+  if (count === 0) return t("automatic.internalService");
+  if (count <= MOST_NAMES) return t.list(names);
+  return t.list([...names.slice(0, MOST_NAMES - 1), t("automatic.others", { count: count - MOST_NAMES + 1 })]);
 }

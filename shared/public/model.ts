@@ -11,6 +11,7 @@ import type { StatusSpan } from "../status/uptime.ts";
 import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "./budget.ts";
 import { disclose } from "./disclosure.ts";
 import type { Branding } from "./report.ts";
+import { type AutomaticParts, automaticParts } from "./translation.ts";
 
 /**
  * The allow-list. Every anonymous response is made from this and from nothing else, and it is built field by field
@@ -35,16 +36,21 @@ export interface PublicModel {
     /** Kept apart from `component`, because a change in it is no reason to publish at once. */
     latency?: PublicLatency;
   }[];
+  /** In English, as the JSON has them. */
   incidents: Incident[];
+  /** By incident id, to write monitoring's text in other words. Absent if the config asks for no others. */
+  automatic?: Record<string, AutomaticParts>;
   maintenance: Occurrence[];
 }
 
-export interface PublicSource extends Omit<PublicModel, "components" | "incidents" | "maintenance"> {
+export interface PublicSource extends Omit<PublicModel, "components" | "incidents" | "automatic" | "maintenance"> {
   components: readonly EvaluatedComponent[];
   incidents: readonly StoredIncident[];
   maintenance: readonly Occurrence[];
   /** By component id, for those with `showLatency`. */
   latencies?: ReadonlyMap<string, PublicLatency | undefined>;
+  /** See `isTranslated`. */
+  translated?: boolean;
   historyOf(component: string): StatusSpan[];
 }
 
@@ -60,6 +66,9 @@ export function publicModel(source: PublicSource): PublicModel {
     .map(({ id, window, title, body, components, start, end, updatedAt }) => {
       return { id, window, title, body, components: components.filter((each) => ids.has(each)), start, end, updatedAt };
     });
+  const incidents = incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? []));
+  const disclosed = new Set(incidents.map(({ id }) => id));
+  const translatable = source.translated ? source.incidents.filter(({ id }) => disclosed.has(id)) : undefined;
   return {
     fingerprint,
     number,
@@ -76,7 +85,8 @@ export function publicModel(source: PublicSource): PublicModel {
         latency: source.latencies?.get(id),
       }),
     ),
-    incidents: incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? [])),
+    incidents,
+    automatic: translatable && Object.fromEntries(translatable.map((each) => [each.id, automaticParts(each, byId)])),
     maintenance: maintenanceThatFits(maintenance, publishedAt),
   };
 }
@@ -107,6 +117,11 @@ export function blankModel(config: Config, now: number): PublicModel {
   };
 }
 
-export function brandingOf({ title, description, notice, url, logo, accent, links, timeZone }: Config): Branding {
-  return { title, description, notice, url, logo, accent, links, timeZone };
+/** Whether the public may be shown anything but the built-in English. */
+export const isTranslated = ({ languages, translations }: Config): boolean =>
+  languages.some((language) => language !== "en" || translations[language]);
+
+export function brandingOf(config: Config): Branding {
+  const { title, description, notice, url, logo, accent, links, timeZone, languages } = config;
+  return { title, description, notice, url, logo, accent, links, timeZone, languages };
 }

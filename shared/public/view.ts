@@ -2,6 +2,7 @@ import type { Config } from "../config/config.ts";
 import { isOpen, STATUS_BY_IMPACT } from "../incidents/incidents.ts";
 import type { Incident } from "../incidents/model.ts";
 import { maintenanceAt } from "../incidents/occurrences.ts";
+import { translatorFor } from "../languages/translator.ts";
 import { groupBy } from "../lib/collections.ts";
 import { lastDays, monthsBetween } from "../lib/days.ts";
 import { isFailing, worse, worst } from "../lib/status.ts";
@@ -22,6 +23,7 @@ export function viewAt(model: PublicModel, config: Config, now: number): PublicV
   return {
     now,
     page: brandingOf(config),
+    t: translatorFor("en"),
     refresh: config.refresh,
     staleAfter: config.staleAfter,
     report: {

@@ -1,13 +1,13 @@
 import { DAY } from "../../shared/lib/durations.ts";
 import { dateFormat } from "../../shared/public/views/parts/format.ts";
 import { detailOf, fetchDetails } from "./day-details.ts";
-import { locale } from "./times.ts";
+import { locale, words } from "./times.ts";
 
 const popup = Object.assign(document.createElement("div"), { className: "popup", hidden: true, ariaHidden: "true" });
 const cursor = Object.assign(document.createElement("div"), { className: "cursor", hidden: true });
 
 /** A finger cannot hover, so its tap only shows the day, and this link leads on. */
-const link = Object.assign(document.createElement("a"), { textContent: "Open this day’s incidents", tabIndex: -1 });
+const link = Object.assign(document.createElement("a"), { textContent: words.openDay, tabIndex: -1 });
 
 const periodOf = (bar: HTMLElement) => bar.closest<HTMLElement>("[data-days]")?.dataset ?? {};
 const lastDay = (bar: HTMLElement) => Number(periodOf(bar).days) - 1;
@@ -82,7 +82,8 @@ export function prepareDays(root: Document) {
   for (const bar of root.querySelectorAll<HTMLElement>(".days")) {
     bar.tabIndex = 0;
     bar.setAttribute("role", "slider");
-    bar.setAttribute("aria-label", `${bar.closest(".component")?.querySelector("h3")?.textContent}, day by day`);
+    const name = bar.closest(".component")?.querySelector("h3")?.textContent ?? "";
+    bar.setAttribute("aria-label", words.barLabel?.split("{name}").join(name) ?? name);
     bar.setAttribute("aria-valuemax", String(lastDay(bar)));
     choose(bar, lastDay(bar));
     // A slider may hold no links, so the script follows them itself.

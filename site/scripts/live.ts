@@ -1,7 +1,7 @@
 import { favicon } from "../../shared/public/views/parts/tone.ts";
 import { prepareDays, watchDays } from "./days.ts";
 import { morph } from "./morph.ts";
-import { localizeTimes } from "./times.ts";
+import { localizeTimes, words } from "./times.ts";
 
 const SHORTEST_WAIT = 2000;
 const LONGEST_WAIT = 30_000;
@@ -24,7 +24,7 @@ function setIcon(href: string | null | undefined) {
 function goGrey() {
   document.documentElement.classList.add("offline");
   for (const element of document.querySelectorAll(".when-offline")) element.removeAttribute("hidden");
-  document.title = "Cannot refresh";
+  document.title = words.cannotRefresh ?? "";
   setIcon(favicon("muted"));
 }
 

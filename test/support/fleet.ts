@@ -3,7 +3,7 @@ import { resolveConfig } from "../../shared/config/config.ts";
 import { advance } from "../../shared/journal/advance.ts";
 import { componentHistories } from "../../shared/journal/history.ts";
 import { MINUTE } from "../../shared/lib/time.ts";
-import { publicModel } from "../../shared/public/model.ts";
+import { isTranslated, publicModel } from "../../shared/public/model.ts";
 import { viewAt } from "../../shared/public/view.ts";
 import { reportOf, unreachableReport } from "../../shared/status/cluster-report.ts";
 import { inventoryOf } from "./inventory.ts";
@@ -129,6 +129,7 @@ export class Fleet {
   get view() {
     const { now, nextChange, components, maintenance } = this.step;
     const model = publicModel({
+      translated: isTranslated(this.config),
       fingerprint: "",
       number: 1,
       publishedAt: now,

@@ -1,4 +1,5 @@
 import type { Incident } from "../../shared/incidents/model.ts";
+import { translatorFor } from "../../shared/languages/translator.ts";
 import { lastDays } from "../../shared/lib/days.ts";
 import { worst } from "../../shared/lib/status.ts";
 import { HOUR, iso, MINUTE } from "../../shared/lib/time.ts";
@@ -36,7 +37,8 @@ interface Parts extends Partial<Pick<PublicView, "incidents" | "maintenance">> {
 export function publicView({ page, components = [], incidents = [], maintenance = [], day }: Parts = {}): PublicView {
   return {
     now: NOW,
-    page: { title: "Acme status", links: [], timeZone: "UTC", ...page },
+    page: { title: "Acme status", links: [], timeZone: "UTC", languages: ["en"], ...page },
+    t: translatorFor("en"),
     refresh: MINUTE,
     staleAfter: 5 * MINUTE,
     report: {

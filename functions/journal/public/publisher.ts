@@ -2,7 +2,7 @@ import { byStart } from "../../../shared/incidents/occurrences.ts";
 import type { Step } from "../../../shared/journal/state.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
-import { type PublicModel, publicModel } from "../../../shared/public/model.ts";
+import { isTranslated, type PublicModel, publicModel } from "../../../shared/public/model.ts";
 import { CacheWriter, PUBLIC_MODEL_KEY } from "../../cache/kv.ts";
 import { fingerprintOf } from "../../env.ts";
 import type { JournalContext } from "../context.ts";
@@ -80,6 +80,7 @@ export class Publisher {
       expiresAt: collectingUntil > now ? Math.min(nextChange, collectingUntil) : nextChange,
       observedAt: Math.max(0, ...observations.map((at) => at ?? 0)) || now,
       collectingUntil,
+      translated: isTranslated(this.context.config),
       latencies: responseTimes.forPublic(now),
       components,
       maintenance: byStart([...windows.split(now).settled, ...maintenance]),

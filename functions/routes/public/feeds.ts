@@ -4,7 +4,7 @@ import { notFound } from "../../../shared/lib/errors.ts";
 import { atomFeed } from "../../../shared/public/feeds/atom.ts";
 import { badgeSvg, componentBadge, pageBadge, ShieldsBadge } from "../../../shared/public/feeds/badge.ts";
 import { maintenanceCalendar } from "../../../shared/public/feeds/calendar.ts";
-import { EMBED_SCRIPT } from "../../../shared/public/feeds/embed.ts";
+import { embedScript } from "../../../shared/public/feeds/embed.ts";
 import { rssFeed } from "../../../shared/public/feeds/rss.ts";
 import { STATUSPAGE_DOCUMENTS } from "../../../shared/public/feeds/statuspage.ts";
 import type { PublicView } from "../../../shared/public/report.ts";
@@ -61,7 +61,7 @@ feedRoutes.openapi(
     summary: "A script that shows a banner on another site during an incident",
     responses: { 200: textOf("text/javascript", "The script.") },
   },
-  (c) => servePublic(c, () => ({ type: "text/javascript; charset=utf-8", body: EMBED_SCRIPT })),
+  (c) => servePublic(c, (view) => ({ type: "text/javascript; charset=utf-8", body: embedScript(view) })),
 );
 
 const asSvg = (badge: ShieldsBadge): Rendering => ({

@@ -13,6 +13,7 @@ import {
 import { historyPages } from "../../../shared/public/views/history.tsx";
 import { admitMembers } from "../../access/members.ts";
 import { type AppEnv, createRouter } from "../router.ts";
+import { readerLanguage } from "./language.ts";
 import { servePublic } from "./serve.ts";
 import { operatorPage, publicPage } from "./shells.ts";
 
@@ -21,15 +22,19 @@ export const pageRoutes = createRouter();
 
 /** Where `render` finds nothing, the answer is the 404 page. */
 const servePage = (c: Context<AppEnv>, render: (view: PublicView) => PageContent | undefined) =>
-  servePublic(c, async (view) => {
-    const content = render(view);
-    if (content) {
-      const { pathname, search } = new URL(c.req.url);
-      const head = content.head + renderReload(view, pathname + search);
-      return publicPage(c.env.ASSETS, "/", view.page, { ...content, head });
-    }
-    return { ...(await publicPage(c.env.ASSETS, "/404", view.page, renderNotFound(view))), status: 404 };
-  });
+  servePublic(
+    c,
+    async (view) => {
+      const content = render(view);
+      if (content) {
+        const { pathname, search } = new URL(c.req.url);
+        const head = content.head + renderReload(view, pathname + search);
+        return publicPage(c.env.ASSETS, "/", view.page, { ...content, head });
+      }
+      return { ...(await publicPage(c.env.ASSETS, "/404", view.page, renderNotFound(view))), status: 404 };
+    },
+    readerLanguage(c),
+  );
 
 const notFoundPage = (c: Context<AppEnv>) => servePage(c, () => undefined);
 

@@ -5,6 +5,7 @@ import { requireMember } from "../../access/members.ts";
 import { MODEL_HEADER } from "../../cache/own-writes.ts";
 import { currentPublic } from "../../cache/public-view.ts";
 import { type AppEnv, raw } from "../router.ts";
+import { askedLanguage, viewFor } from "./language.ts";
 
 export interface Rendering {
   body: string;
@@ -32,17 +33,23 @@ const PUBLIC_HEADERS = {
 
 const finished = new WeakMap<PublicView, Map<string, Finished>>();
 
-/** Answers from the public view, with an ETag and CORS. Each URL is rendered once for as long as the view lasts. */
+/**
+ * Answers from the public view, with an ETag and CORS. Each URL is rendered once in each language for as long as the
+ * view lasts. Without a language, the answer is in the built-in English, which is what programs expect.
+ */
 export async function servePublic(
   c: Context<AppEnv>,
   render: (view: PublicView) => Rendering | Promise<Rendering>,
+  language = askedLanguage(c),
 ): Promise<never> {
   requireMember(c);
   const { model, view, until } = await currentPublic(c);
   const kept = finished.get(view) ?? new Map<string, Finished>();
   finished.set(view, kept);
-  const answer = kept.get(c.req.url) ?? (await finish(await render(view), model.number, until));
-  if (kept.size < MOST_KEPT) kept.set(c.req.url, answer);
+  const key = `${language} ${c.req.url}`;
+  const translated = () => (language ? viewFor(c, { model, view }, language) : view);
+  const answer = kept.get(key) ?? (await finish(await render(translated()), model.number, until));
+  if (kept.size < MOST_KEPT) kept.set(key, answer);
 
   const { bytes, status, headers } = answer;
   const unchanged = status === 200 && c.req.header("If-None-Match")?.includes(headers.ETag);

@@ -23,8 +23,8 @@ async function readShell(assets: Fetcher, path: string): Promise<string | undefi
 export async function publicPage(
   assets: Fetcher,
   shellPath: string,
-  { accent, logo }: Branding,
-  { head, body }: PageContent,
+  { accent, logo, languages }: Branding,
+  { language, head, body }: PageContent,
 ): Promise<Rendering> {
   const shell = await readShell(assets, shellPath);
   if (!shell) throw new Error(`The site has no page at ${shellPath}. Build it with "npm run build".`);
@@ -33,10 +33,16 @@ export async function publicPage(
   const append = (html: string) => ({ element: (element: Element) => void element.append(html, { html: true }) });
   const page = new HTMLRewriter()
     .on("html", { element: (element) => void (accent && element.setAttribute("class", "branded")) })
+    .on("html", { element: (element) => void element.setAttribute("lang", language) })
     .on("head", append(head + styles.map((style) => `<style>${style}</style>`).join("")))
     .on("body", append(body))
     .transform(new Response(shell));
-  return { type: HTML, body: await page.text(), headers: await pageHeaders({ styles, image: logo }) };
+  const headers = {
+    ...(await pageHeaders({ styles, image: logo })),
+    "Content-Language": language,
+    ...(languages.length > 1 && { Vary: "Accept-Language" }),
+  };
+  return { type: HTML, body: await page.text(), headers };
 }
 
 const inline = (html: string, tag: string) =>

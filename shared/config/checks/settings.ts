@@ -2,6 +2,7 @@ import { hasLabels } from "../../kubernetes/selectors.ts";
 import type { Fault } from "../faults.ts";
 import type { ConfigFile } from "../schema.ts";
 import { checkComponents } from "./components.ts";
+import { checkLanguages } from "./languages.ts";
 import { checkClusterName } from "./names.ts";
 import { checkReceivers } from "./notify.ts";
 
@@ -18,6 +19,7 @@ export function* checkSettings(file: ConfigFile): Generator<Fault> {
   yield* checkComponents(file);
   yield* checkWebhooks(file);
   yield* checkReceivers(file);
+  yield* checkLanguages(file);
 }
 
 function* checkConnections({ clusters }: ConfigFile): Generator<Fault> {

@@ -3,10 +3,10 @@ import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import type { Incident } from "../../incidents/model.ts";
 import { sortBy } from "../../lib/collections.ts";
 import { renderMarkdown } from "../../lib/markdown.ts";
-import { inWords, printable } from "../../lib/text.ts";
+import { printable } from "../../lib/text.ts";
 import { formatWallClock } from "../../lib/wall-clock.ts";
 import type { PublicView } from "../report.ts";
-import { componentNames, incidentUrl } from "../report.ts";
+import { componentNames, feedLinkFrom, incidentUrl } from "../report.ts";
 
 interface Entry {
   id: string;
@@ -42,10 +42,10 @@ export function atomFeed(view: PublicView, url: string): string {
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>${url}/feed.atom</id>
   <title>${view.page.title}</title>
-  <subtitle>${view.page.description ?? "Incidents and maintenance"}</subtitle>
+  <subtitle>${view.page.description ?? view.t("feed.description")}</subtitle>
   <author><name>${view.page.title}</name></author>
-  <link rel="alternate" type="text/html" href="${url}/"/>
-  <link rel="self" type="application/atom+xml" href="${url}/feed.atom"/>
+  <link rel="alternate" type="text/html" href="${feedLinkFrom(view, `${url}/`)}"/>
+  <link rel="self" type="application/atom+xml" href="${feedLinkFrom(view, `${url}/feed.atom`)}"/>
   <updated>${entries[0]?.updated ?? view.report.updatedAt}</updated>${entries.map(entryXml)}
 </feed>
 `;
@@ -66,11 +66,11 @@ const entryXml = (entry: Entry) => xml`
 function incidentEntry(incident: Incident, view: PublicView, url: string): Entry {
   const updates = incident.updates.map(({ status, at, body }) => {
     const time = formatWallClock(at, view.page.timeZone);
-    return html`<p><strong>${inWords(status)}</strong>, ${time}</p>${raw(renderMarkdown(body))}`;
+    return html`<p><strong>${view.t(`incident.${status}`)}</strong>, ${time}</p>${raw(renderMarkdown(body))}`;
   });
   return {
     id: incidentUrl(url, incident.id),
-    link: incidentUrl(url, incident.id),
+    link: feedLinkFrom(view, incidentUrl(url, incident.id)),
     title: incident.title,
     status: incident.status,
     published: incident.startedAt,
@@ -80,20 +80,21 @@ function incidentEntry(incident: Incident, view: PublicView, url: string): Entry
 }
 
 function maintenanceEntry(window: Maintenance, view: PublicView, url: string): Entry {
-  const [start, end] = [window.start, window.end].map((time) => formatWallClock(time, view.page.timeZone));
+  const start = formatWallClock(window.start, view.page.timeZone);
+  const end = formatWallClock(window.end, view.page.timeZone);
   const body = raw(renderMarkdown(window.body ?? ""));
   return {
     id: `${url}/#maintenance-${encodeURIComponent(window.id)}`,
-    link: `${url}/`,
-    title: `Maintenance: ${window.title}`,
+    link: feedLinkFrom(view, `${url}/`),
+    title: view.t("feed.maintenance", { title: window.title }),
     status: window.status,
     published: window.updatedAt,
     updated: window.updatedAt,
-    content: String(html`<p>From ${start} to ${end}</p>${body}${affected(view, window.components)}`),
+    content: String(html`<p>${view.t("feed.period", { start, end })}</p>${body}${affected(view, window.components)}`),
   };
 }
 
 function affected(view: PublicView, ids: readonly string[]) {
   const names = componentNames(view, ids);
-  return names.length > 0 ? html`<p>Affects ${names.join(", ")}.</p>` : "";
+  return names.length > 0 ? html`<p>${view.t("feed.affects", { names: names.join(", ") })}</p>` : "";
 }

@@ -1,6 +1,7 @@
 import { badgen } from "badgen";
 import * as z from "zod";
-import { STATUS_WORDS, type Status } from "../../lib/status.ts";
+import type { Translator } from "../../languages/translator.ts";
+import type { Status } from "../../lib/status.ts";
 import { printable } from "../../lib/text.ts";
 import type { PublicView } from "../report.ts";
 
@@ -20,18 +21,19 @@ const COLOURS: Record<Status, string> = {
   major_outage: "red",
 };
 
-const badge = (label: string, status: Status): ShieldsBadge => ({
+const badge = (label: string, status: Status, t: Translator): ShieldsBadge => ({
   schemaVersion: 1,
   label,
-  message: STATUS_WORDS[status].toLowerCase(),
+  // Badges are written in lower case, but German nouns keep their capitals.
+  message: t.language === "de" ? t(`status.${status}`) : t(`status.${status}`).toLowerCase(),
   color: COLOURS[status],
 });
 
-export const pageBadge = ({ report }: PublicView): ShieldsBadge => badge("status", report.status);
+export const pageBadge = ({ report, t }: PublicView): ShieldsBadge => badge(t("feed.badge"), report.status, t);
 
-export function componentBadge({ report }: PublicView, id: string): ShieldsBadge | undefined {
+export function componentBadge({ report, t }: PublicView, id: string): ShieldsBadge | undefined {
   const component = report.components.find((candidate) => candidate.id === id);
-  return component && badge(component.name, component.status);
+  return component && badge(component.name, component.status, t);
 }
 
 export const badgeSvg = ({ label, message, color }: ShieldsBadge): string =>

@@ -13,7 +13,7 @@ export function maintenanceCalendar(view: PublicView, url: string): string {
   const calendar = ical({
     prodId: { company: "Fleetlamp", product: "Maintenance", language: "EN" },
     // The library escapes an event's text, but not the calendar's name.
-    name: escapeText(printable(`${view.page.title}: maintenance`), false),
+    name: escapeText(printable(view.t("feed.calendar", { title: view.page.title })), false),
     ttl: HOUR / SECOND,
     events: view.maintenance.map((window) => ({
       id: `${encodeURIComponent(window.id)}@${new URL(url).hostname}`,
@@ -34,5 +34,5 @@ export function maintenanceCalendar(view: PublicView, url: string): string {
 
 function describe({ body = "", components }: Maintenance, view: PublicView): string {
   const names = componentNames(view, components).join(", ");
-  return [markdownToText(body), names && `Affects ${names}.`].filter(Boolean).join("\n\n");
+  return [markdownToText(body), names && view.t("feed.affects", { names })].filter(Boolean).join("\n\n");
 }

@@ -1,10 +1,12 @@
+import { feedLinkFrom, type PublicView } from "../report.ts";
+
 /**
  * Runs on other people's sites, at the address that Statuspage's embed has. It sets styles and text only through the DOM,
  * so it passes a strict Content Security Policy, and an incident's title can never become markup. A shadow root keeps
  * the site's own styles away from it.
  */
-export const EMBED_SCRIPT = `(() => {
-  const source = new URL("../api/v2/incidents/unresolved.json", document.currentScript.src);
+export const embedScript = (view: PublicView): string => `(() => {
+  const source = new URL("${feedLinkFrom(view, "../api/v2/incidents/unresolved.json")}", document.currentScript.src);
   const COLOURS = { critical: "#dc3545", major: "#ed7020", minor: "#e3a008", none: "#3b7de9" };
   const CLOSED = "fleetlamp-closed " + source.host;
   let banner, shown, closed;
@@ -29,9 +31,9 @@ export const EMBED_SCRIPT = `(() => {
       "font:600 15px/22px system-ui,sans-serif;box-shadow:0 2px 14px #0005;border-left:6px solid " + COLOURS[incident.impact]);
     box.setAttribute("role", "status");
     const link = element("a", "padding:12px 0 12px 14px;color:inherit;overflow-wrap:anywhere",
-      { href: incident.shortlink, target: "_blank", rel: "noopener", textContent: incident.name });
+      { href: incident.shortlink + source.search, target: "_blank", rel: "noopener", textContent: incident.name });
     const close = element("button", "padding:12px 16px;border:0;background:none;color:inherit;font:inherit;cursor:pointer",
-      { textContent: "\\u00d7", ariaLabel: "Close" });
+      { textContent: "\\u00d7", ariaLabel: ${JSON.stringify(view.t("feed.close"))} });
     close.onclick = () => {
       banner.remove();
       closed = news;

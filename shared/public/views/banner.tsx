@@ -18,8 +18,8 @@ export function Hero({ tone, title, children }: { tone: Tone; title: string; chi
 }
 
 export function Banner({ next }: { next?: Maintenance }) {
-  const { report } = useView();
-  const { title, detail } = headline(report);
+  const { report, t } = useView();
+  const { title, detail } = headline(report, t);
   return (
     <>
       <div class="when-live" aria-live="polite">
@@ -28,16 +28,14 @@ export function Banner({ next }: { next?: Maintenance }) {
           {next && (
             <a class="next" href="#maintenance">
               <Mark tone="info" />
-              <span>
-                Next maintenance: <PageTime at={next.start} />
-              </span>
+              <span>{t.rich("headline.nextMaintenance", { time: <PageTime at={next.start} /> })}</span>
             </a>
           )}
         </Hero>
       </div>
       <div class="when-offline" hidden>
-        <Hero tone="muted" title="Status unknown">
-          <p>This page has lost its connection. What follows may be out of date.</p>
+        <Hero tone="muted" title={t("headline.noStatus")}>
+          <p>{t("page.offline")}</p>
         </Hero>
       </div>
     </>

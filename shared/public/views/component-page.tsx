@@ -4,16 +4,17 @@ import { ComponentStatus, recordInWords } from "./components.tsx";
 import { anchorOf, DAYS_SHOWN, dateIncidents, formatDates, toRuns } from "./days.ts";
 import { Mark } from "./parts/mark.tsx";
 import { STATUS_TONES } from "./parts/tone.ts";
-import { useView } from "./view.tsx";
+import { PageLink, useView } from "./view.tsx";
 
 /** What a component's bar shows, as text and links that need neither a pointer nor JavaScript. */
 export function ComponentPage({ component }: { component: PublicComponent }) {
   const view = useView();
+  const { t } = view;
   const record = view.uptime(DAYS_SHOWN, component.id).components.find(({ id }) => id === component.id);
   const days = record?.days ?? [];
   const thisYear = days.at(-1)?.date.slice(0, 4) ?? "";
   const incidents = view.incidents.filter(({ components }) => components.includes(component.id));
-  const runs = toRuns(days, dateIncidents(incidents, view.page.timeZone)).reverse();
+  const runs = toRuns(days, dateIncidents(incidents, view.page.timeZone), t).reverse();
   return (
     <>
       <div class="intro">
@@ -23,24 +24,24 @@ export function ComponentPage({ component }: { component: PublicComponent }) {
       </div>
       <section>
         <div class="spread">
-          <h2>The last {DAYS_SHOWN} days</h2>
-          <small>{recordInWords(record)}</small>
+          <h2>{t("uptime.lastDays", { count: DAYS_SHOWN })}</h2>
+          <small>{recordInWords(record, t)}</small>
         </div>
         <ol class="card rows">
           {runs.map((run) => (
             <li key={run.from} id={anchorOf(run)} class="day">
               <Mark tone={STATUS_TONES[run.status]} />
-              <h3>{formatDates(run, thisYear)}</h3>
+              <h3>{formatDates(run, thisYear, t.locale)}</h3>
               <p class="quiet">{run.summary.join(" · ")}</p>
               {run.incidents.map(({ id, title }) => (
-                <a key={id} href={incidentPath(id)}>
+                <PageLink key={id} href={incidentPath(id)}>
                   {title}
-                </a>
+                </PageLink>
               ))}
             </li>
           ))}
         </ol>
-        <small>Days begin at midnight in {view.page.timeZone}.</small>
+        <small>{t("uptime.timeZone", { zone: view.page.timeZone })}</small>
       </section>
     </>
   );

@@ -1,14 +1,13 @@
+import type { Translator } from "../../languages/translator.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { worst } from "../../lib/status.ts";
-import { plural } from "../../lib/text.ts";
 import type { PublicComponent, UptimeReport } from "../../status/model.ts";
 import { componentPath } from "../report.ts";
 import { DAYS_SHOWN, type DatedIncident, dateIncidents } from "./days.ts";
 import { Latency } from "./latency.tsx";
-import { formatUptime } from "./parts/format.ts";
-import { StatusLabel } from "./parts/mark.tsx";
+import { formatUptime, percentInLocale } from "./parts/format.ts";
 import { CompactUptimeBar, UptimeBar } from "./uptime-bar.tsx";
-import { PageTime, useView } from "./view.tsx";
+import { PageLink, PageStatus, PageTime, useView } from "./view.tsx";
 
 /** On a page with more components than this, a group that is wholly operational starts folded. */
 const FOLD_ABOVE = 20;
@@ -29,31 +28,32 @@ function Requested({ name, percent }: { name: string; percent: number }) {
       <svg class="gauge" viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true">
         <rect width={Math.min(100, percent)} height="1" />
       </svg>
-      <b>{percent}%</b>
+      <b>{percentInLocale(percent, useView().t.locale)}</b>
     </span>
   );
 }
 
-export function recordInWords(record: RowProps["record"]): string {
-  if (record?.uptime === undefined) return "No data yet";
-  const observed = record.coverage < 0.95 ? ` · ${Math.floor(record.coverage * 100) || "under 1"}% observed` : "";
-  return `${formatUptime(record.uptime)} uptime${observed}`;
+export function recordInWords(record: RowProps["record"], t: Translator): string {
+  if (record?.uptime === undefined) return t("uptime.noDataYet");
+  const uptime = t("uptime.share", { percent: formatUptime(record.uptime, t.locale) });
+  if (record.coverage >= 0.95) return uptime;
+  const percent = percentInLocale(Math.floor(record.coverage * 100), t.locale);
+  return `${uptime} · ${record.coverage < 0.01 ? t("uptime.barelyObserved") : t("uptime.observed", { percent })}`;
 }
 
-export const ComponentStatus = ({ component: { status, since, asReported } }: { component: PublicComponent }) => (
-  <span class="state">
-    {asReported && <small>as reported </small>}
-    <StatusLabel status={status} />
-    {since && (
-      <small class="since">
-        {" "}
-        since <PageTime at={since} />
-      </small>
-    )}
-  </span>
-);
+export function ComponentStatus({ component: { status, since, asReported } }: { component: PublicComponent }) {
+  const { t } = useView();
+  return (
+    <span class="state">
+      {asReported && <small>{t("component.asReported")} </small>}
+      <PageStatus status={status} />
+      {since && <small class="since"> {t.rich("component.since", { time: <PageTime at={since} /> })}</small>}
+    </span>
+  );
+}
 
 function Row({ component, record, incidents }: RowProps) {
+  const { t } = useView();
   const { id, name, description, regions = [], capacity, latency } = component;
   return (
     <li class="component">
@@ -63,10 +63,10 @@ function Row({ component, record, incidents }: RowProps) {
         <ComponentStatus component={component} />
       </div>
       {regions.length > 0 && (
-        <ul class="regions" aria-label={`${name} by region`}>
+        <ul class="regions" aria-label={t("component.regions", { name })}>
           {regions.map((region) => (
             <li key={region.name}>
-              {region.name} <StatusLabel status={region.status} />
+              {region.name} <PageStatus status={region.status} />
             </li>
           ))}
         </ul>
@@ -74,18 +74,18 @@ function Row({ component, record, incidents }: RowProps) {
       {record && incidents && <UptimeBar component={component} days={record.days} incidents={incidents} />}
       {record && !incidents && <CompactUptimeBar days={record.days} />}
       <p class="axis">
-        {incidents && <span>{DAYS_SHOWN} days ago</span>}
-        <a href={componentPath(id)} aria-label={`${name}: ${recordInWords(record)}`}>
-          {recordInWords(record)}
-        </a>
-        {incidents && <span>Today</span>}
+        {incidents && <span>{t("uptime.daysAgo", { count: DAYS_SHOWN })}</span>}
+        <PageLink href={componentPath(id)} aria-label={`${name}: ${recordInWords(record, t)}`}>
+          {recordInWords(record, t)}
+        </PageLink>
+        {incidents && <span>{t("uptime.today")}</span>}
       </p>
       {latency && <Latency latency={latency} />}
       {capacity && (
         <p class="capacity">
-          <span>Capacity reserved</span>
-          <Requested name="CPU" percent={capacity.cpu} />
-          <Requested name="Memory" percent={capacity.memory} />
+          <span>{t("component.capacity")}</span>
+          <Requested name={t("component.cpu")} percent={capacity.cpu} />
+          <Requested name={t("component.memory")} percent={capacity.memory} />
         </p>
       )}
     </li>
@@ -96,6 +96,7 @@ const hasTroubledRegion = ({ regions = [] }: PublicComponent) => regions.some(({
 
 export function Components() {
   const view = useView();
+  const { t } = view;
   const { components } = view.report;
   if (components.length === 0) return null;
 
@@ -118,8 +119,8 @@ export function Components() {
   return (
     <section id="systems" data-from={first?.days[0]?.date} data-days={DAYS_SHOWN}>
       <div class="spread">
-        <h2>Systems</h2>
-        {!dated && <small>The last {DAYS_SHOWN} days</small>}
+        <h2>{t("home.systems")}</h2>
+        {!dated && <small>{t("uptime.lastDays", { count: DAYS_SHOWN })}</small>}
       </div>
       {[...groupBy(components, ({ group }) => group)].map(([group, members]) => {
         if (group === undefined) return <div class="card">{rows(members)}</div>;
@@ -129,8 +130,8 @@ export function Components() {
           <details key={group} class="card group" data-status={status} open={open}>
             <summary>
               <b>{group}</b>
-              <small>{plural(members.length, "system")}</small>
-              <StatusLabel status={status} />
+              <small>{t("component.count", { count: members.length })}</small>
+              <PageStatus status={status} />
             </summary>
             {rows(members)}
           </details>

@@ -1,7 +1,8 @@
 import type { Incident } from "../../incidents/model.ts";
+import type { Translator } from "../../languages/translator.ts";
 import type { Status } from "../../lib/status.ts";
 import type { UptimeDay } from "../../status/model.ts";
-import { dateFormat, formatUptime, humanize } from "./parts/format.ts";
+import { dateFormat, formatUptime, percentInLocale } from "./parts/format.ts";
 
 /** How many days a component's bar and its own page show. */
 export const DAYS_SHOWN = 90;
@@ -40,13 +41,14 @@ export function dateIncidents(incidents: Incident[], timeZone: string): DatedInc
   }));
 }
 
-function summarize({ status, uptime, coverage }: UptimeDay): string[] {
-  if (uptime === undefined) return [humanize(status === "unknown" ? "no data" : status)];
-  const observed = coverage < 0.99 ? [`Observed for ${Math.floor(coverage * 100)}% of the day`] : [];
-  return [`${humanize(status)} · ${formatUptime(uptime)} uptime`, ...observed];
+function summarize({ status, uptime, coverage }: UptimeDay, t: Translator): string[] {
+  if (uptime === undefined) return [t(status === "unknown" ? "uptime.noData" : `status.${status}`)];
+  const line = `${t(`status.${status}`)} · ${t("uptime.share", { percent: formatUptime(uptime, t.locale) })}`;
+  if (coverage >= 0.99) return [line];
+  return [line, t("uptime.dayObserved", { percent: percentInLocale(Math.floor(coverage * 100), t.locale) })];
 }
 
-export function toRuns(days: UptimeDay[], dated: DatedIncident[]): Run[] {
+export function toRuns(days: UptimeDay[], dated: DatedIncident[], t: Translator): Run[] {
   const runs: Run[] = [];
   const contentOf = ({ summary, incidents }: Run) => [...summary, ...incidents.map(({ id }) => id)].join("\n");
   for (const [first, day] of days.entries()) {
@@ -54,7 +56,7 @@ export function toRuns(days: UptimeDay[], dated: DatedIncident[]): Run[] {
     const incidents = dated
       .filter(({ periods }) => periods.some(({ from, to = date }) => from <= date && date <= to))
       .map(({ incident }) => incident);
-    const run = { first, length: 1, from: date, to: date, status, summary: summarize(day), incidents };
+    const run = { first, length: 1, from: date, to: date, status, summary: summarize(day, t), incidents };
     const last = runs.at(-1);
     if (last && contentOf(last) === contentOf(run)) Object.assign(last, { length: last.length + 1, to: date });
     else runs.push(run);
@@ -68,11 +70,11 @@ export const anchorOf = ({ from }: Run): string => `day-${from}`;
 const formattedDates = new Map<string, string>();
 
 /** Its date or dates, with the year unless that is `thisYear`. Cached, because every component shows the same dates. */
-export function formatDates({ from, to }: Run, thisYear: string): string {
+export function formatDates({ from, to }: Run, thisYear: string, locale: string): string {
   const format = (date: string) => {
     const style = date.startsWith(thisYear) ? "date" : "dateWithYear";
-    const text = formattedDates.get(style + date) ?? dateFormat(style, "UTC").format(Date.parse(date));
-    formattedDates.set(style + date, text);
+    const text = formattedDates.get(locale + style + date) ?? dateFormat(style, "UTC", locale).format(Date.parse(date));
+    formattedDates.set(locale + style + date, text);
     return text;
   };
   return from === to ? format(from) : `${format(from)} – ${format(to)}`;

@@ -2,9 +2,10 @@ import type { ComponentChildren } from "preact";
 import { renderToString } from "preact-render-to-string";
 import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import type { Incident } from "../../incidents/model.ts";
+import type { Language } from "../../languages/languages.ts";
 import { SECOND } from "../../lib/time.ts";
 import type { PublicComponent } from "../../status/model.ts";
-import type { PublicView } from "../report.ts";
+import { feedLinkFrom, type PublicView } from "../report.ts";
 import { Hero } from "./banner.tsx";
 import { ComponentPage } from "./component-page.tsx";
 import { Frame } from "./frame.tsx";
@@ -12,30 +13,32 @@ import { headline } from "./headline.ts";
 import { HistoryPage, type HistoryQuery } from "./history.tsx";
 import { HomePage } from "./home.tsx";
 import { IncidentPage } from "./incidents.tsx";
-import { MaintenancePage } from "./maintenance.tsx";
+import { WindowPage } from "./maintenance.tsx";
 import { favicon, STATUS_TONES } from "./parts/tone.ts";
-import { ViewContext } from "./view.tsx";
+import { PageLink, ViewContext } from "./view.tsx";
 
 const SHORTEST_RELOAD = 30 * SECOND;
 const LONGEST_RELOAD = 120 * SECOND;
 
 /** The HTML that completes one of Astro's built pages. */
 export interface PageContent {
+  language: Language;
   head: string;
   body: string;
 }
 
 /** A page that is not `live` has no script to refresh it, so it shows no status that could grow old. */
 function render(view: PublicView, subject: string, content: ComponentChildren, live = true): PageContent {
-  const { title, description = `Live status and past incidents: ${title}` } = view.page;
+  const { title, description = view.t("page.description", { title }) } = view.page;
   return {
+    language: view.t.language,
     head: renderToString(
       <>
         <title>{`${subject} · ${title}`}</title>
         <meta name="description" content={description} />
         <meta property="og:title" content={title} />
         <link rel="icon" href={favicon(live ? STATUS_TONES[view.report.status] : "muted")} />
-        <link rel="alternate" type="application/atom+xml" href="/feed.atom" title={title} />
+        <link rel="alternate" type="application/atom+xml" href={feedLinkFrom(view, "/feed.atom")} title={title} />
       </>,
     ),
     body: renderToString(
@@ -46,16 +49,16 @@ function render(view: PublicView, subject: string, content: ComponentChildren, l
   };
 }
 
-export const renderHome = (view: PublicView) => render(view, headline(view.report).title, <HomePage />);
+export const renderHome = (view: PublicView) => render(view, headline(view.report, view.t).title, <HomePage />);
 
 export const renderHistory = (view: PublicView, query: HistoryQuery) =>
-  render(view, "History", <HistoryPage {...query} />);
+  render(view, view.t("history.title"), <HistoryPage {...query} />);
 
 export const renderIncident = (view: PublicView, incident: Incident) =>
   render(view, incident.title, <IncidentPage incident={incident} />);
 
 export const renderMaintenance = (view: PublicView, window: Maintenance) =>
-  render(view, window.title, <MaintenancePage window={window} />);
+  render(view, window.title, <WindowPage window={window} />);
 
 export const renderComponent = (view: PublicView, component: PublicComponent) =>
   render(view, component.name, <ComponentPage component={component} />);
@@ -73,15 +76,16 @@ export function renderReload({ refresh }: PublicView, address: string): string {
   );
 }
 
-export const renderNotFound = (view: PublicView) =>
-  render(
+export function renderNotFound(view: PublicView) {
+  const { t } = view;
+  const status = <PageLink href="/">{t("notFound.status")}</PageLink>;
+  const history = <PageLink href="/history">{t("notFound.history")}</PageLink>;
+  return render(
     view,
-    "Page not found",
-    <Hero tone="muted" title="Page not found">
-      <p>
-        Nothing is published at this address. See the <a href="/">current status</a> or the{" "}
-        <a href="/history">history</a>.
-      </p>
+    t("notFound.title"),
+    <Hero tone="muted" title={t("notFound.title")}>
+      <p>{t.rich("notFound.text", { status, history })}</p>
     </Hero>,
     false,
   );
+}

@@ -1,34 +1,48 @@
 import type { ComponentChildren } from "preact";
+import type { Translator } from "../../languages/translator.ts";
+import { LanguageSwitch } from "./language-switch.tsx";
 import { STATUS_TONES } from "./parts/tone.ts";
-import { PageTime, useView } from "./view.tsx";
+import { PageLink, PageTime, useView } from "./view.tsx";
 
-const Age = ({ at }: { at: string }) => (
-  <p class="age">
-    <span role="alert">
-      <b class="when-offline" hidden>
-        Cannot refresh.{" "}
-      </b>
-    </span>
-    Updated <PageTime at={at} format="age" />
-  </p>
-);
+function Age({ at }: { at: string }) {
+  const { t } = useView();
+  return (
+    <p class="age">
+      <span role="alert">
+        <b class="when-offline" hidden>
+          {t("page.sentence", { text: t("page.cannotRefresh") })}{" "}
+        </b>
+      </span>
+      {t.rich("page.updated", { time: <PageTime at={at} format="age" /> })}
+    </p>
+  );
+}
+
+/** What the page's script has to say. The catalogues stay on the server, so the page carries these few words. */
+const scriptWords = (t: Translator) => ({
+  "data-locale": t.locale,
+  "data-cannot-refresh": t("page.cannotRefresh"),
+  "data-open-day": t("uptime.openDay"),
+  "data-bar-label": t("uptime.bar", { name: "{name}" }),
+});
 
 /** What surrounds every public page. `data-refresh` tells the page's script how often to fetch the page again. */
 export function Frame({ live, children }: { live: boolean; children: ComponentChildren }) {
-  const { page, report, refresh } = useView();
+  const { page, report, refresh, t } = useView();
   return (
-    <div id="page" class={STATUS_TONES[report.status]} data-refresh={refresh}>
+    <div id="page" class={STATUS_TONES[report.status]} data-refresh={refresh} {...scriptWords(t)}>
       {page.notice && <aside class="notice">{page.notice}</aside>}
       <header class="masthead">
-        <a class="brand" href="/">
+        <PageLink class="brand" href="/">
           {page.logo && <img src={page.logo} alt="" height="28" />}
           {page.title}
-        </a>
-        <nav aria-label="Site">
-          <a href="/history">History</a>
-          <a class="button" href="/#subscribe">
-            Subscribe
-          </a>
+        </PageLink>
+        <nav aria-label={t("page.navigation")}>
+          <LanguageSwitch />
+          <PageLink href="/history">{t("history.title")}</PageLink>
+          <PageLink class="button" href="/#subscribe">
+            {t("subscribe.title")}
+          </PageLink>
         </nav>
       </header>
       <main>{children}</main>
@@ -42,10 +56,10 @@ export function Frame({ live, children }: { live: boolean; children: ComponentCh
               </li>
             ))}
             <li>
-              <a href="/ops/">Operator sign-in</a>
+              <a href="/ops/">{t("page.signIn")}</a>
             </li>
           </ul>
-          <span>Powered by Fleetlamp</span>
+          <span>{t("page.poweredBy")}</span>
         </div>
         {live && <Age at={report.updatedAt} />}
       </footer>

@@ -1,12 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { groupBy } from "../../lib/collections.ts";
-import { plural } from "../../lib/text.ts";
 import type { PublicView } from "../report.ts";
 import { IncidentList } from "./incidents.tsx";
 import { MaintenanceList } from "./maintenance.tsx";
 import { MonthlyUptime, uptimePages } from "./monthly-uptime.tsx";
 import { dateFormat } from "./parts/format.ts";
-import { useView } from "./view.tsx";
+import { PageLink, useView } from "./view.tsx";
 
 export interface HistoryQuery {
   show: "incidents" | "maintenance" | "uptime";
@@ -28,14 +27,15 @@ interface MonthsProps<T> {
   all: T[];
   page: number;
   timeZone: string;
-  noun: string;
+  show: "incidents" | "maintenance";
   startOf: (item: T) => string;
   list: (items: T[]) => ComponentChildren;
 }
 
-function Months<T>({ all, page, timeZone, noun, startOf, list }: MonthsProps<T>) {
-  const months = dateFormat("month", timeZone);
-  if (all.length === 0) return <p class="card empty">No {noun}s on record.</p>;
+function Months<T>({ all, page, timeZone, show, startOf, list }: MonthsProps<T>) {
+  const { t } = useView();
+  const months = dateFormat("month", timeZone, t.locale);
+  if (all.length === 0) return <p class="card empty">{t(`history.${show}.none`)}</p>;
 
   const monthOf = (item: T) => months.format(Date.parse(startOf(item)));
   const whole = groupBy(all, monthOf);
@@ -43,7 +43,7 @@ function Months<T>({ all, page, timeZone, noun, startOf, list }: MonthsProps<T>)
     <section key={month}>
       <div class="spread">
         <h2>{month}</h2>
-        <small>{plural(whole.get(month)?.length ?? 0, noun)}</small>
+        <small>{t(`history.${show}.count`, { count: whole.get(month)?.length ?? 0 })}</small>
       </div>
       {list(items)}
     </section>
@@ -52,21 +52,22 @@ function Months<T>({ all, page, timeZone, noun, startOf, list }: MonthsProps<T>)
 
 export function HistoryPage({ show, page, zone }: HistoryQuery) {
   const view = useView();
+  const { t } = view;
   const timeZone = zone ?? view.page.timeZone;
   return (
     <>
       <div class="intro spread" data-zone={timeZone}>
-        <h1>History</h1>
-        <nav class="tabs" aria-label="Kind of event">
-          <a href="/history" aria-current={show === "incidents" ? "page" : undefined}>
-            Incidents
-          </a>
-          <a href="/history?show=maintenance" aria-current={show === "maintenance" ? "page" : undefined}>
-            Maintenance
-          </a>
-          <a href="/history?show=uptime" aria-current={show === "uptime" ? "page" : undefined}>
-            Uptime
-          </a>
+        <h1>{t("history.title")}</h1>
+        <nav class="tabs" aria-label={t("history.kind")}>
+          <PageLink href="/history" aria-current={show === "incidents" ? "page" : undefined}>
+            {t("history.incidents")}
+          </PageLink>
+          <PageLink href="/history?show=maintenance" aria-current={show === "maintenance" ? "page" : undefined}>
+            {t("history.maintenance")}
+          </PageLink>
+          <PageLink href="/history?show=uptime" aria-current={show === "uptime" ? "page" : undefined}>
+            {t("history.uptime")}
+          </PageLink>
         </nav>
       </div>
       {show === "uptime" && <MonthlyUptime page={page} />}
@@ -75,7 +76,7 @@ export function HistoryPage({ show, page, zone }: HistoryQuery) {
           all={view.incidents}
           page={page}
           timeZone={timeZone}
-          noun="incident"
+          show={show}
           startOf={({ startedAt }) => startedAt}
           list={(incidents) => <IncidentList incidents={incidents} />}
         />
@@ -85,14 +86,18 @@ export function HistoryPage({ show, page, zone }: HistoryQuery) {
           all={pastMaintenance(view)}
           page={page}
           timeZone={timeZone}
-          noun="maintenance window"
+          show={show}
           startOf={({ start }) => start}
           list={(windows) => <MaintenanceList windows={windows} />}
         />
       )}
       <p class="spread">
-        <span>{page > 1 && <a href={`/history?show=${show}&page=${page - 1}`}>Newer</a>}</span>
-        {page < historyPages(view, show) && <a href={`/history?show=${show}&page=${page + 1}`}>Older</a>}
+        <span>
+          {page > 1 && <PageLink href={`/history?show=${show}&page=${page - 1}`}>{t("history.newer")}</PageLink>}
+        </span>
+        {page < historyPages(view, show) && (
+          <PageLink href={`/history?show=${show}&page=${page + 1}`}>{t("history.older")}</PageLink>
+        )}
       </p>
     </>
   );

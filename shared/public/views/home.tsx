@@ -4,12 +4,12 @@ import { Components } from "./components.tsx";
 import { IncidentList, OpenIncident } from "./incidents.tsx";
 import { MaintenanceList } from "./maintenance.tsx";
 import { Subscribe } from "./subscribe.tsx";
-import { useView } from "./view.tsx";
+import { PageLink, useView } from "./view.tsx";
 
 const RECENT_INCIDENTS = 5;
 
 export function HomePage() {
-  const { report, incidents } = useView();
+  const { report, incidents, t } = useView();
   const past = incidents.filter(({ resolvedAt }) => resolvedAt).slice(0, RECENT_INCIDENTS);
   const running = report.maintenance.filter(({ status }) => status === "in_progress");
   const coming = sortBy(
@@ -21,7 +21,7 @@ export function HomePage() {
       <Banner next={coming[0]} />
       {report.incidents.length > 0 && (
         <section id="incidents">
-          <h2>Happening now</h2>
+          <h2>{t("home.incidents")}</h2>
           {report.incidents.map((incident) => (
             <OpenIncident key={incident.id} incident={incident} />
           ))}
@@ -29,23 +29,23 @@ export function HomePage() {
       )}
       {running.length > 0 && (
         <section id="running">
-          <h2>Maintenance under way</h2>
+          <h2>{t("home.runningMaintenance")}</h2>
           <MaintenanceList windows={running} />
         </section>
       )}
       <Components />
       {coming.length > 0 && (
         <section id="maintenance">
-          <h2>Coming maintenance</h2>
+          <h2>{t("home.comingMaintenance")}</h2>
           <MaintenanceList windows={coming} />
         </section>
       )}
       <section id="past">
         <div class="spread">
-          <h2>Past incidents</h2>
-          <a href="/history">Full history</a>
+          <h2>{t("home.pastIncidents")}</h2>
+          <PageLink href="/history">{t("home.fullHistory")}</PageLink>
         </div>
-        {past.length > 0 ? <IncidentList incidents={past} /> : <p class="card empty">No past incidents on record.</p>}
+        {past.length > 0 ? <IncidentList incidents={past} /> : <p class="card empty">{t("home.noPastIncidents")}</p>}
       </section>
       <Subscribe />
     </>

@@ -1,5 +1,6 @@
 import { isDefined, sumBy } from "../../lib/collections.ts";
 import type { PublicLatency } from "../../status/response-times.ts";
+import { useView } from "./view.tsx";
 
 /** Whole steps of height keep the path short, and fifty of them within the page's weight. */
 const HEIGHT = 20;
@@ -16,16 +17,17 @@ function pathOf(hourlyMs: PublicLatency["hourlyMs"], highest: number): string {
 }
 
 export function Latency({ latency: { hourlyMs } }: { latency: PublicLatency }) {
+  const { t } = useView();
   const known = hourlyMs.filter(isDefined);
   const highest = Math.max(...known);
   return (
     <p class="latency">
-      <span>Response time, 24 hours</span>
+      <span>{t("latency.title")}</span>
       <svg viewBox={`0 0 ${hourlyMs.length - 1} ${HEIGHT}`} preserveAspectRatio="none" role="img">
-        <title>{`Slowest hour: ${highest} ms`}</title>
+        <title>{t("latency.slowest", { count: highest })}</title>
         <path d={pathOf(hourlyMs, highest || 1)} />
       </svg>
-      <b>{Math.round(sumBy(known, (ms) => ms) / known.length)} ms on average</b>
+      <b>{t("latency.average", { count: Math.round(sumBy(known, (ms) => ms) / known.length) })}</b>
     </p>
   );
 }

@@ -1,14 +1,14 @@
 import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import { Badge } from "./parts/badge.tsx";
-import { humanize } from "./parts/format.ts";
 import { Markdown } from "./parts/markdown.tsx";
-import { Affected, PageTime } from "./view.tsx";
+import { Affected, PageTime, useView } from "./view.tsx";
 
-export function MaintenancePage({ window: { title, body, status, start, end, components } }: { window: Maintenance }) {
+export function WindowPage({ window: { title, body, status, start, end, components } }: { window: Maintenance }) {
+  const { t } = useView();
   return (
     <>
       <div class="intro">
-        <Badge tone={status === "completed" ? undefined : "info"}>{humanize(status)}</Badge>
+        <Badge tone={status === "completed" ? undefined : "info"}>{t(`maintenance.${status}`)}</Badge>
         <h1>{title}</h1>
         <Affected ids={components} />
       </div>
@@ -23,13 +23,14 @@ export function MaintenancePage({ window: { title, body, status, start, end, com
 }
 
 export function MaintenanceList({ windows }: { windows: Maintenance[] }) {
+  const { t } = useView();
   return (
     <ul class="card rows">
       {windows.map(({ id, title, body, status, start, end, components }) => (
         <li key={id} class="window">
           <div class="spread">
             <h3>{title}</h3>
-            <Badge tone={status === "completed" ? undefined : "info"}>{humanize(status)}</Badge>
+            <Badge tone={status === "completed" ? undefined : "info"}>{t(`maintenance.${status}`)}</Badge>
           </div>
           <p class="quiet">
             <PageTime at={start} until={end} />

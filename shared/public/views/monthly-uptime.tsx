@@ -1,6 +1,6 @@
 import { componentPath, type PublicView } from "../report.ts";
 import { dateFormat, formatUptime } from "./parts/format.ts";
-import { useView } from "./view.tsx";
+import { PageLink, useView } from "./view.tsx";
 
 const MONTHS_A_PAGE = 12;
 
@@ -9,6 +9,7 @@ export const uptimePages = (view: PublicView): number => Math.ceil(view.months()
 /** Each component's uptime in twelve calendar months. The newest is first, so that a phone shows it without scrolling. */
 export function MonthlyUptime({ page }: { page: number }) {
   const view = useView();
+  const { t } = view;
   const { timeZone } = view.page;
   const months = view
     .months()
@@ -17,7 +18,7 @@ export function MonthlyUptime({ page }: { page: number }) {
   const uptimes = view.uptimeByMonth(months);
   return (
     <section>
-      <h2 id="by-month">Uptime by month</h2>
+      <h2 id="by-month">{t("history.uptime.title")}</h2>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll the table. */}
       <section class="card months" tabIndex={0} aria-labelledby="by-month">
         <table>
@@ -26,7 +27,7 @@ export function MonthlyUptime({ page }: { page: number }) {
               <td />
               {months.map(({ month, start }) => (
                 <th key={month} scope="col">
-                  {dateFormat("shortMonth", timeZone).format(start)} <small>{month.slice(0, 4)}</small>
+                  {dateFormat("shortMonth", timeZone, t.locale).format(start)} <small>{month.slice(0, 4)}</small>
                 </th>
               ))}
             </tr>
@@ -35,11 +36,11 @@ export function MonthlyUptime({ page }: { page: number }) {
             {view.report.components.map(({ id, name, group }) => (
               <tr key={id}>
                 <th scope="row">
-                  <a href={componentPath(id)}>{name}</a> {group && <small>{group}</small>}
+                  <PageLink href={componentPath(id)}>{name}</PageLink> {group && <small>{group}</small>}
                 </th>
                 {uptimes.get(id)?.map((uptime, index) => (
                   <td key={months[index]?.month} class={uptime === undefined || uptime === 1 ? "quiet" : undefined}>
-                    {uptime === undefined ? "–" : formatUptime(uptime)}
+                    {uptime === undefined ? "–" : formatUptime(uptime, t.locale)}
                   </td>
                 ))}
               </tr>
@@ -47,7 +48,7 @@ export function MonthlyUptime({ page }: { page: number }) {
           </tbody>
         </table>
       </section>
-      <small>Months begin at midnight in {timeZone}. A dash means that there is no data.</small>
+      <small>{t("history.uptime.note", { zone: timeZone })}</small>
     </section>
   );
 }

@@ -1,24 +1,27 @@
+import { feedLinkFrom } from "../report.ts";
 import { useView } from "./view.tsx";
 
 export function Subscribe() {
-  const [first] = useView().report.components;
+  const view = useView();
+  const { t } = view;
+  const [first] = view.report.components;
   const ways = [
-    { name: "Atom feed", path: "/feed.atom", use: "For a feed reader, Slack or Teams" },
-    { name: "Calendar", path: "/maintenance.ics", use: "Maintenance, beside your own plans" },
-    { name: "JSON", path: "/api/v2/summary.json", use: "For tools that read Statuspage" },
-    first && { name: "Badge", path: `/badge/${encodeURIComponent(first.id)}.svg`, use: "A live status for a README" },
-  ];
+    { name: "feed", path: "/feed.atom" },
+    { name: "calendar", path: "/maintenance.ics" },
+    { name: "json", path: "/api/v2/summary.json" },
+    first && ({ name: "badge", path: `/badge/${encodeURIComponent(first.id)}.svg` } as const),
+  ] as const;
   return (
     <section id="subscribe">
-      <h2>Subscribe</h2>
+      <h2>{t("subscribe.title")}</h2>
       <ul class="ways">
         {ways.map(
           (way) =>
             way && (
               <li key={way.name}>
-                <a class="card" href={way.path}>
-                  <b>{way.name}</b>
-                  <small>{way.use}</small>
+                <a class="card" href={feedLinkFrom(view, way.path)}>
+                  <b>{t(`subscribe.${way.name}`)}</b>
+                  <small>{t(`subscribe.${way.name}.use`)}</small>
                 </a>
               </li>
             ),

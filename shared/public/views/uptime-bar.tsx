@@ -1,14 +1,17 @@
+import type { Translator } from "../../languages/translator.ts";
 import type { PublicComponent, UptimeDay } from "../../status/model.ts";
 import { componentPath } from "../report.ts";
 import { anchorOf, type DatedIncident, formatDates, type Run, toRuns } from "./days.ts";
 import { STATUS_TONES, type Tone } from "./parts/tone.ts";
+import { PageLink, useView } from "./view.tsx";
 
 const TITLES_A_DAY = 3;
 
-function tooltip(run: Run, thisYear: string): string {
+function tooltip(run: Run, thisYear: string, t: Translator): string {
   const titles = run.incidents.slice(0, TITLES_A_DAY).map(({ title }) => title);
   const more = run.incidents.length - titles.length;
-  return [formatDates(run, thisYear), ...run.summary, ...titles, ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
+  const rest = more > 0 ? [t("uptime.moreIncidents", { count: more })] : [];
+  return [formatDates(run, thisYear, t.locale), ...run.summary, ...titles, ...rest].join("\n");
 }
 
 interface Props {
@@ -19,17 +22,22 @@ interface Props {
 
 /** Each run is one dashed line, with a dash for each day. One that had incidents links to the list of them. */
 export function UptimeBar({ component: { id, name }, days, incidents }: Props) {
+  const { t } = useView();
   const thisYear = days.at(-1)?.date.slice(0, 4) ?? "";
   return (
     <div class="days">
-      <svg viewBox={`0 -1 ${days.length} 2`} preserveAspectRatio="none" aria-label={`${name}, day by day`}>
-        {toRuns(days, incidents).map((run) => {
+      <svg viewBox={`0 -1 ${days.length} 2`} preserveAspectRatio="none" aria-label={t("uptime.bar", { name })}>
+        {toRuns(days, incidents, t).map((run) => {
           const line = (
             <path key={run.first} class={STATUS_TONES[run.status]} d={`M${run.first} 0h${run.length}`}>
-              <title>{tooltip(run, thisYear)}</title>
+              <title>{tooltip(run, thisYear, t)}</title>
             </path>
           );
-          return run.incidents.length > 0 ? <a href={`${componentPath(id)}#${anchorOf(run)}`}>{line}</a> : line;
+          return run.incidents.length > 0 ? (
+            <PageLink href={`${componentPath(id)}#${anchorOf(run)}`}>{line}</PageLink>
+          ) : (
+            line
+          );
         })}
       </svg>
     </div>

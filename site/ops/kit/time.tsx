@@ -1,15 +1,15 @@
 import { signal } from "@preact/signals";
 import {
   dateFormat,
-  englishLocale,
   formatAge,
   formatDuration,
   formatMoment,
+  readerLocale,
 } from "../../../shared/public/views/parts/format.ts";
 
 type Moment = string | number;
 
-const locale = englishLocale(navigator.languages);
+const locale = readerLocale("en", navigator.languages);
 const clock = signal(0);
 setInterval(() => {
   clock.value = Date.now();

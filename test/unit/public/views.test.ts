@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { translatorFor } from "../../../shared/languages/translator.ts";
 import { Status } from "../../../shared/lib/status.ts";
 import { DAY, HOUR, iso, MINUTE } from "../../../shared/lib/time.ts";
 import { dateIncidents, toRuns } from "../../../shared/public/views/days.ts";
@@ -9,10 +10,12 @@ import { formatDuration, formatUptime } from "../../../shared/public/views/parts
 import { at, Fleet } from "../../support/fleet.ts";
 import { component, incident, NOW, publicView } from "../../support/public-view.ts";
 
+const t = translatorFor("en");
+
 describe("the banner", () => {
   const say = (statuses, incidents = []) => {
     const components = statuses.map((status, index) => component("ABCDE"[index], { status }));
-    const { title, detail } = headline(publicView({ components, incidents }).report);
+    const { title, detail } = headline(publicView({ components, incidents }).report, t);
     return `${title} | ${detail}`;
   };
 
@@ -34,7 +37,7 @@ describe("the banner", () => {
       components: [component("A", { status: "degraded_performance" })],
       incidents: [incident("a")],
     });
-    expect(headline({ ...report, status: "major_outage" }).title).toBe("We are working on a problem");
+    expect(headline({ ...report, status: "major_outage" }, t).title).toBe("We are working on a problem");
   });
 
   test("does not deny problems while an incident is open", () => {
@@ -48,7 +51,7 @@ describe("the uptime bar", () => {
       fc.property(fc.array(fc.constantFrom(...Status.options), { maxLength: 90 }), (statuses) => {
         const days = statuses.map((status, index) => ({ date: iso(index * DAY).slice(0, 10), status, coverage: 0 }));
         const drawn = [];
-        for (const { first, length, status } of toRuns(days, [])) {
+        for (const { first, length, status } of toRuns(days, [], t)) {
           expect(first).toBe(drawn.length);
           drawn.push(...Array(length).fill(status));
         }
@@ -66,7 +69,7 @@ describe("the uptime bar", () => {
       status: "operational",
       coverage: 1,
     }));
-    const runs = toRuns(days, dateIncidents([open, late], "Europe/Berlin"));
+    const runs = toRuns(days, dateIncidents([open, late], "Europe/Berlin"), t);
     expect(runs.map(({ length, incidents }) => [length, incidents[0]?.id])).toEqual([
       [1, undefined],
       [1, "late"],
@@ -79,7 +82,7 @@ describe("the uptime bar", () => {
       { date: "2027-03-01", status: "unknown", coverage: 0 },
       { date: "2027-03-02", status: "operational", uptime: 1, coverage: 0.5 },
     ];
-    expect(toRuns(days, []).map(({ summary }) => summary.join("\n"))).toEqual([
+    expect(toRuns(days, [], t).map(({ summary }) => summary.join("\n"))).toEqual([
       "No data",
       "Operational · 100% uptime\nObserved for 50% of the day",
     ]);

@@ -3,20 +3,35 @@ import { DAY, HOUR, MINUTE, SECOND } from "../../../lib/durations.ts";
 /** `partial_outage` becomes "Partial outage". */
 export const humanize = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
 
+const percentFormats = new Map<string, Intl.NumberFormat>();
+
+export function percentInLocale(percent: number, locale = "en-GB", digits = 0): string {
+  const key = locale + digits;
+  const format =
+    percentFormats.get(key) ?? new Intl.NumberFormat(locale, { style: "percent", minimumFractionDigits: digits });
+  percentFormats.set(key, format);
+  return format.format(percent / 100);
+}
+
 /** Rounded down, so that only a perfect record reads 100%. The epsilon undoes binary error, as in 0.57 * 10,000. */
-export const formatUptime = (fraction: number): string =>
-  fraction >= 1 ? "100%" : `${(Math.min(9999, Math.floor(fraction * 10_000 + 1e-6)) / 100).toFixed(2)}%`;
+export const formatUptime = (fraction: number, locale?: string): string =>
+  fraction >= 1
+    ? percentInLocale(100, locale)
+    : percentInLocale(Math.min(9999, Math.floor(fraction * 10_000 + 1e-6)) / 100, locale, 2);
+
+const UNIT_SYMBOLS = { days: "d", hours: "h", minutes: "min", seconds: "s" };
+type Unit = keyof typeof UNIT_SYMBOLS;
 
 /** In at most two units: "45 s", "12 min", "2 h 5 min", "3 d 4 h". */
-export function formatDuration(ms: number): string {
-  const pair = (large: number, largeName: string, small: number, smallName: string) => {
+export function formatDuration(ms: number, write = (count: number, unit: Unit) => `${count} ${UNIT_SYMBOLS[unit]}`) {
+  const pair = (large: number, largeUnit: Unit, small: number, smallUnit: Unit) => {
     const rest = Math.floor((ms % large) / small);
-    return `${Math.floor(ms / large)} ${largeName}${rest > 0 ? ` ${rest} ${smallName}` : ""}`;
+    return `${write(Math.floor(ms / large), largeUnit)}${rest > 0 ? ` ${write(rest, smallUnit)}` : ""}`;
   };
-  if (ms >= DAY) return pair(DAY, "d", HOUR, "h");
-  if (ms >= HOUR) return pair(HOUR, "h", MINUTE, "min");
-  if (ms >= MINUTE) return `${Math.floor(ms / MINUTE)} min`;
-  return `${Math.max(0, Math.floor(ms / SECOND))} s`;
+  if (ms >= DAY) return pair(DAY, "days", HOUR, "hours");
+  if (ms >= HOUR) return pair(HOUR, "hours", MINUTE, "minutes");
+  if (ms >= MINUTE) return write(Math.floor(ms / MINUTE), "minutes");
+  return write(Math.max(0, Math.floor(ms / SECOND)), "seconds");
 }
 
 export const formatAge = (ms: number): string => (ms < 5 * SECOND ? "just now" : `${formatDuration(ms)} ago`);
@@ -58,6 +73,6 @@ export function formatMoment(
   return until === undefined ? format.format(at) : format.formatRange(at, until);
 }
 
-/** The pages are in English, so dates use the reader's English locale, such as en-US, if they have one. */
-export const englishLocale = (languages: readonly string[]): string | undefined =>
-  languages.find((language) => /^en(-[A-Z]{2})?$/.test(language));
+/** The reader's own variety of a page's language, such as en-US or pt-PT, if they have one. */
+export const readerLocale = (language: string, wanted: readonly string[]): string | undefined =>
+  wanted.find((tag) => tag.replace(/-[A-Z]{2}$/, "") === language);

@@ -24,12 +24,12 @@ export function Mark({ tone }: { tone: Tone }) {
   );
 }
 
-export function StatusLabel({ status }: { status: Status }) {
+export function StatusLabel({ status, label = humanize(status) }: { status: Status; label?: string }) {
   const tone = STATUS_TONES[status];
   return (
     <span class={`label ${tone}`}>
       <Mark tone={tone} />
-      {humanize(status)}
+      {label}
     </span>
   );
 }
