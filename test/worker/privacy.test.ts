@@ -13,6 +13,7 @@ const PUBLIC = [
   /^GET \/(\*|history\/?|incidents\/:id\/?|components\/:id|ops\/\*|favicon\.svg|healthz|feed\.atom|maintenance\.ics|badge[./].*)?$/,
   /^GET \/api\/(status|uptime|incidents|incidents\/:id|openapi\.json|v2\/.+)$/,
   /^(POST|DELETE) \/api\/session$/,
+  /^GET \/(history\.(atom|rss)|embed\/script\.js|uptime(\/:component)?)$/,
   /^GET \/auth\/(login|callback)$/,
 ];
 const isPublic = ({ method, path }) => PUBLIC.some((pattern) => pattern.test(`${method} ${path}`));
