@@ -1,5 +1,7 @@
 import { isIPv6 } from "node:net";
-import { Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { Command, type CommandUnknownOpts, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { description, version } from "../package.json";
+import { UserError } from "./errors.ts";
 
 function parsePort(flag: string): number {
   if (/^\d+$/.test(flag) && Number(flag) <= 65_535) return Number(flag);
@@ -16,7 +18,40 @@ export const FLAGS = {
   data: () => new Option("--data <folder>", "Where history is kept.").default(".fleetlamp"),
 };
 
-export const command = (name: string, description: string) => new Command(name).description(description);
+export const command = (name: string, summary: string) => new Command(name).description(summary);
+
+export const optionOf = (command: CommandUnknownOpts, flag?: string) =>
+  command.options.find(({ long }) => long === flag);
+
+/** The commands that act. One that has subcommands only leads to them. */
+export const leafCommands = (commands: CommandUnknownOpts[]) =>
+  commands.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
+
+/** `fleetlamp` with these commands. `--help` leaves out the `hidden` ones. */
+export function programOf(commands: CommandUnknownOpts[], hidden: CommandUnknownOpts[] = []) {
+  const program = new Command("fleetlamp")
+    .description(`${description} (v${version})`)
+    .version(version, "-v, --version")
+    .addHelpText("after", '\nWith no command, the demo runs. "fleetlamp COMMAND --help" lists a command\'s options.')
+    .hook("preAction", (_, command) => refuseMissingValues(command));
+  for (const command of commands) program.addCommand(command, { hidden: hidden.includes(command) });
+  for (const command of leafCommands(commands)) {
+    for (const option of Object.values(FLAGS).map((make) => make())) {
+      if (!optionOf(command, option.long)) command.addOption(option.hideHelp());
+    }
+    command.configureOutput({ outputError: (text, write) => write(text.replace("\n(", " (")) });
+  }
+  return program;
+}
+
+/** An unset shell variable, as in `--config $FILE --port 80`, must not pass the next flag or nothing as the value. */
+function refuseMissingValues(command: CommandUnknownOpts): void {
+  const empty = command.options.find((option) =>
+    /^(--|$)/.test(String(command.getOptionValue(option.attributeName()))),
+  );
+  const name = command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
+  if (empty) throw new UserError(`${empty.long} needs a value. See "fleetlamp ${name} --help".`);
+}
 
 /** Where this machine reaches a server that listens on `host`. */
 export function originOf(host: string, port: number): string {

@@ -1,12 +1,20 @@
 #!/usr/bin/env node
+import { programOf } from "./command.ts";
 import { UserError } from "./errors.ts";
-import { commandFirst, program } from "./program.ts";
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", () => undefined);
 
+const words = process.argv.slice(2);
 try {
-  await program.parseAsync(commandFirst(process.argv.slice(2)), { from: "user" });
+  if (words[0] === "agent") {
+    // An agent runs in every cluster, and loading the other commands would add about 45 MB to its memory.
+    const { agent } = await import("./commands/agent.ts");
+    await programOf([agent]).parseAsync(words, { from: "user" });
+  } else {
+    const { commandFirst, program } = await import("./program.ts");
+    await program.parseAsync(commandFirst(words), { from: "user" });
+  }
 } catch (error) {
   if (!(error instanceof UserError)) throw error;
   console.error(error.message);

@@ -1,6 +1,5 @@
-import { Command, type CommandUnknownOpts } from "@commander-js/extra-typings";
-import { description, version } from "../package.json";
-import { FLAGS } from "./command.ts";
+import type { CommandUnknownOpts } from "@commander-js/extra-typings";
+import { leafCommands, optionOf, programOf } from "./command.ts";
 import { agent } from "./commands/agent.ts";
 import { exportBackup, importBackup } from "./commands/backup.ts";
 import { bundleConfig } from "./commands/bundle-config.ts";
@@ -36,34 +35,9 @@ const COMMANDS: CommandUnknownOpts[] = [
   bundleConfig,
 ];
 
-export const program = new Command("fleetlamp")
-  .description(`${description} (v${version})`)
-  .version(version, "-v, --version")
-  .addHelpText("after", '\nWith no command, the demo runs. "fleetlamp COMMAND --help" lists a command\'s options.')
-  .hook("preAction", (_, command) => refuseMissingValues(command));
+export const program = programOf(COMMANDS, [bundleConfig]);
 
-const optionOf = (command: CommandUnknownOpts, flag?: string) => command.options.find(({ long }) => long === flag);
-
-for (const command of COMMANDS) program.addCommand(command, { hidden: command === bundleConfig });
-
-/** The commands that act. One that has subcommands only leads to them. */
-const ACTIONS = COMMANDS.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
-
-for (const command of ACTIONS) {
-  for (const option of Object.values(FLAGS).map((make) => make())) {
-    if (!optionOf(command, option.long)) command.addOption(option.hideHelp());
-  }
-  command.configureOutput({ outputError: (text, write) => write(text.replace("\n(", " (")) });
-}
-
-/** An unset shell variable, as in `--config $FILE --port 80`, must not pass the next flag or nothing as the value. */
-function refuseMissingValues(command: CommandUnknownOpts): void {
-  const empty = command.options.find((option) =>
-    /^(--|$)/.test(String(command.getOptionValue(option.attributeName()))),
-  );
-  const name = command.parent === program ? command.name() : `${command.parent?.name()} ${command.name()}`;
-  if (empty) throw new UserError(`${empty.long} needs a value. See "fleetlamp ${name} --help".`);
-}
+const ACTIONS = leafCommands(COMMANDS);
 
 /** Flags may come before the command, but commander reads a command's flags only after it. */
 export function commandFirst(words: string[]): string[] {

@@ -11,6 +11,7 @@ export interface RelayOptions {
   cluster: Pick<KubeConnection, "get">;
   /** The API groups of the config's custom kinds. They are set here, so that the server cannot widen what passes. */
   groups: readonly string[];
+  onSend?(bytes: number): void;
 }
 
 type GetMessage = Extract<CollectorMessage, { type: "get" }>;
@@ -81,7 +82,7 @@ export class Relay {
   private allowedPath(target: string): string | undefined {
     if (!target.startsWith("/")) return undefined;
     const { pathname, search } = new URL(`http://cluster${target}`);
-    const custom = this.options.groups.map((group) => ({ group, kind: "" }));
+    const custom = this.options.groups.map((group) => ({ group }));
     return isCollectionPath(pathname, custom) ? pathname + search : undefined;
   }
 
@@ -114,7 +115,9 @@ export class Relay {
   }
 
   private send(part: AnswerPart, body: Buffer[] = []): Promise<void> {
-    return this.write(Buffer.concat([encodePart(part), ...body]));
+    const message = Buffer.concat([encodePart(part), ...body]);
+    this.options.onSend?.(message.length);
+    return this.write(message);
   }
 }
 

@@ -3,6 +3,7 @@ import { configFaults, wording } from "../../shared/config/faults.ts";
 import { Secret, SecureBaseUrl } from "../../shared/config/values.ts";
 import { runAgent } from "../agent/agent.ts";
 import { clusterConnection, SERVICE_ACCOUNT_FOLDER } from "../agent/cluster.ts";
+import { collectGarbageAsSent } from "../agent/memory.ts";
 import { command, FLAGS } from "../command.ts";
 import { UserError } from "../errors.ts";
 import { stopSignal } from "../signals.ts";
@@ -28,7 +29,10 @@ export const agent = command("agent", "Dial out to Fleetlamp from a private clus
     const cluster = await clusterConnection(args);
     const name = args.cluster.trim();
     const log = (line: object) => console.log(JSON.stringify({ ...line, cluster: name }));
-    await runAgent({ url, name, secret, cluster, groups: args.group ?? [], log }, stopSignal());
+    await runAgent(
+      { url, name, secret, cluster, groups: args.group ?? [], log, onSend: collectGarbageAsSent() },
+      stopSignal(),
+    );
   });
 
 function checked(name: string, schema: z.ZodType<string>, value: string): string {

@@ -10,7 +10,7 @@ import { hundredthOf, NAMESPACES, nodeAt, podAt } from "./objects.ts";
 import { inFolder, startWorkerd, until, using } from "./workerd.ts";
 
 const NODES = 300;
-const PODS = 9000;
+export const PODS = 9000;
 const RUNS = 5;
 
 /** A first sync and the refreshes after it, against a real kube-apiserver. */
@@ -96,7 +96,7 @@ const countUnchanged = (traffic, options) =>
   });
 
 /** Through the bridge of `fleetlamp serve`, because a Worker cannot be given the cluster's CA. */
-async function connect(plane) {
+export async function connect(plane) {
   const forward = kubeBridge(await loadKubeconfig(plane.kubeconfig));
   const traffic = { bytes: 0, lists: 0 };
   function bridge(request, response) {
@@ -129,7 +129,7 @@ const podsOf = ({ metadata }) => `/api/v1/namespaces/${metadata.namespace}/pods`
 const reportStatus = (plane, pod) =>
   plane.request("PATCH", `${podsOf(pod)}/${pod.metadata.name}/status?fieldManager=kubelet`, { status: pod.status });
 
-async function populate(plane) {
+export async function populate(plane) {
   await inParallel(indexes(NAMESPACES), (n) => plane.request("POST", "/api/v1/namespaces", makeNamespace(`team-${n}`)));
   await inParallel(indexes(NODES), (n) => plane.request("POST", "/api/v1/nodes", nodeAt(n)));
   await inParallel(indexes(PODS), async (n) => {

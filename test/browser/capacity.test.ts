@@ -152,7 +152,7 @@ test.each([
   ["?name=prod-eu&view=activity", /Karpenter is not installed/, "Activity needs Karpenter"],
   ["?name=prod-eu&view=resilience", /^Losing .* zone/, "eu-central-1a"],
   ["?name=prod-us&pool=batch&members=workload", /^It is ready/, "Settings and make-up"],
-  ["?name=store-oslo", /known only to Paralus/, "STORE_OSLO_TOKEN"],
+  ["?name=store-oslo", /known only to Paralus/, "fleetlamp manifest agent --cluster store-oslo"],
   ["?name=nowhere", /^$/, "There is no cluster of that name"],
 ])("/ops/cluster%s answers in its first line, without a fault", async (query, answer, text) => {
   const page = await demo.operator();

@@ -20,7 +20,7 @@ function signalGroup(group, signal) {
 }
 
 /** In a process group of its own, with none of this machine's tokens, kubeconfig or Cloudflare sign-in. */
-function launch(args, { cwd, env = {}, program = BUILT }) {
+export function launch(args, { cwd, env = {}, program = BUILT }) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(FLEETLAMP|CLOUDFLARE|CF)_/.test(name));
   const isolated = { KUBECONFIG: join(cwd, "no-kubeconfig"), XDG_CONFIG_HOME: join(cwd, ".config"), NO_COLOR: "1" };
   const child = spawn(program[0], [...program.slice(1), ...args], {

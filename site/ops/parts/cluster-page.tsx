@@ -49,7 +49,7 @@ function HowToConnect({ cluster: { name, project, source } }: InCluster) {
 function Reached({ cluster, children }: InCluster & { children: ComponentChildren }) {
   const { name, connection, error, asOf } = cluster;
   if (!isDirect(cluster)) return <HowToConnect cluster={cluster} />;
-  if (!asOf && cluster.agents?.length === 0) {
+  if (!asOf && error && cluster.agents?.length === 0) {
     return (
       <div class="card padded stack">
         <Answer>{`${name} is waiting for its agent to connect.`}</Answer>

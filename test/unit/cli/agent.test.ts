@@ -5,9 +5,11 @@ import { parseAllDocuments } from "yaml";
 import { reconnectDelay } from "../../../cli/agent/agent.ts";
 import { Relay } from "../../../cli/agent/relay.ts";
 import { separateSecrets } from "../../../cli/deploy/secrets.ts";
+import { COLLECTED_RESOURCES } from "../../../cli/kube/collected-resources.ts";
 import { agentManifest } from "../../../cli/manifests/agent.ts";
 import { resolveConfig } from "../../../shared/config/config.ts";
 import { decodePart } from "../../../shared/connections/agent-protocol.ts";
+import { KINDS } from "../../../shared/resources/registry.ts";
 
 /** A relay over an API server that answers every request with `body()`. */
 function relayOver(body = () => Readable.from([Buffer.from("{}")]), groups = []) {
@@ -46,6 +48,14 @@ test.each([
   ask(path, { groups: ["example.com"] });
   await tick();
   expect([asked, decodePart(sent[0]).refused]).toEqual([[], expect.stringContaining("does not pass")]);
+});
+
+test("cli/kube/collected-resources.ts names each kind of the registry, and nothing else", () => {
+  const registered = KINDS.map(({ group, plural, only }) =>
+    only ? `${group} namespaces/${only.namespace}/${plural}/${only.name}` : `${group} ${plural}`,
+  );
+  const listed = [...COLLECTED_RESOURCES].flatMap(([group, resources]) => resources.map((each) => `${group} ${each}`));
+  expect(new Set(listed)).toEqual(new Set(registered));
 });
 
 // Agents of this release stay in clusters after Fleetlamp is upgraded, so these bytes must not change.

@@ -111,7 +111,8 @@ test("a target that cannot be up says why", async () => {
     { http: `${site.url}/down?key=hunter2` },
   ];
   const { components } = read({ clusters: [{ name: "eu" }], components: [{ name: "Shop", targets }] });
-  expect(faultsIn(await checkComponent(components[0], new Map([["eu", (await examine(cluster)).reader]])))).toEqual([
+  const readers = new Map([["eu", (await examine(cluster)).reader]]);
+  expect(faultsIn(await checkComponent(components[0], { readers, withAgents: [] }))).toEqual([
     "Shop: Deployment other/web matches nothing in eu. Check its namespace and name.",
     "Shop: Deployment shop/web is only in eu, so minUp: 2 cannot be met. Lower it.",
     "Shop: Queue orders matches nothing in eu. Its kind is not installed there: check kind and group.",
