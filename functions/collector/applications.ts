@@ -27,7 +27,7 @@ export class StateSender {
   ) {}
 
   /** `changed` has the keys of the kinds that changed since the read at `previousAt`. */
-  first(changed: ReadonlyMap<string, unknown>, changes: Changes, previousAt?: number): StateUpdate | undefined {
+  first(changed: ReadonlySet<string>, changes: Changes, previousAt?: number): StateUpdate | undefined {
     const kinds = LANDING_KINDS.filter((kind) => changed.has(kindKey(kind)));
     if (previousAt !== undefined && kinds.length === 0) return { unchangedSince: previousAt };
 

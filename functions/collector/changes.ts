@@ -1,53 +1,69 @@
-import { compare, sortBy } from "../../shared/lib/collections.ts";
-import { type Change, findRecord, positionOf, recordKey } from "../../shared/resources/inventory.ts";
+import { sortBy, unique } from "../../shared/lib/collections.ts";
+import { type Change, type RecordSource, recordKey } from "../../shared/resources/inventory.ts";
 import type { ResourceRecord } from "../../shared/resources/kind.ts";
+import type { RecordEdit } from "./change-log.ts";
 
-/** One watch event, reduced. No record means that the object is gone, or can no longer be read. */
-export interface RecordChange {
-  key: string;
-  record?: ResourceRecord;
-}
+/** In characters of JSON: the most changes of one kind that a refresh holds in memory. */
+export const MOST_CHANGES = 16_000_000;
 
-const same = (a: ResourceRecord | undefined, b: ResourceRecord | undefined) => JSON.stringify(a) === JSON.stringify(b);
+const textOf = (record: ResourceRecord | undefined) => (record ? JSON.stringify(record) : "");
 
-export const sortRecords = (records: ResourceRecord[]): ResourceRecord[] =>
-  records.sort((a, b) => (a.namespace === b.namespace ? compare(a.name, b.name) : compare(recordKey(a), recordKey(b))));
+/** Holds the two records as JSON, which takes a third of the memory. */
+const changeOf = (before: string, after: string): Change => ({
+  get before() {
+    return before ? JSON.parse(before) : undefined;
+  },
+  get after() {
+    return after ? JSON.parse(after) : undefined;
+  },
+});
 
-/** Applies watch events to sorted records. An event that alters no stored field is left out of `changes`. */
-export function applyChanges(stored: readonly ResourceRecord[], updates: readonly RecordChange[]) {
-  const latest = new Map<string, ResourceRecord | undefined>();
+/** What watch events change, and each object's last edit. An event that alters no stored field is left out. */
+export function changesFrom(stored: Pick<RecordSource, "get">, updates: readonly RecordEdit[]) {
+  // Look-ups in key order read each chunk once.
+  const keys = sortBy(unique(updates.map(({ key }) => key)), (key) => key);
+  const latest = new Map(keys.map((key) => [key, textOf(stored.get(key))]));
+  const edits = new Map<string, RecordEdit>();
   const changes: Change[] = [];
-  for (const { key, record } of updates) {
-    const before = latest.has(key) ? latest.get(key) : findRecord(stored, key);
-    if (same(before, record)) continue;
-    changes.push({ before, after: record });
-    latest.set(key, record);
+  let growth = 0;
+  for (const edit of updates) {
+    const before = latest.get(edit.key) ?? "";
+    if (before === edit.text) continue;
+    changes.push(changeOf(before, edit.text));
+    latest.set(edit.key, edit.text);
+    growth += Number(edit.text !== "") - Number(before !== "");
+    edits.set(edit.key, edit);
   }
-  return { records: merge(stored, latest), changes };
+  return { changes, edits: [...edits.values()], growth };
 }
 
-/** Looks only at the records that change, and copies the rest. */
-function merge(sorted: readonly ResourceRecord[], latest: ReadonlyMap<string, ResourceRecord | undefined>) {
-  const records: ResourceRecord[] = [];
-  let next = 0;
-  const copyUntil = (end: number) => {
-    for (const record of sorted.slice(next, end)) records.push(record);
-    next = end;
-  };
-  for (const [key, record] of sortBy(latest, ([key]) => key)) {
-    copyUntil(positionOf(sorted, key));
-    const replaced = sorted[next];
-    if (replaced && recordKey(replaced) === key) next++;
-    if (record) records.push(record);
+/** The net difference between two lists in key order, deletions first. Undefined when it is too large to hold. */
+export function changesBetween(
+  stored: Iterable<ResourceRecord>,
+  listed: Iterable<ResourceRecord>,
+): Change[] | undefined {
+  const deletions: Change[] = [];
+  const others: Change[] = [];
+  let size = 0;
+  for (const { before, after } of pairsOf(stored, listed)) {
+    const [was, is] = [textOf(before), textOf(after)];
+    if (was === is) continue;
+    size += Math.max(was.length, is.length);
+    if (size > MOST_CHANGES) return undefined;
+    (after ? others : deletions).push(changeOf(was, is));
   }
-  copyUntil(sorted.length);
-  return records;
+  return deletions.concat(others);
 }
 
-/** The net difference between two lists. */
-export function changesBetween(stored: readonly ResourceRecord[], listed: readonly ResourceRecord[]): Change[] {
-  const present = new Set(listed.map(recordKey));
-  const gone = stored.map(recordKey).filter((key) => !present.has(key));
-  const updates = [...gone.map((key) => ({ key })), ...listed.map((record) => ({ key: recordKey(record), record }))];
-  return applyChanges(stored, updates).changes;
+function* pairsOf(stored: Iterable<ResourceRecord>, listed: Iterable<ResourceRecord>): Generator<Change> {
+  const old = stored[Symbol.iterator]();
+  let next = old.next();
+  for (const after of listed) {
+    const key = recordKey(after);
+    for (; !next.done && recordKey(next.value) < key; next = old.next()) yield { before: next.value };
+    const before = !next.done && recordKey(next.value) === key ? next.value : undefined;
+    if (before) next = old.next();
+    yield { before, after };
+  }
+  for (; !next.done; next = old.next()) yield { before: next.value };
 }

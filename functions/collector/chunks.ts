@@ -1,146 +1,116 @@
 import { recordKey } from "../../shared/resources/inventory.ts";
-import type { ResourceRecord } from "../../shared/resources/kind.ts";
+import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
+import { marksOf } from "../../shared/resources/marks.ts";
+import { BlockWriter, decodeBlock } from "./blocks.ts";
 
 /*
- * Records are stored in chunks, because a row for each would make a relist cost a row write a pod.
- * A chunk holds each distinct sub-object once, and a row refers to it as `[index]`. Sorted by name, replicas are
- * neighbours, so in a run of records with the same fields each row holds only what differs from the one before.
- * What is stored once is also shared again in memory.
+ * Records are stored in chunks, because a row for each would make a list cost a row write a pod. A chunk is a line for
+ * each of its blocks, after a line that gives each block's first key and marks. So a look-up decodes only one block.
  */
 
-const MEAN_RECORDS = 512;
+const MEAN_RECORDS = 2048;
 /** In UTF-16 units, so that even at three bytes each a chunk stays under the 2 MB of a row. */
-const MOST_CHARACTERS = 500_000;
+export const MOST_CHARACTERS = 500_000;
+/** A block of this size ends where the owner changes, so that replicas stay together. */
+const SMALL_BLOCK = 2000;
+const LARGE_BLOCK = 24_000;
 
-type Fields = Record<string, unknown>;
-type Reference = [index: number];
-
-class ChunkWriter {
-  size = 0;
-  private readonly runs: string[][] = [];
-  private readonly parts = new Map<string, Reference>();
-  private readonly known = new Map<object, Reference>();
-  private previous: Fields = {};
-
-  add(record: ResourceRecord): void {
-    const fields = record as ResourceRecord & Fields;
-    const continues = haveSameFields(fields, this.previous);
-    const before = continues ? this.previous : {};
-    const row: Fields = {};
-    for (const field in fields) {
-      if (fields[field] === before[field]) continue;
-      const value = this.stored(fields[field]);
-      if (value !== this.stored(before[field])) row[field] = value;
-    }
-    const text = JSON.stringify(row);
-    this.size += text.length;
-    this.previous = fields;
-    if (continues) this.runs.at(-1)?.push(text);
-    else this.runs.push([text]);
-  }
-
-  private stored(value: unknown): unknown {
-    return typeof value === "object" && value !== null ? (this.known.get(value) ?? this.share(value)) : value;
-  }
-
-  private share(value: object): Reference {
-    const text = JSON.stringify(value);
-    let reference = this.parts.get(text);
-    if (!reference) {
-      reference = [this.parts.size];
-      this.parts.set(text, reference);
-      this.size += text.length;
-    }
-    this.known.set(value, reference);
-    return reference;
-  }
-
-  toString(): string {
-    return `{"parts":[${[...this.parts.keys()].join()}],"runs":[${this.runs.map((rows) => `[${rows.join()}]`).join()}]}`;
-  }
+/** Some records in key order. `first` is the key of the first, and `marks` has a bit for each mark that any has. */
+export interface Span {
+  first: string;
+  marks: number;
 }
 
-function haveSameFields(a: Fields, b: Fields): boolean {
-  for (const field in a) if (a[field] !== undefined && b[field] === undefined) return false;
-  for (const field in b) if (b[field] !== undefined && a[field] === undefined) return false;
-  return true;
+export interface Block extends Span {
+  text: string;
 }
 
-/** Every pod would otherwise hold its own copy of its node's name. Give one to all the chunks of a kind. */
-export class NodeNames {
-  private readonly known = new Map<unknown, unknown>();
+export interface EncodedChunk extends Span {
+  body: string;
+}
 
-  shared(name: unknown): unknown {
-    const known = this.known.get(name);
-    if (known === undefined) this.known.set(name, name);
-    return known ?? name;
+export function blocksOf(body: string): Block[] {
+  const [header = "[]", ...lines] = body.split("\n");
+  const spans: [string, number][] = JSON.parse(header);
+  return spans.map(([first, marks], index) => ({ first, marks, text: lines[index] ?? "" }));
+}
+
+export const decodeChunk = (body: string): ResourceRecord[] => blocksOf(body).flatMap(({ text }) => decodeBlock(text));
+
+/** The index of the span that holds this key, or would. */
+export function spanAt(spans: readonly Span[], key: string): number {
+  let low = 0;
+  let high = spans.length;
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if ((spans[middle]?.first ?? key) <= key) low = middle;
+    else high = middle;
   }
-}
-
-export function decodeChunk(body: string, nodeNames = new NodeNames()): ResourceRecord[] {
-  const { parts, runs }: { parts: unknown[]; runs: (ResourceRecord & Fields)[][] } = JSON.parse(body);
-  const records: ResourceRecord[] = [];
-  for (const rows of runs) {
-    let previous: (ResourceRecord & Fields) | undefined;
-    for (const row of rows) {
-      const record = previous ? { ...previous } : row;
-      for (const field in row) {
-        const value = row[field];
-        if (Array.isArray(value)) record[field] = parts[value[0]];
-        else record[field] = field === "nodeName" ? nodeNames.shared(value) : value;
-      }
-      records.push(record);
-      previous = record;
-    }
-  }
-  return records;
-}
-
-/** The same records as they would come back from storage: small, and sharing their equal parts. */
-export function compact(records: readonly ResourceRecord[], nodeNames?: NodeNames): ResourceRecord[] {
-  const writer = new ChunkWriter();
-  for (const record of records) writer.add(record);
-  return decodeChunk(writer.toString(), nodeNames);
+  return low;
 }
 
 /**
- * A chunk begins at each name with a certain hash, so adding or removing a record changes one chunk and moves no other.
- * A chunk that still holds the same record objects as when it was `decoded` is unchanged, and is yielded without a body.
+ * Takes records in key order, and hands over each chunk as it fills. A chunk begins at each name with a certain hash, so
+ * adding or removing a record leaves the other chunks as they were.
  */
-export function* encodeChunks(
-  sorted: readonly ResourceRecord[],
-  decoded?: ReadonlyMap<string, readonly ResourceRecord[]>,
-): Generator<{ first: string; body?: string }> {
-  for (const [index, records] of groupsOf(sorted).entries()) {
-    const first = index > 0 && records[0] ? recordKey(records[0]) : "";
-    const before = decoded?.get(first);
-    if (before?.length === records.length && before.every((record, at) => record === records[at])) yield { first };
-    else yield* encodeGroup(records, first);
-  }
-}
+export class ChunkWriter {
+  private blocks: Block[] = [];
+  private size = 0;
+  private open: (Span & { writer: BlockWriter; owner?: string }) | undefined;
 
-function groupsOf(sorted: readonly ResourceRecord[]): ResourceRecord[][] {
-  const groups: ResourceRecord[][] = [];
-  for (const record of sorted) {
-    if (groups.length === 0 || isBoundary(record.name)) groups.push([]);
-    groups.at(-1)?.push(record);
-  }
-  return groups;
-}
+  constructor(
+    private readonly kind: Kind,
+    private readonly onChunk: (chunk: EncodedChunk) => void,
+  ) {}
 
-/** One chunk, unless that would outgrow a row. */
-function* encodeGroup(records: readonly ResourceRecord[], start: string) {
-  let writer = new ChunkWriter();
-  let first = start;
-  for (const record of records) {
-    if (writer.size > MOST_CHARACTERS) {
-      yield { first, body: writer.toString() };
-      writer = new ChunkWriter();
-      first = recordKey(record);
-    }
-    writer.add(record);
+  add(record: ResourceRecord): void {
+    const owner = record.owner?.name;
+    // Kinds with no namespace, such as nodes, are read whole. Large blocks let them share more.
+    const mayEnd = record.namespace !== undefined && (owner === undefined || owner !== this.open?.owner);
+    if (isBoundary(record.name)) this.end();
+    else if ((this.open?.writer.size ?? 0) > (mayEnd ? SMALL_BLOCK : LARGE_BLOCK)) this.endBlock();
+    this.open ??= { first: recordKey(record), marks: 0, writer: new BlockWriter() };
+    this.open.writer.add(record);
+    this.open.marks |= marksOf(record, this.kind);
+    this.open.owner = owner;
   }
-  yield { first, body: writer.toString() };
+
+  /** Takes a block that has not changed, without decoding it. */
+  copy(block: Block): void {
+    this.endBlock();
+    this.append(block);
+  }
+
+  end(): void {
+    this.endBlock();
+    this.endChunk();
+  }
+
+  private endBlock(): void {
+    if (!this.open) return;
+    const { first, marks, writer } = this.open;
+    this.open = undefined;
+    this.append({ first, marks, text: writer.toString() });
+  }
+
+  private append(block: Block): void {
+    const size = block.first.length + block.text.length;
+    if (this.size + size > MOST_CHARACTERS) this.endChunk();
+    this.blocks.push(block);
+    this.size += size;
+  }
+
+  private endChunk(): void {
+    const { blocks } = this;
+    if (!blocks[0]) return;
+    [this.blocks, this.size] = [[], 0];
+    const header = JSON.stringify(blocks.map(({ first, marks }) => [first, marks]));
+    this.onChunk({
+      first: blocks[0].first,
+      marks: blocks.reduce((bits, { marks }) => bits | marks, 0),
+      body: [header, ...blocks.map(({ text }) => text)].join("\n"),
+    });
+  }
 }
 
 /** FNV-1a. */

@@ -14,6 +14,7 @@ import { COLLECTOR_MIGRATIONS } from "./migrations.ts";
 import { Planning } from "./planning.ts";
 import { refreshCluster } from "./refresh.ts";
 import { Resources } from "./resources.ts";
+import { Spacing } from "./spacing.ts";
 import { RecordStore } from "./store.ts";
 import { storedInventory } from "./sync.ts";
 
@@ -21,6 +22,8 @@ import { storedInventory } from "./sync.ts";
 const DEBOUNCE = 2 * SECOND;
 /** The shortest gap between two refreshes, for a cluster that takes longer than `refresh` to read. */
 const SHORTEST_GAP = 100;
+
+const spacing = new Spacing();
 
 /** An alarm may wake an object without the name that it was called by, as it does after a restart. */
 function nameOf({ id, storage }: DurableObjectState): string {
@@ -104,10 +107,20 @@ export class Collector extends DurableObject<Env> {
 
   override async alarm(): Promise<void> {
     if (!this.cluster()) return this.retire();
+    await this.awaitTurn();
     const startedAt = Date.now();
     await (this.running ?? this.refresh()).catch((error) => logError("refresh_failed", error, { cluster: this.name }));
     // Counted from the start, because the API server keeps only about 75 s of history to watch.
     await this.refreshSoon(Math.max(SHORTEST_GAP, startedAt + configOf(this.env).refresh - Date.now()));
+  }
+
+  private async awaitTurn(): Promise<void> {
+    const { refresh, clusters } = configOf(this.env);
+    const delay = spacing.delay(Date.now(), refresh, clusters.length);
+    if (delay === 0) return;
+    await scheduler.wait(delay);
+    // The refresh that begins here answers whoever asked for one during the wait.
+    if ((await this.ctx.storage.getAlarm()) !== null) await this.ctx.storage.setAlarm(Date.now() + refresh);
   }
 
   private refresh(): Promise<void> {
@@ -128,10 +141,11 @@ export class Collector extends DurableObject<Env> {
   }
 
   private observed(): Observed {
-    const store = new RecordStore(this.ctx.storage);
-    const state = store.state();
+    const kinds = kindsWith(configOf(this.env).resources);
+    const store = new RecordStore(this.ctx.storage, kinds);
+    const { state } = store;
     const { asOf, version, error = "The first read is under way. Try again shortly." } = state.report ?? {};
     if (asOf === undefined) throw new DomainError("not_observed", `"${this.name}" has never been read. ${error}`);
-    return { asOf, version, inventory: storedInventory(kindsWith(configOf(this.env).resources), state, store) };
+    return { asOf, version, inventory: storedInventory(kinds, state, store) };
   }
 }

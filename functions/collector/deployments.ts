@@ -14,11 +14,18 @@ const KEY = "unsent";
 /** Past these limits the oldest are dropped, and a resend of every object's current state makes up for them. */
 const MOST_EVENTS = 5000;
 const MOST_BATCHES = 20;
+/** An Application has an event for each entry of its history, and the Journal's other callers wait while it stores them. */
+const OBJECTS_IN_A_PART = 50;
 
 /** One refresh's changes to the objects that deployments are read from, by kind. */
 interface ChangeBatch {
   at: number;
   changes: Record<string, readonly Change[]>;
+}
+
+interface ResendPart {
+  events: DeploymentEvent[];
+  isLast: boolean;
 }
 
 interface Unsent {
@@ -31,6 +38,9 @@ interface Unsent {
 
 /** The deployment events that the Journal has not acknowledged yet. A refresh without any writes nothing here. */
 export class EventQueue {
+  /** The parts of a resend that this refresh has yet to deliver. */
+  private parts: Generator<ResendPart> | undefined;
+
   constructor(
     private readonly context: CollectorContext,
     private readonly kv: SyncKvStorage,
@@ -60,30 +70,57 @@ export class EventQueue {
     });
   }
 
+  get isResending(): boolean {
+    return this.parts !== undefined;
+  }
+
   requestResend(): void {
+    this.parts = undefined;
     this.save({ ...this.load(), resendAll: true });
   }
 
   /** The events to deliver. Call `acknowledge` once the Journal has stored them. */
   peek(refresh: Refresh | undefined): { events: DeploymentEvent[]; acknowledge(): void } {
     const { events, failed, resendAll } = this.load();
-    const current = resendAll && refresh ? this.currentEvents(refresh) : undefined;
+    const current = resendAll && refresh ? this.nextPart(refresh) : undefined;
     return {
-      events: events.concat(current ?? []),
-      acknowledge: () => this.save({ events: [], failed, resendAll: resendAll && !current }),
+      events: events.concat(current?.events ?? []),
+      acknowledge: () => this.save({ events: [], failed, resendAll: resendAll && !current?.isLast }),
     };
   }
 
-  private currentEvents({ inventory, asOf }: Refresh): DeploymentEvent[] | undefined {
+  private nextPart(refresh: Refresh): ResendPart | undefined {
+    const parts = this.parts ?? this.currentEvents(refresh);
+    this.parts = undefined;
     try {
-      return this.poll(inventory, asOf);
+      const part: ResendPart | undefined = parts.next().value;
+      if (part && !part.isLast) this.parts = parts;
+      return part;
     } catch (error) {
       this.log(error);
       return undefined;
     }
   }
 
-  private poll(inventory: Inventory, now: number, changes?: Changes): DeploymentEvent[] {
+  /** Reports every object as if it had just been created. */
+  private *currentEvents({ inventory, asOf }: Refresh): Generator<ResendPart> {
+    let changes: Record<string, Change[]> = {};
+    let objects = 0;
+    const take = (isLast: boolean) => {
+      const events = this.poll(inventory, asOf, changesIn({ at: asOf, changes }));
+      changes = {};
+      return { events, isLast };
+    };
+    for (const kind of POLLED_KINDS) {
+      for (const after of inventory.scan(kind)) {
+        changes[kindKey(kind)] = [...(changes[kindKey(kind)] ?? []), { after }];
+        if (++objects % OBJECTS_IN_A_PART === 0) yield take(false);
+      }
+    }
+    yield take(true);
+  }
+
+  private poll(inventory: Inventory, now: number, changes: Changes): DeploymentEvent[] {
     const { cluster, config } = this.context;
     return pollEvents({ inventory, changes, cluster: cluster.name, clusters: config.clusters, now });
   }

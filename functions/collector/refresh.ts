@@ -38,9 +38,10 @@ export async function refreshCluster(
   sockets: AgentSockets,
 ): Promise<void> {
   const { cluster, config } = context;
-  const store = new RecordStore(storage);
+  const kindsToRead = kindsWith(config.resources);
+  const store = new RecordStore(storage, kindsToRead);
   const queue = new EventQueue(context, storage.kv);
-  const before = store.state();
+  const before = store.state;
   const previous = before.report;
 
   /** `lastAt` is the time of the report that the Journal should already have. */
@@ -67,7 +68,7 @@ export async function refreshCluster(
   const agent = cluster.agent ? await sockets.reader() : undefined;
   const client = new KubernetesClient(cluster, config, env.KUBE_BRIDGE, agent?.send);
   const [synced, probe] = await Promise.all([
-    syncCluster(client, kindsWith(config.resources), store).catch(returnIfUpstream),
+    syncCluster(client, kindsToRead, store).catch(returnIfUpstream),
     cluster.probe && runCheck(cluster.probe),
   ]);
   const now = Date.now();
@@ -76,7 +77,7 @@ export async function refreshCluster(
   if (synced instanceof KubernetesError) {
     if (previous?.error === undefined) logError("cluster_lost", synced, { cluster: cluster.name });
     const report = { ...unreachableReport(previous, synced.message, probe, now), agents };
-    store.save({ ...before, report, starting: synced.cause === "starting" }, new Map());
+    store.save({ ...before, report, starting: synced.cause === "starting" });
     await deliver(report, previous?.at);
     return;
   }
@@ -87,21 +88,21 @@ export async function refreshCluster(
   const refresh: Refresh = { inventory, changes, version, asOf: now };
   const hasChanged = (kind: Kind) => synced.changed.has(kindKey(kind));
   const findings = attempt("attention", () => findingsIn({ config, cluster, inventory, hasChanged, previous }, now));
-  const commitReport = (managed: ResourceRef[], changed: typeof synced.changed = new Map()) => {
+  const commitReport = (managed: ResourceRef[]) => {
     const report = {
       ...reportOf({ config, cluster, inventory, version, probe, managed, previous }, now),
       findings,
       agents,
     };
-    store.save({ identity, groups, kinds, report, managed }, changed);
+    store.save({ identity, groups, kinds, report, managed });
     return report;
   };
   // Until the Journal has said which workloads it needs, keep reporting all that were reported before.
   const managed = before.managed ?? Object.values(previous?.sightings ?? {}).map(({ ref }) => ref);
   const { report, snapshot } = storage.transactionSync(() => {
-    const report = commitReport(managed, synced.changed);
     queue.add(refresh);
-    return { report, snapshot: attempt("capacity", () => recordCapacity(context, refresh)) };
+    const snapshot = attempt("capacity", () => recordCapacity(context, refresh));
+    return { report: commitReport(managed), snapshot };
   });
 
   try {
@@ -116,10 +117,15 @@ export async function refreshCluster(
       stored = (await deliver(report, now, refresh, { states: part })).states;
     }
     if (stored.caughtUp) sender.acknowledge();
-    // Whatever the receipt asks for is sent at once, while the records are still in memory.
-    if (receipt.journalWasBehind || JSON.stringify(receipt.managed) !== JSON.stringify(managed))
-      await deliver(commitReport(receipt.managed), now, refresh);
+    // Whatever the receipt asks for is sent at once.
+    let latest = report;
+    if (receipt.journalWasBehind || JSON.stringify(receipt.managed) !== JSON.stringify(managed)) {
+      latest = storage.transactionSync(() => commitReport(receipt.managed));
+      await deliver(latest, now, refresh);
+    }
+    while (queue.isResending) await deliver(latest, now, refresh);
   } finally {
+    store.release();
     if (snapshot) await cache.write(snapshot);
   }
 }

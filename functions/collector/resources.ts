@@ -7,7 +7,6 @@ import { listNamespaces, showNamespace } from "../../shared/resources/answers/na
 import type { InventoryReader } from "../../shared/resources/answers/reading.ts";
 import { topologyOf } from "../../shared/resources/answers/topology.ts";
 import type { CollectorContext } from "./context.ts";
-import { createScan } from "./scan.ts";
 
 /** Answers about a cluster's objects, from the stored records and without asking the cluster. */
 export class Resources extends RpcTarget {
@@ -37,8 +36,8 @@ export class Resources extends RpcTarget {
   }
 
   private reader(): InventoryReader {
-    const { sql, config } = this.context;
+    const { config } = this.context;
     const { inventory } = this.context.observed();
-    return { inventory, scan: createScan(sql), now: Date.now(), staleAfter: config.staleAfter };
+    return { inventory, scan: inventory.scan, now: Date.now(), staleAfter: config.staleAfter };
   }
 }

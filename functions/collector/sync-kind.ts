@@ -1,13 +1,14 @@
 import * as z from "zod";
 import { type Endpoint, scopesOf } from "../../shared/connections/discovery.ts";
 import { causeOf } from "../../shared/connections/kubernetes-errors.ts";
+import { sortBy } from "../../shared/lib/collections.ts";
 import { HOUR, SECOND } from "../../shared/lib/time.ts";
 import { type Change, type Changes, recordKey } from "../../shared/resources/inventory.ts";
-import type { Kind, ResourceRecord } from "../../shared/resources/kind.ts";
+import type { Kind } from "../../shared/resources/kind.ts";
 import { checkObjectCount, type KubernetesClient } from "../upstream/kubernetes.ts";
-import { applyChanges, changesBetween, sortRecords } from "./changes.ts";
-import { compact, NodeNames } from "./chunks.ts";
-import type { KindState } from "./store.ts";
+import { changesBetween, changesFrom } from "./changes.ts";
+import type { KindRecords } from "./kind-records.ts";
+import type { KindState, RecordStore } from "./store.ts";
 import { joinCursors, ObjectIdentity, watchScopes } from "./watch.ts";
 
 /** An etcd restore can rewrite history without any watch noticing. */
@@ -21,13 +22,14 @@ export interface KindJob {
   kind: Kind;
   endpoint: Endpoint;
   previous: KindState | undefined;
-  stored(): readonly ResourceRecord[];
+  store: RecordStore;
+  stored: KindRecords;
 }
 
 export interface KindResult {
   state: KindState;
   /** Absent when the stored records are still current. */
-  records?: readonly ResourceRecord[];
+  records?: KindRecords;
   changes?: Change[];
   continuity: ReturnType<Changes["continuity"]>;
 }
@@ -37,7 +39,6 @@ export async function syncKind(job: KindJob): Promise<KindResult> {
   const { kind, endpoint, previous } = job;
   if (kind.only) return readOne(job);
   const relistIsDue = Date.now() - (previous?.listedAt ?? 0) >= RELIST_AFTER;
-  // Watching first would hold the old records beside the new, and 150,000 pods fit in memory only once.
   if (relistIsDue && !kind.journaled) return relistWithRetry(job);
   const canResume = previous?.version === endpoint.version && !kind.polled;
   const resumed = canResume ? await resume(job, previous) : undefined;
@@ -45,7 +46,8 @@ export async function syncKind(job: KindJob): Promise<KindResult> {
   if (!relistIsDue) return resumed;
 
   // The routine relist follows the watch, so that no change between two refreshes is missed.
-  const listed = await relistWithRetry({ ...job, stored: () => resumed.records ?? job.stored() });
+  const listed = await relistWithRetry({ ...job, stored: resumed.records ?? job.stored });
+  if (listed.continuity === "initial") return { ...listed, changes: resumed.changes };
   return { ...listed, changes: [...(resumed.changes ?? []), ...(listed.changes ?? [])], continuity: "watched" };
 }
 
@@ -67,39 +69,45 @@ function undefinedIfExpired(error: unknown): undefined {
   if (causeOf(error) !== "expired") throw error;
 }
 
-async function readOne({ client, kind, endpoint: { path, version } }: KindJob): Promise<KindResult> {
+async function readOne({ client, kind, store, endpoint: { path, version } }: KindJob): Promise<KindResult> {
   const asOf = Date.now();
   const object = await client.get(path, z.looseObject({ metadata: z.object({}).loose() })).catch((error) => {
     if (causeOf(error) !== "absent") throw error;
   });
   const record = object && kind.read(object, version);
-  const records = record ? compact([record]) : [];
+  const list = store.newList(kind);
+  if (record) list.add(record);
   const skipped = object && !record ? 1 : undefined;
   return {
-    state: { state: "available", version, asOf, count: records.length, skipped },
-    records,
+    state: { state: "available", version, asOf, count: list.count, skipped },
+    records: list.finish(),
     continuity: "relisted",
   };
 }
 
 async function relist(job: KindJob): Promise<KindResult> {
-  const { client, kind, endpoint, previous } = job;
+  const { client, kind, endpoint, previous, store } = job;
   const listedAt = Date.now();
-  const listed: ResourceRecord[] = [];
+  const list = store.newList(kind);
   const malformed: string[] = [];
-  const nodeNames = new NodeNames();
   const onPage = (items: unknown[]) => {
-    const page = items.flatMap((item) => {
+    for (const item of items) {
       const record = kind.read(item, endpoint.version);
-      if (!record) malformed.push(recordKey(ObjectIdentity.safeParse(item).data?.metadata ?? { name: "" }));
-      return record ?? [];
-    });
-    for (const record of compact(page, nodeNames)) listed.push(record);
+      if (record) list.add(record);
+      else malformed.push(recordKey(ObjectIdentity.safeParse(item).data?.metadata ?? { name: "" }));
+    }
+    checkObjectCount(list.count, kind.most);
   };
-  const list = (scope: Endpoint) => client.list(scope, onPage, { brief: kind.polled });
-  const cursor = joinCursors(await Promise.all(scopesOf(endpoint).map(list)));
-  checkObjectCount(listed.length);
-  sortRecords(listed);
+  // Namespaces are listed in the order in which their records are stored.
+  const versions: (string | undefined)[] = [];
+  for (const [index, scope] of sortBy(scopesOf(endpoint).entries(), ([, { namespace }]) => `${namespace}/`))
+    versions[index] = await client.list(scope, onPage, {
+      brief: kind.polled,
+      pageSize: kind.pageSize,
+      most: kind.most,
+    });
+  const cursor = joinCursors(versions);
+  const listed = list.finish();
 
   const state: KindState = {
     state: "available",
@@ -107,32 +115,35 @@ async function relist(job: KindJob): Promise<KindResult> {
     asOf: listedAt,
     listedAt,
     cursor,
-    count: listed.length,
+    count: list.count,
     ...skipping(malformed, malformed.length),
   };
   const later =
     Date.now() - listedAt > SLOW_LIST && !kind.polled
-      ? await catchUp(job, state, () => listed).catch(undefinedIfExpired)
+      ? await catchUp(job, state, listed).catch(undefinedIfExpired)
       : undefined;
   const records = later?.records ?? listed;
   const isFirst = previous?.listedAt === undefined;
+  // When too much differs to hold, everything is derived afresh, as on a first read.
+  const changes = kind.journaled && !isFirst ? changesBetween(job.stored.scan(), records.scan()) : [];
   return {
     state: later?.state ?? state,
     records,
-    changes: kind.journaled && !isFirst ? changesBetween(job.stored(), records) : undefined,
-    continuity: isFirst ? "initial" : "relisted",
+    changes,
+    continuity: isFirst || !changes ? "initial" : "relisted",
   };
 }
 
 /** Watches from the stored cursor. Undefined when that cursor cannot be used. */
-async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"]): Promise<KindResult | undefined> {
+async function catchUp(job: KindJob, from: KindState, stored: KindRecords): Promise<KindResult | undefined> {
   const asOf = Date.now();
   const watched = from.cursor && (await watchScopes(job, from.cursor, from.malformed));
   if (!watched) return undefined;
 
   const { updates, cursor, malformed } = watched;
-  const applied = updates.length > 0 ? applyChanges(stored(), updates) : undefined;
-  checkObjectCount(applied?.records.length ?? 0);
+  const { changes, edits, growth } = changesFrom(stored, updates);
+  const count = (job.kind.ephemeral && stored === job.stored && updates.length > 0 ? 0 : (from.count ?? 0)) + growth;
+  checkObjectCount(count, job.kind.most);
   const skipped = (from.skipped ?? 0) - (from.malformed?.length ?? 0) + malformed.length;
   return {
     state: {
@@ -141,11 +152,11 @@ async function catchUp(job: KindJob, from: KindState, stored: KindJob["stored"])
       asOf,
       listedAt: from.listedAt,
       cursor,
-      count: applied?.records.length ?? from.count,
+      count,
       ...skipping(malformed, skipped),
     },
-    records: applied?.changes.length ? applied.records : undefined,
-    changes: applied?.changes,
+    records: edits.length > 0 ? stored.with(edits) : undefined,
+    changes,
     continuity: "watched",
   };
 }

@@ -17,8 +17,8 @@ export interface Synced {
   groups: string[];
   version: string | undefined;
   kinds: CollectorState["kinds"];
-  /** The kinds whose stored records are out of date. */
-  changed: Map<string, readonly ResourceRecord[]>;
+  /** The keys of the kinds whose records have changed. */
+  changed: Set<string>;
   inventory: Inventory;
   changes: Changes;
 }
@@ -30,20 +30,19 @@ const STARTING = "The API server is still starting: it does not list all its API
 const Version = z.object({ gitVersion: z.string() });
 const Namespace = z.object({ metadata: z.object({ uid: z.string() }) });
 
-/** Reads all kinds concurrently, and stores nothing. Throws only when the cluster as a whole cannot be read. */
+/** Reads all kinds concurrently, and commits nothing. Throws only when the cluster as a whole cannot be read. */
 export async function syncCluster(
   client: KubernetesClient,
   kinds: readonly Kind[],
   store: RecordStore,
 ): Promise<Synced> {
-  const before = store.state();
+  const before = store.state;
   const [{ locate, groups }, identity, version] = await Promise.all([
     discover(client, client.cluster.namespaces),
     identify(client),
     client.get("/version", Version).catch(() => undefined),
   ]);
   requireStarted(groups, before);
-  const stored = storedInventory(kinds, before, store);
 
   const sync = async (kind: Kind): Promise<[string, KindResult]> => {
     const known = before.kinds[kindKey(kind)];
@@ -52,9 +51,9 @@ export async function syncCluster(
       return [kindKey(kind), { state: previous, continuity: "unread" }];
     try {
       const endpoint = await locate(kind);
-      return [kindKey(kind), await syncKind({ client, kind, endpoint, previous, stored: () => stored.list(kind) })];
+      return [kindKey(kind), await syncKind({ client, kind, endpoint, previous, store, stored: store.records(kind) })];
     } catch (error) {
-      return [kindKey(kind), afterFailure(error, previous, known)];
+      return [kindKey(kind), afterFailure(error, previous, known?.count ? store.newList(kind).finish() : undefined)];
     }
   };
   // Kinds share five connections, so those that failed last time go last, where they hold up no others.
@@ -63,21 +62,18 @@ export async function syncCluster(
   const states = Object.fromEntries([...results].map(([key, { state }]) => [key, state]));
   requireSomeAnswer(Object.values(states));
 
-  const changed: Synced["changed"] = new Map(
-    Object.keys(before.kinds).flatMap((key) => (results.has(key) ? [] : [[key, []]])),
-  );
-  for (const kind of kinds) {
-    const records = results.get(kindKey(kind))?.records;
-    if (records && !kind.ephemeral) changed.set(kindKey(kind), records);
+  const changed = new Set<string>();
+  for (const [key, { records }] of results) {
+    if (records) store.replace(records);
+    if (records && !records.kind.ephemeral) changed.add(key);
   }
-  const latest = (kind: Kind) => results.get(kindKey(kind))?.records ?? stored.list(kind);
   return {
     identity,
     groups,
     version: version?.gitVersion ?? before.report?.version,
     kinds: states,
     changed,
-    inventory: { ...createInventory(kinds, coverageIn(states), latest), servedGroups: groups },
+    inventory: storedInventory(kinds, { kinds: states, groups }, store),
     changes: {
       // A kind's changes are made of that kind's records.
       of: <R extends ResourceRecord>(kind: Kind<R>) => (results.get(kindKey(kind))?.changes ?? []) as Change<R>[],
@@ -87,9 +83,13 @@ export async function syncCluster(
 }
 
 export function storedInventory(kinds: readonly Kind[], state: CollectorState, store: RecordStore): Inventory {
-  const load = (kind: Kind) => (state.kinds[kindKey(kind)]?.count ? store.records(kindKey(kind)) : []);
-  const read = (kind: Kind) => (state.kinds[kindKey(kind)]?.count ? store.stream(kindKey(kind)) : []);
-  return { ...createInventory(kinds, coverageIn(state.kinds), load, read), servedGroups: state.groups };
+  const inventory = createInventory(
+    kinds,
+    coverageIn(state.kinds),
+    (kind) => store.source(kind),
+    (inputs, compute) => store.summary(inputs, compute),
+  );
+  return { ...inventory, servedGroups: state.groups };
 }
 
 const coverageIn = (states: CollectorState["kinds"]) => (kind: Kind) => {
@@ -107,9 +107,8 @@ async function identify(client: KubernetesClient): Promise<string> {
 }
 
 /** A temporary failure keeps the last complete list, which goes stale. A denied or absent kind loses its records. */
-function afterFailure(error: unknown, previous: KindState | undefined, known: KindState | undefined): KindResult {
+function afterFailure(error: unknown, previous: KindState | undefined, emptied: KindResult["records"]): KindResult {
   const cause = causeOf(error);
-  const emptied = known?.count ? [] : undefined;
   if (cause === "absent") return { state: { state: cause, asOf: Date.now() }, records: emptied, continuity: "unread" };
   if (cause === "denied")
     return { state: { state: cause, error: messageOf(error) }, records: emptied, continuity: "unread" };

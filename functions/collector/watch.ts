@@ -3,8 +3,8 @@ import { scopesOf } from "../../shared/connections/discovery.ts";
 import { KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { recordKey } from "../../shared/resources/inventory.ts";
-import type { RecordChange } from "./changes.ts";
-import { compact } from "./chunks.ts";
+import { deletionOf, editOf, type RecordEdit } from "./change-log.ts";
+import { MOST_CHANGES } from "./changes.ts";
 import type { KindJob } from "./sync-kind.ts";
 
 const MOST_WATCHES = 20;
@@ -54,7 +54,8 @@ export async function watchUntil(
   start: string,
   skipped: string[] = [],
 ) {
-  const updates: RecordChange[] = [];
+  const updates: RecordEdit[] = [];
+  let size = 0;
   const malformed = new Set(skipped);
   let cursor = start;
   for (let watches = 0; !reaches(cursor, latest); watches++) {
@@ -69,7 +70,10 @@ export async function watchUntil(
       const record = type === "DELETED" ? undefined : kind.read(object, endpoint.version);
       if (record || type === "DELETED") malformed.delete(key);
       else malformed.add(key);
-      updates.push({ key, record: record && compact([record])[0] });
+      const edit = record ? editOf(record, kind) : deletionOf(key);
+      updates.push(edit);
+      size += edit.text.length;
+      if (size > MOST_CHANGES) throw new KubernetesError("expired", "More has changed than is worth watching.");
     });
     if (updates.length > before || reaches(cursor, latest)) continue;
     // An empty watch counts only if it ran its time. A proxy, or a server that is shutting down, ends it at once.

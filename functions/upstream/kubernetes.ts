@@ -1,13 +1,7 @@
 import * as z from "zod";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
 import type { Endpoint } from "../../shared/connections/discovery.ts";
-import {
-  causeOf,
-  fromFailure,
-  fromResponse,
-  fromStatus,
-  KubernetesError,
-} from "../../shared/connections/kubernetes-errors.ts";
+import { fromFailure, fromResponse, fromStatus, KubernetesError } from "../../shared/connections/kubernetes-errors.ts";
 import {
   type ClusterApi,
   connectTo,
@@ -21,8 +15,16 @@ import { linesOf } from "../lines.ts";
 import { piecesOf, textWithin } from "./body.ts";
 import { Connections } from "./connections.ts";
 import { withDeadline } from "./deadline.ts";
+import { PageReader, type RawAnswer } from "./pages.ts";
 
 type Query = Record<string, string | undefined>;
+
+interface ListOptions {
+  /** Use the time limit of a small request. */
+  brief?: boolean;
+  pageSize?: number;
+  most?: number;
+}
 
 const PAGE_SIZE = 500;
 const SMALLEST_PAGE = 5;
@@ -78,38 +80,44 @@ export class KubernetesClient {
     return (await this.request(path, { limit: "1" }, this.briefTimeout, read, METADATA_ONLY)).metadata.resourceVersion;
   }
 
-  /** Hands over each page, so that only one is ever in memory. Returns the list's resourceVersion. */
-  async list({ path, fieldSelector }: Endpoint, onPage: (items: unknown[]) => void, options: { brief?: boolean } = {}) {
+  /** Hands over each page, so that only one is ever parsed at a time. Returns the list's resourceVersion. */
+  async list({ path, fieldSelector }: Endpoint, onPage: (items: unknown[]) => void, options: ListOptions = {}) {
     const timeout = options.brief ? this.briefTimeout : this.config.requestTimeout;
-    let limit = PAGE_SIZE;
+    const reader = new PageReader(LARGEST_ANSWER);
+    let limit = options.pageSize ?? PAGE_SIZE;
 
-    const readPage = (token?: string): Promise<z.infer<typeof List>> => {
+    const readPage = async (token?: string): Promise<RawAnswer> => {
       const query = { limit: String(limit), fieldSelector, continue: token };
-      return this.request(path, query, timeout, (response) => readJson(response, List)).catch((error) => {
-        if (causeOf(error) !== "oversized" || limit <= SMALLEST_PAGE) throw error;
-        limit /= 10;
-        return readPage(token);
-      });
+      const page = await this.request(path, query, timeout, (response) => reader.read(response));
+      if (page === "must_wait") await reader.awaitTurn();
+      else if (page.text === undefined && limit > SMALLEST_PAGE) limit = Math.max(SMALLEST_PAGE, limit / 10);
+      else return page;
+      return readPage(token);
     };
 
-    let reading = readPage();
-    let token: string | undefined;
-    let seen = 0;
-    for (let pages = 0; pages < MOST_PAGES; pages++) {
-      const { metadata, items } = await reading;
-      seen += items?.length ?? 0;
-      checkObjectCount(seen + (metadata.remainingItemCount ?? 0));
-      if (token && metadata.continue === token) throw new KubernetesError("failed", "The list repeats the same page.");
-      token = metadata.continue;
-      if (token) {
-        // Request the next page first, so that the server prepares it while this one is being reduced.
-        reading = readPage(token);
-        await Promise.race([reading.catch(() => undefined), scheduler.wait(SENDING_TIME)]);
+    try {
+      let reading = readPage();
+      let token: string | undefined;
+      let seen = 0;
+      for (let pages = 0; pages < MOST_PAGES; pages++) {
+        const { metadata, items } = parseAnswer(await reading, List);
+        seen += items?.length ?? 0;
+        checkObjectCount(seen + (metadata.remainingItemCount ?? 0), options.most);
+        if (token && metadata.continue === token)
+          throw new KubernetesError("failed", "The list repeats the same page.");
+        token = metadata.continue;
+        if (token) {
+          // Request the next page first, so that the server prepares it while this one is being reduced.
+          reading = readPage(token);
+          await Promise.race([reading.catch(() => undefined), scheduler.wait(SENDING_TIME)]);
+        }
+        onPage(items?.splice(0) ?? []);
+        if (!token) return metadata.resourceVersion;
       }
-      onPage(items?.splice(0) ?? []);
-      if (!token) return metadata.resourceVersion;
+      throw new KubernetesError("oversized", "The list does not end.");
+    } finally {
+      reader.close();
     }
-    throw new KubernetesError("oversized", "The list does not end.");
   }
 
   /** Asks the server to end the watch after a second, because a tunnel may buffer a stream. Returns how long it ran. */
@@ -177,17 +185,20 @@ function workerTransport(bridge: Fetcher | undefined): Transport {
   };
 }
 
-export function checkObjectCount(count: number): void {
-  if (count <= MOST_OBJECTS) return;
-  throw new KubernetesError("oversized", "There are more than 200,000 of these, which is the most that is read.");
+export function checkObjectCount(count: number, most = MOST_OBJECTS): void {
+  if (count <= most) return;
+  const message = `There are more than ${most.toLocaleString("en")} of these, which is the most that is read.`;
+  throw new KubernetesError("oversized", message);
 }
 
-async function readJson<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
-  const text = await textWithin(response, LARGEST_ANSWER);
+const readJson = async <T>(response: Response, schema: z.ZodType<T>): Promise<T> =>
+  parseAnswer({ text: await textWithin(response, LARGEST_ANSWER), headers: response.headers }, schema);
+
+function parseAnswer<T>({ text, headers }: RawAnswer, schema: z.ZodType<T>): T {
   if (text === undefined) throw new KubernetesError("oversized", "One answer is larger than 24 MiB.");
   const parsed = schema.safeParse(parseJson(text));
   if (parsed.success) return parsed.data;
-  const isPage = response.headers.get("Content-Type")?.includes("html");
+  const isPage = headers.get("Content-Type")?.includes("html");
   throw new KubernetesError(
     "failed",
     isPage

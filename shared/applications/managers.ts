@@ -113,7 +113,7 @@ function readinessOf({ conditions, generation }: Kustomization | HelmRelease) {
 function labelledBy<R extends ResourceRecord>(manager: Kind<R>, inventory: Inventory): Map<R, string[]> {
   const found = new Map<R, string[]>();
   for (const kind of inventory.list(manager).length > 0 ? APPLICATION_KINDS : []) {
-    for (const workload of inventory.list(kind)) {
+    for (const workload of inventory.scan(kind)) {
       const record = fluxManagerOf(workload, manager, inventory);
       if (!record) continue;
       if (!found.has(record)) found.set(record, []);

@@ -10,7 +10,7 @@ import { type Kind, refOf } from "../resources/kind.ts";
 import { replicaSet } from "../resources/ownership.ts";
 import { pod } from "../resources/pod.ts";
 import { MANAGER_KINDS, type ManagerState, managerStatesOf } from "./managers.ts";
-import { APPLICATION_KINDS, type WorkloadState, workloadStatesOf } from "./workloads.ts";
+import { APPLICATION_KINDS, recordsAmong, type WorkloadState, workloadStatesOf } from "./workloads.ts";
 
 /** The kinds that the states of workloads and managers are derived from. */
 export const LANDING_KINDS: readonly Kind[] = [...APPLICATION_KINDS, ...MANAGER_KINDS, replicaSet, pod];
@@ -52,15 +52,19 @@ interface ClusterRead {
 /** The links of the objects whose state these changes may have altered. */
 export function linksAffectedBy(changes: Pick<Changes, "of">, inventory: Inventory): Set<string> {
   const links = new Set<string>();
-  const recordsOf = (kind: Kind) => changes.of(kind).flatMap(({ before, after }) => [before, after].filter(isDefined));
+  function* recordsOf(kind: Kind) {
+    for (const { before, after } of changes.of(kind)) yield* [before, after].filter(isDefined);
+  }
   for (const kind of [...APPLICATION_KINDS, ...MANAGER_KINDS])
     for (const record of recordsOf(kind)) links.add(workloadLink(refOf(kind, record)));
-  for (const { owner, namespace } of [...recordsOf(replicaSet), ...recordsOf(pod)]) {
-    const top = owner?.kind === "ReplicaSet" ? inventory.get(replicaSet, owner.name, namespace)?.owner : owner;
-    if (top) links.add(workloadLink({ ...top, namespace }));
-  }
+  const owners = new Set<string>();
+  for (const kind of [replicaSet, pod])
+    for (const { owner, namespace } of recordsOf(kind)) if (owner) owners.add(workloadLink({ ...owner, namespace }));
+  for (const link of owners) links.add(link);
+  for (const { owner, namespace } of recordsAmong(replicaSet, inventory, owners))
+    if (owner) links.add(workloadLink({ ...owner, namespace }));
   // A Rollout may take its pod template from a Deployment.
-  for (const record of inventory.list(rollout)) if (record.workloadRef) links.add(workloadLink(refOf(rollout, record)));
+  for (const record of inventory.scan(rollout)) if (record.workloadRef) links.add(workloadLink(refOf(rollout, record)));
   return links;
 }
 

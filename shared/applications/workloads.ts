@@ -1,15 +1,16 @@
-import { workloadLink } from "../deployments/event.ts";
 import type { LandingState } from "../deployments/model.ts";
 import { revisionsOfImage } from "../deployments/revisions.ts";
 import { findCondition } from "../kubernetes/conditions.ts";
 import type { ResourceRef } from "../kubernetes/object.ts";
 import { isDefined, sortBy, unique } from "../lib/collections.ts";
 import { plural } from "../lib/text.ts";
+import { podsOfWorkload } from "../resources/answers/cause.ts";
+import { readerOf } from "../resources/answers/reading.ts";
 import { rollout } from "../resources/argo/rollout.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import { type Kind, type ResourceRecord, refOf } from "../resources/kind.ts";
+import { type Kind, type RecordOf, type ResourceRecord, refOf } from "../resources/kind.ts";
 import { replicaSet } from "../resources/ownership.ts";
-import { isFinished, type Pod, pod } from "../resources/pod.ts";
+import { isFinished, type Pod } from "../resources/pod.ts";
 import type { ContainerSummary } from "../resources/pod-template.ts";
 import { NOT_SEEN } from "../resources/verdicts.ts";
 import { daemonSet } from "../resources/workloads/daemon-set.ts";
@@ -64,60 +65,40 @@ interface PodCounts {
   createdAt?: number;
 }
 
-/** One pass over the pods, which keeps only a few numbers for each workload. `only` has the links of those wanted. */
+/** Reads one workload and its pods at a time. `only` has the links of those wanted. */
 export function* workloadStatesOf(inventory: Inventory, only?: ReadonlySet<string>): Generator<WorkloadState> {
-  const workloads = new Map<string, { progress: Progress; pods: PodCounts }>();
-  for (const progress of progressIn(inventory, only))
-    workloads.set(workloadLink(refOf(progress.kind, progress.record)), { progress, pods: { ready: 0, old: 0 } });
-  if (workloads.size === 0) return;
-
-  let previous: Pod | undefined;
-  let found: ReturnType<typeof ownerOf>;
-  function ownerOf({ owner, namespace }: Pod) {
-    const set = owner?.kind === "ReplicaSet" ? inventory.get(replicaSet, owner.name, namespace) : undefined;
-    const top = set?.owner ?? owner;
-    const workload = top && workloads.get(workloadLink({ ...top, namespace }));
-    return workload && { ...workload, set };
+  const reader = readerOf(inventory);
+  for (const progress of progressIn(inventory, only)) {
+    const counts: PodCounts = { ready: 0, old: 0 };
+    let set: RecordOf<typeof replicaSet> | undefined;
+    for (const each of podsOfWorkload(refOf(progress.kind, progress.record), reader)) {
+      const { owner, namespace } = each;
+      if (owner?.kind !== "ReplicaSet") set = undefined;
+      else if (owner.name !== set?.name) set = inventory.get(replicaSet, owner.name, namespace);
+      if (!isFinished(each)) count(each, set, progress, counts);
+    }
+    yield stateOf(progress, counts);
   }
-  const owners =
-    only &&
-    ownerNamesOf(
-      [...workloads.values()].map(({ progress }) => progress.record),
-      inventory,
-    );
-  for (const each of inventory.list(pod)) {
-    if (owners && !owners.has(each.owner?.name)) continue;
-    // Replicas are neighbours, and share one owner object.
-    if (each.owner !== previous?.owner || each.namespace !== previous?.namespace) found = ownerOf(each);
-    previous = each;
-    if (found && !isFinished(each)) count(each, found.set, found.progress, found.pods);
-  }
-  for (const { progress, pods } of workloads.values()) yield stateOf(progress, pods);
-}
-
-/** The names that the owner of one of these workloads' pods can have. Testing a name is far cheaper than a look-up. */
-function ownerNamesOf(workloads: readonly ResourceRecord[], inventory: Inventory): Set<string | undefined> {
-  const names = new Set(workloads.map(({ name }) => name));
-  const sets = inventory.list(replicaSet).filter(({ owner }) => owner && names.has(owner.name));
-  return new Set([...names, ...sets.map(({ name }) => name)]);
 }
 
 /** The objects of a kind that have one of these links, or all of them. */
-export function recordsAmong<R extends ResourceRecord>(
+export function* recordsAmong<R extends ResourceRecord>(
   kind: Kind<R>,
   inventory: Inventory,
   links?: ReadonlySet<string>,
-) {
-  if (!links) return inventory.list(kind);
-  return [...links].flatMap((link) => {
-    const [kindName, namespace, name = ""] = link.split("/");
-    return (kindName === kind.kind && inventory.get(kind, name, namespace)) || [];
-  });
+): Generator<R> {
+  if (!links) return yield* inventory.scan(kind);
+  for (const link of [...links].filter((each) => each.startsWith(`${kind.kind}/`)).sort()) {
+    const [, namespace, name = ""] = link.split("/");
+    const record = inventory.get(kind, name, namespace);
+    if (record) yield record;
+  }
 }
 
 function* progressIn(inventory: Inventory, only: ReadonlySet<string> | undefined): Generator<Progress> {
-  const list = <R extends ResourceRecord>(kind: Kind<R>) =>
-    recordsAmong(kind, inventory, only).filter(({ deletedAt }) => deletedAt === undefined);
+  function* list<R extends ResourceRecord>(kind: Kind<R>) {
+    for (const record of recordsAmong(kind, inventory, only)) if (record.deletedAt === undefined) yield record;
+  }
   for (const record of list(deployment)) {
     const { containers, desired, current, updated, available, paused, progress, conditions } = record;
     yield {

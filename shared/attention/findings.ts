@@ -73,6 +73,9 @@ function notingReads(inventory: Inventory, read: Set<string>): Inventory {
   return {
     ...inventory,
     list: (kind) => inventory.list(noted(kind)),
+    scan: (kind, from) => inventory.scan(noted(kind), from),
+    marked: (kind, mark) => inventory.marked(noted(kind), mark),
+    summary: (inputs, compute) => inventory.summary({ ...inputs, kinds: inputs.kinds.map(noted) }, compute),
     get: (kind, name, namespace) => inventory.get(noted(kind), name, namespace),
   };
 }

@@ -1,12 +1,16 @@
+import { sortBy, unique } from "../lib/collections.ts";
+import { inNamespace, readerOf } from "../resources/answers/reading.ts";
+import type { Inventory } from "../resources/inventory.ts";
 import { nodePool } from "../resources/karpenter/kinds.ts";
+import { type NodeLoad, nodeLoadsOf, sumByNode } from "../resources/node-loads.ts";
 import { type NodeSample, nodeMetrics } from "../resources/node-metrics.ts";
 import { countPending, type PendingPods } from "../resources/pending.ts";
-import { isDaemon, isFinished, type Pod, pod } from "../resources/pod.ts";
+import { isDaemon, type Pod, pod } from "../resources/pod.ts";
 import { type Demand, demandOf } from "./demand/grouping.ts";
 import { type ClusterSnapshot, envelopeOf } from "./envelope.ts";
 import { type Membership, membershipOf } from "./karpenter/membership.ts";
 import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
-import { observed } from "./observed.ts";
+import { isObserved, observed } from "./observed.ts";
 import { type Workload, workloadGrouper } from "./workloads.ts";
 
 /** A cluster snapshot with the indexes that all capacity answers share. What was not observed is undefined. */
@@ -14,8 +18,10 @@ export interface CapacityIndex extends ClusterSnapshot {
   envelope: Unserved<CapacityEnvelope>;
   membership: Membership;
   samples: ReadonlyMap<string, NodeSample>;
-  /** The scheduled, unfinished pods, by the name of their node. */
-  podsByNode?: ReadonlyMap<string, readonly Pod[]>;
+  /** The namespaces that the pods are narrowed to. */
+  namespaces?: readonly string[];
+  /** By the name of their node. */
+  loads?: ReadonlyMap<string, NodeLoad>;
   demand?: readonly Demand[];
   pending?: PendingPods;
   /** The DaemonSet pods that have no node yet. They are not demand, because more nodes do not help them. */
@@ -32,51 +38,41 @@ export function indexCapacity(snapshot: ClusterSnapshot, namespaces?: readonly s
     ...snapshot,
     envelope,
     samples,
+    namespaces,
     membership: membershipOf(inventory),
     byWorkload: workloadGrouper(inventory),
   };
 
-  const all = observed(inventory, pod);
-  if (!all) return index;
-  const wanted = new Set(namespaces);
-  const pods = namespaces ? all.filter(({ namespace = "" }) => wanted.has(namespace)) : all;
+  if (!isObserved(inventory, pod)) return index;
   if (namespaces) {
-    const narrowed = { scope: "explicit_namespaces", namespaces: [...namespaces], itemCount: pods.length } as const;
+    let itemCount = 0;
+    for (const _ of podsIn(inventory, namespaces)) itemCount++;
+    const narrowed = { scope: "explicit_namespaces", namespaces: [...namespaces], itemCount } as const;
     Object.assign(envelope.coverage.pods, narrowed);
     Object.assign(envelope.coverage.workloads, narrowed);
   }
 
-  const { podsByNode, unbound, waitingDaemons } = sortPods(pods);
+  const loads = namespaces ? sumByNode(podsIn(inventory, namespaces)) : nodeLoadsOf(inventory);
+  const pending = [...inventory.marked(pod, "pending")].filter(
+    ({ namespace = "" }) => namespaces?.includes(namespace) ?? true,
+  );
+  const waiting = pending.filter(({ nodeName, deletedAt }) => nodeName === undefined && deletedAt === undefined);
   const pools = observed(inventory, nodePool) && index.membership;
   return {
     ...index,
-    podsByNode,
-    pending: countPending(pods),
-    waitingDaemons,
-    demand: demandOf(index.byWorkload(unbound), inventory, pools),
+    loads: new Map(loads.map((load) => [load.node, load])),
+    pending: countPending(pending),
+    waitingDaemons: waiting.filter(isDaemon),
+    demand: demandOf(index.byWorkload(waiting.filter((member) => !isDaemon(member))), inventory, pools),
   };
 }
 
-function sortPods(pods: readonly Pod[]) {
-  const podsByNode = new Map<string, Pod[]>();
-  const unbound: Pod[] = [];
-  const waitingDaemons: Pod[] = [];
-  for (const member of pods) {
-    if (isFinished(member)) continue;
-    if (member.nodeName === undefined) {
-      if (member.deletedAt === undefined) (isDaemon(member) ? waitingDaemons : unbound).push(member);
-      continue;
-    }
-    const neighbours = podsByNode.get(member.nodeName);
-    if (neighbours) neighbours.push(member);
-    else podsByNode.set(member.nodeName, [member]);
-  }
-  return { podsByNode, unbound, waitingDaemons };
+/** One pass over the pods of these namespaces, or of all. */
+export function* podsIn(inventory: Inventory, namespaces: readonly string[] | undefined): Generator<Pod> {
+  if (!namespaces) return yield* inventory.scan(pod);
+  for (const namespace of sortBy(unique(namespaces).filter(Boolean), (name) => `${name}/`))
+    yield* inNamespace(pod, namespace, readerOf(inventory));
 }
 
-export function podsOn({ podsByNode }: CapacityIndex, nodeNames: Iterable<string>): Pod[] | undefined {
-  if (!podsByNode) return undefined;
-  const pods: Pod[] = [];
-  for (const name of nodeNames) for (const member of podsByNode.get(name) ?? []) pods.push(member);
-  return pods;
-}
+export const loadsOn = ({ loads }: CapacityIndex, nodeNames: Iterable<string>): NodeLoad[] | undefined =>
+  loads && [...nodeNames].flatMap((name) => loads.get(name) ?? []);

@@ -5,8 +5,8 @@ import { iso } from "../lib/time.ts";
 import { claimStage } from "../resources/karpenter/claim-stage.ts";
 import type { NodeClaim } from "../resources/karpenter/kinds.ts";
 import { isReady, type Node } from "../resources/node.ts";
-import type { Pod } from "../resources/pod.ts";
-import { type CapacityIndex, podsOn } from "./capacity-index.ts";
+import type { Load, NodeLoad } from "../resources/node-loads.ts";
+import { type CapacityIndex, loadsOn } from "./capacity-index.ts";
 import { better, certaintyOf, ofDifference, weaker } from "./certainty.ts";
 import { type DeviceCount, devicesOn } from "./devices.ts";
 import type { Certainty, Observation, Usage } from "./model/common.ts";
@@ -29,16 +29,22 @@ export function allocatableOf(index: CapacityIndex, nodes: readonly Node[]): Obs
 }
 
 /** The pods were selected by their node, so the sum is only as certain as the list of nodes or of claims. */
-export function requestsOf(index: CapacityIndex, pods: readonly Pod[] | undefined): Observation | undefined {
+export function requestsOf(
+  index: CapacityIndex,
+  loads: readonly Pick<Load, "requests">[] | undefined,
+): Observation | undefined {
   const { coverage } = index.envelope;
   const placed = better(certaintyOf(coverage.nodes), certaintyOf(coverage.nodeClaims));
-  if (!pods || placed === "unknown") return undefined;
-  const sum = sumResources(pods.map(({ requests }) => requests));
+  if (!loads || placed === "unknown") return undefined;
+  const sum = sumResources(loads.map(({ requests }) => requests));
   return observe(index, sum, weaker(certaintyOf(coverage.pods), placed), ["pods.spec.resources"]);
 }
 
-export function negativePriorityRequestsOf(index: CapacityIndex, pods: readonly Pod[] = []): Observation | undefined {
-  const victims = pods.filter(({ placement }) => (placement.priority ?? 0) < 0);
+export function negativePriorityRequestsOf(
+  index: CapacityIndex,
+  loads: readonly NodeLoad[] = [],
+): Observation | undefined {
+  const victims = loads.flatMap(({ negativePriority }) => (negativePriority ? { requests: negativePriority } : []));
   const requests = victims.length > 0 ? requestsOf(index, victims) : undefined;
   return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
 }
@@ -50,7 +56,7 @@ export function unusableRoomOf(index: CapacityIndex, nodes: readonly Node[]): Ob
   const closed = nodes.filter(takesNoPods);
   const names = closed.map(({ name }) => name);
   const allocatable = closed.length > 0 ? allocatableOf(index, closed) : undefined;
-  const requests = allocatable && requestsOf(index, podsOn(index, names));
+  const requests = allocatable && requestsOf(index, loadsOn(index, names));
   return allocatable && requests && unallocated(index, allocatable, requests);
 }
 

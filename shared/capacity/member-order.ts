@@ -1,25 +1,23 @@
 import { amountOf } from "../kubernetes/amount-words.ts";
-import { sumResources } from "../kubernetes/amounts.ts";
-import { toNumber, ZERO } from "../kubernetes/quantity.ts";
-import type { Pod } from "../resources/pod.ts";
+import type { Load } from "../resources/node-loads.ts";
 import type { MemberSort } from "./model/queries.ts";
 
 /** What a node, a claim or a workload is sorted by. */
 export interface SortableMember {
   key: string;
-  pods?: readonly Pod[];
+  load?: Load;
   allocatable?: Readonly<Record<string, string>>;
 }
 
 /** For `pageOf`. A member that lacks the figure counts as the lowest. */
 export function memberOrder(sort: MemberSort = "name") {
   const by = sort.replace("-", "");
-  const figureOf = ({ pods, allocatable }: SortableMember): number => {
+  const figureOf = ({ load, allocatable }: SortableMember): number => {
     if (by === "name") return 0;
-    if (by === "pods") return pods?.length ?? -1;
+    if (by === "pods") return load?.pods ?? -1;
     const whole = amountOf(allocatable?.[by]);
-    if (!pods || !whole) return -1;
-    return toNumber(sumResources(pods.map(({ requests }) => requests)).get(by) ?? ZERO) / whole;
+    if (!load || !whole) return -1;
+    return (amountOf(load.requests[by]) ?? 0) / whole;
   };
   return { figureOf, descending: sort.startsWith("-") };
 }

@@ -3,4 +3,6 @@ import type { Kind, ResourceRecord } from "../resources/kind.ts";
 
 /** Undefined unless the latest refresh read the kind, so that "not seen" cannot be taken for "none". */
 export const observed = <R extends ResourceRecord>(inventory: Inventory, kind: Kind<R>): readonly R[] | undefined =>
-  inventory.coverage(kind).state === "available" ? inventory.list(kind) : undefined;
+  isObserved(inventory, kind) ? inventory.list(kind) : undefined;
+
+export const isObserved = (inventory: Inventory, kind: Kind): boolean => inventory.coverage(kind).state === "available";

@@ -3,14 +3,16 @@ import { sortBy } from "../lib/collections.ts";
 import { countStages } from "../resources/karpenter/claim-stage.ts";
 import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Node, node } from "../resources/node.ts";
+import type { NodeLoad } from "../resources/node-loads.ts";
 import { isPending, type Pod } from "../resources/pod.ts";
 import { requireNodes } from "./access.ts";
 import { actionsOf } from "./actions.ts";
-import { type CapacityIndex, podsOn } from "./capacity-index.ts";
+import { type CapacityIndex, loadsOn } from "./capacity-index.ts";
 import { certaintyOf } from "./certainty.ts";
 import { autoscalerCoverage } from "./coverage.ts";
 import { type NodeGroups, nodeGroupsOf } from "./groups/node-groups.ts";
 import { managersOf, summariseGroup } from "./groups/summaries.ts";
+import { largestWorkloadsOf } from "./karpenter/pool-workloads.ts";
 import { describePool, summarisePool } from "./karpenter/pools.ts";
 import {
   allocatableOf,
@@ -48,7 +50,8 @@ export function snapshotOf(index: CapacityIndex): CapacitySnapshot {
     return { envelope, autoscaler, summary: { actions: [], managers: [] }, pools: [], groups: [], orphans: [] };
   }
 
-  const pools = [...membership.pools.values()].map((members) => describePool(index, members));
+  const workloads = largestWorkloadsOf(index);
+  const pools = [...membership.pools.values()].map((members) => describePool(index, members, workloads));
   // Without the nodes, every group would read as empty and every child as an orphan.
   const { groups = [], orphans = [] } = observed(inventory, node) ? nodeGroups : {};
   return {
@@ -62,7 +65,7 @@ export function snapshotOf(index: CapacityIndex): CapacitySnapshot {
 }
 
 function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: NodeGroups): OverviewSummary {
-  const { inventory, membership, podsByNode, demand } = index;
+  const { inventory, membership, demand } = index;
   const nodes = observed(inventory, node);
   const claims = observed(inventory, nodeClaim);
   const pools = observed(inventory, nodePool) && [...membership.pools.values()];
@@ -71,11 +74,11 @@ function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: Node
   const pending = demand?.flatMap(({ pods }) => pods.filter(isPending));
 
   const inFlightCapacity = inFlightOf(index, pools ? pools.flatMap((pool) => pool.claims) : (claims ?? []));
-  const scheduling = (members: readonly Node[], pods: Pod[] | undefined): Scheduling => ({
-    scheduledRequests: requestsOf(index, pods),
+  const scheduling = (members: readonly Node[], loads: NodeLoad[] | undefined): Scheduling => ({
+    scheduledRequests: requestsOf(index, loads),
     allocatable: allocatableOf(index, members),
     inFlightCapacity,
-    negativePriorityRequests: negativePriorityRequestsOf(index, pods),
+    negativePriorityRequests: negativePriorityRequestsOf(index, loads),
     actualUsage: usageOf(index, members),
     unusableRoom: unusableRoomOf(index, members),
     devices: deviceLedgerOf(index, members, members === nodes),
@@ -84,8 +87,8 @@ function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: Node
   return {
     actions: actionsOf(details, demand),
     aggregateDemand: pending && aggregateDemand(index, pending),
-    scheduling: pools && scheduling(pooled, podsOn(index, pooledNames)),
-    clusterScheduling: nodes?.length ? scheduling(nodes, podsOn(index, podsByNode?.keys() ?? [])) : undefined,
+    scheduling: pools && scheduling(pooled, loadsOn(index, pooledNames)),
+    clusterScheduling: nodes?.length ? scheduling(nodes, loadsOn(index, index.loads?.keys() ?? [])) : undefined,
     claimStages: claims && countStages(claims),
     poolCount: pools?.length,
     claimCount: claims?.length,

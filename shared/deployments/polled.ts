@@ -1,5 +1,6 @@
 import { clusterAt } from "../config/aliases.ts";
 import type { ClusterConfig } from "../config/config.ts";
+import type { ResourceRef } from "../kubernetes/object.ts";
 import { groupBy, sortBy } from "../lib/collections.ts";
 import { argoApplication } from "../resources/argo/application.ts";
 import { rollout } from "../resources/argo/rollout.ts";
@@ -49,13 +50,11 @@ export const pollEvents = (poll: Poll): DeploymentEvent[] => [
 /** Flux's objects do not name their workloads, but the workloads name them. */
 function withWorkloads(events: DeploymentEvent[], inventory: Inventory): DeploymentEvent[] {
   if (events.length === 0) return events;
-  const applied = inventory.kinds
-    .filter(({ kind }) => WORKLOAD_KINDS.includes(kind))
-    .flatMap((kind) =>
-      inventory
-        .list(kind)
-        .flatMap((record) => fluxManagersOf(record).map((manager) => ({ manager, ref: refOf(kind, record) }))),
-    );
+  const applied: { manager: string; ref: ResourceRef }[] = [];
+  for (const kind of inventory.kinds.filter((each) => WORKLOAD_KINDS.includes(each.kind))) {
+    for (const record of inventory.scan(kind))
+      for (const manager of fluxManagersOf(record)) applied.push({ manager, ref: refOf(kind, record) });
+  }
   const byManager = groupBy(applied, ({ manager }) => manager);
   return events.map((event) => {
     const own = managerLink(event.ref.kind, event.ref.name);

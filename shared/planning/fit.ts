@@ -15,7 +15,7 @@ import { listUnmodelled, unmodelledInCluster, unmodelledInPlacement } from "./sc
 /** How many more replicas the scheduler would place today, without preempting any pod. */
 export function fit(template: Template & ManifestNotes, inventory: Inventory): Fit {
   const { kind, namespace, name, replicas, refusals, warnings } = template;
-  const cluster = clusterOf(inventory);
+  const cluster = clusterOf(inventory, template);
   const simulation = new Simulation(cluster, new PodIndex(cluster));
   const profile = admit(template, cluster);
 

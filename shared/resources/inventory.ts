@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Kind, kindKey, type ResourceRecord } from "./kind.ts";
+import { MARKS, type RecordMark } from "./marks.ts";
 
 /** How well one kind was read on the latest refresh. */
 export const KindCoverage = z.object({
@@ -26,11 +27,33 @@ export interface Inventory {
   /** Every API group that the cluster serves, read or not. */
   readonly servedGroups?: readonly string[];
   coverage(kind: Kind): KindCoverage;
-  /** Sorted by namespace and name. After a failed refresh this is the last complete list, so check `coverage` first. */
+  /**
+   * Sorted by namespace and name. After a failed refresh this is the last complete list, so check `coverage` first.
+   * It stays in memory, so use `scan` for kinds whose number follows the number of workloads.
+   */
   list<R extends ResourceRecord>(kind: Kind<R>): readonly R[];
-  /** The records of `list`, for one pass. Unless they are loaded already, only a part of them is in memory at a time. */
-  stream<R extends ResourceRecord>(kind: Kind<R>): Iterable<R>;
+  /** The records of `list` from a key on, with only a few in memory at a time. It reads only as far as it is asked. */
+  scan<R extends ResourceRecord>(kind: Kind<R>, from?: string): Iterable<R>;
+  /** The records of `list` that have a mark, found without reading the others. */
+  marked<R extends ResourceRecord>(kind: Kind<R>, mark: RecordMark): Iterable<R>;
+  /** Cheapest when keys are asked for in order. */
   get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
+  /** A JSON value that takes a pass over many records. It may be kept for as long as its inputs stay the same. */
+  summary<T extends object>(inputs: SummaryInputs, compute: () => T): T;
+}
+
+export interface SummaryInputs {
+  name: string;
+  kinds: readonly Kind[];
+  /** Stands for whatever else the summary depends on. */
+  key?: string;
+}
+
+/** One kind's records, wherever they are kept. */
+export interface RecordSource {
+  scan(from: string): Iterable<ResourceRecord>;
+  marked(mark: RecordMark): Iterable<ResourceRecord>;
+  get(key: string): ResourceRecord | undefined;
 }
 
 /** One change to an object. A creation has no `before`, and a deletion has no `after`. */
@@ -49,31 +72,57 @@ export interface Changes {
 export const recordKey = ({ namespace = "", name }: Pick<ResourceRecord, "namespace" | "name">): string =>
   `${namespace}/${name}`;
 
-/** Loads each kind on first use, so that an answer pays only for the kinds that it reads. */
+/** Opens each kind on first use, so that an answer pays only for the kinds that it reads. */
 export function createInventory(
   kinds: readonly Kind[],
   coverage: (kind: Kind) => KindCoverage,
-  load: (kind: Kind) => readonly ResourceRecord[],
-  read?: (kind: Kind) => Iterable<ResourceRecord>,
+  open: (kind: Kind) => readonly ResourceRecord[] | RecordSource,
+  keep: Inventory["summary"] = (_, compute) => compute(),
 ): Inventory {
-  const loaded = new Map<string, readonly ResourceRecord[]>();
+  const sources = new Map<string, RecordSource>();
+  const lists = new Map<string, readonly ResourceRecord[]>();
+  const summaries = new Map<string, object>();
 
-  function list<R extends ResourceRecord>(kind: Kind<R>) {
-    const records = loaded.get(kindKey(kind)) ?? load(kind);
-    loaded.set(kindKey(kind), records);
-    // Whatever is stored under a kind was made by that kind's `read`.
-    return records as readonly R[];
+  function sourceOf(kind: Kind): RecordSource {
+    const opened = sources.get(kindKey(kind)) ?? open(kind);
+    const source = "scan" in opened ? opened : inMemory(kind, opened);
+    sources.set(kindKey(kind), source);
+    return source;
   }
 
+  function list(kind: Kind) {
+    const known = lists.get(kindKey(kind));
+    if (known) return known;
+    const records = [...sourceOf(kind).scan("")];
+    lists.set(kindKey(kind), records);
+    sources.set(kindKey(kind), inMemory(kind, records));
+    return records;
+  }
+
+  // Whatever is stored under a kind was made by that kind's `read`, and a summary by the `compute` of its name.
   return {
     kinds,
     coverage,
-    list,
-    stream: <R extends ResourceRecord>(kind: Kind<R>) =>
-      read && !loaded.has(kindKey(kind)) ? (read(kind) as Iterable<R>) : list(kind),
-    get: (kind, name, namespace) => findRecord(list(kind), recordKey({ namespace, name })),
+    list: <R extends ResourceRecord>(kind: Kind<R>) => list(kind) as readonly R[],
+    scan: <R extends ResourceRecord>(kind: Kind<R>, from = "") => sourceOf(kind).scan(from) as Iterable<R>,
+    marked: <R extends ResourceRecord>(kind: Kind<R>, mark: RecordMark) => sourceOf(kind).marked(mark) as Iterable<R>,
+    get: <R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string) =>
+      sourceOf(kind).get(recordKey({ namespace, name })) as R | undefined,
+    summary<T extends object>(inputs: SummaryInputs, compute: () => T) {
+      const id = `${inputs.name} ${inputs.key}`;
+      if (!summaries.has(id)) summaries.set(id, keep(inputs, compute));
+      return summaries.get(id) as T;
+    },
   };
 }
+
+const inMemory = (kind: Kind, sorted: readonly ResourceRecord[]): RecordSource => ({
+  *scan(from) {
+    for (let index = positionOf(sorted, from); index < sorted.length; index++) yield sorted[index] as ResourceRecord;
+  },
+  marked: (mark) => sorted.filter((record) => MARKS[mark](record, kind)),
+  get: (key) => findRecord(sorted, key),
+});
 
 export function findRecord<R extends ResourceRecord>(sorted: readonly R[], key: string): R | undefined {
   const record = sorted[positionOf(sorted, key)];

@@ -50,6 +50,10 @@ interface Coordinates {
   /** Reads this one object, so that the role needs no access to its neighbours. Implies `polled`. */
   only?: { namespace: string; name: string };
   fieldSelector?: string;
+  /** How many objects to ask for at a time, for a kind whose objects are large. */
+  pageSize?: number;
+  /** The most objects that are read, for a kind whose records are all in memory together. */
+  most?: number;
   /** A refresh reports each change, and not just the final state. */
   journaled?: boolean;
   /** Read only to compute other answers. It is not listed as a resource, and cannot be a target. */

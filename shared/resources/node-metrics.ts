@@ -4,6 +4,7 @@ import { Metadata, WireResourceList } from "../kubernetes/object.ts";
 import { parseTime } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
+import { MOST_NODES } from "./node.ts";
 
 /** What a node uses, as metrics-server last sampled it. */
 export const nodeMetrics = defineKind({
@@ -13,6 +14,7 @@ export const nodeMetrics = defineKind({
   versions: ["v1beta1", "v1"],
   namespaced: false,
   polled: true,
+  most: MOST_NODES,
   internal: true,
   // A sample's metadata repeats the node's labels, and its creation time is the time of the request, so neither is
   // kept.

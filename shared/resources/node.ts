@@ -6,6 +6,9 @@ import { Taint } from "../kubernetes/taints.ts";
 import { degraded, healthy, suspended, unknown } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
 
+/** Twice what Kubernetes supports. */
+export const MOST_NODES = 10_000;
+
 const optionalText = z.string().optional();
 
 export const node = defineKind({
@@ -15,6 +18,7 @@ export const node = defineKind({
   versions: ["v1"],
   namespaced: false,
   journaled: true,
+  most: MOST_NODES,
   schema: z.object({
     metadata: Metadata,
     spec: z

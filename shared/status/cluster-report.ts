@@ -5,8 +5,9 @@ import type { Inventory } from "../resources/inventory.ts";
 import type { Kind, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
 import { isCapacity, isReady, type Node, node } from "../resources/node.ts";
+import { nodeLoadsOf } from "../resources/node-loads.ts";
 import { countPending } from "../resources/pending.ts";
-import { isScheduled, pod } from "../resources/pod.ts";
+import { pod } from "../resources/pod.ts";
 import type { CheckResult } from "./checks.ts";
 import { observeTargets, type TargetLookup } from "./last-seen.ts";
 import type { ClusterFigures } from "./model.ts";
@@ -53,11 +54,11 @@ function controllersStopped({ inventory, previous }: TargetLookup): boolean {
 
 function figuresOf(inventory: Inventory, spare: ReadonlySet<Node>, now: number): ClusterFigures {
   const nodes = current(inventory, node);
-  const pods = current(inventory, pod);
-  const pending = pods && countPending(pods);
+  const loads = inventory.coverage(pod).state === "available" ? nodeLoadsOf(inventory) : undefined;
+  const pending = loads && countPending(inventory.marked(pod, "pending"));
   const leftOut = new Set(nodes?.filter((each) => !isCapacity(each)).map(({ name }) => name));
   const allocatable = nodes && sumResources(nodes.filter(isCapacity).map((each) => each.allocatable));
-  const counted = pods?.filter((each) => isScheduled(each) && !leftOut.has(each.nodeName ?? ""));
+  const counted = loads?.filter((each) => !leftOut.has(each.node));
   const requested = counted && sumResources(counted.map((each) => each.requests));
   return {
     nodes: nodes && {

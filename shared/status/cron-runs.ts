@@ -1,5 +1,6 @@
 import { isTrue } from "../kubernetes/conditions.ts";
 import { parseTime } from "../lib/time.ts";
+import { inNamespace, readerOf } from "../resources/answers/reading.ts";
 import { degraded, type Verdict } from "../resources/health.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { healthOf, type RecordOf } from "../resources/kind.ts";
@@ -18,10 +19,11 @@ export function judgeCronJob(
   failedBefore: number | undefined,
 ): { verdict: Verdict; failedRunAt?: number } {
   const { name, namespace, uid, scheduledAt, succeededAt = 0, active, suspended } = record;
-  const runs = inventory
-    .list(job)
-    .filter((run) => run.namespace === namespace && run.owner?.kind === "CronJob" && run.owner.name === name)
-    .filter(({ owner }) => !uid || !owner?.uid || owner.uid === uid);
+  const runs: RecordOf<typeof job>[] = [];
+  for (const run of inNamespace(job, namespace, readerOf(inventory))) {
+    const { owner } = run;
+    if (owner?.kind === "CronJob" && owner.name === name && (!uid || !owner.uid || owner.uid === uid)) runs.push(run);
+  }
   const thatAre = (outcome: string) => runs.filter(({ conditions }) => isTrue(conditions, outcome));
   const startOf = (run: (typeof runs)[number]) => parseTime(run.startTime) ?? run.createdAt ?? 0;
   const [failed, complete] = [thatAre("Failed"), thatAre("Complete")];

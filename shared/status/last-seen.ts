@@ -5,6 +5,7 @@ import { hasLabels } from "../kubernetes/selectors.ts";
 import { HOUR, MINUTE } from "../lib/time.ts";
 import { type Inventory, OUTSIDE_NAMESPACES, recordKey } from "../resources/inventory.ts";
 import { healthOf, type Kind, kindKey, type Replicas, type ResourceRecord, refOf } from "../resources/kind.ts";
+import { MARKS } from "../resources/marks.ts";
 import { cronJob } from "../resources/workloads/cron-job.ts";
 import { judgeCronJob } from "./cron-runs.ts";
 import type { ClusterReport, LastSeenTarget } from "./observations.ts";
@@ -12,9 +13,6 @@ import type { ClusterReport, LastSeenTarget } from "./observations.ts";
 export const SCALE_UP_GRACE = 10 * MINUTE;
 const DISCOVERED_RETIRES_AFTER = HOUR;
 const MOST_DISCOVERED = 1000;
-
-/** Controllers copy an owner's annotations to these kinds, which must not become targets of their own. */
-const INHERITING_KINDS = ["/Pod", "apps/ReplicaSet", "batch/Job"];
 
 export interface TargetLookup {
   config: Config;
@@ -73,12 +71,13 @@ function annotated(lookup: TargetLookup): ResourceRef[] {
   if (!config.discovery) return [];
   return inventory.kinds
     .filter((kind) => !kind.internal)
-    .flatMap((kind) => inventory.list(kind).flatMap((record) => (joinsOf(kind, record) ? [refOf(kind, record)] : [])))
+    .flatMap((kind) => Array.from(inventory.marked(kind, "joins"), (record) => refOf(kind, record)))
     .filter((ref) => mayJoin(ref, lookup));
 }
 
-function joinsOf(kind: Kind, { joins, owner }: ResourceRecord): LastSeenTarget["joins"] {
-  if (!joins || (owner?.controller && INHERITING_KINDS.includes(kindKey(kind)))) return undefined;
+function joinsOf(kind: Kind, record: ResourceRecord): LastSeenTarget["joins"] {
+  const { joins } = record;
+  if (!joins || !MARKS.joins(record, kind)) return undefined;
   return {
     component: cleanText(joins.component, 80) ?? "",
     group: cleanText(joins.group, 80),

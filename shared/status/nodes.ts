@@ -3,7 +3,8 @@ import { MINUTE, parseTime, SECOND } from "../lib/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Replicas } from "../resources/kind.ts";
 import { isReady, isShutDown, isVirtual, type Node } from "../resources/node.ts";
-import { isDaemon, isFinished, type Pod, pod } from "../resources/pod.ts";
+import { nodeLoadsOf } from "../resources/node-loads.ts";
+import { pod } from "../resources/pod.ts";
 
 const JOINING_GRACE = 10 * MINUTE;
 /** The difference allowed between Fleetlamp's clock and a cluster's, or between a node's and its API server's. */
@@ -18,17 +19,13 @@ export function stoppedNodes(nodes: readonly Node[], inventory: Inventory, lostB
   const notReady = nodes.filter((each) => !isReady(each) && !isDraining(each));
   const hasPods = ["available", "error"].includes(inventory.coverage(pod).state) && inventory.coverage(pod).asOf;
   const busy = new Set<string | undefined>(lostBefore);
-  if (notReady.length > 0) for (const each of inventory.list(pod)) if (isWorkload(each)) busy.add(each.nodeName);
+  if (notReady.length > 0) for (const { node, hasWorkload } of nodeLoadsOf(inventory)) if (hasWorkload) busy.add(node);
   return {
     lost: notReady.flatMap(({ name }) => (busy.has(name) ? [name] : [])),
     // Without the pods, no node is known to be spare.
     spare: new Set(hasPods ? notReady.filter((each) => isShutDown(each) && !busy.has(each.name)) : []),
   };
 }
-
-/** A kubelet that is warned of a shutdown marks its pods as failed, with a message that says why. */
-const isWorkload = (each: Pod) =>
-  !isDaemon(each) && !each.isStatic && (!isFinished(each) || /node (shutdown|is shutting)/i.test(each.message ?? ""));
 
 /** How many of the nodes that should be ready are. */
 export function nodeShare(nodes: readonly Node[], spare: ReadonlySet<Node>, now: number): Replicas {

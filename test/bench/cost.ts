@@ -5,8 +5,9 @@ import { count, report } from "./figures.ts";
 import { startStreamingCluster } from "./streaming-cluster.ts";
 import { until, using } from "./workerd.ts";
 
-const REFRESH = 4 * SECOND;
-const ROUNDS = 5;
+const REFRESH = 3 * SECOND;
+/** Enough for the log of changes to be merged into the chunks. */
+const ROUNDS = 24;
 const MONTH = 30 * DAY;
 const OBJECT_GB = 0.128;
 
@@ -18,11 +19,18 @@ const PRICES = {
   "GB-s": { included: 400_000, million: 12.5 },
   "rows written": { included: 50e6, million: 1 },
   "rows read": { included: 25e9, million: 0.001 },
+  "log events": { included: 20e6, million: 0.6 },
 };
 
 /** Counts the operations of a refresh, and prices a month of them at the default interval. */
 export async function cost() {
-  const { kv, objects, subrequests } = await countRounds();
+  for (const [name, paths] of Object.entries({ pods: ["/api/v1/pods"], "every kind but nodes": undefined })) {
+    console.log(`  1% of ${name} change`);
+    price(await countRounds(paths));
+  }
+}
+
+function price({ kv, objects, subrequests }) {
   const { journal, "collector/bench": collector } = objects;
   const each = (total) => total / collector.alarms;
   const both = (figure) => each(journal[figure] + collector[figure]);
@@ -36,26 +44,35 @@ export async function cost() {
     "GB-s": OBJECT_GB * (clusters * seconds(collector) + Math.min(MINUTE / SECOND, clusters * seconds(journal))),
     "rows written": clusters * both("rowsWritten"),
     "rows read": clusters * both("rowsRead"),
+    // Workers Logs writes one for each invocation.
+    "log events": clusters * (both("requests") + both("alarms")),
   });
 
   const one = Object.entries({ ...usageOf(1), subrequests: each(subrequests.total) });
   report("One refresh of one cluster", one.map(([name, amount]) => `${amount.toFixed(2)} ${name}`).join(", "));
+  const tables = [collector, journal].flatMap(({ writtenByTable }) => Object.entries(writtenByTable));
+  report("Its rows", tables.map(([table, rows]) => `${each(rows).toFixed(2)} ${table}`).join(", "));
   for (const clusters of [5, 20, 200]) {
     const bill = Object.entries(usageOf(clusters)).map(([name, amount]) => priced(name, (amount * MONTH) / MINUTE));
     const items = bill.map(({ name, amount, dollars }) => `${count(amount)} ${name} $${dollars.toFixed(2)}`);
     const total = SUBSCRIPTION + sumBy(bill, ({ dollars }) => dollars);
-    report(`${clusters} clusters`, `$${total.toFixed(2)} a month (${items.join(", ")})`);
+    report(
+      `${clusters} clusters`,
+      `$${total.toFixed(2)} a month (${items.join(", ")})`,
+      clusters === 200 ? { target: "at most $80", holds: total <= 80 } : {},
+    );
   }
 }
 
+/** Cloudflare rounds what is over the included amount up to the next million. */
 function priced(name, amount) {
   const { included, million } = PRICES[name];
-  return { name, amount, dollars: (Math.max(0, amount - included) * million) / 1e6 };
+  return { name, amount, dollars: Math.ceil(Math.max(0, amount - included) / 1e6) * million };
 }
 
-/** 300 nodes with metrics and 9,000 pods, of which 1% change between two refreshes. */
-const countRounds = () =>
-  using(startStreamingCluster({ nodes: 300, pods: 9000 }), (cluster) => {
+/** 300 nodes with metrics and 9,000 pods. Between two refreshes, 1% of the objects at `paths` change. */
+const countRounds = (paths) =>
+  using(startStreamingCluster({ nodes: 300 }), (cluster) => {
     const config = { refresh: `${REFRESH / SECOND}s`, clusters: [{ ...cluster.config, publicName: "Europe" }] };
     return using(startMetered({ config }), async (lamp) => {
       // A refresh ends with its write to KV.
@@ -64,7 +81,7 @@ const countRounds = () =>
       await finish(1);
       await lamp.takeCounts();
       for (let round = 0; round < ROUNDS; round++) {
-        cluster.restartHundredth();
+        cluster.changeHundredth(paths);
         await finish(round);
       }
       return lamp.takeCounts();

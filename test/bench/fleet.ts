@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeNode, makeWorkload } from "../../cli/demo/objects.ts";
-import { SECOND } from "../../shared/lib/time.ts";
-import { repeat, report, time } from "./figures.ts";
+import { MINUTE, SECOND } from "../../shared/lib/time.ts";
+import { count, median, repeat, report, time } from "./figures.ts";
 import { startWorkerd, using } from "./workerd.ts";
 
 const CLUSTERS = 200;
@@ -22,6 +22,32 @@ export async function fleet() {
     });
   }
 }
+
+/** Five hundred small clusters that are all due at once, as after a start. The baseline is an even spread. */
+export const spread = () =>
+  using(startFakeCluster(), (server) => {
+    server.apply(makeNode("a"), makeWorkload("web", { nodes: ["a"], replicas: 30 }));
+    const starts = [];
+    server.intercept(({ url }) => url === "/version" && starts.push(Date.now()) < 0);
+    const clusters = Array.from({ length: 500 }, (_, n) => ({ name: `cluster-${n}`, url: server.url, token: "bench" }));
+    return using(startWorkerd({ config: { clusters } }), async (workerd) => {
+      await (await workerd.miniflare.getWorker()).scheduled();
+      const [files, waits] = [[], []];
+      for (const until = Date.now() + 2 * MINUTE; Date.now() < until; await sleep(500)) {
+        waits.push((await workerd.measure(() => workerd.visit("/api/status"))).wall);
+        files.push(workerd.openFiles());
+      }
+      const WINDOW = 6 * SECOND;
+      const busiest = Math.max(...starts.map((from) => starts.filter((at) => at >= from && at < from + WINDOW).length));
+      const even = (clusters.length * WINDOW) / MINUTE;
+      report(`The busiest ${time(WINDOW)}`, `${busiest} of ${starts.length} refreshes began, against ${even} if even`, {
+        target: "at most twice that",
+        holds: busiest <= 2 * even && starts.length >= clusters.length,
+      });
+      report("Open files", `at most ${count(Math.max(...files))}`);
+      report("A visitor's wait", `${time(median(waits))} at the median, and at most ${time(Math.max(...waits))}`);
+    });
+  });
 
 async function observe(hanging) {
   const servers = await repeat(CLUSTERS, () => startFakeCluster());

@@ -24,7 +24,7 @@ async function inspectorOf({ miniflare }) {
 }
 
 /**
- * Stops the Worker whenever it enters one of these functions, collects all garbage and weighs what is left. Sampling
+ * Stops the Worker on every nth call of each of these functions, collects all garbage and weighs what is left. Sampling
  * from outside would miss the peaks, which lie inside synchronous work. The answer takes the readings so far, in bytes.
  */
 export async function weighHeapIn(workerd, functions) {
@@ -40,9 +40,10 @@ export async function weighHeapIn(workerd, functions) {
 
   await send("Debugger.enable");
   const lines = workerd.source.split("\n");
-  for (const [name, condition] of Object.entries(functions)) {
+  for (const [name, every] of Object.entries(functions)) {
     const start = lines.findLastIndex((line) => new RegExp(`function ${name}\\d*\\(`).test(line));
     if (start < 0) throw new Error(`The bundle has no function ${name}.`);
+    const condition = `(globalThis.${name}Calls = (globalThis.${name}Calls ?? -1) + 1) % ${every} === 0`;
     await send("Debugger.setBreakpointByUrl", { urlRegex: "index\\.js$", lineNumber: start + 1, condition });
   }
   return () => readings.splice(0);

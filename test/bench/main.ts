@@ -2,14 +2,29 @@ import { cpus, loadavg } from "node:os";
 import { agent, agentMemory } from "./agent.ts";
 import { checks } from "./checks.ts";
 import { cost } from "./cost.ts";
-import { fleet } from "./fleet.ts";
-import { heap, scale } from "./scale.ts";
+import { fleet, spread } from "./fleet.ts";
+import { heap, isolate, scale } from "./scale.ts";
 import { serving } from "./serving.ts";
 import { sync } from "./sync.ts";
 import { webhooks } from "./webhooks.ts";
 import { year, yearTenth } from "./year.ts";
 
-const BENCHMARKS = { sync, scale, heap, serving, webhooks, fleet, checks, agent, agentMemory, year, yearTenth, cost };
+const BENCHMARKS = {
+  sync,
+  scale,
+  heap,
+  isolate,
+  serving,
+  webhooks,
+  fleet,
+  spread,
+  checks,
+  agent,
+  agentMemory,
+  year,
+  yearTenth,
+  cost,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));

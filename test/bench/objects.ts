@@ -11,7 +11,7 @@ const hex = (seed, length) => createHash("sha256").update(String(seed)).digest("
 const uid = (seed) => hex(seed, 32).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 const since = (each) => ({ ...each, lastTransitionTime: SINCE });
 
-const nodeName = (index) => `ip-10-${index >> 8}-${index & 255}-17.eu-west-1.compute.internal`;
+export const nodeName = (index) => `ip-10-${index >> 8}-${index & 255}-17.eu-west-1.compute.internal`;
 
 export function nodeAt(index) {
   const labels = { "eks.amazonaws.com/nodegroup": `general-${index % 6}` };

@@ -36,6 +36,11 @@ export async function startWorkerd({ script, inspect, dataDir, ...options }) {
     return { wall: performance.now() - startedAt, cpu: cpuOf(pid) - cpuBefore, result };
   }
 
+  /** Waits until the Worker has finished what it does in the background. */
+  async function settle() {
+    while ((await measure(() => sleep(2000))).cpu > 30);
+  }
+
   return {
     ...clientOf(origin),
     miniflare,
@@ -44,6 +49,8 @@ export async function startWorkerd({ script, inspect, dataDir, ...options }) {
     /** In milliseconds. Requests wait for this thread alone. */
     mainThreadCpu: () => Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, "utf8"), 10) / 1e6,
     kill: () => process.kill(Number(pid), "SIGKILL"),
+    settle,
+    openFiles: () => readdirSync(`/proc/${pid}/fd`).length,
     close: () => miniflare.dispose(),
   };
 }

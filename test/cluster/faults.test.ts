@@ -3,10 +3,10 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { kubeBridge } from "../../cli/bridge.ts";
 import { makeDeployment, makeNode, makePod } from "../../cli/demo/objects.ts";
 import { loadKubeconfig } from "../../cli/kube/kubeconfig.ts";
-import { decodeChunk } from "../../functions/collector/chunks.ts";
 import { startControlPlane } from "../support/control-plane.ts";
 import { componentFor, web } from "../support/faults.ts";
 import { eventually } from "../support/fleetlamp.ts";
+import { storedRecords } from "../support/record-store.ts";
 import { STALE_AFTER, startRigged } from "../support/rig.ts";
 
 const requested = [];
@@ -43,10 +43,7 @@ afterEach(() => Promise.all([lamp?.close(), plane?.stop()]));
 const becomes = (status) => eventually(async () => expect(await lamp.statusOf("real")).toBe(status));
 const revision = async () => Number((await plane.request("GET", "/api/v1/configmaps")).metadata.resourceVersion);
 
-async function recordsOf({ sql }) {
-  const rows = await sql("real", "SELECT kind, body FROM chunks ORDER BY kind, first");
-  return rows.flatMap(({ kind, body }) => decodeChunk(body).map((record) => [kind, record]));
-}
+const recordsOf = (from) => storedRecords(from, "real");
 
 async function expectSameAsFreshSync() {
   const fresh = await start(forward);

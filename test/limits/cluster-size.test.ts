@@ -25,6 +25,7 @@ const INTERCEPTORS = {
   counted: when(isPodList, endlessPages({ remainingItemCount: 1_000_000 })),
   // With a field selector, a real API server does not say how many more there are.
   uncounted: when(isPodList, endlessPages()),
+  nodes: when(({ url }) => url.startsWith("/api/v1/nodes?"), endlessPages({ remainingItemCount: 6000 })),
   endless: when(isPodList, endlessBody),
   heavy: when((request) => isAboutDeployments(request) && limitOf(request) > 100, endlessBody),
 };
@@ -56,6 +57,13 @@ test.each([
   expect(podLists()).toBe(requests);
   expect(await lamp.get(`/api/clusters/${name}`)).not.toHaveProperty("pendingPods");
   await expectOperational(lamp, name);
+});
+
+test("more nodes than fit in memory are refused at the first page, and status goes on", async () => {
+  const { lamp } = await start("nodes");
+  const { coverage } = await lamp.get("/api/clusters/nodes");
+  expect(coverage.find(({ kind }) => kind === "Node").error).toContain("more than 10,000");
+  await expectOperational(lamp, "nodes");
 });
 
 test("a kind whose objects are large is read in smaller pages", async () => {

@@ -39,6 +39,11 @@ async function useEveryTable(now) {
   await hook("ci", { id: "1", application: "web", revision: "1.0.0", phase: "succeeded" });
   await lamp.refresh("prod");
   await lamp.get("/api/deployments");
+  // One change that is small beside the rest, so that it stays in the log.
+  for (const names of ["bcdefghijklmnopqrstuvwxy", "z"]) {
+    cluster.apply([...names].map((name) => makeNode(name)));
+    await lamp.refresh("prod");
+  }
 
   // What a crash, an earlier config, and an Argo CD and a Karpenter that have since gone leave behind.
   await lamp.sql("journal", "INSERT INTO staged VALUES (?, '')", now);

@@ -51,13 +51,13 @@ const rigged = (Base, kind) =>
       woke[this.name ?? kind] = startedAt;
     }
 
-    async rig({ pass, sql, put }) {
+    async rig({ pass, sql, put, get }) {
       const { storage } = this.ctx;
       const alarm = await storage.getAlarm();
       if (pass && alarm) await storage.setAlarm(alarm - pass);
       if (put) storage.kv.put(...put);
       const rows = sql && storage.sql.exec(...sql).toArray();
-      return { alarm, rows, keys: [...storage.kv.list()].map(([key]) => key) };
+      return { alarm, rows, value: get && storage.kv.get(get), keys: [...storage.kv.list()].map(([key]) => key) };
     }
   };
 

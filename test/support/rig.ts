@@ -49,6 +49,7 @@ export async function startRigged({ config, broken = [], ...rest }) {
     /** An object's alarm, and the keys of its key-value storage. Its name is "journal" or a cluster's. */
     inspect: (name) => inside(name, {}),
     sql: async (name, ...sql) => (await inside(name, { sql })).rows,
+    value: async (name, get) => (await inside(name, { get })).value,
     put: (name, ...put) => inside(name, { put }),
     kv: () => lamp.miniflare.getKVNamespace("CACHE"),
   };

@@ -170,9 +170,10 @@ describe("the work of a refresh", () => {
   function refresh(objects, before, changed, now, coverage = {}) {
     const inventory = inventoryOf(objects, coverage);
     const read = new Set();
-    const list = (kind) => read.add(kind.kind) && inventory.list(kind);
+    const noting = (way) => [way, (kind, more) => read.add(kind.kind) && inventory[way](kind, more)];
+    const ways = Object.fromEntries(["list", "scan", "marked"].map(noting));
     const hasChanged = ({ kind }) => changed.includes(kind);
-    const refreshed = { config, cluster: config.clusters[0], inventory: { ...inventory, list }, hasChanged };
+    const refreshed = { config, cluster: config.clusters[0], inventory: { ...inventory, ...ways }, hasChanged };
     return { findings: findingsIn({ ...refreshed, previous: before }, now), read: [...read] };
   }
 

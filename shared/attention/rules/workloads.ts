@@ -34,9 +34,9 @@ const unavailable = (kind: Kind): AttentionRule => ({
   *find({ inventory, settings, now, recheckAt }) {
     const reader = readerOf(inventory);
     const thresholds = { ...DEFAULT_THRESHOLDS, degradedBelow: settings.availableBelow };
-    for (const record of inventory.list(kind)) {
+    for (const record of inventory.marked(kind, "unavailable")) {
       const { desired = 0, available = 0, maxUnavailable = 0 } = kind.replicas?.(record) ?? {};
-      if (available >= desired || record.deletedAt !== undefined) continue;
+      if (record.deletedAt !== undefined) continue;
 
       const ref = refOf(kind, record);
       const unready = podsOfWorkload(ref, reader).filter((each) => !each.ready && !isFinished(each) && !each.deletedAt);
@@ -76,7 +76,7 @@ const pendingPods: AttentionRule = {
   needs: [pod],
   noun: "pod",
   *find({ inventory, settings, now, recheckAt }) {
-    const overdue = inventory.list(pod).filter((each) => {
+    const overdue = [...inventory.marked(pod, "pending")].filter((each) => {
       // A gated pod is held on purpose.
       if (each.nodeName !== undefined || isFinished(each) || each.deletedAt || each.placement.gated) return false;
       const grace = Math.max(settings.pendingFor, each.unscheduled ? 0 : SCHEDULING_GRACE);
@@ -108,7 +108,7 @@ const pinnedAutoscalers: AttentionRule = {
   needs: [horizontalAutoscaler],
   noun: "autoscaler",
   *find({ inventory }) {
-    for (const record of inventory.list(horizontalAutoscaler)) {
+    for (const record of inventory.scan(horizontalAutoscaler)) {
       const { namespace, target, pinnedAtMaximum, phase, maxReplicas = 0 } = record;
       if (!pinnedAtMaximum || phase === "Disabled") continue;
       const ref = refOf(horizontalAutoscaler, record);
@@ -155,7 +155,7 @@ const fullQuotas: AttentionRule = {
 /** A quota refuses a pod that is larger than what is left, before it is used up. Gives a Deployment for each such quota. */
 function refusedByQuota(inventory: Inventory): Map<string, string> {
   const refused = new Map<string, string>();
-  for (const { namespace, name, conditions } of inventory.list(deployment)) {
+  for (const { namespace, name, conditions } of inventory.scan(deployment)) {
     const [, quota] = /exceeded quota: ([^,]+),/.exec(findCondition(conditions, "ReplicaFailure")?.message ?? "") ?? [];
     if (quota) refused.set(recordKey({ namespace, name: quota }), name);
   }

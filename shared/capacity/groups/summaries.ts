@@ -2,7 +2,7 @@ import { sortBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
 import { readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady } from "../../resources/node.ts";
-import { type CapacityIndex, podsOn } from "../capacity-index.ts";
+import { type CapacityIndex, loadsOn } from "../capacity-index.ts";
 import { allocatableOf, requestsOf } from "../ledger.ts";
 import type { SourceCoverage } from "../model/envelope.ts";
 import type { AutoscalerGroup, GroupSummary, ManagerSummary } from "../model/overview.ts";
@@ -27,7 +27,7 @@ export function summariseGroup(index: CapacityIndex, group: NodeGroup, autoscale
     nodeCount: nodes.length,
     readyNodeCount: nodes.filter(isReady).length,
     allocatable,
-    scheduledRequests: allocatable && requestsOf(index, podsOn(index, names)),
+    scheduledRequests: allocatable && requestsOf(index, loadsOn(index, names)),
     scaling: platform === KARPENTER ? [poolScaling(group)] : groupScaling(group, autoscaler),
     children,
     childrenMeta,

@@ -1,17 +1,17 @@
 import { parseAmounts } from "../../kubernetes/amounts.ts";
 import { findCondition } from "../../kubernetes/conditions.ts";
-import { isDefined, unique } from "../../lib/collections.ts";
+import { unique } from "../../lib/collections.ts";
 import { claimStage } from "../../resources/karpenter/claim-stage.ts";
 import { type NodeClaim, nodeClaim } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
-import { type CapacityIndex, podsOn } from "../capacity-index.ts";
+import { type CapacityIndex, loadsOn } from "../capacity-index.ts";
 import { allocatableOf, observe, requestsOf, usageOf } from "../ledger.ts";
 import type { SortableMember } from "../member-order.ts";
 import type { Observation } from "../model/common.ts";
 import type { MemberType, PoolMember } from "../model/members.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
-import type { Workload } from "../workloads.ts";
 import type { PoolMembers } from "./membership.ts";
+import { type WorkloadLoad, workloadsOn } from "./pool-workloads.ts";
 import { attribute, traitsOf } from "./pools.ts";
 
 const MOST_WORKLOAD_NODES = 50;
@@ -24,33 +24,36 @@ interface ListedMember extends SortableMember {
 export const listNodes = (index: CapacityIndex, nodes: readonly Node[]): ListedMember[] =>
   nodes.map((each) => ({
     key: each.name,
-    pods: index.podsByNode && (index.podsByNode.get(each.name) ?? []),
+    load: index.loads && (index.loads.get(each.name) ?? { pods: 0, requests: {} }),
     allocatable: each.allocatable,
     describe: () => nodeMember(index, each),
   }));
 
 export function listMembers(
   index: CapacityIndex,
-  { nodes, claims, nodeNames }: PoolMembers,
+  { pool, nodes, claims, nodeNames }: PoolMembers,
   type: MemberType,
 ): ListedMember[] {
   if (type === "node") return listNodes(index, nodes);
   if (type === "claim") return claims.map((each) => ({ key: each.name, describe: () => claimMember(index, each) }));
-  return index.byWorkload(podsOn(index, nodeNames) ?? []).map((workload) => ({
-    // A space sorts before any character of a name, so this orders by each field in turn.
-    key: [workload.owner.group, workload.owner.kind, workload.owner.namespace, workload.owner.name].join(" "),
-    pods: workload.pods,
-    describe: () => workloadMember(index, workload),
-  }));
+  const found = index.loads ? [...workloadsOn(index, [[pool.name, nodeNames]])] : [];
+  return found
+    .flatMap(({ workloads }) => workloads)
+    .map((workload) => ({
+      // A space sorts before any character of a name, so this orders by each field in turn.
+      key: [workload.owner.group, workload.owner.kind, workload.owner.namespace, workload.owner.name].join(" "),
+      load: workload,
+      describe: () => workloadMember(index, workload),
+    }));
 }
 
 const perNode = (observation: Observation): Observation => ({ ...observation, granularity: "per_node" });
 
 function nodeMember(index: CapacityIndex, member: Node): PoolMember {
   const ready = findCondition(member.conditions, "Ready")?.status;
-  const pods = podsOn(index, [member.name]);
+  const loads = loadsOn(index, [member.name]);
   const allocatable = allocatableOf(index, [member]);
-  const requests = requestsOf(index, pods);
+  const requests = requestsOf(index, loads);
   const usage = usageOf(index, [member]);
   return {
     type: "node",
@@ -67,7 +70,7 @@ function nodeMember(index: CapacityIndex, member: Node): PoolMember {
         quantity: perNode(usage.quantity),
         coveredAllocatable: perNode(usage.coveredAllocatable),
       },
-      podCount: pods?.length,
+      podCount: loads && (loads[0]?.pods ?? 0),
     },
   };
 }
@@ -88,9 +91,9 @@ function claimMember(index: CapacityIndex, claim: NodeClaim): PoolMember {
   };
 }
 
-function workloadMember(index: CapacityIndex, workload: Workload): PoolMember {
+function workloadMember(index: CapacityIndex, workload: WorkloadLoad): PoolMember {
   const { inventory } = index;
-  const names = unique(workload.pods.map(({ nodeName }) => nodeName).filter(isDefined)).sort();
+  const names = unique(workload.nodeNames).sort();
   const [shown, nodesMeta] = bounded(names, MOST_WORKLOAD_NODES);
   const nodes = shown.map((name) => identityOf(inventory, node, inventory.get(node, name) ?? { name }));
   return {

@@ -1,12 +1,12 @@
 import { parseAmounts } from "../../kubernetes/amounts.ts";
 import { findCondition } from "../../kubernetes/conditions.ts";
-import { groupBy, sortBy } from "../../lib/collections.ts";
+import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
 import { iso } from "../../lib/time.ts";
 import { countStages } from "../../resources/karpenter/claim-stage.ts";
 import { nodeClaim, nodePool, readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady, type Node, node } from "../../resources/node.ts";
-import type { Pod } from "../../resources/pod.ts";
-import { type CapacityIndex, podsOn } from "../capacity-index.ts";
+import type { NodeLoad } from "../../resources/node-loads.ts";
+import { type CapacityIndex, loadsOn } from "../capacity-index.ts";
 import { limitHeadroom } from "../groups/ceilings.ts";
 import { ARCHITECTURE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from "../labels.ts";
 import {
@@ -23,23 +23,26 @@ import type { CapacityLedger, NodeCounts } from "../model/ledger.ts";
 import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model/pools.ts";
 import { observed } from "../observed.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
-import type { Workload } from "../workloads.ts";
 import { classReference, findClass } from "./classes.ts";
 import { factsOf, limitPressureOf } from "./facts.ts";
 import { poolIssues } from "./issues.ts";
 import type { PoolMembers } from "./membership.ts";
+import type { LargestWorkloads, WorkloadLoad } from "./pool-workloads.ts";
 
 const MOST_BUCKETS = 20;
-const MOST_WORKLOADS = 10;
 
-export function describePool(index: CapacityIndex, members: PoolMembers): PoolDetail {
+export function describePool(
+  index: CapacityIndex,
+  members: PoolMembers,
+  workloads: readonly LargestWorkloads[],
+): PoolDetail {
   const { inventory } = index;
   const { pool, claims, nodes, nodeNames } = members;
   const nodeClass = findClass(inventory, pool);
   const { kind, record } = nodeClass;
   const reference = classReference(pool, nodeClass);
-  const pods = podsOn(index, nodeNames);
-  const ledger = ledgerOf(index, members, pods);
+  const loads = loadsOn(index, nodeNames);
+  const ledger = ledgerOf(index, members, loads);
   return {
     resource: identityOf(inventory, nodePool, pool),
     generation: pool.generation ?? 0,
@@ -61,7 +64,7 @@ export function describePool(index: CapacityIndex, members: PoolMembers): PoolDe
     claims: observed(inventory, nodeClaim) && countStages(claims),
     nodes: observed(inventory, node) && countNodes(nodes),
     composition: observed(inventory, node) && compositionOf(nodes),
-    workloads: pods && ledger.scheduledRequests && workloadsOf(index, members, pods),
+    workloads: loads && ledger.scheduledRequests && workloadsOf(index, members, loads, workloads),
     issues: poolIssues(members, nodeClass, index.at),
     facts: factsOf(pool),
   };
@@ -76,11 +79,15 @@ export function summarisePool(detail: PoolDetail): PoolSummary {
 const LIMITS = "nodepool.spec.limits";
 const PROVISIONED = "nodepool.status.resources";
 
-function ledgerOf(index: CapacityIndex, { pool, claims, nodes }: PoolMembers, pods: Pod[] | undefined): CapacityLedger {
+function ledgerOf(
+  index: CapacityIndex,
+  { pool, claims, nodes }: PoolMembers,
+  loads: NodeLoad[] | undefined,
+): CapacityLedger {
   const limits = parseAmounts(pool.limits);
   const headroom = limitHeadroom(pool);
   const allocatable = allocatableOf(index, nodes);
-  const scheduledRequests = requestsOf(index, pods);
+  const scheduledRequests = requestsOf(index, loads);
   return {
     configuredLimit: limits.size > 0 ? observe(index, limits, "exact", [LIMITS]) : undefined,
     provisioned: pool.provisioned && observe(index, parseAmounts(pool.provisioned), "exact", [PROVISIONED]),
@@ -136,24 +143,24 @@ function compositionOf(nodes: readonly Node[]): Composition {
   };
 }
 
-export const attribute = (index: CapacityIndex, { owner, pods }: Workload): Attribution => ({
-  owner: subjectRefOf(owner),
-  podCount: pods.length,
-  requests: requestsOf(index, pods),
+export const attribute = (index: CapacityIndex, load: WorkloadLoad): Attribution => ({
+  owner: subjectRefOf(load.owner),
+  podCount: load.pods,
+  requests: requestsOf(index, [load]),
 });
 
-function workloadsOf(index: CapacityIndex, { pool }: PoolMembers, pods: Pod[]): PoolDetail["workloads"] {
-  const workloads = sortBy(
-    index.byWorkload(pods),
-    (workload) => -workload.pods.length,
-    ({ key }) => key,
-  );
-  const [top, topScheduledMeta] = bounded(workloads, MOST_WORKLOADS);
+function workloadsOf(
+  index: CapacityIndex,
+  { pool }: PoolMembers,
+  loads: readonly NodeLoad[],
+  workloads: readonly LargestWorkloads[],
+): PoolDetail["workloads"] {
+  const { largest = [], total = 0 } = workloads.find((each) => each.pool === pool.name) ?? {};
   return {
-    scheduledPodCount: pods.length,
-    workloadCount: workloads.length,
-    topScheduled: top.map((workload) => attribute(index, workload)),
-    topScheduledMeta,
+    scheduledPodCount: sumBy(loads, ({ pods }) => pods),
+    workloadCount: total,
+    topScheduled: largest.map((workload) => attribute(index, workload)),
+    topScheduledMeta: { total, returned: largest.length, truncated: total > largest.length },
     pendingEligibleGroupCount: index.demand?.filter(({ eligiblePools }) => eligiblePools.has(pool.name)).length ?? 0,
   };
 }

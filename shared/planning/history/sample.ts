@@ -1,13 +1,14 @@
 import { devicesOn } from "../../capacity/devices.ts";
 import { type Ceiling, ceilingsOf, mayGrow } from "../../capacity/groups/ceilings.ts";
-import { observed } from "../../capacity/observed.ts";
+import { isObserved, observed } from "../../capacity/observed.ts";
 import { type Amounts, parseAmounts, sumResources } from "../../kubernetes/amounts.ts";
 import { toNumber } from "../../kubernetes/quantity.ts";
 import { isDefined, sumBy } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { isCapacity, isReady, isVirtual, type Node, node } from "../../resources/node.ts";
+import { nodeLoadsOf } from "../../resources/node-loads.ts";
 import { nodeMetrics } from "../../resources/node-metrics.ts";
-import { isScheduled, pod } from "../../resources/pod.ts";
+import { pod } from "../../resources/pod.ts";
 import type { Level, Levels } from "../model.ts";
 import { COMMON_RESOURCES, levelsFor } from "./levels.ts";
 
@@ -21,8 +22,8 @@ export function sampleLevels(inventory: Inventory): Levels | undefined {
   const nodes = observed(inventory, node)?.filter(isCapacity);
   if (!nodes) return undefined;
   const names = new Set(nodes.map(({ name }) => name));
-  const pods = observed(inventory, pod)?.filter((one) => isScheduled(one) && names.has(one.nodeName ?? ""));
-  const requests = pods && sumResources(pods.map((one) => one.requests));
+  const loads = isObserved(inventory, pod) ? nodeLoadsOf(inventory).filter((one) => names.has(one.node)) : undefined;
+  const requests = loads && sumResources(loads.map((one) => one.requests));
   const samples = observed(inventory, nodeMetrics)?.filter(({ name }) => names.has(name)) ?? [];
   const sampled = samples.length > 0 && samples.length >= SAMPLED_SHARE * nodes.filter(isReady).length;
   const usage = sampled ? sumResources(samples.map((sample) => sample.usage)) : undefined;

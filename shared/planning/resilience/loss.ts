@@ -4,7 +4,7 @@ import type { Inventory } from "../../resources/inventory.ts";
 import { workloadOf } from "../../resources/ownership.ts";
 import { isDaemon } from "../../resources/pod.ts";
 import type { Loss, LossVerdict } from "../model.ts";
-import type { Host, PodGroup, SchedulingCluster } from "../scheduling/cluster.ts";
+import { type Host, lookUpEach, type PodGroup, type SchedulingCluster } from "../scheduling/cluster.ts";
 import { type PodsToPlace, pack, type UnplacedPods } from "../scheduling/packing.ts";
 import type { PodIndex } from "../scheduling/pod-index.ts";
 import { cannotFitAlone, shortfallOf } from "../scheduling/proof.ts";
@@ -72,8 +72,9 @@ export function lossOf(
 
 function byWorkload(leftovers: UnplacedPods[], inventory: Inventory): Loss["unplaced"] {
   const workloads = new Map<string, Loss["unplaced"][number]>();
+  const ownerOf = lookUpEach(leftovers, (sample) => workloadOf(sample, inventory));
   for (const { group, pods, limitedBy } of leftovers) {
-    const workload = workloadOf(group.sample, inventory);
+    const workload = ownerOf(group);
     const before = workloads.get(refKey(workload));
     workloads.set(refKey(workload), { workload, pods: pods + (before?.pods ?? 0), limitedBy });
   }

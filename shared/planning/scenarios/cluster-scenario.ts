@@ -3,7 +3,7 @@ import type { ResourceList } from "../../kubernetes/quantity.ts";
 import { groupBy, isDefined, sortBy, sumBy, unique } from "../../lib/collections.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { addMappedDevices } from "../devices/limits.ts";
-import { clusterOf, type SchedulingCluster } from "../scheduling/cluster.ts";
+import { clusterOf, lookUpEach, type SchedulingCluster } from "../scheduling/cluster.ts";
 import { pack, type UnplacedPods } from "../scheduling/packing.ts";
 import { PodIndex } from "../scheduling/pod-index.ts";
 import { replicasIn, takenPort, unitsOf } from "../scheduling/room.ts";
@@ -29,7 +29,7 @@ export interface ClusterOutcome {
 
 /** Applies a scenario's steps together to one cluster. */
 export function clusterScenario(question: ClusterQuestion, inventory: Inventory, budget = STEPS): ClusterOutcome {
-  const today = clusterOf(inventory);
+  const today = clusterOf(inventory, question);
   const demand = new ScenarioDemand(question, today);
   const { moves, daemons, capped, lost } = demand;
   // Pods that do not exist yet must be in the index too, so that their rules apply to each other.
@@ -128,8 +128,10 @@ function byWorkload(
   { owners }: ScenarioDemand,
   inventory: Inventory,
 ): ClusterScenario["unplaced"] {
+  const existing = leftovers.filter(({ group }) => !owners.has(group));
+  const ownerOf = lookUpEach(existing, (sample) => ownerRefOf(sample, inventory));
   const entries = leftovers.map(({ group, pods, limitedBy }) => ({
-    ...(owners.get(group) ?? { ref: ownerRefOf(group.sample, inventory) }),
+    ...(owners.get(group) ?? { ref: ownerOf(group) }),
     replicas: pods,
     limitedBy,
   }));

@@ -1,5 +1,5 @@
 import { cached } from "../../capacity/memoize.ts";
-import { observed } from "../../capacity/observed.ts";
+import { isObserved } from "../../capacity/observed.ts";
 import { type ResourceRef, refKey } from "../../kubernetes/object.ts";
 import { placementOf } from "../../kubernetes/placement.ts";
 import { podRequests } from "../../kubernetes/requests.ts";
@@ -69,20 +69,18 @@ function deploymentOf({ owner, labels, namespace }: Pod, inventory: Inventory): 
 
 /** Workloads that want replicas and have none, as when a quota refuses them all. */
 function withoutPods(inventory: Inventory, hasPods: (ref: ResourceRef) => boolean): ScalableWorkload[] {
-  const lists = [
-    { kind: deployment, records: observed(inventory, deployment) ?? [] },
-    { kind: statefulSet, records: observed(inventory, statefulSet) ?? [] },
-  ];
-  return lists.flatMap(({ kind, records }) =>
-    records.flatMap((record): ScalableWorkload[] => {
+  const found: ScalableWorkload[] = [];
+  for (const kind of [deployment, statefulSet].filter((each) => isObserved(inventory, each))) {
+    for (const record of kind === deployment ? inventory.scan(deployment) : inventory.scan(statefulSet)) {
       const { name, namespace, labels, desired, containers } = record;
       const ref = refOf(kind, record);
-      if (desired === 0 || hasPods(ref)) return [];
+      if (desired === 0 || hasPods(ref)) continue;
       const requests = podRequests({ containers: containers.map(({ requests }) => ({ resources: { requests } })) });
       const group = newPodGroup(plannedPod({ name, namespace, requests, placement: placementOf({}) }));
-      return [{ ref, labels, desired, scheduled: 0, waiting: 0, group, hasNoPod: true }];
-    }),
-  );
+      found.push({ ref, labels, desired, scheduled: 0, waiting: 0, group, hasNoPod: true });
+    }
+  }
+  return found;
 }
 
 /** The record of a pod that does not exist yet. */

@@ -1,12 +1,14 @@
 import * as z from "zod";
-import { ResourceRef } from "../../kubernetes/object.ts";
+import { ResourceRef, refKey } from "../../kubernetes/object.ts";
 import { sortBy, unique } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
 import { exhaustedResources, resourceQuota } from "../core/resource-quota.ts";
+import type { Inventory } from "../inventory.ts";
 import { type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
+import { namePrefixOf } from "../marks.ts";
 import { replicaSet } from "../ownership.ts";
 import { exitInWords, type Pod, pod } from "../pod.ts";
-import { inNamespace, lookUp, type RecordReader } from "./reading.ts";
+import { inNamespace, type RecordReader } from "./reading.ts";
 
 export const WorkloadCause = z
   .object({
@@ -79,25 +81,54 @@ function problemOf(member: Pod): Problem | undefined {
   return { rank: 4, reason: "NotReady", verb: ["is running but not ready", "are running but not ready"] };
 }
 
-/** The API server cuts a `generateName` to this length before it adds five random characters. */
-const LONGEST_NAME_PREFIX = 58;
-
-/** Controllers name pods after their workload, and records are sorted by name, so a workload's pods are adjacent. */
+/**
+ * Controllers name pods after their workload, and records are sorted by name, so a workload's pods are adjacent. The
+ * exceptions, which were made under another name and adopted, are marked.
+ */
 export function podsOfWorkload(workload: ResourceRef, reader: RecordReader): Pod[] {
   const { namespace = "", name } = workload;
-  const prefix = `${name}-`.slice(0, LONGEST_NAME_PREFIX);
+  const { inventory } = reader;
   const isWorkload = (owner: ResourceRecord["owner"]) => owner?.name === name && kindKey(owner) === kindKey(workload);
-
-  const candidates: Pod[] = [];
-  for (const member of inNamespace(pod, namespace, reader, `${namespace}/${prefix}`)) {
-    if (!member.name.startsWith(prefix)) break;
-    candidates.push(member);
+  const sets = new Map<string, boolean>();
+  function isOwn({ owner }: Pod): boolean {
+    if (owner?.kind !== "ReplicaSet" || isWorkload(owner)) return isWorkload(owner);
+    const own = sets.get(owner.name) ?? isWorkload(inventory.get(replicaSet, owner.name, namespace)?.owner);
+    sets.set(owner.name, own);
+    return own;
   }
-  const replicaSets = unique(candidates.flatMap(({ owner }) => (owner?.kind === "ReplicaSet" ? owner.name : [])));
-  const own = new Set(
-    replicaSets.filter((each) => isWorkload(lookUp(replicaSet, { namespace, name: each }, reader)?.owner)),
-  );
-  return candidates.filter(({ owner }) => isWorkload(owner) || (owner?.kind === "ReplicaSet" && own.has(owner.name)));
+
+  const adopted = adoptedNamesIn(inventory).get(refKey(workload));
+  const pods = new Map<string, Pod>();
+  for (const prefix of unique([namePrefixOf(name), ...(adopted ?? [])])) {
+    for (const member of inNamespace(pod, namespace, reader, `${namespace}/${prefix}`)) {
+      if (!member.name.startsWith(prefix)) break;
+      if (isOwn(member)) pods.set(member.name, member);
+    }
+  }
+  return adopted ? sortBy(pods.values(), (member) => member.name) : [...pods.values()];
+}
+
+const adoptedNames = new WeakMap<Inventory, Map<string, string[]>>();
+
+/** By workload: how the names of its pods begin, where that is not with its own. */
+function adoptedNamesIn(inventory: Inventory): Map<string, string[]> {
+  const known = adoptedNames.get(inventory);
+  if (known) return known;
+  const names = new Map<string, string[]>();
+  function note(owner: ResourceRecord["owner"], namespace: string | undefined, prefix: string) {
+    if (!owner) return;
+    const key = refKey({ ...owner, namespace });
+    if (!names.has(key)) names.set(key, []);
+    names.get(key)?.push(prefix);
+  }
+  for (const { owner, namespace, name } of inventory.marked(replicaSet, "adopted"))
+    note(owner, namespace, namePrefixOf(name));
+  for (const { owner, namespace, name } of inventory.marked(pod, "adopted")) {
+    note(owner, namespace, name);
+    if (owner?.kind === "ReplicaSet") note(inventory.get(replicaSet, owner.name, namespace)?.owner, namespace, name);
+  }
+  adoptedNames.set(inventory, names);
+  return names;
 }
 
 /** The quota resources that the creation of a pod counts against. */

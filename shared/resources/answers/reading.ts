@@ -1,4 +1,4 @@
-import { type Inventory, positionOf, recordKey } from "../inventory.ts";
+import { type Inventory, recordKey } from "../inventory.ts";
 import type { Kind, ResourceRecord } from "../kind.ts";
 
 export interface RecordReader {
@@ -13,14 +13,7 @@ export interface InventoryReader extends RecordReader {
   staleAfter: number;
 }
 
-/** For an inventory that is already in memory, as it is during a refresh. */
-export const readerOf = (inventory: Inventory): RecordReader => ({
-  inventory,
-  *scan(kind, from) {
-    const records = inventory.list(kind);
-    for (let index = positionOf(records, from); index < records.length; index++) yield* records.slice(index, index + 1);
-  },
-});
+export const readerOf = (inventory: Inventory): RecordReader => ({ inventory, scan: inventory.scan });
 
 /** The records of one namespace, or of all, optionally from a key on. */
 export function* inNamespace<R extends ResourceRecord>(

@@ -4,6 +4,7 @@ import { IntOrString, Metadata } from "../../kubernetes/object.ts";
 import { LabelSelector, Requirement } from "../../kubernetes/selectors.ts";
 import { isObject } from "../../lib/collections.ts";
 import { degraded, healthy, progressing } from "../health.ts";
+import type { Inventory } from "../inventory.ts";
 import { defineKind, healthOf } from "../kind.ts";
 import { SafeConditions, safeMessage, safeUrl } from "../redact.ts";
 import { explain, NOT_REPORTED } from "../verdicts.ts";
@@ -92,13 +93,20 @@ export const applicationSet = defineKind({
       applications: progress.filter((entry) => entry.step === String(index + 1)).map((entry) => entry.application),
     })),
     applicationStatus: progress,
-    applications: inventory
-      .list(argoApplication)
-      .filter((app) => app.namespace === namespace && app.owner?.kind === "ApplicationSet" && app.owner.name === name)
-      .map((app) => ({ name: app.name, health: healthOf(argoApplication, app).health, sync: app.sync.status })),
+    applications: applicationsOf(name, namespace, inventory),
     conditions,
   }),
 });
+
+function applicationsOf(set: string, namespace: string | undefined, inventory: Inventory) {
+  const found = [];
+  for (const app of inventory.scan(argoApplication, `${namespace}/`)) {
+    if (app.namespace !== namespace) break;
+    if (app.owner?.kind === "ApplicationSet" && app.owner.name === set)
+      found.push({ name: app.name, health: healthOf(argoApplication, app).health, sync: app.sync.status });
+  }
+  return found;
+}
 
 /** A generator is an object whose one key, beside an optional `selector`, is its type. */
 function generatorOf(wire: Record<string, unknown>): Generator {

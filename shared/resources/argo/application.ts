@@ -85,6 +85,7 @@ export const argoApplication = defineKind({
   versions: ["v1alpha1"],
   namespaced: true,
   journaled: true,
+  pageSize: 100,
   schema: WireApplication,
   reduce: (wire) => ({ ...stateOf(wire), trackedBy: trackingOf(wire.metadata) }),
   health({ health, resources, conditions }) {

@@ -62,6 +62,7 @@ export const horizontalAutoscaler = defineKind({
   plural: "horizontalpodautoscalers",
   versions: ["v2", "v2beta2", "v1", "v2beta1"],
   namespaced: true,
+  most: 20_000,
   schema: WireAutoscaler,
   reduce({ metadata, spec = {}, status = {} }) {
     const { minReplicas = 1, maxReplicas } = spec;

@@ -7,6 +7,7 @@ import { Taint } from "../../kubernetes/taints.ts";
 import { parseTime } from "../../lib/time.ts";
 import { degraded, healthy, progressing, type Verdict } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
+import { MOST_NODES } from "../node.ts";
 import { claimStage, failedCondition } from "./claim-stage.ts";
 
 const text = z.string().optional();
@@ -138,6 +139,7 @@ export const nodeClaim = defineKind({
   ...KARPENTER,
   kind: "NodeClaim",
   plural: "nodeclaims",
+  most: MOST_NODES,
   schema: z.object({
     metadata: Metadata,
     spec: z.object({ nodeClassRef: ClassRef }).optional(),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { makeDeployment, makePod, makeStatefulSet, makeWorkload } from "../../../cli/demo/objects.ts";
-import { workloadCauseOf } from "../../../shared/resources/answers/cause.ts";
+import { makeDeployment, makePod, makeReplicaSet, makeStatefulSet, makeWorkload } from "../../../cli/demo/objects.ts";
+import { podsOfWorkload, workloadCauseOf } from "../../../shared/resources/answers/cause.ts";
 import { listResources } from "../../../shared/resources/answers/list.ts";
 import { ResourceQuery } from "../../../shared/resources/answers/model.ts";
 import { readerOf } from "../../../shared/resources/answers/reading.ts";
@@ -101,4 +101,13 @@ test.each([
   const status = { currentReplicas: 3, desiredReplicas: 0, ...conditions(condition) };
   const autoscaler = manifestsOf("autoscaling/v2", "HorizontalPodAutoscaler")({ maxReplicas: 5 }, status);
   expect(detailOf(autoscaler).desiredReplicas).toBe(wanted);
+});
+
+test("pods are found when their workload adopted them, or their ReplicaSet, under another name", () => {
+  const top = makeDeployment("renamed");
+  const set = { ...makeReplicaSet(top), metadata: { ...makeReplicaSet(top).metadata, name: "former-abc" } };
+  const pods = ["former-abc-1", "made-by-hand"].map((name) => makePod(name, { owner: set }));
+  const reader = readerOf(inventoryOf([top, set, ...pods, makePod("former-abc-2")]));
+  const ref = { group: "apps", kind: "Deployment", namespace: "default", name: "renamed" };
+  expect(podsOfWorkload(ref, reader).map(({ name }) => name)).toEqual(["former-abc-1", "made-by-hand"]);
 });

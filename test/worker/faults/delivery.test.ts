@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { application } from "../../../cli/demo/gitops-objects.ts";
 import { MINUTE } from "../../../shared/lib/time.ts";
 import { componentFor, direct, startClusterWithWeb, web } from "../../support/faults.ts";
+import { storedRecords } from "../../support/record-store.ts";
 import { startRigged } from "../../support/rig.ts";
 
 const START = Date.now() - 30 * MINUTE;
@@ -37,8 +38,7 @@ test("a refresh is committed while the Journal is down, and its events are sent 
   failThenSucceed();
   cluster.apply(web(1));
   await lamp.round();
-  const stored = await lamp.sql("prod", "SELECT body FROM chunks WHERE kind = 'argoproj.io/Application'");
-  expect(stored[0].body).toContain("revision-4");
+  expect(JSON.stringify(await storedRecords(lamp, "prod"))).toContain("revision-4");
 
   // With the cluster gone, the events can only come from the Collector's own storage.
   await cluster.stop();

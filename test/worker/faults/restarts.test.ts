@@ -1,10 +1,13 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { makePod } from "../../../cli/demo/objects.ts";
+import { BlockWriter } from "../../../functions/collector/blocks.ts";
 import { DAY } from "../../../shared/lib/time.ts";
 import { CLUSTER_TOKEN, componentFor, direct, isLaterPage, startClusterWithWeb, web } from "../../support/faults.ts";
 import { clientOf, eventually } from "../../support/fleetlamp.ts";
 import { startCommand } from "../../support/process.ts";
+import { storedRecords } from "../../support/record-store.ts";
 import { REFRESH, startRigged } from "../../support/rig.ts";
 import { fillPath, workerRoutes } from "../../support/routes.ts";
 import { kubeconfigOf, scratchFolder } from "../../support/scratch.ts";
@@ -180,4 +183,31 @@ test("after SIGKILL in the middle of a list, the last whole one stands, and coll
   await eventually(async () =>
     expect([await pendingPods(), await lamp().statusOf("prod")]).toEqual([1200, "major_outage"]),
   );
+});
+
+test("a Collector's records and activity of format 1 are served while its cluster cannot be reached", async () => {
+  const [start, prod] = [restartable("format-1"), await cluster()];
+  const config = { clusters: [direct("prod", prod)] };
+  let lamp = await start(config);
+  await lamp.started();
+  await prod.stop();
+
+  const { layout: _, ...state } = JSON.parse(await lamp.value("prod", "state"));
+  const [, record] = (await storedRecords(lamp, "prod")).find(([kind]) => kind === "apps/Deployment");
+  const [oldChunks] = readFileSync("test/formats/1/collector.sql", "utf8").match(/CREATE TABLE chunks[^;]+/);
+  await lamp.sql("prod", `DROP TABLE chunks; DROP TABLE change_log; ${oldChunks}`);
+  for (const [first, name] of Object.entries({ "": "api", "default/web": "web" })) {
+    const block = new BlockWriter();
+    block.add({ ...record, name });
+    await lamp.sql("prod", "INSERT INTO chunks VALUES ('apps/Deployment', ?, ?)", first, block.toString());
+  }
+  await lamp.sql("prod", "INSERT INTO activity VALUES (1, 'key', ?, '{}')", Date.now());
+  await lamp.put("prod", "state", JSON.stringify(state));
+  await lamp.put("prod", "formatVersion", 1);
+
+  lamp = await start(config);
+  await lamp.refresh("prod");
+  const { items } = await lamp.get("/api/clusters/prod/resources?kind=Deployment");
+  expect(items.map(({ ref }) => ref.name)).toEqual(["api", "web"]);
+  expect(await lamp.sql("prod", "SELECT key FROM activity")).toEqual([{ key: "key" }]);
 });
