@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
-import type { KubeConfig } from "@kubernetes/client-node";
 import { messageOf } from "../shared/lib/errors.ts";
 import type { CustomResource } from "../shared/resources/custom.ts";
 import { isCollectionPath } from "./kube/allowed-paths.ts";
 import { contextConnection, type KubeConnection } from "./kube/connection.ts";
+import type { Kubeconfig } from "./kube/kubeconfig.ts";
 
 const REQUEST_HEADERS = ["accept", "accept-encoding"];
 const RESPONSE_HEADERS = ["content-type", "content-encoding", "content-length", "retry-after", "audit-id"];
@@ -13,7 +13,7 @@ const RESPONSE_HEADERS = ["content-type", "content-encoding", "content-length", 
  * Makes the connections that a Worker cannot: a kubeconfig's CA, client certificate and exec plugin. Those credentials
  * are often an administrator's, so only the reads that collection needs get through.
  */
-export function kubeBridge(kubeconfig: KubeConfig, custom: readonly CustomResource[] = []) {
+export function kubeBridge(kubeconfig: Kubeconfig, custom: readonly CustomResource[] = []) {
   const connections = new Map<string, KubeConnection>();
 
   function connectionTo(context: string): KubeConnection {

@@ -9,6 +9,7 @@ import { ErrorBody, messageOf } from "../../shared/lib/errors.ts";
 import { parseJson } from "../../shared/lib/json.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { codeOf, isUntrustedIssuer } from "../errors.ts";
+import { agentFor } from "../kube/proxy.ts";
 import { Relay, type RelayOptions } from "./relay.ts";
 
 export interface AgentOptions extends RelayOptions {
@@ -71,6 +72,7 @@ function serveConnection(options: AgentOptions, clusterUid: string | undefined, 
       [AGENT_HEADERS.version]: version,
       ...(clusterUid && { [AGENT_HEADERS.clusterUid]: clusterUid }),
     },
+    agent: agentFor(new URL(url)),
     handshakeTimeout: HANDSHAKE_TIMEOUT,
     maxPayload: LARGEST_MESSAGE,
     perMessageDeflate: false,

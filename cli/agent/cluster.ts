@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { UserError } from "../errors.ts";
-import { contextConnection, type KubeConnection, sendRequest } from "../kube/connection.ts";
+import { contextConnection, type KubeConnection } from "../kube/connection.ts";
 import { loadKubeconfig } from "../kube/kubeconfig.ts";
+import { sendRequest } from "../kube/request.ts";
 
 export const SERVICE_ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 

@@ -51,7 +51,6 @@ export const doctor = command("doctor", "Check the config, each connection and e
 /** Gives what a visitor will see. */
 async function examine(fleet: LoadedFleet, report: Report): Promise<string[]> {
   const { config } = fleet;
-  if (fleet.unusable) throw new UserError(fleet.unusable);
   const limit = pLimit(8);
   const readers = new Map<string, Reader>();
   const pending = config.clusters.map((cluster) => ({

@@ -16,7 +16,7 @@ export const init = command("init", "Write a commented fleetlamp.yaml.")
   .option("--paralus <file>", "A Paralus CLI config, usually ~/.paralus/cli/config.json.")
   .option("--force", "Replace the file if it exists.")
   .action(async ({ config: file = DEFAULT_CONFIG, kubeconfig, paralus, force }) => {
-    const contexts = kubeconfigPaths(kubeconfig).length > 0 ? (await loadKubeconfig(kubeconfig)).getContexts() : [];
+    const contexts = kubeconfigPaths(kubeconfig).length > 0 ? (await loadKubeconfig(kubeconfig)).contexts : [];
     const text = starterConfig({
       schema: relative(dirname(resolve(file)), packageFile("fleetlamp.schema.json")).replaceAll("\\", "/"),
       contexts: contexts.map(({ name }) => name),

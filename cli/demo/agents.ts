@@ -1,6 +1,6 @@
 import { SECOND } from "../../shared/lib/time.ts";
 import { type AgentOptions, runAgent } from "../agent/agent.ts";
-import { sendRequest } from "../kube/connection.ts";
+import { sendRequest } from "../kube/request.ts";
 import type { FakeCluster } from "./kubernetes/server.ts";
 import type { DemoFleet } from "./scene.ts";
 import type { DemoCluster } from "./world/cluster.ts";

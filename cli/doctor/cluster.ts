@@ -1,8 +1,8 @@
-import type { KubeConfig } from "@kubernetes/client-node";
 import type { ClusterConfig, Config } from "../../shared/config/config.ts";
 import { type ClusterSource, connectTo, sourceOf } from "../../shared/connections/source.ts";
 import { isObject } from "../../shared/lib/collections.ts";
-import { findContext } from "../kube/connection.ts";
+import { findContext } from "../kube/context.ts";
+import type { Kubeconfig } from "../kube/kubeconfig.ts";
 import { type Diagnosis, fault, isFault, ok } from "./diagnosis.ts";
 import { checkPermissions, type Get } from "./permissions.ts";
 import { intercepted, isFromApiServer, type Reply, replyOf, unanswered } from "./reply.ts";
@@ -10,21 +10,23 @@ import { acceptedToken, refusedToken } from "./token.ts";
 import { nodeTransport } from "./transport.ts";
 
 const TRUST_URL =
-  'Use an agent ("fleetlamp manifest agent") or a kubeconfig context in place of url, or a tunnel ("fleetlamp manifest tunnel").';
+  'Use an agent ("fleetlamp manifest agent") or a kubeconfig context in place of url, or a tunnel ("fleetlamp manifest tunnel"). Under serve, you can also give the CA as ca.';
+const TRUST_CA = "Check ca in the config.";
 const TRUST_CONTEXT = "Check certificate-authority-data in the kubeconfig.";
 
 /** Checks the connection, the credentials and the permissions in turn. `reader` is absent if it could not connect. */
-export async function checkCluster(cluster: ClusterConfig, config: Config, kubeconfig: KubeConfig | undefined) {
+export async function checkCluster(cluster: ClusterConfig, config: Config, kubeconfig: Kubeconfig | undefined) {
   const connect = (source: ClusterSource): Get => {
     const api = connectTo(source, nodeTransport(kubeconfig));
     return async (path, options) =>
       replyOf(await api.get(path, { signal: AbortSignal.timeout(config.requestTimeout) }), options);
   };
   const source = sourceOf(cluster);
-  const context = kubeconfig && source.type === "context" ? findContext(kubeconfig, source.context) : undefined;
+  let context: ReturnType<typeof findContext> | undefined;
   const get = connect(source);
   const diagnoses: Diagnosis[] = [];
   try {
+    context = kubeconfig && source.type === "context" ? findContext(kubeconfig, source.context) : undefined;
     const version = await get("/version");
     diagnoses.push(...judgeVersion(version, context?.user.token ?? cluster.token));
     if (diagnoses.some(isFault)) return { diagnoses };
@@ -36,7 +38,9 @@ export async function checkCluster(cluster: ClusterConfig, config: Config, kubec
     return { diagnoses, reader: { get, kinds: permissions.kinds } };
   } catch (error) {
     const server = context?.cluster.server ?? cluster.url ?? "";
-    return { diagnoses: [...diagnoses, unanswered(error, server, context ? TRUST_CONTEXT : TRUST_URL)] };
+    return {
+      diagnoses: [...diagnoses, unanswered(error, server, cluster.ca ? TRUST_CA : context ? TRUST_CONTEXT : TRUST_URL)],
+    };
   }
 }
 

@@ -81,7 +81,7 @@ function requestsFor(kind: Kind, { path, plural }: Endpoint, namespace: string |
   return verbsFor(kind).map((verb) => ({
     verb,
     resource: namespace ? `${resource} in ${namespace}` : resource,
-    hint,
+    hint: namespace ? `Give it --cluster for a role in these namespaces alone. ${hint ?? ""}` : hint,
     path: `${path}?${verb === "watch" ? watch : "limit=1"}`,
   }));
 }

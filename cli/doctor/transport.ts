@@ -1,14 +1,15 @@
 import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
-import type { KubeConfig } from "@kubernetes/client-node";
 import type { Send, Transport } from "../../shared/connections/source.ts";
-import { contextConnection, type KubeConnection, sendRequest } from "../kube/connection.ts";
+import { contextConnection, type KubeConnection } from "../kube/connection.ts";
+import type { Kubeconfig } from "../kube/kubeconfig.ts";
+import { sendRequest } from "../kube/request.ts";
 
 /** Uses `node:http`, because `fetch` refuses some ports, such as 10080, that a Worker accepts. */
 export const sendFromNode: Send = async (url, { method, headers, body, signal }) =>
   toResponse(await sendRequest(new URL(url), { method, headers: Object.fromEntries(headers), signal }, body));
 
-export function nodeTransport(kubeconfig: KubeConfig | undefined): Transport {
+export function nodeTransport(kubeconfig: Kubeconfig | undefined): Transport {
   const connections = new Map<string, KubeConnection>();
   return {
     send: sendFromNode,

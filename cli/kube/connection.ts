@@ -1,11 +1,15 @@
-import { readFile } from "node:fs/promises";
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
-import type { Cluster, KubeConfig, User } from "@kubernetes/client-node";
+import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
+import { checkServerIdentity, createSecureContext, type PeerCertificate } from "node:tls";
 import { isLoopback } from "../../shared/config/values.ts";
+import { messageOf } from "../../shared/lib/errors.ts";
 import { MINUTE, SECOND } from "../../shared/lib/time.ts";
-import { ExecPlugin, runExecPlugin } from "./exec-plugin.ts";
-import { emptyKubeconfig } from "./kubeconfig.ts";
+import { findContext } from "./context.ts";
+import { type Credentials, credentialsOf, impersonationOf } from "./credentials.ts";
+import type { KubeCluster, Kubeconfig, KubeUser } from "./kubeconfig.ts";
+import { readPem, systemCas } from "./pem.ts";
+import { agentFor, hostOf, parseProxy } from "./proxy.ts";
+import { sendRequest } from "./request.ts";
 
 export interface KubeConnection {
   server: string;
@@ -14,7 +18,8 @@ export interface KubeConnection {
 }
 
 interface Session {
-  options: Pick<https.RequestOptions, "agent" | "headers" | "auth">;
+  agent: Agent;
+  headers: OutgoingHttpHeaders;
   renewAt: number;
 }
 
@@ -22,7 +27,7 @@ interface Session {
 const IDLE_SOCKET_LIFE = 80 * SECOND;
 
 /** One context of a kubeconfig. Requests share its credentials and sockets until they expire or are refused. */
-export function contextConnection(kubeconfig: KubeConfig, context: string): KubeConnection {
+export function contextConnection(kubeconfig: Kubeconfig, context: string): KubeConnection {
   const { cluster, user } = findContext(kubeconfig, context);
   let current: Session | undefined;
   let opening: Promise<Session> | undefined;
@@ -40,7 +45,7 @@ export function contextConnection(kubeconfig: KubeConfig, context: string): Kube
     server: cluster.server,
     async get(path, headers, signal) {
       const used = await session();
-      const options = { ...used.options, headers: { ...used.options.headers, ...headers }, signal };
+      const options = { agent: used.agent, headers: { ...headers, ...used.headers }, signal };
       const response = await sendRequest(new URL(cluster.server + path), options);
       if (response.statusCode === 401) used.renewAt = 0;
       return response;
@@ -48,53 +53,41 @@ export function contextConnection(kubeconfig: KubeConfig, context: string): Kube
   };
 }
 
-export function findContext(kubeconfig: KubeConfig, name: string): { cluster: Cluster; user: User } {
-  const context = kubeconfig.getContextObject(name);
-  if (!context) throw new Error(`The kubeconfig has no context "${name}".`);
-  const cluster = kubeconfig.getCluster(context.cluster);
-  if (!cluster) throw new Error(`The context "${name}" names the cluster "${context.cluster}", which is not defined.`);
-  const user = context.user ? kubeconfig.getUser(context.user) : { name: "anonymous" };
-  if (!user) throw new Error(`The context "${name}" names the user "${context.user}", which is not defined.`);
-  return { cluster, user };
+async function openSession(cluster: KubeCluster, user: KubeUser): Promise<Session> {
+  const url = new URL(cluster.server);
+  const isSecure = url.protocol === "https:";
+  // kubectl sends no credentials over plain http. On loopback, or where the file waives security, that is not needed.
+  const maySend = isSecure || isLoopback(url.hostname) || cluster["insecure-skip-tls-verify"];
+  const credentials = maySend ? await credentialsOf(user, cluster) : {};
+  const { authorization, expiresAt } = credentials;
+  const ca = await readPem(cluster, "certificate-authority");
+  const proxy = cluster["proxy-url"] ? parseProxy(cluster["proxy-url"], "proxy-url") : undefined;
+  const tls = isSecure && tlsOptions(cluster, ca, credentials);
+  return {
+    agent: agentFor(url, { ...tls, keepAlive: true, timeout: IDLE_SOCKET_LIFE }, { proxy, proxyCa: ca }),
+    headers: {
+      ...cluster.headers,
+      ...impersonationOf(user),
+      ...(authorization && { authorization }),
+      ...(cluster["disable-compression"] && { "accept-encoding": "identity" }),
+    },
+    // Token and certificate files are rotated in place. A plugin's credential lasts until it expires, as in kubectl.
+    renewAt: expiresAt === undefined ? Date.now() + MINUTE : expiresAt - 10 * SECOND,
+  };
 }
 
-async function openSession(cluster: Cluster, user: User): Promise<Session> {
-  const issued = user.exec ? await runExecPlugin(ExecPlugin.parse(user.exec), cluster) : undefined;
-  const tokenFile: string | undefined = user.authProvider?.config?.tokenFile;
-  const token = issued?.token ?? (tokenFile ? await readFile(tokenFile, "utf8") : user.token);
-  const authProvider = tokenFile ? undefined : user.authProvider;
-
-  const { protocol, hostname } = new URL(cluster.server);
-  const single = await emptyKubeconfig();
-  single.loadFromClusterAndUser(
-    // The library allows plain http only with this flag. That is safe on loopback.
-    { ...cluster, skipTLSVerify: cluster.skipTLSVerify || (protocol === "http:" && isLoopback(hostname)) },
-    { ...user, exec: undefined, authProvider, token: token?.trim() },
-  );
-  const options: https.RequestOptions = { cert: issued?.cert, key: issued?.key, timeout: IDLE_SOCKET_LIFE };
-  await single.applyToHTTPSOptions(options);
-  const { agent, headers, auth } = options;
-  // The library's agents close each socket after one request.
-  if (agent instanceof http.Agent) Object.assign(agent, { keepAlive: true });
-
-  // Token and certificate files are rotated in place. A plugin's credential lasts until it expires, as in kubectl.
-  const renewAt = issued ? (issued.expiresAt ?? Number.POSITIVE_INFINITY) - 10 * SECOND : Date.now() + MINUTE;
-  return { options: { agent, headers, auth }, renewAt };
-}
-
-export function sendRequest(url: URL, options: https.RequestOptions, body?: string): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    let answered = false;
-    const request = (url.protocol === "http:" ? http : https).request(url, options, (response) => {
-      answered = true;
-      resolve(response);
-    });
-    request.on("error", (error: NodeJS.ErrnoException) => {
-      // The server may close an idle socket just as it is reused.
-      if (!answered && request.reusedSocket && error.code === "ECONNRESET") resolve(sendRequest(url, options, body));
-      else reject(error);
-    });
-    if (body !== undefined) request.setHeader("Content-Length", Buffer.byteLength(body));
-    request.end(body);
-  });
+function tlsOptions(cluster: KubeCluster, ca: string | undefined, { cert, key }: Credentials) {
+  const name = cluster["tls-server-name"] ?? hostOf(new URL(cluster.server));
+  try {
+    return {
+      // kubectl trusts whatever certificate it is given, also one that is not a root.
+      secureContext: createSecureContext({ ca: ca ?? systemCas(), cert, key, allowPartialTrustChain: true }),
+      rejectUnauthorized: !cluster["insecure-skip-tls-verify"],
+      // TLS does not allow an address as the server's name, but a certificate may be issued for one.
+      servername: isIP(name) ? "" : name,
+      checkServerIdentity: (_: string, certificate: PeerCertificate) => checkServerIdentity(name, certificate),
+    };
+  } catch (error) {
+    throw new Error(`The client certificate and key cannot be used: ${messageOf(error)}`);
+  }
 }

@@ -43,7 +43,7 @@ export function agentManifest(config: Config, options: AgentManifestOptions): st
   kubectl apply -f FILE
   kubectl -n ${namespace} create secret generic ${NAME} --from-literal=secret="$AGENT_SECRET"`,
     ],
-    ...accessObjects(config, { ...options, namespace }),
+    ...accessObjects(config, { ...options, namespace, cluster }),
     { apiVersion: "apps/v1", kind: "Deployment", metadata: { name: NAME, namespace }, spec: agentSpec(image, args) },
   );
 }

@@ -1,4 +1,5 @@
 import type { Config } from "../../shared/config/config.ts";
+import { suggest } from "../../shared/config/suggest.ts";
 import { groupBy, sortBy, unique } from "../../shared/lib/collections.ts";
 import type { Kind } from "../../shared/resources/kind.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
@@ -15,12 +16,17 @@ export const verbsFor = ({ only, polled }: Kind): string[] => (only ? ["get"] : 
 interface RbacOptions {
   namespace?: string;
   token?: boolean;
+  /** If it has `namespaces`, the roles cover only those. */
+  cluster?: string;
   /** The API groups to keep. (default: all that Fleetlamp can read) */
   groups?: string[];
 }
 
 export function rbacManifest(config: Config, options: RbacOptions): string {
-  const { namespace = NAME, token = false, groups } = options;
+  const { namespace = NAME, token = false, groups, cluster } = options;
+  const names = config.clusters.map(({ name }) => name);
+  if (cluster !== undefined && names.length > 0 && !names.includes(cluster))
+    throw new Error(`The config has no cluster "${cluster}". ${suggest(cluster, names)}`);
   return document(
     [
       "Read-only access for Fleetlamp. Apply it to each cluster: fleetlamp manifest rbac | kubectl apply -f -",
@@ -35,23 +41,36 @@ export function rbacManifest(config: Config, options: RbacOptions): string {
 }
 
 /** The namespace, the service account and its roles. */
-export function accessObjects(config: Config, { namespace = NAME, groups }: RbacOptions): object[] {
+export function accessObjects(config: Config, { namespace = NAME, groups, cluster }: RbacOptions): object[] {
   const kinds = kindsWith(config.resources.map((custom) => ({ plural: usualPlural(custom.kind), ...custom }))).filter(
     ({ group }) => groups?.includes(group) ?? true,
   );
   const account = { name: NAME, namespace };
+  const ownNamespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } };
+  const serviceAccount = {
+    apiVersion: "v1",
+    kind: "ServiceAccount",
+    metadata: account,
+    automountServiceAccountToken: false,
+  };
+  const namespaces = config.clusters.find(({ name }) => name === cluster)?.namespaces;
+  if (namespaces) {
+    const rules = listRules(kinds.filter(({ namespaced, only }) => namespaced && !only));
+    // A tenant may not create a namespace, not even one that exists.
+    return [
+      ...(namespaces.includes(namespace) ? [] : [ownNamespace]),
+      serviceAccount,
+      ...namespaces.flatMap((each) => grant("Role", { name: NAME, namespace: each }, rules, account)),
+    ];
+  }
+
   const single = kinds.flatMap((kind) => (kind.only ? [{ ...kind, only: kind.only }] : []));
   const roles = [...groupBy(single, ({ only }) => only.namespace)].flatMap(([namespace, kinds]) => {
     const rules = kinds.map(({ group, plural, only }) => getOne(group, plural, only.name));
     return grant("Role", { name: NAME, namespace }, rules, account);
   });
   const clusterRules = [getOne("", IDENTITY.plural, IDENTITY.name), ...listRules(kinds.filter(({ only }) => !only))];
-  return [
-    { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
-    { apiVersion: "v1", kind: "ServiceAccount", metadata: account, automountServiceAccountToken: false },
-    ...grant("ClusterRole", { name: NAME }, clusterRules, account),
-    ...roles,
-  ];
+  return [ownNamespace, serviceAccount, ...grant("ClusterRole", { name: NAME }, clusterRules, account), ...roles];
 }
 
 /** As the tools that scaffold custom resources spell it. A lower-case name that ends in s is taken as a plural. */

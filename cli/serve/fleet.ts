@@ -1,13 +1,12 @@
-import type { KubeConfig } from "@kubernetes/client-node";
 import { type Config, resolveConfig, type Variables } from "../../shared/config/config.ts";
-import { suggest } from "../../shared/config/suggest.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { kubeBridge } from "../bridge.ts";
 import { DEFAULT_CONFIG, environment, findConfigFile, resolveFile, variablesFor } from "../config-file.ts";
 import { UserError } from "../errors.ts";
-import { findContext } from "../kube/connection.ts";
-import { kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
+import { findContext } from "../kube/context.ts";
+import { Kubeconfig, kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
 import { clusterNameFor } from "../starter-config.ts";
+import { privateCaContexts } from "./private-ca.ts";
 
 export type LoadedFleet = Awaited<ReturnType<typeof loadFleet>>;
 
@@ -17,11 +16,10 @@ export async function loadFleet(flags: { config?: string; kubeconfig?: string },
   if (!file) return currentContextFleet(flags.kubeconfig, variables);
 
   const config = resolveFile(file, variables);
-  const kubeconfig = config.clusters.some(({ context }) => context)
-    ? await loadKubeconfig(flags.kubeconfig)
-    : undefined;
+  const loaded = config.clusters.some(({ context }) => context) ? [await loadKubeconfig(flags.kubeconfig)] : [];
+  const kubeconfig = new Kubeconfig([...(await privateCaContexts(config, file)), ...loaded]);
   const faults = config.clusters.flatMap(({ context }, index) => {
-    const problem = kubeconfig && context && contextProblem(kubeconfig, context);
+    const problem = context && contextProblem(kubeconfig, context);
     return problem ? [{ path: ["clusters", index, "context"], message: `cannot be used. ${problem}` }] : [];
   });
   return {
@@ -56,20 +54,19 @@ async function currentContextFleet(flag: string | undefined, variables: Variable
   };
 }
 
-function contextProblem(kubeconfig: KubeConfig, context: string): string | undefined {
+function contextProblem(kubeconfig: Kubeconfig, context: string): string | undefined {
   try {
-    const { cluster } = findContext(kubeconfig, context);
-    return URL.canParse(cluster.server) ? undefined : `The kubeconfig's cluster "${cluster.name}" has no valid server.`;
+    findContext(kubeconfig, context);
+    return undefined;
   } catch (error) {
-    const names = kubeconfig.getContexts().map(({ name }) => name);
-    return names.includes(context) ? messageOf(error) : `${messageOf(error)} ${suggest(context, names)}`;
+    return messageOf(error);
   }
 }
 
-const fleetOf = (raw: unknown, config: Config, kubeconfig: KubeConfig | undefined, variables: Variables) => ({
+const fleetOf = (raw: unknown, config: Config, kubeconfig: Kubeconfig, variables: Variables) => ({
   raw,
   config,
   kubeconfig,
   variables: variablesFor(raw, variables),
-  bridge: kubeconfig && kubeBridge(kubeconfig, config.resources),
+  bridge: kubeBridge(kubeconfig, config.resources),
 });

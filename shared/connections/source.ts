@@ -8,8 +8,12 @@ export type ClusterSource =
   | { type: "agent" }
   | { type: "paralus" };
 
-export function sourceOf({ agent, url, token, headers, context }: ClusterConfig): ClusterSource {
+/** A Worker cannot trust a private CA, so `fleetlamp serve` makes a context of this name for a cluster with a `ca`. */
+export const contextForCa = (cluster: string): string => `fleetlamp.yaml/${cluster}`;
+
+export function sourceOf({ name, agent, url, token, headers, context, ca }: ClusterConfig): ClusterSource {
   if (agent !== undefined) return { type: "agent" };
+  if (ca !== undefined) return { type: "context", context: contextForCa(name) };
   if (context !== undefined) return { type: "context", context };
   return url === undefined ? { type: "paralus" } : { type: "url", url, token, headers };
 }

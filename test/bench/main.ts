@@ -4,6 +4,7 @@ import { checks } from "./checks.ts";
 import { cost } from "./cost.ts";
 import { fleet, spread } from "./fleet.ts";
 import { heap, isolate, scale } from "./scale.ts";
+import { serve } from "./serve.ts";
 import { serving } from "./serving.ts";
 import { sync } from "./sync.ts";
 import { webhooks } from "./webhooks.ts";
@@ -15,6 +16,7 @@ const BENCHMARKS = {
   heap,
   isolate,
   serving,
+  serve,
   webhooks,
   fleet,
   spread,

@@ -10,15 +10,15 @@ import { clientOf, runtimeOptions } from "../support/fleetlamp.ts";
 const ofEachThread = (pid, file) =>
   readdirSync(`/proc/${pid}/task`).map((thread) => readFileSync(`/proc/${pid}/task/${thread}/${file}`, "utf8"));
 
-const children = () => ofEachThread("self", "children").join(" ").split(" ").filter(Boolean);
+export const childrenOf = (pid) => ofEachThread(pid, "children").join(" ").split(" ").filter(Boolean);
 
 /** In milliseconds, the collector's and the compiler's threads included. */
-const cpuOf = (pid) => sumBy(ofEachThread(pid, "schedstat"), (line) => Number.parseInt(line, 10)) / 1e6;
+export const cpuOf = (pid) => sumBy(ofEachThread(pid, "schedstat"), (line) => Number.parseInt(line, 10)) / 1e6;
 
 /** The built Worker, or `script` in its place. No cron runs, so it does only what it is asked to. */
 export async function startWorkerd({ script, inspect, dataDir, ...options }) {
   const worker = { ...(await workerOptions(runtimeOptions(options))), unsafeInspectorProxy: inspect };
-  const others = children();
+  const others = childrenOf("self");
   const miniflare = new Miniflare({
     host: "127.0.0.1",
     port: 0,
@@ -28,7 +28,7 @@ export async function startWorkerd({ script, inspect, dataDir, ...options }) {
     workers: [script ? { ...worker, modules: [{ type: "ESModule", path: "/index.js", contents: script }] } : worker],
   });
   const { origin } = await miniflare.ready;
-  const pid = children().find((child) => !others.includes(child));
+  const pid = childrenOf("self").find((child) => !others.includes(child));
 
   async function measure(work) {
     const [startedAt, cpuBefore] = [performance.now(), cpuOf(pid)];

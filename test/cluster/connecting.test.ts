@@ -70,6 +70,35 @@ test("serve reads a cluster behind a private CA with each kind of credential", a
   }
 });
 
+test("a url with a ca, and a role for one namespace, is all that serve and doctor need", async () => {
+  scratch.write("tenant/ca.pem", plane.ca);
+  const write = (token, ca) =>
+    scratch.write("tenant/fleetlamp.yaml", {
+      clusters: [{ name: "eu", url: plane.url, token, ca, namespaces: ["shop"] }],
+      components,
+    });
+  const print = ["manifest", "rbac", "--config", write("unset", "ca.pem"), "--cluster", "eu", "--namespace", "shop"];
+  const { stdout: manifest } = await runCommand(print, { cwd });
+  expect(parseAllDocuments(manifest).map((each) => each.get("kind"))).toEqual([
+    "ServiceAccount",
+    "Role",
+    "RoleBinding",
+  ]);
+  await plane.kubectl(["apply", "-f", "-"], manifest);
+  const token = (await plane.kubectl(["-n", "shop", "create", "token", "fleetlamp"])).trim();
+
+  const unused = scratch.write("tenant/kubeconfig", "");
+  expect(await doctor(write(token, plane.ca), unused)).toEqual({ code: 0, faults: [] });
+  expect((await doctor(write(token, "absent.pem"), unused)).faults).toEqual([
+    expect.stringMatching(/clusters\[0\].ca .*absent.pem cannot be read/),
+  ]);
+  const fleetlamp = await serve(write(token, "ca.pem"), unused);
+  await fleetlamp.refresh("eu");
+  const { connection, attention } = await fleetlamp.refresh("eu");
+  expect([connection, attention.filter((line) => /Denied/.test(line))]).toEqual(["connected", []]);
+  expect((await fleetlamp.get("/api/clusters/eu/resources?kind=Deployment")).items).toHaveLength(1);
+});
+
 test("a kubeconfig's proxy-url is used", async () => {
   const tunnelled = [];
   const proxy = createServer().on("connect", ({ url }, socket) => {

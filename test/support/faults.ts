@@ -1,10 +1,10 @@
 import { request as httpRequest } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { KubeConfig } from "@kubernetes/client-node";
 import { kubeBridge } from "../../cli/bridge.ts";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { sendJson } from "../../cli/demo/loopback.ts";
 import { makeDeployment } from "../../cli/demo/objects.ts";
+import { Kubeconfig } from "../../cli/kube/kubeconfig.ts";
 
 export const CLUSTER_TOKEN = "secret-of-a-cluster";
 
@@ -27,13 +27,12 @@ export const direct = (name, { url }) => ({ name, url, token: CLUSTER_TOKEN });
 
 /** The bridge of `fleetlamp serve`, with a context for each `[name, cluster]`. */
 export function bridgeTo(clusters) {
-  const kubeconfig = new KubeConfig();
-  kubeconfig.loadFromOptions({
+  const entries = {
     clusters: clusters.map(([name, { url }]) => ({ name, server: url })),
     users: [{ name: "reader", token: CLUSTER_TOKEN }],
     contexts: clusters.map(([name]) => ({ name, cluster: name, user: "reader" })),
-  });
-  return kubeBridge(kubeconfig);
+  };
+  return kubeBridge(new Kubeconfig([entries]));
 }
 
 export const isWatch = ({ url }) => url.includes("watch=true");

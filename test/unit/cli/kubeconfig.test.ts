@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { findContext } from "../../../cli/kube/connection.ts";
+import { findContext } from "../../../cli/kube/context.ts";
 import { loadKubeconfig } from "../../../cli/kube/kubeconfig.ts";
 import { kubeconfigOf, scratchFolder } from "../../support/scratch.ts";
 
@@ -45,7 +45,7 @@ test("files are found beside the kubeconfig, and a bare command on PATH", async 
       { exec: { command: "./bin/login", env: null } },
     ),
   );
-  expect([cluster.caFile, user.exec.command]).toEqual(
+  expect([cluster["certificate-authority"], user.exec.command]).toEqual(
     ["ca.crt", "bin/login"].map((name) => join(scratch.path, "kube", name)),
   );
   expect((await current(kubeconfigOf({ server: "eu.test" }, { exec: { command: "aws" } }))).user.exec.command).toBe(
@@ -63,7 +63,7 @@ test("in KUBECONFIG the first file to define a name wins, and a missing file is 
   vi.stubEnv("KUBECONFIG", files.join(delimiter));
   const kubeconfig = await loadKubeconfig(undefined);
   expect(kubeconfig.getCurrentContext()).toBe("a");
-  expect(kubeconfig.getClusters().map(({ server }) => server)).toEqual(["https://first.test", "https://third.test"]);
+  expect(kubeconfig.clusters.map(({ server }) => server)).toEqual(["https://first.test", "https://third.test"]);
 });
 
 test("with no kubeconfig there is no cluster to fall back on", async () => {
