@@ -63,7 +63,7 @@ export const agentMemory = () =>
         withAgent({ ...server, token: cluster.token }, cwd, async (workerd, { peakMemory }) => {
           report("Connected and idle", `${size(peakMemory())} resident`);
           await timeSync(workerd, LARGEST.pods);
-          cluster.restartHundredth();
+          cluster.changeHundredth();
           await timeSync(workerd, LARGEST.pods);
           const peak = peakMemory();
           report(`Peak over a first sync of ${count(LARGEST.pods)} pods and a refresh`, `${size(peak)} resident`, {

@@ -19,7 +19,7 @@ const QUESTIONS = [
 ];
 
 /** When something was read or first noticed is all that may differ between two Fleetlamps. */
-const TIMES = /^(asOf|generatedAt|observedAt|checkedAt|changedAt|since|nextCursor)$/;
+const TIMES = /^(at|asOf|generatedAt|observedAt|checkedAt|changedAt|since|nextCursor)$/;
 
 async function answersOf(lamp) {
   await lamp.refreshAll();
