@@ -6,7 +6,7 @@ import { startStreamingCluster } from "./streaming-cluster.ts";
 import { until, using } from "./workerd.ts";
 
 const REFRESH = 3 * SECOND;
-/** Enough for the log of changes to be merged into the chunks. */
+/** Enough for the log of changes to be merged into the chunks, when every kind changes. */
 const ROUNDS = 24;
 const MONTH = 30 * DAY;
 const OBJECT_GB = 0.128;
@@ -37,15 +37,21 @@ function price({ kv, objects, subrequests }) {
   const kvWrites = (isPublic) => each(kv.writes.filter(({ key }) => (key === "public") === isPublic).length);
   const seconds = ({ activeMs }) => each(activeMs) / SECOND;
 
-  // All of the Journal's rows and requests are charged to each cluster, though some are the fleet's.
+  const journalRows = (table) => each(journal.writtenByTable[table] ?? 0);
+  const roundRows = sumBy(["kv:rounds", "kv:published", "alarm"], journalRows);
+  const stepRows = journalRows("kv:tracks");
+  const ownRows = both("rowsWritten") - roundRows - stepRows;
+  const invocations = (clusters) => clusters * (both("requests") + each(collector.alarms)) + each(journal.alarms);
+
+  // The Journal has one round for the whole fleet, and at most one step a second however many clusters report.
   const usageOf = (clusters) => ({
     "KV writes": clusters * kvWrites(false) + kvWrites(true),
-    "object requests": clusters * (both("requests") + both("alarms")),
+    "object requests": invocations(clusters),
     "GB-s": OBJECT_GB * (clusters * seconds(collector) + Math.min(MINUTE / SECOND, clusters * seconds(journal))),
-    "rows written": clusters * both("rowsWritten"),
+    "rows written": clusters * ownRows + roundRows + Math.min(MINUTE / SECOND, clusters * stepRows),
     "rows read": clusters * both("rowsRead"),
     // Workers Logs writes one for each invocation.
-    "log events": clusters * (both("requests") + both("alarms")),
+    "log events": invocations(clusters),
   });
 
   const one = Object.entries({ ...usageOf(1), subrequests: each(subrequests.total) });
