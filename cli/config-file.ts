@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { type Config, resolveConfig, type Variables } from "../shared/config/config.ts";
 import { ConfigError } from "../shared/config/faults.ts";
 import { holdsSecret, placeholdersIn } from "../shared/config/placeholders.ts";
+import { isObject } from "../shared/lib/collections.ts";
 import { UserError } from "./errors.ts";
 import { readYamlFile, type YamlFile } from "./yaml-file.ts";
 
@@ -35,8 +36,15 @@ export function withStandInSecrets({ value }: YamlFile, variables: Variables = e
   return (name) => {
     const secret = secrets.find((placeholder) => placeholder.name === name);
     if (!secret) return variables(name);
+    if (secret.path.at(-1) === "smtp") return smtpStandIn(value, name);
     return secret.path.at(-1) === "url" ? "https://unset.invalid" : Buffer.from(name).toString("base64");
   };
+}
+
+/** A variable may be the whole URL, or a part of it. Digits pass for a user, a password, a host and a port alike. */
+function smtpStandIn(raw: unknown, name: string): string {
+  const written = isObject(raw) && isObject(raw.email) ? String(raw.email.smtp) : "";
+  return written.startsWith(`\${${name}}`) ? "smtps://unset.invalid" : "465";
 }
 
 /** The only variables that the Worker is given: those that the config names, and the two built-in tokens. */

@@ -41,6 +41,7 @@ export async function workerOptions({ config, variables, bridge }: RuntimeOption
       COLLECTOR: { className: "Collector", useSQLite: true },
       JOURNAL: { className: "Journal", useSQLite: true },
       PROBER: { className: "Prober", useSQLite: true },
+      SUBSCRIBERS: { className: "Subscribers", useSQLite: true },
     },
     serviceBindings: bridge && { KUBE_BRIDGE: { node: bridge } },
     assets: {

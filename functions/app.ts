@@ -23,10 +23,12 @@ import { planningRoutes } from "./routes/operator/planning.ts";
 import { reportRoutes } from "./routes/operator/reports.ts";
 import { resourceRoutes } from "./routes/operator/resources.ts";
 import { openSessionRoutes } from "./routes/operator/sessions.ts";
+import { subscriberRoutes } from "./routes/operator/subscribers.ts";
 import { feedRoutes } from "./routes/public/feeds.ts";
 import { openApiRoutes } from "./routes/public/openapi.ts";
 import { pageRoutes } from "./routes/public/pages.ts";
 import { statusRoutes } from "./routes/public/status.ts";
+import { subscribeRoutes } from "./routes/public/subscribe.ts";
 import { type AppEnv, createRouter } from "./routes/router.ts";
 import { sessionRoutes } from "./routes/session.ts";
 import { signInRoutes } from "./routes/sign-in.ts";
@@ -63,7 +65,11 @@ app.use("/api/session", noStore, limitBody);
 app.route("/", sessionRoutes);
 app.route("/", signInRoutes);
 
-const oncePerCaller = idempotent<AppEnv>((c) => c.var.principal);
+// The answer to a search is not kept, because its addresses must not outlast their erasure.
+const oncePerCaller = except(
+  "/api/subscribers/search",
+  idempotent<AppEnv>((c) => c.var.principal),
+);
 for (const path of ["/api/*", "/metrics"])
   app.use(path, noStore, authenticate, except(streamsBody, limitBody), oncePerCaller);
 for (const routes of [
@@ -79,6 +85,7 @@ for (const routes of [
   applicationRoutes,
   paralusRoutes,
   reportRoutes,
+  subscriberRoutes,
   adminRoutes,
   openSessionRoutes,
 ]) {
@@ -86,5 +93,6 @@ for (const routes of [
 }
 app.all("/api/*", noSuchRoute);
 
+app.route("/", subscribeRoutes);
 app.route("/", pageRoutes);
 app.notFound((c) => onError(notFound("There is no such route."), c));

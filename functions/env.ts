@@ -10,6 +10,7 @@ export interface Env {
   COLLECTOR: DurableObjectNamespace;
   JOURNAL: DurableObjectNamespace;
   PROBER: DurableObjectNamespace;
+  SUBSCRIBERS: DurableObjectNamespace;
   /** Under `fleetlamp serve`: makes the connections that a kubeconfig describes. */
   KUBE_BRIDGE?: Fetcher;
 }

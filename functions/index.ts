@@ -1,16 +1,19 @@
 import * as z from "zod";
 import { plainMessage } from "../shared/lib/validation.ts";
 import { app } from "./app.ts";
-import type { Env } from "./env.ts";
-import { journalOf } from "./objects.ts";
+import { configOf, type Env } from "./env.ts";
+import { journalOf, subscribersOf } from "./objects.ts";
 
 export { Collector } from "./collector/collector.ts";
 export { Journal } from "./journal/journal.ts";
 export { Prober } from "./prober/prober.ts";
+export { Subscribers } from "./subscribers/subscribers.ts";
 
 z.config({ customError: plainMessage });
 
 export default {
   fetch: app.fetch,
-  scheduled: (_event, env) => journalOf(env).ensureRunning(),
+  async scheduled(_event, env) {
+    await Promise.all([journalOf(env).ensureRunning(), configOf(env).email && subscribersOf(env).ensureRunning()]);
+  },
 } satisfies ExportedHandler<Env>;

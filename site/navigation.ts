@@ -47,6 +47,7 @@ export const NAVIGATION: { title: string; links: MenuEntry[] }[] = [
         scopes: ["read", "incidents"],
         icon: "M2 3.5h12V14H2zM2 7h12M5 2v3m6-3v3",
       },
+      { title: "Subscribers", href: "/ops/subscribers", icon: "M1.5 3.5h13v9h-13zm0 .5L8 9l6.5-5" },
       {
         title: "Objectives",
         href: "/ops/objectives",

@@ -1,4 +1,4 @@
-import { command, FLAGS } from "../command.ts";
+import { command, FLAGS, originOf } from "../command.ts";
 import { variablesFor } from "../config-file.ts";
 import { startDemoFleet } from "../demo/fleet.ts";
 import { makeUpToken, runUntilStopped } from "../serve/run.ts";
@@ -10,7 +10,7 @@ export const demo = command("demo", "Run a simulated fleet. Nothing is kept afte
     const tokens = variablesFor({});
     const adminToken = tokens.FLEETLAMP_ADMIN_TOKEN?.trim() ?? makeUpToken();
     console.log("Starting a simulated fleet. Nothing in it is real, and nothing is kept.\n");
-    const fleet = await startDemoFleet();
+    const fleet = await startDemoFleet({ url: port === 0 ? undefined : originOf(host, port) });
     const served = {
       config: fleet.config,
       variables: { ...fleet.variables, ...tokens },

@@ -5,6 +5,7 @@ import { command, FLAGS } from "../command.ts";
 import { checkAgent } from "../doctor/agent.ts";
 import { checkCluster } from "../doctor/cluster.ts";
 import { type Diagnosis, fault, formatSection, isFault, note } from "../doctor/diagnosis.ts";
+import { checkEmail } from "../doctor/email.ts";
 import { checkFileAlone } from "../doctor/offline.ts";
 import { checkOwnAddress } from "../doctor/own-address.ts";
 import { checkParalus } from "../doctor/paralus.ts";
@@ -66,6 +67,7 @@ async function examine(fleet: LoadedFleet, report: Report): Promise<string[]> {
   const withAgents = config.clusters.filter(({ agent }) => agent).map(({ name }) => name);
   const targets = await limit.map(config.components, (component) => checkComponent(component, { readers, withAgents }));
   report("Targets", targets.flat());
+  if (config.email) report("Email", await checkEmail(config.email, config.requestTimeout));
   if (config.url) report("Public address", [await checkOwnAddress(config.url, config.requestTimeout)]);
   return describePage(config, await previewStatus(fleet, [...readers.keys()]));
 }

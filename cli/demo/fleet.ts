@@ -15,12 +15,14 @@ import { planning } from "./scenes/planning.ts";
 import { record } from "./scenes/record.ts";
 import { resources } from "./scenes/resources.ts";
 import { shop } from "./scenes/shop.ts";
+import { subscribers } from "./scenes/subscribers.ts";
 import { buildStage } from "./stage.ts";
 
 /** In order: a scene may build on what the earlier ones added. */
 const SCENES = [
   infrastructure,
   shop,
+  subscribers,
   alerts,
   checks,
   capacity,
@@ -45,9 +47,13 @@ function momentOf(ticks: number): Moment {
 
 /** A simulated fleet on loopback, and the config that reads it. Nothing changes in it until `attach` is called. */
 export async function startDemoFleet({
-  onError = (error: unknown) => console.warn(`The demo missed a step: ${error}`),
+  url,
+  onError = (error) => console.warn(`The demo missed a step: ${error}`),
+}: {
+  url?: string;
+  onError?: (error: unknown) => void;
 } = {}) {
-  const { fleet, variables, connectAgents, stop } = await buildStage(Date.now());
+  const { fleet, variables, connectAgents, stop } = await buildStage(Date.now(), url);
   const scripts = SCENES.map((scene) => scene(fleet));
   const stepClusters = () => {
     for (const cluster of Object.values(fleet.clusters)) cluster.step(Date.now());

@@ -14,6 +14,8 @@ export interface DemoFleet {
   config: DemoConfig;
   clusters: Record<ClusterName, DemoCluster>;
   paralus: FakeParalus;
+  /** A mail server on loopback, and the page that shows what it was sent. */
+  inbox: { smtp: string; url: string };
   /** Keeps a secret, a random one by default. Gives its value, and the `${NAME}` that stands for it in the config. */
   secret(name: string, value?: string): { value: string; placeholder: string };
   /** Has a real agent answer for this cluster. Gives the value of its `agent` setting. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { demoAgents } from "./agents.ts";
 import { startDemoIdentityProvider } from "./identity-provider.ts";
+import { startDemoInbox } from "./inbox.ts";
 import { startFakeCluster } from "./kubernetes/server.ts";
 import { listenOnLoopback } from "./loopback.ts";
 import { startFakeParalus } from "./paralus/server.ts";
@@ -12,7 +13,7 @@ import { DIRECT_SITES } from "./world/sites.ts";
 export const ENDPOINT_DELAY = 120;
 
 /** The simulated servers, still empty, and the part of the config that no scene owns. */
-export async function buildStage(startedAt: number) {
+export async function buildStage(startedAt: number, url?: string) {
   const variables: Record<string, string> = {};
   function secret(name: string, value: string = randomUUID()) {
     variables[name] = value;
@@ -37,9 +38,11 @@ export async function buildStage(startedAt: number) {
   const clusters = Object.fromEntries(running.map((cluster) => [cluster.site.name, cluster])) as DemoFleet["clusters"];
   const paralus = await startFakeParalus({ projects: ["online", "stores"] });
   const identityProvider = await startDemoIdentityProvider();
+  const inbox = await startDemoInbox();
 
   const config: DemoConfig = {
     title: "Example Shop status",
+    url,
     description: "How the shop, its stores and its API are doing.",
     notice: "This is a demo. The clusters, the shop and their history are simulated.",
     refresh: "10s",
@@ -60,8 +63,8 @@ export async function buildStage(startedAt: number) {
   };
 
   const agents = demoAgents(secret);
-  const fleet: DemoFleet = { startedAt, config, clusters, paralus, secret, agent: agents.add, endpoint };
-  const servers = [agents, web, paralus, identityProvider, ...running.map(({ api }) => api)];
+  const fleet: DemoFleet = { startedAt, config, clusters, paralus, inbox, secret, agent: agents.add, endpoint };
+  const servers = [agents, web, paralus, identityProvider, inbox, ...running.map(({ api }) => api)];
   return {
     fleet,
     variables,

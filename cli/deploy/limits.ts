@@ -48,17 +48,23 @@ export function* deployFaults(config: Config): Generator<Fault> {
 }
 
 /** Unlike a request, a socket may be opened to an IP address, if it is a public one. */
-function* portFaults({ components }: Config): Generator<Fault> {
-  for (const [index, { targets }] of components.entries()) {
-    for (const [place, target] of targets.entries()) {
+function* portFaults({ components, email }: Config): Generator<Fault> {
+  const sockets = components.flatMap(({ targets }, index) =>
+    targets.flatMap((target, place) => {
       const address = "tcp" in target && socketAddress(target.tcp);
-      if (!address) continue;
-      const path = ["components", index, "targets", place, "tcp"];
-      const host = address.hostname.replace(/^\[|\]$/g, "");
-      if (address.port === 25) yield { path, message: "uses port 25, which Cloudflare blocks. Check 465 or 587." };
-      else if (isIP(host) ? PRIVATE_ADDRESS.test(host) : PRIVATE_NAME.test(host))
-        yield { path, message: "is private, so a Worker cannot reach it. Use a public address, or a heartbeat." };
-    }
+      const path: ConfigPath = ["components", index, "targets", place, "tcp"];
+      const remedies = { port: "Check 465 or 587.", host: "Use a public address, or a heartbeat." };
+      return address ? [{ path, host: address.hostname.replace(/^\[|\]$/g, ""), port: address.port, remedies }] : [];
+    }),
+  );
+  if (email) {
+    const remedies = { port: "Use smtps:// on port 465.", host: "Use a mail server with a public address." };
+    sockets.push({ path: ["email", "smtp"], host: email.smtp.host, port: email.smtp.port, remedies });
+  }
+  for (const { path, host, port, remedies } of sockets) {
+    if (port === 25) yield { path, message: `uses port 25, which Cloudflare blocks. ${remedies.port}` };
+    else if (isIP(host) ? PRIVATE_ADDRESS.test(host) : PRIVATE_NAME.test(host))
+      yield { path, message: `is private, so a Worker cannot reach it. ${remedies.host}` };
   }
 }
 

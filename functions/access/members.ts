@@ -17,6 +17,7 @@ const OPEN_PATHS = [
   /^\/favicon\.svg$/,
   /^\/hooks\//,
   /^\/healthz$/,
+  /^\/unsubscribe$/,
 ];
 
 export const isOpenPath = (path: string): boolean => OPEN_PATHS.some((open) => open.test(path));

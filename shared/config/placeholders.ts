@@ -63,7 +63,7 @@ export function holdsSecret(path: ConfigPath): boolean {
   if (parent === "labels" || path.includes("clusters", 1)) return false;
   return (
     parent === "headers" ||
-    /^(secret|clientSecret|token|apiKey|apiSecret)$/.test(key ?? "") ||
+    /^(secret|clientSecret|token|apiKey|apiSecret|smtp)$/.test(key ?? "") ||
     (path[0] === "clusters" && path.length === 3 && key === "agent") ||
     (path[0] === "notify" && (key === "url" || key === "key"))
   );

@@ -4,6 +4,7 @@ import { AttentionSection } from "./sections/attention.ts";
 import type { tcpCheck } from "./sections/checks.ts";
 import { ClusterSection, ParalusSection } from "./sections/cluster.ts";
 import { ComponentSection, CustomResourceSection, MaintenanceSection } from "./sections/component.ts";
+import { EmailSection } from "./sections/email.ts";
 import { WebhookSection } from "./sections/integrations.ts";
 import { LanguagesSection, TranslationsSection } from "./sections/languages.ts";
 import { NotifySection } from "./sections/notify.ts";
@@ -75,6 +76,7 @@ export const ConfigFile = section({
   templates: listOf(TemplateSection, 100).describe("Prepared text for incidents and their updates."),
   webhooks: listOf(WebhookSection, 1000).describe("Receivers for deployment events, alerts and heartbeats."),
   notify: listOf(NotifySection, 50).describe("Who is told of incidents and other events."),
+  email: EmailSection.optional().describe("Lets visitors subscribe by email, through your SMTP server."),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
 

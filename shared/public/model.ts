@@ -123,5 +123,16 @@ export const isTranslated = ({ languages, translations }: Config): boolean =>
 
 export function brandingOf(config: Config): Branding {
   const { title, description, notice, url, logo, accent, links, timeZone, languages } = config;
-  return { title, description, notice, url, logo, accent, links, timeZone, languages };
+  return {
+    title,
+    description,
+    notice,
+    url,
+    logo,
+    accent,
+    links,
+    timeZone,
+    languages,
+    offersEmail: config.email !== undefined,
+  };
 }

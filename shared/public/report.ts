@@ -29,6 +29,8 @@ export interface Branding {
   links: { title: string; url: string }[];
   timeZone: string;
   languages: Language[];
+  /** Whether visitors can subscribe by email. */
+  offersEmail?: boolean;
 }
 /** Everything that an anonymous visitor may learn, as it stands at one moment. */
 export interface PublicView {

@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/browser/esm/sync";
+import { toCsv } from "../lib/csv.ts";
 import type { ComponentReport, Uptime, UptimeReport } from "./model.ts";
 
 const COLUMNS = ["period", "component", "name", "group", "uptime_percent", "coverage_percent"];
@@ -21,8 +21,7 @@ export function uptimeCsv(
     ];
     return by === "day" ? total.days.map((day) => row(day.date, day)) : [row(month, total)];
   });
-  // Without the byte order mark, Excel garbles every name that is not ASCII.
-  return `\uFEFF${stringify([COLUMNS, ...rows], { escape_formulas: true, record_delimiter: "windows", quoted_match: /[\r\n;]/ })}`;
+  return toCsv([COLUMNS, ...rows]);
 }
 
 /** Rounds down. The nudge keeps 0.9458, which a float holds as a hair less, from becoming 94.5799. */

@@ -2,6 +2,7 @@ import { cpus, loadavg } from "node:os";
 import { agent, agentMemory } from "./agent.ts";
 import { checks } from "./checks.ts";
 import { cost } from "./cost.ts";
+import { email } from "./email.ts";
 import { fleet, spread } from "./fleet.ts";
 import { heap, isolate, scale } from "./scale.ts";
 import { serve } from "./serve.ts";
@@ -21,6 +22,7 @@ const BENCHMARKS = {
   fleet,
   spread,
   checks,
+  email,
   agent,
   agentMemory,
   year,

@@ -3,7 +3,7 @@ import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
 
 const MAIN = `
   import { Journal as Built } from "./index.js";
-  export { Collector, default } from "./index.js";
+  export { Collector, Subscribers, default } from "./index.js";
   export class Journal extends Built {
     async fetch(request) {
       return Response.json(this.ctx.storage.sql.exec(await request.text()).toArray());

@@ -106,6 +106,7 @@ const meteredEnv = (env) => ({
   JOURNAL: meteredNamespace(env.JOURNAL, ""),
   COLLECTOR: meteredNamespace(env.COLLECTOR, "collector/"),
   PROBER: meteredNamespace(env.PROBER, "prober/"),
+  SUBSCRIBERS: meteredNamespace(env.SUBSCRIBERS, "subscribers/"),
   KUBE_BRIDGE: env.KUBE_BRIDGE && { fetch: meteredFetch((...args) => env.KUBE_BRIDGE.fetch(...args)) },
 });
 
@@ -187,12 +188,13 @@ async function control({ reset, failKv = kvFails }) {
   return Response.json(taken);
 }
 
-export function meter({ default: worker, Collector, Journal, Prober }) {
+export function meter({ default: worker, Collector, Journal, Prober, Subscribers }) {
   globalThis.fetch = meteredFetch(fetch.bind(globalThis));
   return {
     Collector: meteredObject(Collector, "collector/", ["refreshNow"]),
     Journal: meteredObject(Journal, "", ["receive"]),
     Prober: meteredObject(Prober, "prober/", ["runChecks", "listParalus"]),
+    Subscribers: meteredObject(Subscribers, "subscribers/", []),
     handlers: {
       async fetch(request, env, ctx) {
         if (new URL(request.url).pathname === "/__meter") return control(await request.json());

@@ -6,8 +6,8 @@ import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
 const ENTRY = `
   import * as bundle from "./index.js";
   import { meter } from "./meter.js";
-  const { Collector, Journal, Prober, handlers } = meter(bundle);
-  export { Collector, Journal, Prober, handlers as default };
+  const { Collector, Journal, Prober, Subscribers, handlers } = meter(bundle);
+  export { Collector, Journal, Prober, Subscribers, handlers as default };
 `;
 
 /** Like `startFleetlamp`, but counts what Cloudflare would limit and bill. It also enforces the limit of six connections. */

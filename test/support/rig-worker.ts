@@ -64,12 +64,14 @@ const rigged = (Base, kind) =>
 export const Collector = rigged(bundle.Collector, "collector");
 export const Journal = rigged(bundle.Journal, "journal");
 export const Prober = rigged(bundle.Prober, "prober");
+export const Subscribers = rigged(bundle.Subscribers, "subscribers");
 
 async function control(env, { objects = [], ...orders }) {
   offset += orders.pass ?? 0;
   broken = orders.broken ?? broken;
   const now = Date.now();
-  const stubOf = (name) => (name === "journal" ? env.JOURNAL : env.COLLECTOR).getByName(name);
+  const stubOf = (name) =>
+    (({ journal: env.JOURNAL, subscribers: env.SUBSCRIBERS })[name] ?? env.COLLECTOR).getByName(name);
   return Response.json({
     now,
     woke,

@@ -6,7 +6,7 @@ export const CLOCK_START = Date.parse("2090-03-01T00:00Z");
 
 const mainModule = (start) => `
   import worker, { Journal as Built } from "./index.js";
-  export { Collector } from "./index.js";
+  export { Collector, Subscribers } from "./index.js";
   let now = ${start};
   Date.now = () => now;
   export class Journal extends Built {

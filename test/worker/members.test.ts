@@ -7,7 +7,7 @@ const WALL = "token-of-the-wall-display";
 const HOOK = "secret-of-a-webhook";
 
 /** All that may succeed for a visitor. A route or a page that is added later is tried without being listed. */
-const OPEN = /^\/(ops|auth|hooks|agent|_astro|favicon\.svg|healthz|api\/session)(\/|$)/;
+const OPEN = /^\/(ops|auth|hooks|agent|_astro|favicon\.svg|healthz|unsubscribe|api\/session)(\/|$)/;
 
 let lamp;
 let requests;

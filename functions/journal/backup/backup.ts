@@ -28,16 +28,16 @@ export class Backup extends RpcTarget {
 
   async export(): Promise<ReadableStream<Uint8Array>> {
     await this.beginExport();
-    const { sql } = this.context;
+    const { context } = this;
     async function* texts() {
-      for await (const { text } of exportSlices(sql)) yield text;
+      for await (const { text } of exportSlices(context)) yield text;
     }
     return textStream(texts());
   }
 
   async exportPart(cursor?: string): ReturnType<typeof exportPart> {
     if (cursor === undefined) await this.beginExport();
-    return exportPart(this.context.sql, cursor);
+    return exportPart(this.context, cursor);
   }
 
   /** A whole backup in one request. */

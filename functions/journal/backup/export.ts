@@ -3,6 +3,9 @@ import { BACKUP_HEADER_LINE, BackupRow, trailerLine } from "../../../shared/lib/
 import { DomainError } from "../../../shared/lib/errors.ts";
 import { parseJson } from "../../../shared/lib/json.ts";
 import { decodeCursor, encodeCursor } from "../../../shared/lib/paging.ts";
+import { isSubscribersTable } from "../../../shared/subscribers/backup.ts";
+import { subscribersOf } from "../../objects.ts";
+import type { JournalContext } from "../context.ts";
 import { letOthersRun } from "../slices.ts";
 import { columnsOf } from "./rows.ts";
 import { BACKUP_TABLES } from "./tables.ts";
@@ -18,14 +21,16 @@ const ExportPosition = z.object({ table: z.string(), key: z.array(BackupRow.shap
 type ExportPosition = z.infer<typeof ExportPosition>;
 
 /** The backup's text in slices, from its start or from a position. The last slice has no position. */
-export async function* exportSlices(sql: SqlStorage, from?: ExportPosition) {
+export async function* exportSlices({ sql, env }: JournalContext, from?: ExportPosition) {
   const tables = [...BACKUP_TABLES.keys()];
   let rows = from?.rows ?? 0;
   if (!from) yield { text: BACKUP_HEADER_LINE };
   for (const table of tables.slice(from ? tables.indexOf(from.table) : 0)) {
     let key = table === from?.table ? from.key : undefined;
     for (;;) {
-      const next = await rowsAfter(sql, table, key);
+      const next = isSubscribersTable(table)
+        ? await subscribersOf(env).backup.rowsAfter(table, String(key?.[0] ?? ""))
+        : await rowsAfter(sql, table, key);
       if (next.rows.length === 0) break;
       key = next.key;
       rows += next.rows.length;
@@ -52,10 +57,13 @@ async function rowsAfter(sql: SqlStorage, table: string, after?: ExportPosition[
 }
 
 /** The first part, or the one that a cursor names. The cursor holds all the state, so a part can be asked for again. */
-export async function exportPart(sql: SqlStorage, cursor?: string): Promise<{ texts: string[]; next?: string }> {
+export async function exportPart(
+  context: JournalContext,
+  cursor?: string,
+): Promise<{ texts: string[]; next?: string }> {
   const texts: string[] = [];
   let size = 0;
-  for await (const { text, position } of exportSlices(sql, cursor === undefined ? undefined : positionIn(cursor))) {
+  for await (const { text, position } of exportSlices(context, cursor === undefined ? undefined : positionIn(cursor))) {
     texts.push(text);
     size += text.length;
     const next = position && size >= PART_SIZE ? encodeCursor(JSON.stringify(position)) : undefined;

@@ -1,10 +1,17 @@
-import { type BackupRow, BackupTrailer, type ImportProgress } from "../../../shared/lib/backup-format.ts";
+import {
+  type BackupRow,
+  BackupTrailer,
+  type ImportProgress,
+  type ImportResult,
+} from "../../../shared/lib/backup-format.ts";
 import { isObject } from "../../../shared/lib/collections.ts";
 import { DomainError, isDomainError, messageOf, notFound } from "../../../shared/lib/errors.ts";
 import { parseJson } from "../../../shared/lib/json.ts";
 import { DAY } from "../../../shared/lib/time.ts";
+import { isSubscribersTable } from "../../../shared/subscribers/backup.ts";
 import { linesOf } from "../../lines.ts";
 import { logError } from "../../log.ts";
+import { subscribersOf } from "../../objects.ts";
 import type { JournalContext } from "../context.ts";
 import { letOthersRun, type SlicedWork, writeInSlices } from "../slices.ts";
 import { backupRefused, type Column, checkColumns, columnsOf, readRow, versionInHeader } from "./rows.ts";
@@ -135,19 +142,34 @@ export class Imports {
       const [id] = this.all().find(([, { state }]) => state === "applying") ?? [];
       this.hasWork = id !== undefined;
       if (id === undefined) return;
-      await writeInSlices(this.context, this.apply(id));
+      let subscribers = await writeInSlices(this.context, this.apply(id));
+      while (subscribers) {
+        const restored = await subscribersOf(this.context.env).backup.restore(subscribers);
+        subscribers = await writeInSlices(this.context, this.apply(id, restored));
+      }
       this.onImported();
     }
   }
 
-  private *apply(id: string): SlicedWork {
+  /**
+   * Stops at a slice that has rows for the Subscribers object, and returns those, because no transaction reaches that
+   * object. The slice stays staged until this is called again with what became of them.
+   */
+  private *apply(id: string, restored?: ImportResult): SlicedWork<BackupRow[] | undefined> {
     const { sql } = this.context;
     const stored = this.get(id);
-    const take = "DELETE FROM staged WHERE rowid = (SELECT min(rowid) FROM staged WHERE import = ?) RETURNING line";
-    for (;;) {
-      const [slice] = sql.exec<{ line: string }>(take, stored.key).toArray();
-      if (!slice) return this.put(id, { ...stored, state: "done" });
-      for (const line of slice.line.split("\n")) stored[this.insert(JSON.parse(line)) ? "imported" : "skipped"]++;
+    const first = "SELECT rowid, line FROM staged WHERE import = ? ORDER BY rowid LIMIT 1";
+    for (; ; restored = undefined) {
+      const [slice] = sql.exec<{ rowid: number; line: string }>(first, stored.key).toArray();
+      if (!slice) return void this.put(id, { ...stored, state: "done" });
+      const rows = slice.line.split("\n").map((line): BackupRow => JSON.parse(line));
+      const subscribers = rows.filter(({ table }) => isSubscribersTable(table));
+      if (subscribers.length > 0 && !restored) return subscribers;
+
+      for (const row of rows) if (!isSubscribersTable(row.table)) stored[this.insert(row) ? "imported" : "skipped"]++;
+      stored.imported += restored?.imported ?? 0;
+      stored.skipped += restored?.skipped ?? 0;
+      sql.exec("DELETE FROM staged WHERE rowid = ?", slice.rowid);
       this.put(id, stored);
       yield;
     }

@@ -3,6 +3,7 @@ import { StoredIncident } from "../../../shared/incidents/incidents.ts";
 import { StoredWindow, scheduleOf } from "../../../shared/incidents/maintenance.ts";
 import { Status } from "../../../shared/lib/status.ts";
 import { Override } from "../../../shared/status/model.ts";
+import { SUBSCRIBERS_BACKUP } from "../../../shared/subscribers/backup.ts";
 import { RESPONSE_TIMES_BACKUP } from "../checks/response-times.ts";
 import { DEPLOYMENTS_BACKUP } from "../deployments/deployments.ts";
 import { documentRow } from "../documents.ts";
@@ -21,5 +22,6 @@ export const BACKUP_TABLES = new Map<string, z.ZodType>(
     ...DEPLOYMENTS_BACKUP,
     ...CAPACITY_HISTORY_BACKUP,
     ...RESPONSE_TIMES_BACKUP,
+    ...SUBSCRIBERS_BACKUP,
   }),
 );

@@ -9,6 +9,7 @@ import { receiverKey } from "../../../shared/notifications/routing.ts";
 import { sendToReceiver } from "../../upstream/receiver.ts";
 import type { JournalContext } from "../context.ts";
 import { PROBLEM_PREFIX, Queue, STATE_PREFIX } from "./queue.ts";
+import { SubscriberFeed } from "./subscriber-feed.ts";
 
 export const OUTBOX_SCHEMA = `
   CREATE TABLE outbox (
@@ -24,10 +25,12 @@ export const OUTBOX_SCHEMA = `
 /** Delivers each notice at least once, in order for each receiver. */
 export class Outbox extends RpcTarget {
   private readonly queues: Queue[];
+  private readonly subscribers: SubscriberFeed;
   private readonly sending = new Set<Queue>();
 
   constructor(private readonly context: JournalContext) {
     super();
+    this.subscribers = new SubscriberFeed(context);
     const { notify } = context.config;
     this.queues = [...groupBy(notify, receiverKey)].flatMap(([key, [first, ...others]]) =>
       first ? new Queue(context, key, [first, ...others], `notify[${notify.indexOf(first)}]`) : [],
@@ -40,6 +43,7 @@ export class Outbox extends RpcTarget {
       const notice = announcement[queue.receiver.audience];
       if (notice) queue.offer(notice, now);
     }
+    if (announcement.public) this.subscribers.offer(announcement.public, now);
   }
 
   /**
@@ -54,7 +58,7 @@ export class Outbox extends RpcTarget {
   async deliver(now: number): Promise<void> {
     const skew = now - Date.now();
     const idle = this.queues.filter((queue) => !this.sending.has(queue));
-    await Promise.all(idle.map((queue) => this.drain(queue, () => Date.now() + skew)));
+    await Promise.all([...idle.map((queue) => this.drain(queue, () => Date.now() + skew)), this.subscribers.deliver()]);
   }
 
   report(): ReceiverReport[] {

@@ -7,7 +7,7 @@ import type { AppEnv } from "../router.ts";
 import { runAudited } from "./audit-trail.ts";
 
 /** Their pages poll them, which would fill the audit list. */
-const UNAUDITED_LISTS = ["/api/audit", "/api/sessions"];
+const UNAUDITED_LISTS = ["/api/audit", "/api/sessions", "/api/subscribers/search"];
 
 /** Every request that `read` does not allow is audited. */
 const requireScope = (scopes: Scope[]) =>

@@ -36,7 +36,7 @@ const servePage = (c: Context<AppEnv>, render: (view: PublicView) => PageContent
     readerLanguage(c),
   );
 
-const notFoundPage = (c: Context<AppEnv>) => servePage(c, () => undefined);
+export const notFoundPage = (c: Context<AppEnv>) => servePage(c, () => undefined);
 
 /** A zone's usual name. A reader's browser may know a zone that the Worker does not, which is no error. */
 function knownZone(timeZone: string | undefined): string | undefined {

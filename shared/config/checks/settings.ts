@@ -15,6 +15,9 @@ export function* checkSettings(file: ConfigFile): Generator<Fault> {
   if (selector && !file.clusters.some(({ labels }) => hasLabels(labels, selector))) {
     yield { path: ["discovery", "clusters"], message: "matches no cluster. Compare it with the clusters' labels." };
   }
+  if (file.email && !file.url) {
+    yield { path: ["email"], message: "needs url, because every email links to the page. Add the page's address." };
+  }
   yield* checkConnections(file);
   yield* checkComponents(file);
   yield* checkWebhooks(file);

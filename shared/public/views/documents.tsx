@@ -49,6 +49,9 @@ function render(view: PublicView, subject: string, content: ComponentChildren, l
   };
 }
 
+export const renderStatic = (view: PublicView, subject: string, content: ComponentChildren) =>
+  render(view, subject, content, false);
+
 export const renderHome = (view: PublicView) => render(view, headline(view.report, view.t).title, <HomePage />);
 
 export const renderHistory = (view: PublicView, query: HistoryQuery) =>

@@ -1,5 +1,5 @@
 import { feedLinkFrom } from "../report.ts";
-import { useView } from "./view.tsx";
+import { PageLink, useView } from "./view.tsx";
 
 export function Subscribe() {
   const view = useView();
@@ -15,6 +15,14 @@ export function Subscribe() {
     <section id="subscribe">
       <h2>{t("subscribe.title")}</h2>
       <ul class="ways">
+        {view.page.offersEmail && (
+          <li>
+            <PageLink class="card" href="/subscribe">
+              <b>{t("subscribe.email")}</b>
+              <small>{t("subscribe.email.use")}</small>
+            </PageLink>
+          </li>
+        )}
         {ways.map(
           (way) =>
             way && (

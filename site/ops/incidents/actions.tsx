@@ -4,6 +4,7 @@ import { DialogButton } from "../kit/dialog.tsx";
 import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { fromLocalInput } from "../kit/local-time.ts";
 import { request, url } from "../kit/request.ts";
+import { Recipients } from "../subscribers/recipients.tsx";
 import { MessageField, Notify, ScopeFields, TitleField } from "./fields.tsx";
 import { TemplatePicker } from "./templates.tsx";
 
@@ -41,6 +42,7 @@ export const NewIncident = ({ components }: { components: PublicComponent[] }) =
         </div>
         <Notify />
         <Check label="Keep it as a draft, which only operators see" name="draft" />
+        <Recipients />
       </Form>
     )}
   </DialogButton>

@@ -7,6 +7,7 @@ import { DialogButton } from "../kit/dialog.tsx";
 import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { fromLocalInput, toLocalInput } from "../kit/local-time.ts";
 import { request } from "../kit/request.ts";
+import { Recipients } from "../subscribers/recipients.tsx";
 import { MessageField, Notify, ScopeFields, TitleField } from "./fields.tsx";
 import { LatestState } from "./state.tsx";
 
@@ -68,6 +69,7 @@ export const Publish = ({ incident }: Props) => (
       >
         <p>Its title and its updates will appear on the public page. Internal notes and the cause will not.</p>
         <Notify />
+        <Recipients subject={incident} />
       </PatchForm>
     )}
   </DialogButton>

@@ -8,6 +8,7 @@ import type { ComponentReport } from "../../../shared/status/model.ts";
 import { Check, Choices, Form, type FormValues } from "../kit/form.tsx";
 import { request } from "../kit/request.ts";
 import { Callout } from "../kit/states.tsx";
+import { Recipients } from "../subscribers/recipients.tsx";
 import { MessageField, Notify } from "./fields.tsx";
 import { LatestState } from "./state.tsx";
 import { TemplatePicker } from "./templates.tsx";
@@ -78,6 +79,7 @@ export function UpdateForm(props: Props) {
       <MessageField key={posted} />
       <Check label="Internal note, which only operators see" name="internal" onChange={setIsNote} />
       <Notify />
+      <Recipients subject={incident} isSilent={incident.draft} />
       {consequence && <Callout tone="info">{consequence}</Callout>}
     </Form>
   );

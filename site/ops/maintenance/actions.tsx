@@ -6,6 +6,7 @@ import { DialogButton } from "../kit/dialog.tsx";
 import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { request } from "../kit/request.ts";
 import { formatTime } from "../kit/time.tsx";
+import { Recipients } from "../subscribers/recipients.tsx";
 import { WindowForm } from "./form.tsx";
 import { phaseOf, WindowNow } from "./times.tsx";
 
@@ -46,6 +47,7 @@ function UpdateForm({ planned, close, ends }: Props & { ends?: boolean }) {
       )}
       <MessageField initial={ends ? "The maintenance is complete." : ""} />
       <Check label="Notify subscribers" name="notify" initial={planned.announce !== false} />
+      <Recipients kind="maintenance" subject={planned} />
     </Form>
   );
 }

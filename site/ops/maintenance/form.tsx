@@ -7,6 +7,7 @@ import { MessageField, TitleField } from "../incidents/fields.tsx";
 import { Check, Choices, Field, Form, type FormValues, TimeZoneField } from "../kit/form.tsx";
 import { toLocalInput } from "../kit/local-time.ts";
 import { request } from "../kit/request.ts";
+import { Recipients } from "../subscribers/recipients.tsx";
 import { WindowNow } from "./times.tsx";
 
 const REPEATS = [
@@ -76,6 +77,7 @@ export function WindowForm({ existing, components, close }: Props) {
       </div>
       <MessageField initial={initial?.body} optional />
       <Check label="Send a message when it starts and ends" name="announce" initial={initial?.announce !== false} />
+      {!existing && <Recipients kind="maintenance" />}
     </Form>
   );
 }

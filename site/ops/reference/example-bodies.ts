@@ -25,6 +25,8 @@ export const EXAMPLE_BODIES: Record<string, unknown> = {
   "POST /api/incidents": { title: "Slow checkout", body: "We are looking into it.", impact: "minor", draft: true },
   "POST /api/incidents/{id}/updates": { status: "identified", body: "We have found the cause." },
   "PATCH /api/incidents/{id}": { impact: "major" },
+  "POST /api/subscribers": { subscribers: [{ email: "$EMAIL" }] },
+  "POST /api/subscribers/search": { search: "example.com" },
   "POST /api/maintenance": { title: "Upgrade", components: ["$COMPONENT"], start: "$START", duration: "2h" },
   "POST /api/maintenance/{id}/updates": { status: "scheduled", body: "Expect short interruptions." },
   "PATCH /api/maintenance/{id}": { duration: "3h" },

@@ -20,7 +20,8 @@ export const isOver = ({ status }: Pick<Incident, "status">): boolean =>
 
 export const incidentTone = (incident: Incident): Tone => (isOver(incident) ? "good" : IMPACT_TONES[incident.impact]);
 
-const TAB_COLOURS: Record<Tone, string> = {
+/** For where the style sheet does not reach: the browser's tab, and email. */
+export const TONE_COLOURS: Record<Tone, string> = {
   good: "1f9d63",
   info: "3b7de9",
   muted: "8b93a1",
@@ -31,4 +32,4 @@ const TAB_COLOURS: Record<Tone, string> = {
 
 /** The icon for the browser's tab, in the status's colour. */
 export const favicon = (tone: Tone): string =>
-  `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='-8 -8 16 16' fill='%23${TAB_COLOURS[tone]}'%3E%3Ccircle r='8' opacity='.3'/%3E%3Ccircle r='5'/%3E%3C/svg%3E`;
+  `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='-8 -8 16 16' fill='%23${TONE_COLOURS[tone]}'%3E%3Ccircle r='8' opacity='.3'/%3E%3Ccircle r='5'/%3E%3C/svg%3E`;

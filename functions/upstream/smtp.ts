@@ -1,0 +1,86 @@
+import { connect } from "node:net";
+import type { Transporter } from "nodemailer";
+import type { GetSocketCallback } from "nodemailer/lib/mailer";
+import type { EmailConfig } from "../../shared/config/sections/email.ts";
+import type { Email } from "../../shared/subscribers/emails.tsx";
+import { type SendFailure, type SmtpError, sendFailure } from "../../shared/subscribers/failures.ts";
+
+/** A connection stops after this many refusals in a row, because the cause is then unlikely to be the addresses. */
+const MOST_DEFERRALS = 5;
+
+export type SendOutcome = { kind: "sent" | "untried" } | SendFailure;
+
+/** Sends batches of email over a few connections that stay open, no faster than the configured rate. */
+export class SmtpSession {
+  private transport: Transporter | undefined;
+
+  /** `nextSlot` is the earliest time at which the rate allows the next message. */
+  constructor(
+    private readonly settings: EmailConfig,
+    private readonly site: { hostname: string; timeout: number },
+    public nextSlot: number,
+  ) {}
+
+  /** One outcome for each email. It never throws for what the server does. */
+  async send(emails: readonly Email[]): Promise<SendOutcome[]> {
+    this.transport ??= await this.open();
+    const { transport } = this;
+    const outcomes = emails.map((): SendOutcome => ({ kind: "untried" }));
+    const waiting = [...emails.entries()];
+
+    const useOneConnection = async () => {
+      let deferrals = 0;
+      for (let next = waiting.shift(); next; next = waiting.shift()) {
+        const [index, email] = next;
+        await this.waitForSlot();
+        const outcome = await transport.sendMail(email).then(
+          (): SendOutcome => ({ kind: "sent" }),
+          (error: SmtpError) => sendFailure(error, email.to),
+        );
+        outcomes[index] = outcome;
+        deferrals = outcome.kind === "deferred" ? deferrals + 1 : 0;
+        if (outcome.kind === "server" || deferrals >= MOST_DEFERRALS) return;
+      }
+    };
+    await Promise.all(Array.from({ length: this.settings.connections }, useOneConnection));
+    return outcomes;
+  }
+
+  close(): void {
+    this.transport?.close();
+  }
+
+  private async waitForSlot(): Promise<void> {
+    const { rate } = this.settings;
+    if (!rate) return;
+    const slot = Math.max(this.nextSlot, Date.now());
+    this.nextSlot = slot + rate.interval;
+    if (slot > Date.now()) await scheduler.wait(slot - Date.now());
+  }
+
+  private async open(): Promise<Transporter> {
+    const { smtp, from, replyTo, connections } = this.settings;
+    const { hostname, timeout } = this.site;
+    // Imported here so that only this object pays for loading it.
+    const { createTransport } = await import("nodemailer");
+    return createTransport(
+      {
+        ...smtp,
+        name: hostname,
+        pool: true,
+        maxConnections: connections,
+        // The queue does the retrying, with delays that outlast a restart.
+        maxRequeues: 0,
+        connectionTimeout: timeout,
+        greetingTimeout: timeout,
+        socketTimeout: timeout,
+        disableFileAccess: true,
+        disableUrlAccess: true,
+        // Left to itself, nodemailer looks the host up through node:dns, which in workerd asks a public resolver.
+        getSocket: (_options: unknown, use: GetSocketCallback) =>
+          use(null, { connection: connect({ host: smtp.host, port: smtp.port }) }),
+      },
+      { from, replyTo },
+    );
+  }
+}
