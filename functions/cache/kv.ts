@@ -18,18 +18,19 @@ export async function readCache(kv: KVNamespace, key: string): Promise<string | 
 }
 
 /** The one writer of a key. KV takes one write a second a key, so a write may wait, and a newer value overtakes it. */
-export class CacheWriter {
+export class CacheWriter<T extends object = object> {
   private nextWriteAt = 0;
-  private waiting: object | undefined;
+  private waiting: T | undefined;
   private last = Promise.resolve(true);
 
   constructor(
     private readonly kv: KVNamespace,
     private readonly key: string,
+    private readonly toJson: (value: T) => string = JSON.stringify,
   ) {}
 
   /** False if KV refused it. */
-  write(value: object): Promise<boolean> {
+  write(value: T): Promise<boolean> {
     if (!this.waiting) this.last = this.last.then(() => this.flush());
     this.waiting = value;
     return this.last;
@@ -44,7 +45,7 @@ export class CacheWriter {
     const value = this.waiting;
     this.waiting = undefined;
     try {
-      await this.kv.put(this.key, JSON.stringify(value));
+      if (value) await this.kv.put(this.key, this.toJson(value));
       return true;
     } catch (error) {
       logError("cache_write_failed", error, { key: this.key });

@@ -54,9 +54,15 @@ const isNewer = (a: PublicModel, b: PublicModel) => (a.number - b.number || a.pu
 const ofThisConfig = (env: Env, model: PublicModel | undefined) =>
   model?.fingerprint === fingerprintOf(env) ? model : undefined;
 
-// Only the Journal writes this key, and a matching fingerprint shows that this release wrote it.
-const fromCache = async (env: Env) =>
-  parseJson((await readCache(env.CACHE, PUBLIC_MODEL_KEY)) ?? "") as PublicModel | undefined;
+/** KV's value changes far less often than it is read, and a year of history is slow to parse. */
+let parsed: { text: string; model: PublicModel | undefined } | undefined;
+
+async function fromCache(env: Env): Promise<PublicModel | undefined> {
+  const text = (await readCache(env.CACHE, PUBLIC_MODEL_KEY)) ?? "";
+  // Only the Journal writes this key, and a matching fingerprint shows that this release wrote it.
+  if (parsed?.text !== text) parsed = { text, model: parseJson(text) as PublicModel | undefined };
+  return parsed.model;
+}
 
 function fromJournal(env: Env): Promise<PublicModel | undefined> {
   const ask = (signal: AbortSignal) =>

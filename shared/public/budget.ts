@@ -25,7 +25,10 @@ function fitting<T>(items: readonly T[], ranked: readonly T[], sizeOf: (item: T)
 
 /** Newest first. The oldest resolved ones are the first to go. */
 export function incidentsThatFit(incidents: readonly Incident[]): Incident[] {
-  const newest = sortBy(incidents, incidentKey).reverse();
+  const keyed = incidents.map((incident) => ({ incident, key: incidentKey(incident) }));
+  const newest = sortBy(keyed, ({ key }) => key)
+    .map(({ incident }) => incident)
+    .reverse();
   const ranked = sortBy(newest, (incident) => (isOpen(incident) ? 0 : 1));
   const sizeOf = ({ updates, components }: Incident) =>
     500 + idsLength(components) + sumBy(updates, ({ body }) => body.length + 100);

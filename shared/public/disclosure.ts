@@ -1,6 +1,7 @@
 import type { StoredIncident } from "../incidents/incidents.ts";
 import type { Incident } from "../incidents/model.ts";
 import { incidentInWords, type KnownComponents, publicNameOf } from "../incidents/wording.ts";
+import { digest } from "../lib/hash.ts";
 
 /**
  * What the public may see of an incident, if anything. Monitoring's text names only the components that are public
@@ -19,4 +20,25 @@ export function disclose(incident: StoredIncident, components: KnownComponents):
     showsAsWritten: incident.components.every(isPublic),
   });
   return { ...worded, components: worded.components.filter(isPublic) };
+}
+
+/** What each incident was last disclosed as, and under which names. It only saves work. */
+export type Disclosures = WeakMap<StoredIncident, { names: string; disclosed: Incident | undefined }>;
+
+/** An incident is worded again only if it has changed, or what the public may know of any component has. */
+export function discloseAll(
+  incidents: readonly StoredIncident[],
+  components: KnownComponents,
+  known: Disclosures = new WeakMap(),
+): Incident[] {
+  const names = digest(
+    [...components].map(([id, { name, public: isPublic, state }]) => {
+      return [id, name, isPublic, state?.regions?.map((region) => [region.name, region.clusters])];
+    }),
+    32,
+  );
+  return incidents.flatMap((incident) => {
+    if (known.get(incident)?.names !== names) known.set(incident, { names, disclosed: disclose(incident, components) });
+    return known.get(incident)?.disclosed ?? [];
+  });
 }

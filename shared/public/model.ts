@@ -9,7 +9,7 @@ import type { PublicComponent } from "../status/model.ts";
 import type { PublicLatency } from "../status/response-times.ts";
 import type { StatusSpan } from "../status/uptime.ts";
 import { historiesThatFit, incidentsThatFit, maintenanceThatFits } from "./budget.ts";
-import { disclose } from "./disclosure.ts";
+import { type Disclosures, discloseAll } from "./disclosure.ts";
 import type { Branding } from "./report.ts";
 import { type AutomaticParts, automaticParts } from "./translation.ts";
 
@@ -51,6 +51,7 @@ export interface PublicSource extends Omit<PublicModel, "components" | "incident
   latencies?: ReadonlyMap<string, PublicLatency | undefined>;
   /** See `isTranslated`. */
   translated?: boolean;
+  disclosures?: Disclosures;
   historyOf(component: string): StatusSpan[];
 }
 
@@ -66,7 +67,7 @@ export function publicModel(source: PublicSource): PublicModel {
     .map(({ id, window, title, body, components, start, end, updatedAt }) => {
       return { id, window, title, body, components: components.filter((each) => ids.has(each)), start, end, updatedAt };
     });
-  const incidents = incidentsThatFit(source.incidents.flatMap((incident) => disclose(incident, byId) ?? []));
+  const incidents = incidentsThatFit(discloseAll(source.incidents, byId, source.disclosures));
   const disclosed = new Set(incidents.map(({ id }) => id));
   const translatable = source.translated ? source.incidents.filter(({ id }) => disclosed.has(id)) : undefined;
   return {

@@ -2,11 +2,13 @@ import { byStart } from "../../../shared/incidents/occurrences.ts";
 import type { Step } from "../../../shared/journal/state.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
+import type { Disclosures } from "../../../shared/public/disclosure.ts";
 import { isTranslated, type PublicModel, publicModel } from "../../../shared/public/model.ts";
 import { CacheWriter, PUBLIC_MODEL_KEY } from "../../cache/kv.ts";
 import { fingerprintOf } from "../../env.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator, Sources } from "../evaluator.ts";
+import { modelJson } from "./model-json.ts";
 
 const RETRY_AFTER = 5 * SECOND;
 
@@ -20,7 +22,8 @@ interface Published {
 
 /** Builds and numbers the public model, and keeps KV's copy of it current. */
 export class Publisher {
-  private readonly cache: CacheWriter;
+  private readonly cache: CacheWriter<PublicModel>;
+  private readonly disclosures: Disclosures = new WeakMap();
   private latest: PublicModel | undefined;
 
   constructor(
@@ -28,7 +31,7 @@ export class Publisher {
     private readonly evaluator: Evaluator,
     private readonly sources: Sources,
   ) {
-    this.cache = new CacheWriter(context.env.CACHE, PUBLIC_MODEL_KEY);
+    this.cache = new CacheWriter(context.env.CACHE, PUBLIC_MODEL_KEY, modelJson);
   }
 
   get number(): number {
@@ -85,6 +88,7 @@ export class Publisher {
       components,
       maintenance: byStart([...windows.split(now).settled, ...maintenance]),
       incidents: store.incidents.values(),
+      disclosures: this.disclosures,
       historyOf: this.evaluator.histories(step),
     });
   }

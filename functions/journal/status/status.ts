@@ -55,14 +55,16 @@ export class StatusService extends RpcTarget {
     return componentReport(component);
   }
 
-  uptime(days: Day[]): UptimeReport {
+  async uptime(days: Day[]): Promise<UptimeReport> {
+    await this.evaluator.warmUp();
     const evaluation = this.evaluator.current(Date.now());
     const historyOf = this.evaluator.histories(evaluation);
     const of = (id: string) => uptimeByDay(historyOf(id), days, evaluation.now);
     return { components: evaluation.components.map(({ id }) => ({ id, ...of(id) })) };
   }
 
-  objectives(month: Month): ObjectiveReport[] {
+  async objectives(month: Month): Promise<ObjectiveReport[]> {
+    await this.evaluator.warmUp();
     const evaluation = this.evaluator.current(Date.now());
     const historyOf = this.evaluator.histories(evaluation);
     return objectiveReports(this.context.config.components, historyOf, month, evaluation.now);

@@ -1,0 +1,35 @@
+import type { PublicModel } from "../../../shared/public/model.ts";
+import type { StatusSpan } from "../../../shared/status/uptime.ts";
+
+// A span or an incident that has not changed is the same object from one model to the next, so it can key its text.
+const pastTexts = new WeakMap<StatusSpan, { length: number; text: string }>();
+const incidentTexts = new WeakMap<object, string>();
+
+/** Equal to `JSON.stringify`, but writes again only what changed. History and incidents are nearly all of a model. */
+export function modelJson({ components, incidents, ...rest }: PublicModel): string {
+  const entries = components.map(({ history, ...entry }) => withLists(entry, { history: historyItems(history) }));
+  const incidentItems = incidents.map((incident) => {
+    const text = incidentTexts.get(incident) ?? JSON.stringify(incident);
+    incidentTexts.set(incident, text);
+    return text;
+  });
+  return withLists(rest, { components: entries, incidents: incidentItems });
+}
+
+/** `fields` must not be empty. The items of `lists` are JSON already. */
+function withLists(fields: object, lists: Record<string, string[]>): string {
+  const written = Object.entries(lists).map(([name, items]) => `,"${name}":[${items.join()}]`);
+  return `${JSON.stringify(fields).slice(0, -1)}${written.join("")}}`;
+}
+
+/** Only the last span grows from step to step. */
+function historyItems(history: StatusSpan[]): string[] {
+  const key = history.at(-2);
+  if (!key) return history.map((span) => JSON.stringify(span));
+  let past = pastTexts.get(key);
+  if (past?.length !== history.length) {
+    past = { length: history.length, text: JSON.stringify(history.slice(0, -1)).slice(1, -1) };
+    pastTexts.set(key, past);
+  }
+  return [past.text, JSON.stringify(history.at(-1))];
+}
