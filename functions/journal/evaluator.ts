@@ -5,7 +5,7 @@ import { openProblems } from "../../shared/journal/problems.ts";
 import type { JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
 import { unique } from "../../shared/lib/collections.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
-import { SECOND } from "../../shared/lib/time.ts";
+import { DAY, SECOND } from "../../shared/lib/time.ts";
 import { answersTo } from "../../shared/status/components.ts";
 import type { Observations } from "../../shared/status/observations.ts";
 import type { FleetSnapshot } from "../../shared/status/targets.ts";
@@ -39,7 +39,7 @@ export interface Sources {
 export class Evaluator {
   private last: Step | undefined;
   private readonly historyCache: HistoryCache = new Map();
-  private warming: { generation: number; done: Promise<void> } | undefined;
+  private warming: { of: string; done: Promise<void> } | undefined;
 
   constructor(
     private readonly context: JournalContext,
@@ -90,12 +90,15 @@ export class Evaluator {
     return componentHistories({ ...stored, spansOf: (id) => history.spansOf(id) }, evaluation);
   }
 
-  /** After a restart or an import, reads the history in slices, so that the next step need not read it all at once. */
+  /**
+   * A restart, an import, an export, pruning and midnight each void every component's history. This works them out
+   * again in slices, so that the next step need not do it all at once.
+   */
   warmUp(): Promise<void> {
-    const generation = this.context.generation();
-    if (this.warming?.generation !== generation) {
+    const of = [this.context.generation(), this.sources.history.rewrites, Math.floor(Date.now() / DAY)].join();
+    if (this.warming?.of !== of) {
       // The step that follows reads whatever is still missing, and reports the error if that fails too.
-      this.warming = { generation, done: readInSlices(this.readHistories()).catch(() => undefined) };
+      this.warming = { of, done: readInSlices(this.readHistories()).catch(() => undefined) };
     }
     return this.warming.done;
   }
@@ -103,10 +106,10 @@ export class Evaluator {
   private *readHistories(): SlicedWork {
     const { history } = this.sources;
     const components = [...history.componentStates()].map(([id, state]) => ({ id, state }));
-    const asOfLastStep = { components, history: new Map(), now: components[0]?.state.at ?? Date.now() };
+    const moment = { components, history: new Map(), now: Date.now() };
     const ids = unique([...this.context.config.components, ...components].map(({ id }) => id));
     while (ids.length > 0) {
-      const historyOf = this.histories(asOfLastStep);
+      const historyOf = this.histories(moment);
       let spans = 0;
       for (let id = ids.pop(); id !== undefined; id = spans < SPANS_A_SLICE ? ids.pop() : undefined)
         spans += historyOf(id).length;

@@ -9,10 +9,10 @@ export interface SavedLaneMemory {
 }
 
 const digestOf = (text: string) => ` ${digest(text, 12)}`;
-const countIn = (digests: string, text: string) => (digests === "" ? 0 : digests.split(digestOf(text)).length - 1);
+const countIn = (digests: string, wanted: string) => digests.split(wanted).length - 1;
 
 /** Whether a deployment before the saved point had this operation name. */
-export const hadName = (saved: SavedLaneMemory, name: string): boolean => countIn(saved.names, name) > 0;
+export const hadName = (saved: SavedLaneMemory, name: string): boolean => countIn(saved.names, digestOf(name)) > 0;
 
 /** All that the next deployment of an object depends on, of the deployments before it. */
 export class LaneMemory {
@@ -29,23 +29,25 @@ export class LaneMemory {
 
   /** Counts a deployment of this name, and returns how many there have been. */
   count(name: string): number {
-    const count = (this.names.get(name) ?? 0) + 1;
-    this.names.set(name, count);
-    return count + countIn(this.saved.names, name);
+    const key = digestOf(name);
+    const count = (this.names.get(key) ?? 0) + 1;
+    this.names.set(key, count);
+    return count + countIn(this.saved.names, key);
   }
 
   deliver(revisions: string): void {
-    this.delivered.add(revisions);
+    this.delivered.add(digestOf(revisions));
   }
 
   hasDelivered(revisions: string): boolean {
-    return this.delivered.has(revisions) || countIn(this.saved.delivered, revisions) > 0;
+    const key = digestOf(revisions);
+    return this.delivered.has(key) || this.saved.delivered.includes(key);
   }
 
   save(): SavedLaneMemory {
     const { previousEnd, current, saved } = this;
-    const names = [...this.names].map(([name, count]) => digestOf(name).repeat(count));
-    const delivered = [...this.delivered].map(digestOf);
+    const names = [...this.names].map(([key, count]) => key.repeat(count));
+    const delivered = [...this.delivered];
     return {
       previousEnd,
       current,

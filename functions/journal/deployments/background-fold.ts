@@ -10,7 +10,7 @@ import type { Landings } from "./landings.ts";
 import type { DeploymentRecords } from "./records.ts";
 import type { FoldScope } from "./scope.ts";
 
-const COST_OF_A_SLICE = 1500;
+const COST_OF_A_SLICE = 1000;
 const COST_OF_A_SCOPE = 20;
 const COST_OF_FOLDING_ONE = 3;
 

@@ -31,7 +31,7 @@ const PHASE_OF: Partial<Record<Outcome, Phase>> = {
   pending: "succeeded",
 };
 
-const ROWS_A_SLICE = 1000;
+const ROWS_A_SLICE = 600;
 
 type Position = [startedAt: number, id: string];
 

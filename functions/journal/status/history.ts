@@ -22,6 +22,8 @@ const STATES_KEY = "tracks";
  * of all components are stored as one value.
  */
 export class StatusHistory {
+  /** Rises when the rows of most components change at once. */
+  rewrites = 0;
   private cache: { generation: number; spans: Map<string, StatusSpan[]> } | undefined;
 
   constructor(private readonly context: JournalContext) {}
@@ -54,6 +56,7 @@ export class StatusHistory {
 
   /** Splits every open span at `now` and stores the first part, so that the table holds all history so far. */
   flush(now: number): void {
+    this.rewrites++;
     const states = this.componentStates();
     for (const [id, state] of states) {
       const span = openSpan(state, now);
@@ -92,6 +95,7 @@ export class StatusHistory {
       "DELETE FROM history WHERE end < ? RETURNING component",
       now - this.context.config.retention,
     );
+    this.rewrites++;
     for (const { component } of pruned) this.cache?.spans.delete(component);
   }
 
