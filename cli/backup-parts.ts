@@ -1,4 +1,4 @@
-import { Readable } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { messageOf } from "../shared/lib/errors.ts";
 import { UserError } from "./errors.ts";
@@ -16,7 +16,8 @@ async function* unpacked(file: Readable): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) yield Buffer.from(chunk);
   }
   // A pipe may deliver the two bytes that mark gzip apart, and no backup starts with the first of them.
-  yield* first[0] === 0x1f ? Readable.from(all()).compose(createGunzip()) : all();
+  // An error anywhere in the pipeline is thrown by its last stream, so the callback has nothing to do.
+  yield* first[0] === 0x1f ? pipeline(all(), createGunzip(), () => undefined) : all();
 }
 
 /** Cuts a backup into parts of whole lines. One file always gives the same parts, so an import can be resumed. */

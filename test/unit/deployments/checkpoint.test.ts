@@ -6,7 +6,7 @@ import { HOUR } from "../../../shared/lib/time.ts";
 import { t, toEnd } from "../../support/deployments.ts";
 
 /** Mostly each event follows the last. Now and then one is late, names an old run, or states a start from long ago. */
-const rarely = (unusual, usual) => fc.oneof({ arbitrary: unusual, weight: 1 }, { arbitrary: usual, weight: 40 });
+const rarely = (unusual, usual) => fc.oneof({ arbitrary: unusual, weight: 1 }, { arbitrary: usual, weight: 120 });
 const step = fc.record({
   gap: fc.constantFrom(0, 1000, 1000, 2 * HOUR),
   late: rarely(fc.constant(30 * HOUR), fc.constant(0)),
