@@ -17,8 +17,13 @@ let receiver;
 let lamp;
 let tables;
 
+/** An occurrence is rewritten when it ends, so only its id shows that it is still there. */
+const COMPARED = { occurrences: "id" };
+
 const rowsOf = async ({ object, name }) =>
-  (await lamp.sql(object, `SELECT * FROM ${name} WHERE ${SPENT[name] ?? 1}`)).map((row) => JSON.stringify(row));
+  (await lamp.sql(object, `SELECT ${COMPARED[name] ?? "*"} FROM ${name} WHERE ${SPENT[name] ?? 1}`)).map((row) =>
+    JSON.stringify(row),
+  );
 
 async function useEveryTable(now) {
   const hook = (name, body) => lamp.call("POST", `/hooks/${name}`, body, { token: "secret" });

@@ -31,6 +31,9 @@ test("a data folder of format 1 keeps every deployment, also if the upgrade stop
 
   // The first two go on from a checkpoint. The last runs an old run again, which the checkpoint cannot tell.
   expect(await lamp.sql("SELECT cut FROM deployment_checkpoints")).toHaveLength(1);
+  await lamp.sql(`CREATE TABLE written (id TEXT);
+    CREATE TRIGGER inserted AFTER INSERT ON deployments BEGIN INSERT INTO written VALUES (NEW.id); END;
+    CREATE TRIGGER updated AFTER UPDATE ON deployments BEGIN INSERT INTO written VALUES (NEW.id); END`);
   const old = expected.find(({ phase }) => phase === "succeeded");
   for (const [event, record] of [
     [{ id: "new", revision: "1.0" }, { attempt: 1 }],
@@ -43,5 +46,6 @@ test("a data folder of format 1 keeps every deployment, also if the upgrade stop
       { revisions: [event.revision], ...record },
     ]);
   }
+  expect(await lamp.sql("SELECT id FROM written")).toHaveLength(3);
   expect(await lamp.sql("SELECT count(*) AS count FROM deployments")).toEqual([{ count: expected.length + 3 }]);
 });
