@@ -4,6 +4,7 @@ import { version } from "../../package.json";
 import { type AnswerPart, CollectorMessage, encodePart } from "../../shared/connections/agent-protocol.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { parseJson } from "../../shared/lib/json.ts";
+import { MINUTE } from "../../shared/lib/time.ts";
 import { isCollectionPath } from "../kube/allowed-paths.ts";
 import type { KubeConnection } from "../kube/connection.ts";
 
@@ -18,6 +19,8 @@ type GetMessage = Extract<CollectorMessage, { type: "get" }>;
 
 /** Well above what a refresh has open, which is one request for each kind. */
 const MOST_REQUESTS = 300;
+/** Beyond the longest `requestTimeout`. It ends a request that the Collector has forgotten without cancelling it. */
+const LONGEST_REQUEST = 11 * MINUTE;
 const PART_SIZE = 128 * 1024;
 /** Cloudflare bills by the message, so a part waits this many milliseconds for more. Most answers then need only one. */
 const LINGER = 20;
@@ -66,6 +69,7 @@ export class Relay {
     const request = new OpenRequest();
     const { signal } = request.cancelled;
     this.requests.set(id, request);
+    const limit = setTimeout(() => request.cancelled.abort(), LONGEST_REQUEST).unref();
     try {
       // The API server compresses large lists, and they stay compressed until they reach the Collector.
       const response = await this.options.cluster.get(path, { accept, "accept-encoding": "gzip" }, signal);
@@ -74,6 +78,7 @@ export class Relay {
       if (!signal.aborted)
         await this.send({ id, failed: `The agent could not read its API server: ${messageOf(error)}` });
     } finally {
+      clearTimeout(limit);
       this.requests.delete(id);
     }
   }

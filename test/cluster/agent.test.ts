@@ -141,8 +141,8 @@ test("a cluster that is read through the agent gives the answers of one that is 
   await expectSameAnswers(lamp);
   await eventually(async () =>
     expect([await lamp.statusOf("office"), await lamp.statusOf("factory")]).toEqual([
-      "partial_outage",
-      "partial_outage",
+      "degraded_performance",
+      "degraded_performance",
     ]),
   );
 

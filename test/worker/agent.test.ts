@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { gzipSync } from "node:zlib";
+import { pipeline } from "node:stream";
+import { createGzip, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import { connectionTo } from "../../cli/demo/agents.ts";
@@ -10,7 +11,20 @@ import { startAgent } from "../support/agent.ts";
 import { ADMIN_TOKEN, eventually, startFleetlamp } from "../support/fleetlamp.ts";
 
 // Each test has a cluster of its own.
-const NAMES = ["eu/1 é", "large", "cut", "replicas", "silent", "twins", "custom", "locked", "other", "front", "rude"];
+const NAMES = [
+  "eu/1 é",
+  "large",
+  "endless",
+  "cut",
+  "replicas",
+  "silent",
+  "twins",
+  "custom",
+  "locked",
+  "other",
+  "front",
+  "rude",
+];
 const secretOf = (name) => `secret-${NAMES.indexOf(name)}-for-tests`;
 const WIDGETS = { group: "example.com", version: "v1", kind: "Widget", plural: "widgets", namespaced: true };
 
@@ -83,6 +97,25 @@ test("lists of many windows pass whole, compressed or not", async () => {
   await connect("large", api);
   const cluster = await lamp.refresh("large");
   expect([coverageOf(cluster, "Pod").count, coverageOf(cluster, "Deployment").count]).toEqual([301, 301]);
+});
+
+test("an answer that the Collector gives up on is ended at the API server too", async () => {
+  const api = await fakeCluster();
+  const open = new Set();
+  function* endless() {
+    for (;;) yield crypto.randomUUID().repeat(2000);
+  }
+  api.intercept((request, response) => {
+    const packing = { "/api/v1/pods": [createGzip()], "/api/v1/services": [] }[request.url.split("?")[0]];
+    if (!packing) return false;
+    open.add(response.on("close", () => open.delete(response)));
+    response.writeHead(200, packing.length > 0 ? { "Content-Encoding": "gzip" } : {});
+    return pipeline(endless(), ...packing, response, () => {});
+  });
+  await connect("endless", api);
+  const cluster = await lamp.refresh("endless");
+  for (const kind of ["Pod", "Service"]) expect(coverageOf(cluster, kind).error).toMatch(/larger than 24 MiB/);
+  await eventually(() => expect(open.size).toBe(0));
 });
 
 test("a watch that is cut short is not taken for one that has caught up", async () => {
