@@ -9,6 +9,7 @@ import { doctor } from "./commands/doctor.ts";
 import { incidentCommand } from "./commands/incident.ts";
 import { init } from "./commands/init.ts";
 import { manifest } from "./commands/manifest.ts";
+import { messages } from "./commands/messages.ts";
 import { fitCommand, scenarioCommand } from "./commands/planning.ts";
 import { schema } from "./commands/schema.ts";
 import { serve } from "./commands/serve.ts";
@@ -32,6 +33,7 @@ const COMMANDS: CommandUnknownOpts[] = [
   exportBackup,
   importBackup,
   schema,
+  messages,
   bundleConfig,
 ];
 

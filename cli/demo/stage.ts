@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { LANGUAGE_CODES } from "../../shared/languages/languages.ts";
 import { demoAgents } from "./agents.ts";
 import { startDemoIdentityProvider } from "./identity-provider.ts";
 import { startDemoInbox } from "./inbox.ts";
@@ -45,6 +46,7 @@ export async function buildStage(startedAt: number, url?: string) {
     url,
     description: "How the shop, its stores and its API are doing.",
     notice: "This is a demo. The clusters, the shop and their history are simulated.",
+    languages: LANGUAGE_CODES,
     refresh: "10s",
     staleAfter: "90s",
     damping: { fail: "15s", recover: "15s" },

@@ -11,6 +11,8 @@ export const LANGUAGES = {
 
 export type Language = keyof typeof LANGUAGES;
 
+export const LANGUAGE_CODES = Object.keys(LANGUAGES) as Language[];
+
 /** The first of the wanted tags that is offered. A tag's region and case do not count, so `de-AT` finds `de`. */
 export const firstOffered = (wanted: readonly string[], offered: readonly Language[]): Language | undefined =>
   wanted.flatMap((tag) => offered.filter((language) => language === tag.toLowerCase().split(/[-_]/)[0]))[0];

@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { listenOnLoopback } from "../../cli/demo/loopback.ts";
+import { LANGUAGE_CODES } from "../../shared/languages/languages.ts";
 import { backupLines } from "../../shared/lib/backup-format.ts";
 import { sumBy } from "../../shared/lib/collections.ts";
 import { DAY, HOUR, iso, MINUTE, SECOND } from "../../shared/lib/time.ts";
@@ -72,6 +73,8 @@ beforeAll(async () => {
       notice: "We have moved.",
       links: [{ title: "Support", url: "https://help.example.com" }],
       timeZone: "Asia/Tokyo",
+      languages: LANGUAGE_CODES,
+      translations: { de: { "home.systems": "Dienste <b>" } },
       components: [
         ...COMPONENTS.map((each) => ({ ...each, targets: [{ http: site.url }] })),
         { name: "Secret ledger", public: false },
@@ -91,24 +94,61 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([lamp?.close(), site.stop()]));
 
-test("with 50 components, their response times and 90 days, / and all that it loads weigh at most 30 kB gzipped, 5 kB of it script", async () => {
-  await eventually(async () => expect((await visit("/")).text).toContain("Errors from Media webhooks"));
-  const { text } = await visit("/");
-  expect(text.match(/<svg viewBox="0 -1 90 2"/g)).toHaveLength(50);
-  expect(text.match(/class="latency"/g)).toHaveLength(50);
-  expect(text.match(/% uptime<\/title>/g).length).toBeGreaterThan(800);
+test.for(LANGUAGE_CODES)(
+  "in %s, with 50 components, their response times and 90 days, / and all that it loads weigh at most 30 kB gzipped, 5 kB of it script",
+  async (language, { annotate }) => {
+    await eventually(async () => expect((await visit("/")).text).toContain("Errors from Media webhooks"));
+    const { text } = await visit(`/?lang=${language}`);
+    expect(text).toContain(`<html lang="${language}"`);
+    expect(text.match(/<svg viewBox="0 -1 90 2"/g)).toHaveLength(50);
+    expect(text.match(/class="latency"/g)).toHaveLength(50);
+    expect(text.match(/%[^<\n]*<\/title>/g).length).toBeGreaterThan(800);
 
-  const files = new Map([["/", text]]);
-  for (const source of files.values()) {
-    for (const [, name] of source.matchAll(/["(](?:\/_astro|\.)\/([^")]+)/g)) {
-      if (!files.has(name)) files.set(name, await lamp.visit(`/_astro/${name}`));
+    const files = new Map([["/", text]]);
+    for (const source of files.values()) {
+      for (const [, name] of source.matchAll(/["(](?:\/_astro|\.)\/([^")]+)/g)) {
+        if (!files.has(name)) files.set(name, await lamp.visit(`/_astro/${name}`));
+      }
     }
-  }
-  const weight = (ending) => sumBy(files, ([name, source]) => (name.endsWith(ending) ? gzipSync(source).length : 0));
-  expect(weight(".css")).toBeGreaterThan(0);
-  expect(weight(".js")).toBeGreaterThan(0);
-  expect(weight(".js")).toBeLessThanOrEqual(5000);
-  expect(weight("")).toBeLessThanOrEqual(30_000);
+    const weight = (ending) => sumBy(files, ([name, source]) => (name.endsWith(ending) ? gzipSync(source).length : 0));
+    await annotate(`${weight("")} bytes, ${weight(".js")} of script`);
+    expect(weight(".css")).toBeGreaterThan(0);
+    expect(weight(".js")).toBeGreaterThan(0);
+    expect(weight(".js")).toBeLessThanOrEqual(5000);
+    expect(weight("")).toBeLessThanOrEqual(30_000);
+  },
+);
+
+test.each([
+  ["/", "", "en"],
+  ["/", "de-AT,de;q=0.9,en;q=0.8", "de"],
+  ["/", "en;q=0.3, it, JA;q=0.7", "ja"],
+  ["/", "de;q=0, it, *", "en"],
+  ["/", ";;,q=", "en"],
+  ["/?lang=fr", "de", "fr"],
+  ["/?lang=constructor", "de", "de"],
+  ["/nothing", "zh-TW", "zh"],
+])("%s, for a browser that accepts %j, is in %s", async (path, accepted, language) => {
+  const { text, headers } = await visit(path, { "Accept-Language": accepted });
+  expect(text).toContain(`<html lang="${language}"`);
+  expect(headers.get("Content-Language")).toBe(language);
+  expect(headers.get("Vary")).toContain("Accept-Language");
+});
+
+test("the config's wording is shown as text", async () => {
+  expect((await visit("/?lang=de")).text).toContain("<h2>Dienste &lt;b></h2>");
+});
+
+test.each([
+  ["de", "Juni 2026"],
+  ["fr", "juin 2026"],
+  ["es", "jun 2026"],
+  ["pt", "de jun. de 2026"],
+  ["ja", "2026年6月2日"],
+  ["zh", "2026年6月2日"],
+])("workerd writes dates in %s", async (language, date) => {
+  const { id } = await post("Dated", { startedAt: "2026-06-01T20:00:00Z", resolvedAt: "2026-06-01T21:00:00Z" });
+  expect(await eventually(() => lamp.visit(`/incidents/${id}?lang=${language}`))).toContain(date);
 });
 
 test("the look comes from the config, and the policy allows exactly that", async () => {

@@ -28,5 +28,5 @@ function overrideFault(key: string, text: string): string | undefined {
 
   // People who have no list of the keys at hand write the English text in the key's place.
   const meant = [...originals].find(([, english]) => english === key)?.[0] ?? nearest(key, [...originals.keys()]);
-  return `is not a message. ${meant ? `Did you mean "${meant}"?` : "docs/languages.md says where the keys are listed."}`;
+  return `is not a message. ${meant ? `Did you mean "${meant}"?` : 'Run "fleetlamp messages" to list the keys.'}`;
 }

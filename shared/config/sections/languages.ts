@@ -1,11 +1,19 @@
 import * as z from "zod";
-import { LANGUAGES, type Language } from "../../languages/languages.ts";
+import { firstOffered, LANGUAGE_CODES, LANGUAGES } from "../../languages/languages.ts";
 import { isObject } from "../../lib/collections.ts";
 import { oneOrMore, section } from "../values.ts";
 
-const CODES = Object.keys(LANGUAGES) as Language[];
+const Code = z.preprocess(
+  (tag) => firstOffered([String(tag)], LANGUAGE_CODES) ?? tag,
+  z.enum(LANGUAGE_CODES, {
+    error: ({ input }) =>
+      String(input).includes(",")
+        ? "must be a list, like [en, de]."
+        : `is not a language that Fleetlamp has. Use one of: ${LANGUAGE_CODES.join(", ")}.`,
+  }),
+);
 
-export const LanguagesSection = oneOrMore(z.enum(CODES), CODES.length);
+export const LanguagesSection = oneOrMore(Code, 20);
 
 const Message = z
   .string({
@@ -21,5 +29,7 @@ const Message = z
 const Messages = z.record(z.string(), Message).optional();
 
 export const TranslationsSection = section(
-  Object.fromEntries(CODES.map((code) => [code, Messages.describe(`Messages in ${LANGUAGES[code].name}, by key.`)])),
+  Object.fromEntries(
+    LANGUAGE_CODES.map((code) => [code, Messages.describe(`Messages in ${LANGUAGES[code].name}, by key.`)]),
+  ),
 );
