@@ -56,7 +56,7 @@ function createTranslator(language: Language, overrides: Record<string, string> 
   const formats = new Map<MessageKey, IntlMessageFormat>();
 
   function rich(key: MessageKey, values?: Record<string, string | number | object>) {
-    const message = overrides[key] ?? CATALOGUES[language][key] ?? en[key];
+    const message = overrides[key] ?? CATALOGUES[language][key];
     const format = formats.get(key) ?? new IntlMessageFormat(parseMessage(message), locale);
     formats.set(key, format);
     return format.formatToParts<object>(values).map(({ value }) => value);

@@ -13,7 +13,7 @@ const Code = z.preprocess(
   }),
 );
 
-export const LanguagesSection = oneOrMore(Code, 20);
+export const LanguagesSection = oneOrMore(Code, LANGUAGE_CODES.length);
 
 const Message = z
   .string({

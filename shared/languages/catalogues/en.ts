@@ -203,4 +203,4 @@ export const en = {
 
 export type MessageKey = keyof typeof en;
 
-export type Catalogue = Partial<Record<MessageKey, string>>;
+export type Catalogue = Record<MessageKey, string>;
