@@ -1,11 +1,11 @@
 import { version as release } from "../../package.json";
 import type { ResourceRef } from "../../shared/kubernetes/object.ts";
-import { sumBy } from "../../shared/lib/collections.ts";
-import type { KindCoverage, RecordSource, SummaryInputs } from "../../shared/resources/inventory.ts";
+import { sortBy, sumBy } from "../../shared/lib/collections.ts";
+import type { Change, KindCoverage, RecordSource, SummaryInputs } from "../../shared/resources/inventory.ts";
 import { type Kind, kindKey } from "../../shared/resources/kind.ts";
 import type { ClusterReport } from "../../shared/status/observations.ts";
 import { getLong, putLong } from "../long-values.ts";
-import { appendToLog, editsIn, lineOf, type RecordEdit, readLog } from "./change-log.ts";
+import { appendToLog, editsIn, lineOf, type RecordEdit, readLog, recordIn } from "./change-log.ts";
 import { type EncodedChunk, spanAt } from "./chunks.ts";
 import { type ChunkRef, KindRecords, type ReadCache, type RecordStorage } from "./kind-records.ts";
 import { ListWriter } from "./list-writer.ts";
@@ -103,21 +103,34 @@ export class RecordStore implements RecordStorage {
     if (!records.kind.ephemeral) this.changed.add(kindKey(records.kind));
   }
 
-  /** The stored summary if its kinds have not changed since. Otherwise a new one, which the next `save` may store. */
-  summary<T extends object>({ name, kinds, key }: SummaryInputs, compute: () => T): T {
+  /** The stored summary if its kinds have not changed since. Otherwise a newer one, which the next `save` may store. */
+  summary<T extends object>({ name, kinds, key, update }: SummaryInputs<T>, compute: () => T): T {
     const { layout, changed } = this;
-    const revisions = kinds
-      .map(kindKey)
-      .map((of) => (changed.has(of) ? layout.revision + 1 : layout.kinds[of]?.revision));
-    const source = JSON.stringify([release, key, revisions]);
-    const stored = layout.summaries[name] === source ? getLong<T>(this.storage.kv, `summary/${name}`) : undefined;
+    const committed = (kind: Kind) => layout.kinds[kindKey(kind)];
+    const sourceOf = (revisionOf: (kind: Kind) => number | undefined) =>
+      JSON.stringify([release, key, kinds.map(revisionOf)]);
+    const source = sourceOf((kind) => (changed.has(kindKey(kind)) ? layout.revision + 1 : committed(kind)?.revision));
+    const storedFrom = (wanted: string) =>
+      layout.summaries[name] === wanted ? getLong<T>(this.storage.kv, `summary/${name}`) : undefined;
+    const stored = storedFrom(source);
     if (stored) return stored;
 
-    const value = compute();
     const records = kinds.map((kind) => this.records(kind));
+    const wereWatched = records.every(({ kind, chunks }) => chunks === committed(kind)?.chunks);
+    const earlier = update && wereWatched && storedFrom(sourceOf((kind) => committed(kind)?.revision));
+    const value = earlier ? update(earlier, this.uncommitted(records)) : compute();
     const isBusy = records.some(({ pending }) => pending.length > 0);
     if (!isBusy || sumBy(records, sizeOf) > COSTLY_SUMMARY) this.newSummaries.set(name, { source, value });
     return value;
+  }
+
+  private *uncommitted(all: readonly KindRecords[]): Generator<Change> {
+    for (const { kind, chunks, logFrom, pending } of all) {
+      const committed = new KindRecords(this, kind, chunks, logFrom);
+      const latest = new Map(pending.map((edit) => [edit.key, edit]));
+      for (const [key, edit] of sortBy(latest, ([key]) => key))
+        yield { before: committed.get(key), after: recordIn(edit) };
+    }
   }
 
   /** Call it in a transaction: records and their cursor must be committed together. */

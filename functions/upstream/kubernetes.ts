@@ -26,7 +26,8 @@ interface ListOptions {
   most?: number;
 }
 
-const PAGE_SIZE = 500;
+/** Half of what kubectl asks for, because a page of pods is megabytes once it is parsed. */
+const PAGE_SIZE = 250;
 const SMALLEST_PAGE = 5;
 const MOST_OBJECTS = 200_000;
 const MOST_PAGES = 5000;

@@ -4,7 +4,7 @@ import { piecesOf } from "./body.ts";
 /** A list needs a turn once it has passed this many bytes. */
 const SMALL_LIST = 192 * 1024;
 
-/** A parsed page takes about 10 MB, and all the Collectors of an isolate share its 128 MB. */
+/** Each holds a parsed page and the text of the next, and all the Collectors of an isolate share its 128 MB. */
 const largeLists = new Turns(2);
 
 export interface RawAnswer {

@@ -44,7 +44,7 @@ export function negativePriorityRequestsOf(
   index: CapacityIndex,
   loads: readonly NodeLoad[] = [],
 ): Observation | undefined {
-  const victims = loads.flatMap(({ negativePriority }) => (negativePriority ? { requests: negativePriority } : []));
+  const victims = loads.flatMap(({ negativePriority }) => negativePriority ?? []);
   const requests = victims.length > 0 ? requestsOf(index, victims) : undefined;
   return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
 }

@@ -39,14 +39,16 @@ export interface Inventory {
   /** Cheapest when keys are asked for in order. */
   get<R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string): R | undefined;
   /** A JSON value that takes a pass over many records. It may be kept for as long as its inputs stay the same. */
-  summary<T extends object>(inputs: SummaryInputs, compute: () => T): T;
+  summary<T extends object>(inputs: SummaryInputs<T>, compute: () => T): T;
 }
 
-export interface SummaryInputs {
+export interface SummaryInputs<T> {
   name: string;
   kinds: readonly Kind[];
   /** Stands for whatever else the summary depends on. */
   key?: string;
+  /** Brings an earlier value up to date. It must give what computing it afresh would. */
+  update?(earlier: T, changes: Iterable<Change>): T;
 }
 
 /** One kind's records, wherever they are kept. */
@@ -108,7 +110,7 @@ export function createInventory(
     marked: <R extends ResourceRecord>(kind: Kind<R>, mark: RecordMark) => sourceOf(kind).marked(mark) as Iterable<R>,
     get: <R extends ResourceRecord>(kind: Kind<R>, name: string, namespace?: string) =>
       sourceOf(kind).get(recordKey({ namespace, name })) as R | undefined,
-    summary<T extends object>(inputs: SummaryInputs, compute: () => T) {
+    summary<T extends object>(inputs: SummaryInputs<T>, compute: () => T) {
       const id = `${inputs.name} ${inputs.key}`;
       if (!summaries.has(id)) summaries.set(id, keep(inputs, compute));
       return summaries.get(id) as T;

@@ -19,7 +19,8 @@ export function stoppedNodes(nodes: readonly Node[], inventory: Inventory, lostB
   const notReady = nodes.filter((each) => !isReady(each) && !isDraining(each));
   const hasPods = ["available", "error"].includes(inventory.coverage(pod).state) && inventory.coverage(pod).asOf;
   const busy = new Set<string | undefined>(lostBefore);
-  if (notReady.length > 0) for (const { node, hasWorkload } of nodeLoadsOf(inventory)) if (hasWorkload) busy.add(node);
+  if (notReady.length > 0)
+    for (const { node, workloadPods } of nodeLoadsOf(inventory)) if (workloadPods > 0) busy.add(node);
   return {
     lost: notReady.flatMap(({ name }) => (busy.has(name) ? [name] : [])),
     // Without the pods, no node is known to be spare.

@@ -100,7 +100,7 @@ export async function connect(plane) {
   const forward = kubeBridge(await loadKubeconfig(plane.kubeconfig));
   const traffic = { bytes: 0, lists: 0 };
   function bridge(request, response) {
-    if (request.url.includes("limit=500")) traffic.lists++;
+    if (/limit=\d\d/.test(request.url)) traffic.lists++;
     const write = response.write.bind(response);
     response.write = (bytes, ...rest) => {
       traffic.bytes += bytes.length;

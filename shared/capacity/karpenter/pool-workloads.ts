@@ -55,7 +55,13 @@ export function* workloadsOn(
   const byPool = new Map<string, Map<string, { owner: ResourceRef; sum: LoadSum; nodeNames: string[] }>>();
   function* finishNamespace() {
     for (const [pool, sums] of byPool)
-      yield { pool, workloads: Array.from(sums.values(), ({ sum, ...rest }) => ({ ...rest, ...sum.total() })) };
+      yield {
+        pool,
+        workloads: Array.from(sums.values(), ({ sum, ...rest }) => {
+          const { pods, requests } = sum.total();
+          return { ...rest, pods, requests };
+        }),
+      };
     byPool.clear();
   }
 

@@ -1,12 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { makePod } from "../../../cli/demo/objects.ts";
 import { deletionOf, editOf } from "../../../functions/collector/change-log.ts";
 import { changesBetween, changesFrom } from "../../../functions/collector/changes.ts";
 import { RecordStore } from "../../../functions/collector/store.ts";
 import { sortBy } from "../../../shared/lib/collections.ts";
 import { service } from "../../../shared/resources/core/networking.ts";
-import { recordKey } from "../../../shared/resources/inventory.ts";
+import { createInventory, recordKey } from "../../../shared/resources/inventory.ts";
 import { kindKey } from "../../../shared/resources/kind.ts";
+import { nodeLoadsOf, sumByNode } from "../../../shared/resources/node-loads.ts";
 import { pod } from "../../../shared/resources/pod.ts";
 import { memoryStorage } from "../../support/record-store.ts";
 
@@ -133,6 +135,47 @@ test("a summary is kept until one of its kinds or its key changes", () => {
   expect(refresh(summarize())).toBe(1);
   refresh((store) => edit(store, pod, [editOf(recordAt(1, 2), pod)]));
   expect([refresh(summarize()), refresh(summarize()), refresh(summarize("other"))]).toEqual([2, 2, 3]);
+});
+
+test("the loads of nodes that are kept up to date by changes equal those of a pass over the pods", () => {
+  const shape = fc.record({
+    node: fc.constantFrom(undefined, "a", "b"),
+    requests: fc.constantFrom(
+      {},
+      { cpu: "0" },
+      { memory: "128Mi" },
+      { cpu: "250m", memory: "1G" },
+      { memory: "1024M" },
+    ),
+    podSpec: fc.constantFrom({}, { priority: -1 }),
+    phase: fc.constantFrom("Running", "Succeeded"),
+  });
+  const batches = fc.array(fc.array(fc.tuple(fc.nat(6), fc.option(shape, { freq: 3 })), { minLength: 1 }));
+  let updates = 0;
+  const property = fc.property(batches, (all) => {
+    const storage = memoryStorage();
+    for (const batch of all.flatMap((each) => [each, []])) {
+      const store = new RecordStore(storage, KINDS);
+      const edits = batch.map(([n, options]) =>
+        options
+          ? editOf(pod.read({ ...makePod(`p${n}`, options), status: { phase: options.phase } }), pod)
+          : deletionOf(`default/p${n}`),
+      );
+      if (batch.length > 0) edit(store, pod, edits);
+      const keep = ({ update, ...inputs }, compute) =>
+        store.summary({ ...inputs, update: (earlier, changes) => ++updates && update(earlier, changes) }, compute);
+      const inventory = createInventory(
+        KINDS,
+        () => ({ state: "available" }),
+        (kind) => store.source(kind),
+        keep,
+      );
+      expect(nodeLoadsOf(inventory)).toEqual(sumByNode(inventory.scan(pod)));
+      store.save(STATE);
+    }
+  });
+  fc.assert(property, { seed: 17, numRuns: 40 });
+  expect(updates).toBeGreaterThan(50);
 });
 
 test("two lists give their net difference, or nothing when it is too large to hold", () => {
