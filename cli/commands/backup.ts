@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
+import { Option } from "@commander-js/extra-typings";
 import { download, downloadTo, restore } from "../backup.ts";
 import { codeOf, UserError } from "../errors.ts";
 import { instanceAt, instanceCommand } from "../instance.ts";
 import { withProgress } from "../progress.ts";
+import { runStatuspageImport } from "../statuspage/command.ts";
 
 export const exportBackup = instanceCommand("export", "Back up a running instance's journal.")
   .argument("[file]", "Where to save it. A name that ends in .gz is compressed. (default: standard output)")
@@ -19,10 +21,18 @@ export const exportBackup = instanceCommand("export", "Back up a running instanc
 
 export const importBackup = instanceCommand(
   "import",
-  "Restore a backup into a running instance. Nothing is overwritten.",
+  "Restore a backup into a running instance, or move from Statuspage.",
 )
   .argument("[file]", "The backup, plain or gzipped. (default: standard input)")
+  .addOption(new Option("--from <service>", "Read a page there, with STATUSPAGE_API_KEY.").choices(["statuspage"]))
+  .option("--page <id>", "With --from: the page's id.")
+  .option("--source <url>", "With --from: where the API is. (default: https://api.statuspage.io)")
+  .option("--dry-run", "With --from: say what would be imported, and store nothing.")
   .action(async (file = "-", flags) => {
+    if (flags.from && file !== "-") throw new UserError("Give either a backup or --from, not both.");
+    if (flags.from) return runStatuspageImport(instanceAt(flags, "admin"), flags);
+    if (flags.page !== undefined || flags.source !== undefined || flags.dryRun)
+      throw new UserError("--page, --source and --dry-run go with --from statuspage. Nothing was imported.");
     const instance = instanceAt(flags, "admin");
     const { stream, id } = await openBackup(file);
     const { imported, skipped } = await withProgress((show) => restore(instance, stream, { id, show }));

@@ -37,6 +37,8 @@ export const BACKUP_HEADER_LINE = `${JSON.stringify({ fleetlamp: "backup", versi
 
 export const trailerLine = (rows: number): string => `${JSON.stringify({ end: true, rows })}\n`;
 
+export const RetentionReport = z.object({ days: z.number().describe("The config's `retention`.") });
+
 export function* backupLines(rows: Iterable<BackupRow>): Generator<string> {
   yield BACKUP_HEADER_LINE;
   let count = 0;

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { AuditEntry } from "../../../shared/access/audit.ts";
-import { ImportProgress, ImportResult, NEXT_PART_HEADER } from "../../../shared/lib/backup-format.ts";
+import { ImportProgress, ImportResult, NEXT_PART_HEADER, RetentionReport } from "../../../shared/lib/backup-format.ts";
 import { invalidRequest } from "../../../shared/lib/errors.ts";
 import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
+import { DAY } from "../../../shared/lib/time.ts";
+import { configOf } from "../../env.ts";
 import { textStream } from "../../lines.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, raw, textOf } from "../router.ts";
@@ -71,6 +73,18 @@ adminRoutes.openapi(
     const body = textStream(withPauses(texts)).pipeThrough(new CompressionStream("gzip"));
     return raw(new Response(body, { headers: { "Content-Type": GZIP, ...(next && { [NEXT_PART_HEADER]: next }) } }));
   },
+);
+
+adminRoutes.openapi(
+  {
+    ...needs("admin"),
+    method: "get",
+    path: "/api/retention",
+    tags,
+    summary: "How long history is kept",
+    responses: { 200: json(RetentionReport, "Older history is pruned within a day of being imported.") },
+  },
+  (c) => c.json({ days: configOf(c.env).retention / DAY }),
 );
 
 adminRoutes.openapi(
