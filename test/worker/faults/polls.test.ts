@@ -84,7 +84,8 @@ test.each([
   );
   await becomes("edge", "unknown");
   await becomes("fine", "operational");
-  expect(await lamp.visit("/healthz")).toEqual({ collecting: true });
+  // Moving the clock has put the checks behind, until the one that hangs has timed out again.
+  await eventually(async () => expect(await lamp.visit("/healthz")).toEqual({ collecting: true }));
 
   paralus.intercept();
   await paralus.start();
