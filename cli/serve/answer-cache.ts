@@ -3,7 +3,7 @@ import { SECOND } from "../../shared/lib/time.ts";
 import { FRESH_UNTIL_HEADER } from "../../shared/public/freshness.ts";
 
 /** A successful answer, whole and ready to send. */
-export interface Answer {
+export interface CachedAnswer {
   headers: IncomingHttpHeaders;
   body: Buffer;
 }
@@ -26,18 +26,18 @@ const OVERHEAD = 2048;
 export class AnswerCache {
   /** By URL, the request headers that its answers vary with. */
   private readonly varying = new Map<string, string[]>();
-  private readonly answers = new Map<string, Answer & { from: number; until: number }>();
+  private readonly answers = new Map<string, CachedAnswer & { from: number; until: number }>();
   private bytes = 0;
   private generation = 0;
 
-  get(question: Question, now: number): Answer | undefined {
+  get(question: Question, now: number): CachedAnswer | undefined {
     const names = this.varying.get(question.url);
     const kept = names && this.answers.get(keyOf(question, names));
     return kept && kept.from <= now && now < kept.until ? kept : undefined;
   }
 
   /** Call it before asking the runtime. An answer that was asked for before the last `clear` is not kept. */
-  keeperFor(question: Question): (answer: Answer, now: number) => void {
+  keeperFor(question: Question): (answer: CachedAnswer, now: number) => void {
     const { generation } = this;
     return (answer, now) => {
       const names = listIn(answer.headers.vary);
@@ -72,7 +72,7 @@ const keyOf = ({ url, headers }: Question, names: string[]) =>
 
 const listIn = (header = ""): string[] => header.toLowerCase().match(/[^\s,]+/g) ?? [];
 
-function isForEveryone({ headers }: Answer): boolean {
+function isForEveryone({ headers }: CachedAnswer): boolean {
   const directives = listIn(headers["cache-control"]);
   const isRestricted = directives.some((directive) => /^(private|no-store|no-cache)/.test(directive));
   return directives.includes("public") && !isRestricted && !headers["set-cookie"];

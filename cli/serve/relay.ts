@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { finished, pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { createGzip, gzip } from "node:zlib";
-import type { Answer } from "./answer-cache.ts";
+import type { CachedAnswer } from "./answer-cache.ts";
 
 export const HOP_BY_HOP = /^(connection|keep-alive|upgrade|expect|proxy-.*|te|trailer)$/;
 
@@ -36,7 +36,7 @@ export function streamAnswer(answer: IncomingMessage, response: ServerResponse, 
   return compress ? pipeline(answer, createGzip(), response) : pipeline(answer, response);
 }
 
-export async function readAnswer(answer: IncomingMessage, mayCompress: boolean): Promise<Answer> {
+export async function readAnswer(answer: IncomingMessage, mayCompress: boolean): Promise<CachedAnswer> {
   const { headers, compress } = prepare(answer, mayCompress);
   const plain = await buffer(answer);
   const body = compress ? await promisify(gzip)(plain) : plain;
@@ -44,7 +44,7 @@ export async function readAnswer(answer: IncomingMessage, mayCompress: boolean):
 }
 
 /** Answers 304 to a visitor who has this answer already. */
-export function sendAnswer({ headers, body }: Answer, request: IncomingMessage, response: ServerResponse): void {
+export function sendAnswer({ headers, body }: CachedAnswer, request: IncomingMessage, response: ServerResponse): void {
   const isUnchanged = headers.etag !== undefined && request.headers["if-none-match"]?.includes(headers.etag);
   response.writeHead(isUnchanged ? 304 : 200, headers).end(isUnchanged ? undefined : body);
 }
@@ -55,7 +55,7 @@ export function sendAnswer({ headers, body }: Answer, request: IncomingMessage, 
  */
 export function sendEarly(
   status: number,
-  { headers, body }: Answer,
+  { headers, body }: CachedAnswer,
   request: Readable,
   response: ServerResponse,
 ): void {

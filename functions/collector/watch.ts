@@ -84,5 +84,5 @@ export async function watchUntil(
 }
 
 /** Compares resourceVersions, which are decimal integers of any length. */
-export const reaches = (version: string, other: string) =>
+const reaches = (version: string, other: string) =>
   version.length === other.length ? version >= other : version.length > other.length;

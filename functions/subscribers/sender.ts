@@ -37,7 +37,7 @@ interface Job {
 }
 
 /** Empties the queue in batches: confirmations first, then retries, then the current mailing. */
-export class Sender {
+export class MailSender {
   constructor(
     private readonly context: SubscribersContext,
     private readonly list: SubscriberList,

@@ -9,13 +9,13 @@ import type { SubscribersContext } from "./context.ts";
 import { SubscriberList } from "./list.ts";
 import { Mailings } from "./mailings.ts";
 import { SUBSCRIBERS_MIGRATIONS } from "./migrations.ts";
-import { Sender } from "./sender.ts";
+import { MailSender } from "./sender.ts";
 
 function assembleParts(context: SubscribersContext) {
   const list = new SubscriberList(context);
   const confirmations = new Confirmations(context, list);
   const mailings = new Mailings(context);
-  const sender = new Sender(context, list, confirmations, mailings);
+  const sender = new MailSender(context, list, confirmations, mailings);
   return { list, confirmations, mailings, sender, backup: new SubscribersBackup(context, list) };
 }
 

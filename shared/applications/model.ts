@@ -9,7 +9,6 @@ const ClusterLanding = z.object({
   state: LandingState,
   reason: z.string().optional().describe("Why it has not landed."),
 });
-export type ClusterLanding = z.infer<typeof ClusterLanding>;
 
 export const ApplicationLanding = z
   .object({

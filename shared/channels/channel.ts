@@ -24,7 +24,7 @@ export interface DeliveryAttempt {
 }
 
 /** The settings of an entry under `notify` that only some channels take. */
-export interface Credentials {
+export interface ReceiverCredentials {
   secret?: string;
   key?: string;
 }
@@ -40,12 +40,12 @@ export interface ReceiverReply {
 export interface Channel {
   /** Without this, a receiver must have a `url`. */
   defaultUrl?: string;
-  takes?: { [Setting in keyof Credentials]: "required" | "optional" };
+  takes?: { [Setting in keyof ReceiverCredentials]: "required" | "optional" };
   /** A pager is sent only messages about a problem, and is always told when that problem ends. */
   isPager?: boolean;
   post(
     delivery: DeliveryAttempt,
-    credentials: Credentials,
+    credentials: ReceiverCredentials,
   ): { body: string; headers?: Record<string, string>; query?: Record<string, string> };
   /** What the service's own error format adds to the HTTP status. `cause` is shown, so it must not quote the URL. */
   readError?(reply: ReceiverReply): { cause?: string; isGone?: boolean; wait?: number };

@@ -1,4 +1,4 @@
-import type { Channel, Credentials, DeliveryAttempt } from "./channel.ts";
+import type { Channel, DeliveryAttempt, ReceiverCredentials } from "./channel.ts";
 import { discord } from "./discord.ts";
 import { pagerduty } from "./pagerduty.ts";
 import { slack } from "./slack.ts";
@@ -13,7 +13,10 @@ export const CHANNELS = { slack, discord, teams, pagerduty, webhook: standardWeb
 export type ChannelType = keyof typeof CHANNELS;
 
 /** The POST for one attempt at one message. */
-export function toRequest(receiver: Credentials & { type: ChannelType; url: string }, delivery: DeliveryAttempt) {
+export function toRequest(
+  receiver: ReceiverCredentials & { type: ChannelType; url: string },
+  delivery: DeliveryAttempt,
+) {
   const { body, query = {}, ...post } = CHANNELS[receiver.type].post(delivery, receiver);
   const url = new URL(receiver.url);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);

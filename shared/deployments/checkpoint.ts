@@ -3,7 +3,7 @@ import { HOUR } from "../lib/time.ts";
 import type { DeploymentEvent } from "./event.ts";
 import { appendRecord, type DeploymentRecord, inOrder } from "./fold.ts";
 import { hadName, LaneMemory, type SavedLaneMemory } from "./lane-memory.ts";
-import { type Lane, lanesOf, type Placement, placementsOf } from "./operations.ts";
+import { type Lane, lanesOf, type ObjectPlacement, placementsOf } from "./operations.ts";
 
 /**
  * Stands for all of a subject's events before `cut`, so that a new event is folded with the recent ones only.
@@ -11,7 +11,7 @@ import { type Lane, lanesOf, type Placement, placementsOf } from "./operations.t
  */
 export interface Checkpoint {
   cut: number;
-  placements: Placement[];
+  placements: ObjectPlacement[];
   /** Each lane's last deployment before the cut is kept as its events, because what follows may still change it. */
   lanes: { key: string; memory: SavedLaneMemory; events: DeploymentEvent[]; startedAt: number }[];
 }

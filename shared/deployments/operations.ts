@@ -18,12 +18,12 @@ export interface Lane<E extends DeploymentEvent> {
 }
 
 /** A cluster in which an object has been found. */
-export interface Placement {
+export interface ObjectPlacement {
   uid: string;
   cluster: string;
 }
 
-export const placementsOf = (events: readonly Partial<Placement>[]): Placement[] => [
+export const placementsOf = (events: readonly Partial<ObjectPlacement>[]): ObjectPlacement[] => [
   ...new Map(
     events.flatMap(({ uid, cluster }) =>
       uid === undefined || cluster === undefined ? [] : [[`${cluster} ${uid}`, { uid, cluster }] as const],
@@ -35,7 +35,10 @@ export const placementsOf = (events: readonly Partial<Placement>[]): Placement[]
  * Sorts the events of one subject into deployments. The order in which they arrived makes no difference.
  * `placements` are those of the events that are left out, if some are.
  */
-export function lanesOf<E extends DeploymentEvent>(events: readonly E[], placements: Placement[] = []): Lane<E>[] {
+export function lanesOf<E extends DeploymentEvent>(
+  events: readonly E[],
+  placements: ObjectPlacement[] = [],
+): Lane<E>[] {
   const clusterOf = clusterFinder(events, placements);
   const keyOf = (event: E) => JSON.stringify(clusterOf(event) ?? [event.uid, event.destination]);
   return [...groupBy(chronological(events), keyOf)].map(([key, ofLane]) => ({
@@ -62,7 +65,7 @@ function chronological<E extends DeploymentEvent>(events: readonly E[]): E[] {
 }
 
 /** An event that names no cluster gets the one in which polling found the same object or the same sync. */
-function clusterFinder(events: readonly DeploymentEvent[], placements: Placement[]) {
+function clusterFinder(events: readonly DeploymentEvent[], placements: ObjectPlacement[]) {
   const syncOf = ({ source, operation, uid }: Partial<DeploymentEvent>) =>
     source === "argocd" && operation !== undefined ? [`${operation}/${uid}`, operation] : [];
   const found = new Map<string, Set<string>>();

@@ -1,6 +1,6 @@
 import { HOUR, RETENTION } from "../lib/time.ts";
 import type { DeploymentEvent } from "./event.ts";
-import { lanesOf, type Placement } from "./operations.ts";
+import { lanesOf, type ObjectPlacement } from "./operations.ts";
 import { decidingEvent, type EventList } from "./phases.ts";
 
 /** Senders give up within a minute, so after this long nothing can still arrive between two events. */
@@ -14,7 +14,7 @@ export function spentEvents<E extends DeploymentEvent>(
   events: readonly E[],
   arrival: (event: E) => number,
   now: number,
-  placements?: Placement[],
+  placements?: ObjectPlacement[],
 ): E[] {
   return lanesOf(events, placements)
     .flatMap(({ operations }) => operations)

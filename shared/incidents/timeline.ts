@@ -8,7 +8,7 @@ import type { Incident, IncidentStatus, Period } from "./model.ts";
 
 export const endsIncident = (status: IncidentStatus): boolean => status === "resolved" || status === "postmortem";
 
-export const earliest = (a: string, b: string): string => (a < b ? a : b);
+const earliest = (a: string, b: string): string => (a < b ? a : b);
 export const latest = (a: string, b: string): string => (a > b ? a : b);
 
 export const toInterval = ({ start, end }: Period, now: number): Interval => ({

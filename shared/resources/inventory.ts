@@ -132,7 +132,7 @@ export function findRecord<R extends ResourceRecord>(sorted: readonly R[], key: 
 }
 
 /** Where the record with this key is, or would be. */
-export function positionOf(sorted: readonly ResourceRecord[], key: string): number {
+function positionOf(sorted: readonly ResourceRecord[], key: string): number {
   let low = 0;
   let high = sorted.length;
   while (low < high) {

@@ -15,7 +15,7 @@ const PEOPLE = {
   stranger: person("eve@elsewhere.test", ['<b>"guests"</b> &amp;']),
 };
 
-export const ROLES = [
+const ROLES = [
   { groups: ["sre"], scopes: ["admin"] },
   { groups: ["support"], scopes: ["incidents"] },
   { domains: ["example.com"], scopes: ["read"] },

@@ -14,7 +14,7 @@ import { logError } from "../../log.ts";
 import { subscribersOf } from "../../objects.ts";
 import type { JournalContext } from "../context.ts";
 import { letOthersRun, type SlicedWork, writeInSlices } from "../slices.ts";
-import { backupRefused, type Column, checkColumns, columnsOf, readRow, versionInHeader } from "./rows.ts";
+import { backupRefused, checkColumns, columnsOf, readRow, type TableColumn, versionInHeader } from "./rows.ts";
 
 /** A slice of a file is checked, staged and applied together. It ends at whichever of these it reaches first. */
 const SLICE = { lines: 200, characters: 200_000 };
@@ -37,7 +37,7 @@ interface StoredImport extends ImportProgress {
  * then on it is applied to the end, a slice at a time, even across a restart.
  */
 export class Imports {
-  private readonly columns = new Map<string, Column[]>();
+  private readonly columns = new Map<string, TableColumn[]>();
   private applying: Promise<void> | undefined;
   private hasWork = true;
 
@@ -196,7 +196,7 @@ export class Imports {
     }
   }
 
-  private columnsOf(table: string): Column[] {
+  private columnsOf(table: string): TableColumn[] {
     const columns = this.columns.get(table) ?? columnsOf(this.context.sql, table);
     this.columns.set(table, columns);
     return columns;

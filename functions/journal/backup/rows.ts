@@ -4,10 +4,10 @@ import { DomainError, describeIssues } from "../../../shared/lib/errors.ts";
 import { BACKUP_TABLES } from "./tables.ts";
 import { upgradeRow } from "./upgrades.ts";
 
-export type Column = { name: string; type: string; notnull: number; pk: number };
+export type TableColumn = { name: string; type: string; notnull: number; pk: number };
 
-export const columnsOf = (sql: SqlStorage, table: string): Column[] =>
-  sql.exec<Column>(`PRAGMA table_info(${table})`).toArray();
+export const columnsOf = (sql: SqlStorage, table: string): TableColumn[] =>
+  sql.exec<TableColumn>(`PRAGMA table_info(${table})`).toArray();
 
 export const backupRefused = (message: string): DomainError =>
   new DomainError("backup_invalid", `${message} Nothing was imported.`);
@@ -40,7 +40,7 @@ export function readRow(value: unknown, version: number, line: number): BackupRo
  * Refuses what the table would refuse. An import is applied over many transactions, so it could not be undone if a
  * row failed then. Backed-up tables have no constraints but their key, their types and NOT NULL.
  */
-export function checkColumns({ table, row }: BackupRow, columns: readonly Column[], line: number): void {
+export function checkColumns({ table, row }: BackupRow, columns: readonly TableColumn[], line: number): void {
   for (const { name, type, notnull, pk } of columns) {
     const value = row[name] ?? null;
     const fits =

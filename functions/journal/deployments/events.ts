@@ -7,7 +7,7 @@ import { parseJson } from "../../../shared/lib/json.ts";
 import { RETENTION } from "../../../shared/lib/time.ts";
 import type { CountedWork } from "../slices.ts";
 import type { Format1Tables } from "./format-1.ts";
-import { clustersOf, type FoldScope } from "./scope.ts";
+import { clustersInScope, type FoldScope } from "./scope.ts";
 
 const IS_GENERIC = "event ->> 'source' = 'generic'";
 const RUN = "event ->> 'operation'";
@@ -114,7 +114,7 @@ export class DeploymentEvents {
   *read(scope: FoldScope, since = 0): CountedWork<Map<DeploymentEvent, { rowid: number; receivedAt: number }>> {
     const list = `SELECT rowid FROM deployment_events INDEXED BY deployment_events_by_time
       WHERE subject = ? AND cluster = ? AND ${AT} >= ?`;
-    const rowids = clustersOf(this.sql, "deployment_events", scope).flatMap((cluster) =>
+    const rowids = clustersInScope(this.sql, "deployment_events", scope).flatMap((cluster) =>
       [...this.sql.exec(list, scope.subject, cluster, since).raw()].flat(),
     );
     const query = `SELECT rowid, received_at AS receivedAt, event FROM deployment_events

@@ -2,7 +2,7 @@ import { withDuplicates } from "../../../shared/deployments/duplicates.ts";
 import { REACH, withFamilies } from "../../../shared/deployments/family.ts";
 import type { DeploymentRecord } from "../../../shared/deployments/fold.ts";
 import type { CountedWork } from "../slices.ts";
-import { clustersOf, type FoldScope } from "./scope.ts";
+import { clustersInScope, type FoldScope } from "./scope.ts";
 
 /** A cluster that only Paralus knows is not in the config, so its events hold its name as their destination. */
 export const PLACE = "coalesce(cluster, lower(destination))";
@@ -148,7 +148,7 @@ export class DeploymentRecords {
   }
 
   private clustersIn(scope: FoldScope): (string | null)[] {
-    return scope.cluster === undefined ? [null, ...clustersOf(this.sql, "deployments", scope)] : [scope.cluster];
+    return scope.cluster === undefined ? [null, ...clustersInScope(this.sql, "deployments", scope)] : [scope.cluster];
   }
 
   /** False if it is stored already. */

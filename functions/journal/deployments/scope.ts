@@ -2,7 +2,7 @@
 export type FoldScope = { subject: string; cluster?: string };
 
 /** The clusters of a scope that have rows in a table. It jumps through the index, and so reads one row for each. */
-export function clustersOf(sql: SqlStorage, table: string, { subject, cluster }: FoldScope): string[] {
+export function clustersInScope(sql: SqlStorage, table: string, { subject, cluster }: FoldScope): string[] {
   if (cluster !== undefined) return [cluster];
   const first = (comparison: string, after: string) => {
     const query = `SELECT min(cluster) AS name FROM ${table} WHERE subject = ? AND cluster ${comparison} ?`;

@@ -33,6 +33,7 @@ export function openApiRoutes(app: OpenAPIHono<AppEnv>) {
   return routes;
 }
 
+/** @public site/api-types.mjs calls this too, to type the pages' client. */
 export function describeApi(app: OpenAPIHono<AppEnv>, isMembersOnly = false) {
   const registry = app.openAPIRegistry;
   registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });

@@ -9,7 +9,7 @@ interface ClusterChange {
 
 export const clusterProblemKey = (cluster: string): string => `cluster/${cluster}`;
 
-export const clusterPath = (cluster: string): string => `/ops/cluster?name=${encodeURIComponent(cluster)}`;
+const clusterPath = (cluster: string): string => `/ops/cluster?name=${encodeURIComponent(cluster)}`;
 
 export const describeUnobserved = ({ cluster, error = "", components }: ClusterChange): Description => ({
   headline: `Cannot observe cluster ${cluster}`,

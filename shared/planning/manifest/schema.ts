@@ -16,8 +16,6 @@ const SCHEMA: {
   types: Record<string, Record<string, string>>;
 } = derived;
 
-export const KUBERNETES_VERSION = SCHEMA.version;
-
 export const BUILT_IN_KINDS = Object.entries(SCHEMA.kinds).map(([key, type]) => {
   const [apiVersion = "", kind = ""] = key.split(" ");
   return { apiVersion, kind, type };

@@ -1,7 +1,7 @@
 import { ofDifference } from "../../../shared/capacity/certainty.ts";
 import type { Certainty, Observation } from "../../../shared/capacity/model/common.ts";
 import type { CapacityLedger, Scheduling } from "../../../shared/capacity/model/ledger.ts";
-import { amountOf, formatAmount, formatPercent, inOrder, withBoundSign } from "../parts/amounts.ts";
+import { amountOf, formatAmount, formatPercent, inDisplayOrder, withBoundSign } from "../parts/amounts.ts";
 
 export type LedgerTotals = Scheduling & Partial<CapacityLedger>;
 
@@ -57,7 +57,7 @@ export function allResourceFigures(totals: LedgerTotals): ResourceFigures[] {
   const { allocatable, allocated, unusableRoom } = totals.devices ?? {};
   const devices: LedgerTotals = { allocatable, scheduledRequests: allocated, unusableRoom };
   return [
-    ...inOrder(["cpu", "memory", ...named]).map((resource) => resourceFiguresOf(totals, resource)),
+    ...inDisplayOrder(["cpu", "memory", ...named]).map((resource) => resourceFiguresOf(totals, resource)),
     ...Object.keys(allocatable?.resources ?? {}).map((resource) => resourceFiguresOf(devices, resource)),
   ];
 }

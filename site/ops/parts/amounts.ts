@@ -21,14 +21,14 @@ const BOUNDS: Record<Certainty, string> = {
 export const resourceName = (resource: string): string => NAMES.get(resource) ?? resource;
 
 /** The familiar resources first, each once. */
-export function inOrder(resources: string[]): string[] {
+export function inDisplayOrder(resources: string[]): string[] {
   const rank = (resource: string) => [...NAMES.keys(), resource].indexOf(resource);
   return sortBy(unique(resources), rank, String);
 }
 
 /** As in "2 cores, 4 GiB, 1 nvidia.com/gpu". The `pods` resource is left out. */
 export const formatResources = (resources: ResourceList): string =>
-  inOrder(Object.keys(resources))
+  inDisplayOrder(Object.keys(resources))
     .filter((resource) => resource !== "pods")
     .map((resource) => {
       const amount = formatQuantityOf(resource, resources[resource] ?? "");
