@@ -12,7 +12,7 @@ import { parseMessage } from "./message.ts";
 export const CATALOGUES: Record<Language, Catalogue> = { en, de, fr, es, pt, ja, zh };
 
 /** The config's own wording, by language and key. */
-export type Translations = Partial<Record<Language, Record<string, string>>>;
+type Translations = Partial<Record<Language, Record<string, string>>>;
 
 type Before<Text, Mark extends string> = Text extends `${infer Head}${Mark}${string}` ? Head : Text;
 type OneWord<Text> = Text extends `${string}${" " | "#" | "{"}${string}` ? never : Text;
