@@ -10,6 +10,8 @@ const CLUSTERS = 200;
 const REFRESH = 20 * SECOND;
 const ROUNDS = 3;
 const LATE = 1.1 * REFRESH;
+/** workerd closes an idle connection after 5 s, which on a busy machine can fall on the next request. */
+const AS_VISITOR = { token: null, headers: { Connection: "close" } };
 
 /** Two hundred small clusters. The baseline is the same fleet with none hanging. */
 export async function fleet() {
@@ -34,7 +36,7 @@ export const spread = () =>
       await (await workerd.miniflare.getWorker()).scheduled();
       const [files, waits] = [[], []];
       for (const until = Date.now() + 2 * MINUTE; Date.now() < until; await sleep(500)) {
-        waits.push((await workerd.measure(() => workerd.visit("/api/status"))).wall);
+        waits.push((await workerd.measure(() => workerd.call("GET", "/api/status", undefined, AS_VISITOR))).wall);
         files.push(workerd.openFiles());
       }
       const WINDOW = 6 * SECOND;
