@@ -37,7 +37,7 @@ function measureYear(share, tenth = undefined) {
   }
 
   return inFolder(async (folder) => {
-    const { components, rows } = yearOfRecord(share);
+    const { components, rows, counted } = yearOfRecord(share);
     const [dataDir, backup] = [join(folder, "data"), join(folder, "backup.ndjson.gz")];
     await writeFormat1Folder(dataDir, rows());
     const cluster = await startFakeCluster({ token: SECRET });
@@ -48,7 +48,9 @@ function measureYear(share, tenth = undefined) {
       await using(startWorkerd({ config, dataDir }), async (lamp) => {
         await besideWebhooks(lamp, "The rest of the upgrade, with its fold", () => folded(lamp));
         const { overall } = await lamp.get("/api/deployments/metrics?days=400");
-        report("Deployments that are counted after it", count(overall.failureRate.sampleSize));
+        // One more has come from the webhook that was sent meanwhile.
+        const found = overall.failureRate.sampleSize - 1;
+        report("Deployments counted after it", count(found), { target: count(counted), holds: found === counted });
         await addMaintenance(lamp, components);
         await measureRequests(lamp, note);
         await besideWebhooks(lamp, "Export", () => downloadTo({ url: lamp.url, token: ADMIN_TOKEN }, backup));

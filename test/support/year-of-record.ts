@@ -19,6 +19,7 @@ const chance = (key) => Number.parseInt(hex(key, 8), 16) / 2 ** 32;
 /** A year of record as format 1 stored it, up to `end`. At `share` 1 it has the size that the manual calls a year. */
 export function yearOfRecord(share, end = Date.now() - HOUR) {
   const start = end - YEAR;
+  const [ofBusiest, each] = [Math.ceil(4000 * share), Math.ceil((196_000 * share) / (APPLICATIONS * 1.1))];
   const components = Array.from({ length: Math.ceil(300 * share) }, (_, index) => `service-${index}`);
 
   function* history() {
@@ -118,14 +119,14 @@ export function yearOfRecord(share, end = Date.now() - HOUR) {
     yield* history();
     yield* incidents(2000 * share);
     yield* audit(100_000 * share);
-    yield* deployments("generic", BUSIEST, Math.ceil(4000 * share));
-    const each = Math.ceil((196_000 * share) / (APPLICATIONS * 1.1));
+    yield* deployments("generic", BUSIEST, ofBusiest);
     for (let index = 0; index < APPLICATIONS; index++) {
       yield* deployments(index % 10 < 2 ? "generic" : "argocd", `service-${index}`, each);
       if (index % 10 === 9) yield* deployments("rollouts", `service-${index}`, each);
     }
   }
-  return { components, rows };
+  // A Rollout counts through its sync.
+  return { components, rows, counted: ofBusiest + APPLICATIONS * each };
 }
 
 const FORMAT_1_JOURNAL = `

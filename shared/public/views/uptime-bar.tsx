@@ -1,4 +1,6 @@
 import type { Translator } from "../../languages/translator.ts";
+import { unique } from "../../lib/collections.ts";
+import { isFailing } from "../../lib/status.ts";
 import type { PublicComponent, UptimeDay } from "../../status/model.ts";
 import { componentPath } from "../report.ts";
 import { anchorOf, type DatedIncident, formatDates, type Run, toRuns } from "./days.ts";
@@ -44,21 +46,31 @@ export function UptimeBar({ component: { id, name }, days, incidents }: Props) {
   );
 }
 
+/** A line over each stretch of days that are marked. */
+function pathOver(marked: boolean[]): string {
+  let [d, end] = ["", 0];
+  for (let start = marked.indexOf(true); start >= 0; start = marked.indexOf(true, end)) {
+    const gap = start - end;
+    end = start;
+    while (marked[end]) end++;
+    d += `m${gap} 0h${end - start}`;
+  }
+  return d;
+}
+
 /** The same picture in a fraction of the bytes: one path for each tone, and no words. The script fetches those. */
 export function CompactUptimeBar({ days }: Pick<Props, "days">) {
-  const paths = new Map<Tone, { d: string; end: number }>();
-  let start = 0;
-  for (const [index, { status }] of days.entries()) {
-    if (days[index + 1]?.status === status) continue;
-    const { d, end } = paths.get(STATUS_TONES[status]) ?? { d: "", end: 0 };
-    paths.set(STATUS_TONES[status], { d: `${d}m${start - end} 0h${index + 1 - start}`, end: index + 1 });
-    start = index + 1;
-  }
+  const tones = days.map(({ status }) => STATUS_TONES[status]);
+  // A day with trouble is taller, and hides what is under it, so the good days can be drawn straight through it.
+  const ground = days.map(({ status }) => status === "operational" || isFailing(status));
+  const paths = unique<Tone>(["good", ...tones])
+    .map((tone) => ({ tone, d: pathOver(tone === "good" ? ground : tones.map((each) => each === tone)) }))
+    .filter(({ d }) => d !== "");
   return (
     <div class="days">
       {/* biome-ignore lint/a11y/noSvgWithoutTitle: the link below the bar leads to the same days as text. */}
       <svg viewBox={`0 -1 ${days.length} 2`} preserveAspectRatio="none">
-        {[...paths].map(([tone, { d }]) => (
+        {paths.map(({ tone, d }) => (
           <path key={tone} class={tone} d={d} />
         ))}
       </svg>
