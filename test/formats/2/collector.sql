@@ -1,0 +1,15 @@
+-- Step 1
+CREATE TABLE chunks (kind TEXT NOT NULL, first TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, first));
+
+CREATE TABLE activity (
+  sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+  key TEXT NOT NULL UNIQUE,
+  logged_at INTEGER NOT NULL,
+  entry TEXT NOT NULL
+) STRICT;
+CREATE TABLE activity_epoch (epoch TEXT NOT NULL, started_at INTEGER NOT NULL) STRICT;
+CREATE TABLE activity_gaps (at INTEGER PRIMARY KEY) STRICT;
+CREATE TABLE destinations (id INTEGER PRIMARY KEY, digest TEXT NOT NULL) STRICT;
+
+-- Step 2
+-- In code
