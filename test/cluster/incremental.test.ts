@@ -26,6 +26,8 @@ async function answersOf(lamp) {
   const manifest = makeDeployment("new", { requests: { cpu: "300m" } });
   const answers = { fit: await lamp.post("/api/clusters/real/capacity/fit", manifest) };
   for (const path of QUESTIONS) answers[path] = await lamp.get(path);
+  // These are listed by when each was first noticed.
+  answers["/api/attention"].items.sort((a, b) => a.id.localeCompare(b.id));
   return JSON.parse(JSON.stringify(answers, (key, value) => (TIMES.test(key) ? undefined : value)));
 }
 
