@@ -4,10 +4,10 @@ import { messageOf } from "../../shared/lib/errors.ts";
 import { iso, SECOND } from "../../shared/lib/time.ts";
 import { retryDelay } from "../../shared/notifications/retry.ts";
 import type { Email } from "../../shared/subscribers/emails.tsx";
-import { deferralDelay } from "../../shared/subscribers/failures.ts";
+import { deferralDelay, doubtingMassBounce, type SendOutcome } from "../../shared/subscribers/failures.ts";
 import type { SubscriberSummary } from "../../shared/subscribers/model.ts";
 import { logError } from "../log.ts";
-import { type SendOutcome, SmtpSession } from "../upstream/smtp.ts";
+import { SmtpSession } from "../upstream/smtp.ts";
 import { Composer } from "./composer.ts";
 import type { Confirmations } from "./confirmations.ts";
 import type { SubscribersContext } from "./context.ts";
@@ -85,7 +85,7 @@ export class MailSender {
     const fresh = this.freshJobs(composer, size - jobs.length);
     jobs.push(...(fresh?.jobs ?? []));
 
-    const outcomes = await session.send(jobs.map(({ email }) => email));
+    const outcomes = doubtingMassBounce(await session.send(jobs));
     this.context.transaction(() => {
       fresh?.advance();
       this.record(jobs, outcomes);

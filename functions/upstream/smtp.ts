@@ -3,12 +3,13 @@ import type { Transporter } from "nodemailer";
 import type { GetSocketCallback } from "nodemailer/lib/mailer";
 import type { EmailConfig } from "../../shared/config/sections/email.ts";
 import type { Email } from "../../shared/subscribers/emails.tsx";
-import { type SendFailure, type SmtpError, sendFailure } from "../../shared/subscribers/failures.ts";
+import { type SendOutcome, type SmtpError, sendFailure } from "../../shared/subscribers/failures.ts";
 
-/** A connection stops after this many refusals in a row, because the cause is then unlikely to be the addresses. */
+/**
+ * A connection stops after this many first attempts in a row are deferred, because the cause is then unlikely to be the
+ * addresses. Retries do not count: a list's full mailboxes come due together, and must not hold up everyone else.
+ */
 const MOST_DEFERRALS = 5;
-
-export type SendOutcome = { kind: "sent" | "untried" } | SendFailure;
 
 /** Sends batches of email over a few connections that stay open, no faster than the configured rate. */
 export class SmtpSession {
@@ -22,7 +23,7 @@ export class SmtpSession {
   ) {}
 
   /** One outcome for each email. It never throws for what the server does. */
-  async send(emails: readonly Email[]): Promise<SendOutcome[]> {
+  async send(emails: readonly { email: Email; attempts: number }[]): Promise<SendOutcome[]> {
     this.transport ??= await this.open();
     const { transport } = this;
     const outcomes = emails.map((): SendOutcome => ({ kind: "untried" }));
@@ -31,14 +32,14 @@ export class SmtpSession {
     const useOneConnection = async () => {
       let deferrals = 0;
       for (let next = waiting.shift(); next; next = waiting.shift()) {
-        const [index, email] = next;
+        const [index, { email, attempts }] = next;
         await this.waitForSlot();
         const outcome = await transport.sendMail(email).then(
           (): SendOutcome => ({ kind: "sent" }),
           (error: SmtpError) => sendFailure(error, email.to),
         );
         outcomes[index] = outcome;
-        deferrals = outcome.kind === "deferred" ? deferrals + 1 : 0;
+        deferrals = outcome.kind === "deferred" ? deferrals + Number(attempts === 0) : 0;
         if (outcome.kind === "server" || deferrals >= MOST_DEFERRALS) return;
       }
     };

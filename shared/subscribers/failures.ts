@@ -18,6 +18,8 @@ export interface SendFailure {
   message: string;
 }
 
+export type SendOutcome = { kind: "sent" | "untried" } | SendFailure;
+
 export function sendFailure(error: SmtpError, recipient: string): SendFailure {
   return {
     kind: kindOf(error, withoutAddresses(error.response ?? "", recipient)),
@@ -39,6 +41,15 @@ function kindOf({ command, responseCode = 0 }: SmtpError, reply: string): SendFa
   const looksLikeBounce = isRecipient && [501, 550, 551, 553, 554].includes(responseCode);
   const isBadMailbox = status === "5.0.0" ? looksLikeBounce : BAD_MAILBOX.test(status);
   return isBadMailbox && !ABOUT_THE_SENDER.test(reply) ? "bounced" : "deferred";
+}
+
+const MASS_BOUNCE = 20;
+
+/** A server that refuses this many addresses and accepts none is more likely misconfigured than right. */
+export function doubtingMassBounce(outcomes: SendOutcome[]): SendOutcome[] {
+  const bounces = outcomes.filter(({ kind }) => kind === "bounced").length;
+  if (bounces < MASS_BOUNCE || outcomes.some(({ kind }) => kind === "sent")) return outcomes;
+  return outcomes.map((outcome) => (outcome.kind === "bounced" ? { ...outcome, kind: "deferred" } : outcome));
 }
 
 /** Servers repeat the address in a reply, some without its domain. */

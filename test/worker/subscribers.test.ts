@@ -257,12 +257,15 @@ describe("sending", () => {
     expect(Date.now() - postedAt).toBeGreaterThanOrEqual(2000);
   });
 
-  test("a password is not sent to a server that offers no TLS", async () => {
+  test("a password is not sent to a server that offers no TLS, and erasing a subscriber empties their queue", async () => {
     const email = ({ port }) => ({ smtp: `smtp://user:hunter2@127.0.0.1:${port}` });
-    const { smtp, add, open, summary } = await start({ email });
+    const { smtp, lamp, add, open, summary } = await start({ email });
     await add(addresses(1));
     await open();
     await eventually(async () => expect((await summary()).lastError.message).toContain("STARTTLS"));
     expect([smtp.logins, smtp.messages, (await summary()).waiting]).toEqual([[], [], 1]);
+
+    await lamp.call("DELETE", `/api/subscribers/${(await lamp.get("/api/subscribers")).items[0].id}`);
+    expect((await summary()).waiting).toBe(0);
   });
 });

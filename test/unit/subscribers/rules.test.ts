@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { resolveConfig } from "../../../shared/config/config.ts";
 import { EmailAddress } from "../../../shared/lib/email-address.ts";
 import { readSubscribersCsv } from "../../../shared/subscribers/csv.ts";
-import { sendFailure } from "../../../shared/subscribers/failures.ts";
+import { doubtingMassBounce, sendFailure } from "../../../shared/subscribers/failures.ts";
 import { checkImport } from "../../../shared/subscribers/import.ts";
 import { confirmationLimits } from "../../../shared/subscribers/limits.ts";
 import { contentOf, STALE_AFTER, startingAfter } from "../../../shared/subscribers/mailings.ts";
@@ -64,6 +64,12 @@ test.each([
   const error = { command, response, message: response, responseCode: Number.parseInt(response, 10) };
   const failure = sendFailure(error, "ann@example.com");
   expect([failure.kind, /\bann\b/.test(failure.message)]).toEqual([kind, false]);
+});
+
+test("a batch in which every address bounces suspends nobody", () => {
+  const bounces = Array.from({ length: 20 }, () => ({ kind: "bounced" }));
+  expect(doubtingMassBounce(bounces)[0].kind).toBe("deferred");
+  expect(doubtingMassBounce([...bounces, { kind: "sent" }])[0].kind).toBe("bounced");
 });
 
 test("spellings of one mailbox, and addresses in one /64, share a limit", () => {
