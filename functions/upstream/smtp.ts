@@ -1,9 +1,16 @@
-import { connect } from "node:net";
+import { connect, Socket } from "node:net";
 import type { Transporter } from "nodemailer";
 import type { GetSocketCallback } from "nodemailer/lib/mailer";
 import type { EmailConfig } from "../../shared/config/sections/email.ts";
 import type { Email } from "../../shared/subscribers/emails.tsx";
 import { type SendOutcome, type SmtpError, sendFailure } from "../../shared/subscribers/failures.ts";
+import { withDeadline } from "./deadline.ts";
+
+// workerd's idle timeout leaks timers as a socket is used, and a long mailing would reach its limit of 10,000.
+// Nodemailer cannot be told to leave it off, and nothing else here uses these sockets. Each message has a deadline instead.
+Socket.prototype.setTimeout = function (this: Socket) {
+  return this;
+};
 
 /**
  * A connection stops after this many first attempts in a row are deferred, because the cause is then unlikely to be the
@@ -14,6 +21,7 @@ const MOST_DEFERRALS = 5;
 /** Sends batches of email over a few connections that stay open, no faster than the configured rate. */
 export class SmtpSession {
   private transport: Transporter | undefined;
+  private readonly sockets = new Set<Socket>();
 
   /** `nextSlot` is the earliest time at which the rate allows the next message. */
   constructor(
@@ -34,7 +42,7 @@ export class SmtpSession {
       for (let next = waiting.shift(); next; next = waiting.shift()) {
         const [index, { email, attempts }] = next;
         await this.waitForSlot();
-        const outcome = await transport.sendMail(email).then(
+        const outcome = await this.withinTimeout(transport.sendMail(email)).then(
           (): SendOutcome => ({ kind: "sent" }),
           (error: SmtpError) => sendFailure(error, email.to),
         );
@@ -49,6 +57,24 @@ export class SmtpSession {
 
   close(): void {
     this.transport?.close();
+    // The pool leaves a connection open while it waits for a reply, which may never come.
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private withinTimeout(sending: Promise<unknown>): Promise<unknown> {
+    const race = (signal: AbortSignal) =>
+      new Promise((resolve, reject) => {
+        signal.addEventListener("abort", reject);
+        sending.then(resolve, reject);
+      });
+    return withDeadline(this.site.timeout, race);
+  }
+
+  private connect(): Socket {
+    const { host, port } = this.settings.smtp;
+    const socket = connect({ host, port });
+    this.sockets.add(socket);
+    return socket.once("close", () => this.sockets.delete(socket));
   }
 
   private async waitForSlot(): Promise<void> {
@@ -74,12 +100,10 @@ export class SmtpSession {
         maxRequeues: 0,
         connectionTimeout: timeout,
         greetingTimeout: timeout,
-        socketTimeout: timeout,
         disableFileAccess: true,
         disableUrlAccess: true,
         // Left to itself, nodemailer looks the host up through node:dns, which in workerd asks a public resolver.
-        getSocket: (_options: unknown, use: GetSocketCallback) =>
-          use(null, { connection: connect({ host: smtp.host, port: smtp.port }) }),
+        getSocket: (_options: unknown, use: GetSocketCallback) => use(null, { connection: this.connect() }),
       },
       { from, replyTo },
     );

@@ -16,7 +16,10 @@ export async function email() {
   let sample: Buffer;
   let allReceived: () => void;
   const onData = async (stream, _session, done) => {
-    sample = Buffer.concat(await stream.toArray());
+    // A message that is cut off does not count, and is sent again.
+    const chunks = await stream.toArray().catch(() => undefined);
+    if (!chunks) return;
+    sample = Buffer.concat(chunks);
     done();
     if (++received === SUBSCRIBERS) allReceived();
   };

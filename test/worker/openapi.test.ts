@@ -164,6 +164,10 @@ async function useHooksAndParalus() {
   await conforms("GET", "/api/applications/{name}/landing?revision=2.14.0", { name: "checkout" });
   await conforms("POST", "/api/notifications/test");
 
+  await conforms("POST", "/api/subscribers", {}, { body: { subscribers: [{ email: "contract@example.com" }] } });
+  await conforms("POST", "/api/subscribers/search", {}, { body: { search: "contract" } });
+  await conforms("DELETE", "/api/subscribers/{id}", (await lamp.get("/api/subscribers")).items[0]);
+
   const alerts = [{ status: "firing", labels: { fleetlamp_component: "search", severity: "info" } }];
   await conforms("POST", "/hooks/{name}", { name: "contract-alerts" }, { body: { alerts }, token: HOOK_SECRET });
   await conforms("DELETE", "/api/alerts/{id}", (await conforms("GET", "/api/alerts")).items[0]);

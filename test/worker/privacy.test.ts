@@ -15,6 +15,7 @@ const PUBLIC = [
   /^(POST|DELETE) \/api\/session$/,
   /^GET \/(history\.(atom|rss)|embed\/script\.js|uptime(\/:component)?)$/,
   /^GET \/auth\/(login|callback)$/,
+  /^(GET|POST) \/(subscribe(\/confirm|\/manage)?|unsubscribe)$/,
 ];
 const isPublic = ({ method, path }) => PUBLIC.some((pattern) => pattern.test(`${method} ${path}`));
 
