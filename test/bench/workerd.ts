@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Miniflare } from "miniflare";
-import { workerOptions } from "../../cli/runtime.ts";
 import { sumBy } from "../../shared/lib/collections.ts";
 import { clientOf, runtimeOptions } from "../support/fleetlamp.ts";
+import { workerOptions } from "../support/runtime.ts";
 
 const ofEachThread = (pid, file) =>
   readdirSync(`/proc/${pid}/task`).map((thread) => readFileSync(`/proc/${pid}/task/${thread}/${file}`, "utf8"));

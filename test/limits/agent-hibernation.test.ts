@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
-import { workerOptions } from "../../cli/runtime.ts";
 import { KEEPALIVE } from "../../shared/connections/agent-protocol.ts";
 import { startAgent } from "../support/agent.ts";
 import { eventually, runtimeOptions, startFleetlamp } from "../support/fleetlamp.ts";
+import { workerOptions } from "../support/runtime.ts";
 
 /** The built Worker, with a route that says how often a Collector has been woken. */
 const COUNTING = `

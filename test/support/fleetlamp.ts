@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { vi } from "vitest";
-import { startRuntime } from "../../cli/runtime.ts";
+import { startRuntime } from "./runtime.ts";
 
 export const ADMIN_TOKEN = "admin-token-for-tests";
 export const READ_TOKEN = "read-token-for-tests";

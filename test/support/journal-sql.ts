@@ -1,5 +1,5 @@
-import { workerOptions } from "../../cli/runtime.ts";
 import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
+import { workerOptions } from "./runtime.ts";
 
 const MAIN = `
   import { Journal as Built } from "./index.js";

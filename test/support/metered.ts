@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { packageFile } from "../../cli/package.ts";
-import { workerOptions } from "../../cli/runtime.ts";
 import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
+import { workerOptions } from "./runtime.ts";
 
 const ENTRY = `
   import * as bundle from "./index.js";

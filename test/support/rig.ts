@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "vitest";
-import { workerOptions } from "../../cli/runtime.ts";
 import { HOUR } from "../../shared/lib/time.ts";
 import { eventually, runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
+import { workerOptions } from "./runtime.ts";
 
 /** So long that nothing happens, and nothing goes stale, until a test moves the clock. */
 export const REFRESH = HOUR / 6;

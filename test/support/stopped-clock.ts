@@ -1,5 +1,5 @@
-import { workerOptions } from "../../cli/runtime.ts";
 import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
+import { workerOptions } from "./runtime.ts";
 
 /** Far enough ahead that no alarm fires by itself. */
 export const CLOCK_START = Date.parse("2090-03-01T00:00Z");

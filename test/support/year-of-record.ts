@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { workerOptions } from "../../cli/runtime.ts";
 import { subjectOf } from "../../shared/deployments/event.ts";
 import { fold } from "../../shared/deployments/fold.ts";
 import { DAY, HOUR, iso, MINUTE, SECOND } from "../../shared/lib/time.ts";
 import { runtimeOptions, startFleetlamp } from "./fleetlamp.ts";
+import { workerOptions } from "./runtime.ts";
 
 const YEAR = 365 * DAY;
 const APPLICATIONS = 300;

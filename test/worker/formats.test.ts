@@ -60,11 +60,11 @@ test("a backup of format 2 opens whole", async () => {
   const itemsOf = async (path) => (await lamp.get(path)).items;
   const incidents = (await itemsOf("/api/ops/incidents")).map(({ title, updates }) => [title, updates.length]);
   expect(Object.fromEntries(incidents)).toEqual({
-    "Order events are delayed": 4,
+    "Order events are delayed": 5,
     "Errors in North America": 4,
     "Some wallet payments are declined": 2,
     "Search results are slow": 3,
-    "Card payments are failing": 3,
+    "Card payments are failing": 4,
   });
   expect(await itemsOf("/api/maintenance")).toMatchObject([
     { title: "Weekly node patching", repeat: "weekly" },

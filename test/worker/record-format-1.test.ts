@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { workerOptions } from "../../cli/runtime.ts";
 import { runtimeOptions, startFleetlamp } from "../support/fleetlamp.ts";
+import { workerOptions } from "../support/runtime.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { startWithStoppedClock } from "../support/stopped-clock.ts";
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startRuntime } from "../../../cli/runtime.ts";
 import { startFakeCloudflare } from "../../support/cloudflare.ts";
 import { clientOf } from "../../support/fleetlamp.ts";
 import { runCommand } from "../../support/process.ts";
+import { startRuntime } from "../../support/runtime.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const scratch = scratchFolder();

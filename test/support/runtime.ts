@@ -3,10 +3,10 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import type { WorkerOptions } from "miniflare";
-import { MINUTE } from "../shared/lib/time.ts";
-import { packageFile } from "./package.ts";
-import { configModule, wranglerSettings } from "./worker-files.ts";
+import { Miniflare, type WorkerOptions } from "miniflare";
+import { packageFile } from "../../cli/package.ts";
+import { configModule, wranglerSettings } from "../../cli/worker-files.ts";
+import { MINUTE } from "../../shared/lib/time.ts";
 
 export interface RuntimeOptions {
   /** The config file as parsed, with its placeholders not yet replaced. */
@@ -57,11 +57,9 @@ const staticRouting = (rules: string[]) => ({
   asset_worker: rules.filter((rule) => rule.startsWith("!")).map((rule) => rule.slice(1)),
 });
 
-/** Runs the Worker in workerd on this machine. */
+/** Runs the Worker in Miniflare, which lets a test reach into its KV and swap its modules. */
 export async function startRuntime(options: RuntimeOptions, worker?: WorkerOptions) {
   const { dataDir, host = "127.0.0.1", port = 0, quiet, onExit } = options;
-  // Imported here because it is slow to load, and most commands do not need it.
-  const { Miniflare } = await import("miniflare");
   const miniflare = new Miniflare({
     host,
     port,
