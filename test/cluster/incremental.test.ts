@@ -43,15 +43,24 @@ function changesOn(plane) {
   const addPod = (n, v) => {
     const options = {
       owner: set(n),
-      node: v ? `n${v}` : undefined,
+      node: `n${v}`,
       requests: { cpu: `${v + 1}00m`, memory: `${n + 1}Mi` },
     };
     return plane.request("POST", PODS, makePod(podName(n), options));
+  };
+  /** A pod that no scheduler has refused is listed only once it is old enough, which could fall between two answers. */
+  const addOrRemoveWaitingPod = async (n, v) => {
+    const name = `waiting-${n % 6}`;
+    if (v === 0) return remove(`${PODS}/${name}`);
+    await plane.request("POST", PODS, makePod(name, { owner: set(n), requests: { cpu: `${v}` } }));
+    const refused = { type: "PodScheduled", status: "False", reason: "Unschedulable", message: "Insufficient cpu" };
+    await plane.request("PATCH", `${PODS}/${name}/status`, { status: { conditions: [refused] } });
   };
   /** Each takes a number that picks the object, and one that picks its values. */
   const changes = [
     addPod,
     addPod,
+    addOrRemoveWaitingPod,
     (n, v) => setStatus(n, { phase: "Running", conditions: [{ type: "Ready", status: v % 2 ? "True" : "False" }] }),
     (n, v) => setStatus(n, { phase: v % 2 ? "Succeeded" : "Failed" }),
     (n, v) => plane.request("PATCH", `${PODS}/${podName(n)}`, { metadata: { labels: { tier: v ? `t${v}` : null } } }),
