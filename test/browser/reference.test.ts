@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startDemoFleet } from "../../cli/demo/fleet.ts";
@@ -102,7 +103,25 @@ const VARIABLES = [
       return { ID: (await first("/api/sessions")).id };
     },
   ],
-  [/\/import$/, async () => ({ FILE: scratch.write("backup.ndjson", await lamp.get("/api/export")) })],
+  [
+    /\/subscribers\/\{id/,
+    async () => {
+      await lamp.post("/api/subscribers", { subscribers: [{ email: "leaver@example.com" }] });
+      return { ID: (await first("/api/subscribers")).id };
+    },
+  ],
+  [
+    /\/imports\/\{id\}(\/apply)?$/,
+    async () => {
+      const ID = randomUUID();
+      await lamp.call("PUT", `/api/imports/${ID}/parts/1`, await lamp.get("/api/export"));
+      return { ID };
+    },
+  ],
+  [
+    /\/import/,
+    async () => ({ ID: "example", PART: "1", FILE: scratch.write("backup.ndjson", await lamp.get("/api/export")) }),
+  ],
 ];
 
 test("every example in the API reference succeeds as printed", async () => {
@@ -115,6 +134,7 @@ test("every example in the API reference succeeds as printed", async () => {
     WEBHOOK_SECRET,
     CLUSTER,
     COMPONENT: "search",
+    EMAIL: "reader@example.com",
     START,
     DATE,
     UNTIL: iso(Date.now() + HOUR),
