@@ -5,8 +5,17 @@ import { faultsOf, launchBrowser, openTab, signIn } from "../support/browser.ts"
 import { answerOf, rowsOf } from "../support/browser-ops.ts";
 import { ADMIN_TOKEN, eventually, READ_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 
-const NAMES = ["crowded", "blind", "blurred", "lost"];
+const NAMES = ["crowded", "blind", "blurred", "lost", "huge"];
 const numbered = (index) => `pod-${String(index).padStart(4, "0")}`;
+
+const teamPods = () =>
+  Array.from({ length: 5000 }, (_, index) =>
+    makePod(numbered(index), {
+      namespace: `team-${index % 10}`,
+      node: "a",
+      waiting: index % 1000 === 7 ? "CrashLoopBackOff" : undefined,
+    }),
+  );
 
 let clusters;
 let lamp;
@@ -15,16 +24,8 @@ let browser;
 beforeAll(async () => {
   clusters = await Promise.all(NAMES.map(() => startFakeCluster()));
   const [crowded, blind, blurred] = clusters;
-  crowded.apply(
-    Array.from({ length: 5000 }, (_, index) =>
-      makePod(numbered(index), {
-        namespace: `team-${index % 10}`,
-        node: "a",
-        waiting: index % 1000 === 7 ? "CrashLoopBackOff" : undefined,
-      }),
-    ),
-  );
-  for (const cluster of clusters.slice(1)) {
+  crowded.apply(teamPods());
+  for (const cluster of clusters.slice(1, 4)) {
     cluster.apply(
       makeNode("a"),
       makeNamespace("default"),
@@ -120,17 +121,18 @@ test("5,000 resources are filtered rightly, and only the rows near the screen ar
 });
 
 test("a cluster of over 10,000 objects loads its pods once a namespace narrows them", async () => {
-  clusters[0].apply(
+  clusters[4].apply(
+    teamPods(),
     Array.from({ length: 5000 }, (_, index) => makePod(numbered(index), { namespace: "batch", node: "a" })),
     makeNamespace("team-7"),
     makeWorkload("web", { namespace: "team-7", replicas: 0 }),
   );
   await eventually(async () => {
-    await lamp.refresh("crowded");
-    const { coverage } = await lamp.get("/api/clusters/crowded");
+    await lamp.refresh("huge");
+    const { coverage } = await lamp.get("/api/clusters/huge");
     expect(coverage.find(({ kind }) => kind === "Pod").count).toBe(10_000);
   });
-  const page = await open("/ops/resources?cluster=crowded");
+  const page = await open("/ops/resources?cluster=huge");
   await page.getByText("This cluster is large.").waitFor();
   expect((await rowsOf(page, "Resources")).join()).not.toContain("pod-");
   await page.getByLabel("Namespace").selectOption("team-7");

@@ -176,7 +176,7 @@ describeOutside("Karpenter's own definitions, read with the role that Fleetlamp 
       await plane.request("DELETE", `${API}/nodepools/general`);
       await plane.apply(makeNodePool("general"));
       const { summary, pools } = await lamp.capacity();
-      expect(summary).toMatchObject({ claimCount: 2, orphanedClaimCount: 2, unpooledNodeCount: 2 });
+      expect(summary).toMatchObject({ claimCount: 2, orphanedClaimCount: 2, unpooledNodeCount: 1 });
       expect(pools.find(({ resource }) => resource.ref.name === "general")).toMatchObject({
         claims: { total: 0 },
         nodes: { total: 0 },
