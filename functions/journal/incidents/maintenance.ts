@@ -97,7 +97,7 @@ export class MaintenanceService extends RpcTarget {
     });
   }
 
-  skip(id: string, { date, version, notify }: SkipInput): MaintenanceWindow {
+  skipOccurrence(id: string, { date, version, notify }: SkipInput): MaintenanceWindow {
     const now = Date.now();
     const before = this.stored(id, now, version);
     const skipped = startingOn(date, before, comingOf(this.own(id, now), now));

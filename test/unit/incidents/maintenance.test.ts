@@ -28,7 +28,7 @@ class Planner extends Fleet {
   post(status, body = "News") {
     return this.write((window) => postProgress(window, this.step.maintenance, { status, body }, this.now));
   }
-  skip(date) {
+  skipOccurrence(date) {
     return this.write((window) => skipDate(window, date, this.now, this.config.retention));
   }
 
@@ -85,17 +85,17 @@ describe("a repeating window", () => {
   });
 
   test("skips a date of its own zone, even after its time is edited", () => {
-    const planner = new Planner({ timeZone: "Asia/Tokyo" }).skip("2027-03-03").edit({ start: "2027-03-01T03:00" });
+    const planner = new Planner({ timeZone: "Asia/Tokyo" }).skipOccurrence("2027-03-03").edit({ start: "2027-03-01T03:00" });
     expect(planner.goTo("23:00", "2027-03-03").pastTimes).toEqual(["03-01T18:00–20:00", "03-03T18:00–20:00"]);
   });
 
   test("skips only a coming occurrence, and can bring it back", () => {
     const planner = new Planner({ repeat: "weekly" }).goTo("02:30");
-    expect(() => planner.skip("2027-03-01")).toThrow("already started");
-    expect(() => planner.skip("2027-03-02")).toThrow("no occurrence starts on 2027-03-02");
+    expect(() => planner.skipOccurrence("2027-03-01")).toThrow("already started");
+    expect(() => planner.skipOccurrence("2027-03-02")).toThrow("no occurrence starts on 2027-03-02");
     const next = () => planner.view.report.maintenance[0].start.slice(0, 10);
     planner.goTo("12:00");
-    for (let week = 0; week < 8; week++) planner.skip(next());
+    for (let week = 0; week < 8; week++) planner.skipOccurrence(next());
     expect(next()).toBe("2027-05-03");
     planner.write((window) => restoreDate(window, "2027-03-15", planner.now));
     expect(next()).toBe("2027-03-15");
@@ -151,7 +151,7 @@ test("whatever is done to a repeating window, finished days never change and eac
     fc.integer({ min: 0, max: 23 }).map((n) => (planner) => planner.edit({ start: iso(at("00:00") + n * HOUR) })),
     fc.constantFrom("20m", "3h", "11h").map((duration) => (planner) => planner.edit({ duration, title: duration })),
     fc.constant((planner) => planner.status === "under_maintenance" && planner.post("completed")),
-    fc.constant((planner) => planner.skip(iso(planner.now + DAY).slice(0, 10))),
+    fc.constant((planner) => planner.skipOccurrence(iso(planner.now + DAY).slice(0, 10))),
   );
   fc.assert(
     fc.property(fc.array(action, { minLength: 20, maxLength: 40 }), (actions) => {
