@@ -107,7 +107,8 @@ maintenanceRoutes.openapi(
     request: { params, body: jsonBody(SkipInput) },
     responses: { 201: stored },
   },
-  async (c) => c.json(await journalOnce(c).maintenance.skipOccurrence(c.req.valid("param").id, c.req.valid("json")), 201),
+  async (c) =>
+    c.json(await journalOnce(c).maintenance.skipOccurrence(c.req.valid("param").id, c.req.valid("json")), 201),
 );
 
 maintenanceRoutes.openapi(

@@ -85,7 +85,9 @@ describe("a repeating window", () => {
   });
 
   test("skips a date of its own zone, even after its time is edited", () => {
-    const planner = new Planner({ timeZone: "Asia/Tokyo" }).skipOccurrence("2027-03-03").edit({ start: "2027-03-01T03:00" });
+    const planner = new Planner({ timeZone: "Asia/Tokyo" })
+      .skipOccurrence("2027-03-03")
+      .edit({ start: "2027-03-01T03:00" });
     expect(planner.goTo("23:00", "2027-03-03").pastTimes).toEqual(["03-01T18:00–20:00", "03-03T18:00–20:00"]);
   });
 
