@@ -22,7 +22,12 @@ async function build() {
 }
 
 async function start(bridge) {
-  const config = { clusters: [{ name: "real", context: plane.context }], components: [componentFor("real")] };
+  const config = {
+    clusters: [{ name: "real", context: plane.context }],
+    components: [componentFor("real")],
+    // A pending pod is listed once it is old enough, and that moment may fall between the answers of two Fleetlamps.
+    attention: { ignore: [{ codes: ["pods_pending"] }] },
+  };
   const started = await startRigged({ config, bridge });
   await started.started();
   return started;
