@@ -4,7 +4,7 @@ import { isDefined } from "../lib/collections.ts";
 import { iso } from "../lib/time.ts";
 import { claimStage } from "../resources/karpenter/claim-stage.ts";
 import type { NodeClaim } from "../resources/karpenter/kinds.ts";
-import { isReady, type Node } from "../resources/node.ts";
+import { type Node, takesNoPods } from "../resources/node.ts";
 import type { Load, NodeLoad } from "../resources/node-loads.ts";
 import { type CapacityIndex, loadsOn } from "./capacity-index.ts";
 import { better, certaintyOf, ofDifference, weaker } from "./certainty.ts";
@@ -48,8 +48,6 @@ export function negativePriorityRequestsOf(
   const requests = victims.length > 0 ? requestsOf(index, victims) : undefined;
   return requests && { ...requests, sources: [...requests.sources, "pods.spec.priority"] };
 }
-
-const takesNoPods = (each: Node) => !isReady(each) || each.cordoned;
 
 /** What is unrequested on nodes that are not ready or are cordoned. It is part of allocatable, but no new pod gets it. */
 export function unusableRoomOf(index: CapacityIndex, nodes: readonly Node[]): Observation | undefined {

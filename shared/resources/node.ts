@@ -59,6 +59,8 @@ export type Node = RecordOf<typeof node>;
 
 export const isReady = ({ conditions }: Node): boolean => findCondition(conditions, "Ready")?.status === "True";
 
+export const takesNoPods = (each: Node): boolean => !isReady(each) || each.cordoned;
+
 /** The cloud provider says that its machine is stopped. */
 export const isShutDown = (each: Node): boolean =>
   !isReady(each) && each.taints.some(({ key }) => key === "node.cloudprovider.kubernetes.io/shutdown");

@@ -1,11 +1,11 @@
-import { type Amounts, sumResources } from "../kubernetes/amounts.ts";
+import { subtractAmounts, sumResources } from "../kubernetes/amounts.ts";
 import { formatQuantity, toNumber, ZERO } from "../kubernetes/quantity.ts";
 import { iso } from "../lib/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Kind, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
-import { isCapacity, isReady, type Node, node } from "../resources/node.ts";
-import { nodeLoadsOf } from "../resources/node-loads.ts";
+import { isCapacity, isReady, type Node, node, takesNoPods } from "../resources/node.ts";
+import { type NodeLoad, nodeLoadsOf } from "../resources/node-loads.ts";
 import { countPending } from "../resources/pending.ts";
 import { pod } from "../resources/pod.ts";
 import type { CheckResult } from "./checks.ts";
@@ -56,10 +56,7 @@ function figuresOf(inventory: Inventory, spare: ReadonlySet<Node>, now: number):
   const nodes = current(inventory, node);
   const loads = inventory.coverage(pod).state === "available" ? nodeLoadsOf(inventory) : undefined;
   const pending = loads && countPending(inventory.marked(pod, "pending"));
-  const leftOut = new Set(nodes?.filter((each) => !isCapacity(each)).map(({ name }) => name));
-  const allocatable = nodes && sumResources(nodes.filter(isCapacity).map((each) => each.allocatable));
-  const counted = loads?.filter((each) => !leftOut.has(each.node));
-  const requested = counted && sumResources(counted.map((each) => each.requests));
+  const shareOf = nodes && loads && sharesOf(nodes, loads);
   return {
     nodes: nodes && {
       total: nodes.length,
@@ -67,20 +64,36 @@ function figuresOf(inventory: Inventory, spare: ReadonlySet<Node>, now: number):
       inTransition: nodes.filter((each) => !spare.has(each) && isInTransition(each, now)).length,
       stopped: spare.size || undefined,
     },
-    cpu: shareOf("cpu", requested, allocatable),
-    memory: shareOf("memory", requested, allocatable),
+    cpu: shareOf?.("cpu"),
+    memory: shareOf?.("memory"),
     pendingPods: pending?.unscheduled,
     pending,
   };
 }
 
-function shareOf(resource: string, requests: Amounts | undefined, supply: Amounts | undefined): ClusterFigures["cpu"] {
-  const allocatable = supply?.get(resource);
-  if (!requests || !allocatable?.nanos) return undefined;
-  const requested = requests.get(resource) ?? ZERO;
-  return {
-    requested: formatQuantity(requested),
-    allocatable: formatQuantity(allocatable),
-    percent: (100 * toNumber(requested)) / toNumber(allocatable),
+function sharesOf(nodes: readonly Node[], loads: readonly NodeLoad[]): (resource: string) => ClusterFigures["cpu"] {
+  const namesOf = (some: readonly Node[]) => new Set(some.map(({ name }) => name));
+  const sumsOf = (some: readonly Node[], isCounted: (load: NodeLoad) => boolean) => ({
+    supply: sumResources(some.map(({ allocatable }) => allocatable)),
+    requests: sumResources(loads.filter(isCounted).map(({ requests }) => requests)),
+  });
+  const counted = nodes.filter(isCapacity);
+  const closed = counted.filter(takesNoPods);
+  const [leftOut, closedNames] = [namesOf(nodes.filter((each) => !isCapacity(each))), namesOf(closed)];
+  const all = sumsOf(counted, (load) => !leftOut.has(load.node));
+  const onClosed = sumsOf(closed, (load) => closedNames.has(load.node));
+  const unusableRoom = subtractAmounts(onClosed.supply, onClosed.requests);
+
+  return (resource) => {
+    const allocatable = all.supply.get(resource);
+    if (!allocatable?.nanos) return undefined;
+    const requested = all.requests.get(resource) ?? ZERO;
+    const unusable = unusableRoom.get(resource) ?? ZERO;
+    return {
+      requested: formatQuantity(requested),
+      allocatable: formatQuantity(allocatable),
+      percent: (100 * toNumber(requested)) / toNumber(allocatable),
+      unusableRoom: unusable.nanos > 0n ? formatQuantity(unusable) : undefined,
+    };
   };
 }

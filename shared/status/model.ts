@@ -43,7 +43,16 @@ export const UptimeReport = z
   .meta({ id: "UptimeReport" });
 export type UptimeReport = z.infer<typeof UptimeReport>;
 
-const Share = z.object({ requested: z.string(), allocatable: z.string(), percent: z.number() });
+const Share = z.object({
+  requested: z.string(),
+  allocatable: z.string(),
+  percent: z.number().describe("Requests as a percentage of allocatable."),
+  unusableRoom: z
+    .string()
+    .optional()
+    .describe("The part of allocatable that is unrequested, but on nodes that are not ready or are cordoned."),
+});
+
 /** A cluster's headline figures. What was not observed is absent. */
 export const ClusterFigures = z.object({
   nodes: z

@@ -4,7 +4,7 @@ import { url } from "../kit/request.ts";
 import { Unobserved } from "../kit/states.tsx";
 import type { Column } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
-import { formatQuantityOf } from "../parts/amounts.ts";
+import { amountOf, formatQuantityOf } from "../parts/amounts.ts";
 import { pendingParts } from "../parts/pending.ts";
 import { ConnectionBadge } from "./connection.tsx";
 
@@ -69,17 +69,24 @@ const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSumm
   title,
   width: "16%",
   sort: (cluster) => cluster[resource]?.percent ?? -1,
-  cell: ({ [resource]: share, stale }) =>
-    share ? (
-      <Meter
-        label={title}
-        percent={share.percent}
-        tone={stale ? "muted" : undefined}
-        detail={`of ${formatQuantityOf(resource, share.allocatable)}`}
-      />
-    ) : (
-      <Unobserved />
-    ),
+  cell({ [resource]: share, stale }) {
+    if (!share) return <Unobserved />;
+    const { percent, allocatable, unusableRoom } = share;
+    return (
+      <>
+        <Meter
+          label={title}
+          percent={percent}
+          unusable={(100 * (amountOf(unusableRoom) ?? 0)) / (amountOf(allocatable) ?? 1)}
+          tone={stale ? "muted" : undefined}
+          detail={`of ${formatQuantityOf(resource, allocatable)}`}
+        />
+        {unusableRoom && (
+          <small>{formatQuantityOf(resource, unusableRoom)} unusable, on unready or cordoned nodes</small>
+        )}
+      </>
+    );
+  },
 });
 
 function whyNoFigures({ source, connection, nodes, cpu, memory, pendingPods }: ClusterSummary): string | undefined {

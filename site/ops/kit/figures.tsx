@@ -5,6 +5,8 @@ import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 interface MeterProps {
   label: string;
   percent: number;
+  /** A further percentage that is not free either. It is hatched, and counts toward the tone. */
+  unusable?: number;
   /** Replaces the bare percentage, as in "at least 62%". */
   text?: string;
   detail?: ComponentChildren;
@@ -14,13 +16,14 @@ interface MeterProps {
 
 const pressure = (percent: number) => (percent >= 95 ? "bad" : percent >= 85 ? "warn" : "calm");
 
-export function Meter({ label, percent, text = `${Math.round(percent)}%`, detail, tone }: MeterProps) {
+export function Meter({ label, percent, unusable = 0, text = `${Math.round(percent)}%`, detail, tone }: MeterProps) {
   return (
-    <div class={`meter ${tone ?? pressure(percent)}`}>
+    <div class={`meter ${tone ?? pressure(percent + unusable)}`}>
       <b>{text}</b>
       {detail && <small>{detail}</small>}
       <div class="track" role="img" aria-label={`${label}: ${text}`}>
         <div style={{ width: `${Math.max(0, Math.min(100, percent))}%` }} />
+        {unusable > 0 && <div class="unusable" style={{ width: `${unusable}%` }} />}
       </div>
     </div>
   );

@@ -1,7 +1,12 @@
-import { expect, test } from "vitest";
+import { renderToString } from "preact-render-to-string";
+import { expect, test, vi } from "vitest";
+import { COLUMNS } from "../../../site/ops/fleet/columns.tsx";
 import { fleetInWords, worstFirst } from "../../../site/ops/fleet/summary.ts";
 import { addressFor, url, withQuery } from "../../../site/ops/kit/request.ts";
 import { fieldsOf, typeOf } from "../../../site/ops/reference/openapi.ts";
+
+// It reads the browser's languages and starts a timer as it loads.
+vi.mock("../../../site/ops/kit/time.tsx", () => ({}));
 
 const cluster = (name, rest = {}) => ({ name, source: "direct", connection: "connected", attention: [], ...rest });
 
@@ -19,6 +24,19 @@ test("the fleet is ordered worst first, and its first line names the worst", () 
   expect(fleetInWords([cluster("calm"), cluster("new", { connection: "syncing" })])).toBe(
     "Nothing needs attention in the 1 of 2 clusters that could be checked.",
   );
+});
+
+test("the fleet's table does not show a dead node's room as free", () => {
+  const { cell } = COLUMNS.find(({ title }) => title === "CPU requested");
+  const cpu = { requested: "3900m", allocatable: "8", percent: 48.75 };
+  const healthy = renderToString(cell(cluster("prod", { cpu })));
+  expect(healthy).toContain("meter calm");
+  expect(healthy).not.toContain("unusable");
+
+  const hurt = renderToString(cell(cluster("prod", { cpu: { ...cpu, unusableRoom: "4" } })));
+  expect(hurt).toContain("meter bad");
+  expect(hurt).toContain('<div class="unusable" style="width:50%;">');
+  expect(hurt).toContain("4 cores unusable, on unready or cordoned nodes");
 });
 
 test("a route's parameters fill its path, and the rest make its query", () => {

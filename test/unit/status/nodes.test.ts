@@ -73,3 +73,14 @@ test("a virtual node does not hide the loss of every machine, and alone it is en
     { status: "operational", capacity: undefined },
   ]);
 });
+
+test("room on a dead or cordoned node stays in the percentage, and is given as unusable", () => {
+  const figuresWith = (...objects) => summariseFleet(published().see([...running, ...objects]).snapshot)[0];
+  expect(figuresWith(machine("idle")).cpu).toEqual({ requested: "3", allocatable: "8", percent: 37.5 });
+  expect(figuresWith(machine("dead", { ready: false }))).toMatchObject({
+    cpu: { requested: "3", allocatable: "8", percent: 37.5, unusableRoom: "4" },
+    memory: { unusableRoom: "16Gi" },
+  });
+  expect(figuresWith(machine("drained", { cordoned: true }), podOn("drained")).cpu.unusableRoom).toBe("1");
+  expect(figuresWith(...stopped).cpu).toEqual({ requested: "3", allocatable: "4", percent: 75 });
+});
