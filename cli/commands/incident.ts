@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Option } from "@commander-js/extra-typings";
 import { Impact, IncidentStatus, OperatorIncident } from "../../shared/incidents/model.ts";
-import { inWords } from "../../shared/lib/text.ts";
+import { humanize } from "../../shared/lib/text.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { incidentUrl } from "../../shared/public/report.ts";
 import { command } from "../command.ts";
@@ -19,7 +19,7 @@ export const incidentTable = (incidents: OperatorIncident[]): string =>
     ["INCIDENT", "STATUS", "IMPACT", "BEGAN", "TITLE"],
     ...incidents.map(({ id, status, impact, startedAt, title, draft }) => [
       id,
-      inWords(status),
+      humanize(status),
       impact,
       `${startedAt.slice(0, 16).replace("T", " ")} UTC`,
       draft ? `${title} (draft)` : title,

@@ -3,7 +3,7 @@ import { durationSetting, type StoredWindow } from "../../shared/incidents/maint
 import { Impact, IncidentStatus } from "../../shared/incidents/model.ts";
 import type { StoredOccurrence } from "../../shared/incidents/occurrences.ts";
 import { withTimeline } from "../../shared/incidents/timeline.ts";
-import { inWords } from "../../shared/lib/text.ts";
+import { humanize } from "../../shared/lib/text.ts";
 import { DAY, iso, SECOND } from "../../shared/lib/time.ts";
 import type { ComponentMatches } from "./components.ts";
 import { componentsNamedBy, endOf, type RebuiltHistory, startOf } from "./history.ts";
@@ -58,7 +58,7 @@ function updatesOf(source: SourceIncident): Pick<StoredIncident, "updates" | "no
   const update = (id: string, status: string, text: string | null | undefined, at: number): StoredUpdate => ({
     id,
     status: IncidentStatus.catch("investigating").parse(status),
-    text: text?.trim() || `${inWords(status)}.`,
+    text: text?.trim() || `${humanize(status)}.`,
     at: iso(at),
     origin: "manual",
     author: IMPORT_AUTHOR,

@@ -1,10 +1,10 @@
 import { RpcTarget } from "cloudflare:workers";
 import { clusterAt } from "../../shared/config/aliases.ts";
 import type { PageQuery } from "../../shared/lib/paging.ts";
+import type { InventoryReader } from "../../shared/resources/answers/freshness.ts";
 import { indexResources, listResources } from "../../shared/resources/answers/list.ts";
 import type { ResourceQuery, TopologyQuery } from "../../shared/resources/answers/model.ts";
 import { listNamespaces, showNamespace } from "../../shared/resources/answers/namespaces.ts";
-import type { InventoryReader } from "../../shared/resources/answers/reading.ts";
 import { topologyOf } from "../../shared/resources/answers/topology.ts";
 import type { CollectorContext } from "./context.ts";
 
@@ -38,6 +38,6 @@ export class Resources extends RpcTarget {
   private reader(): InventoryReader {
     const { config } = this.context;
     const { inventory } = this.context.observed();
-    return { inventory, scan: inventory.scan, now: Date.now(), staleAfter: config.staleAfter };
+    return { inventory, now: Date.now(), staleAfter: config.staleAfter };
   }
 }

@@ -5,7 +5,6 @@ import type { ResourceRef } from "../kubernetes/object.ts";
 import { isDefined, sortBy, unique } from "../lib/collections.ts";
 import { plural } from "../lib/text.ts";
 import { podsOfWorkload } from "../resources/answers/cause.ts";
-import { readerOf } from "../resources/answers/reading.ts";
 import { rollout } from "../resources/argo/rollout.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { type Kind, type RecordOf, type ResourceRecord, refOf } from "../resources/kind.ts";
@@ -67,11 +66,10 @@ interface PodCounts {
 
 /** Reads one workload and its pods at a time. `only` has the links of those wanted. */
 export function* workloadStatesOf(inventory: Inventory, only?: ReadonlySet<string>): Generator<WorkloadState> {
-  const reader = readerOf(inventory);
   for (const progress of progressIn(inventory, only)) {
     const counts: PodCounts = { ready: 0, old: 0 };
     let set: RecordOf<typeof replicaSet> | undefined;
-    for (const each of podsOfWorkload(refOf(progress.kind, progress.record), reader)) {
+    for (const each of podsOfWorkload(refOf(progress.kind, progress.record), inventory)) {
       const { owner, namespace } = each;
       if (owner?.kind !== "ReplicaSet") set = undefined;
       else if (owner.name !== set?.name) set = inventory.get(replicaSet, owner.name, namespace);

@@ -4,6 +4,7 @@ import { digest } from "../lib/hash.ts";
 import { plural } from "../lib/text.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { type Kind, kindKey } from "../resources/kind.ts";
+import { isUnread } from "../resources/observed.ts";
 import type { ClusterFindings, Finding, RuleResult } from "../status/findings.ts";
 import type { ClusterReport } from "../status/observations.ts";
 import { isIgnored } from "./ignore.ts";
@@ -39,7 +40,7 @@ export function findingsIn(refreshed: Refreshed, now: number): ClusterFindings {
 function resultOf(rule: AttentionRule, last: RuleResult | undefined, refreshed: Refreshed, now: number): RuleResult {
   const { code, needs } = rule;
   const { config, cluster, inventory, hasChanged, previous } = refreshed;
-  const unread = needs.find((kind) => !["available", "absent"].includes(inventory.coverage(kind).state));
+  const unread = needs.find((kind) => isUnread(inventory, kind));
   if (unread) return { code, findings: [], checkedAt: 0, ...last, unchecked: `Could not read ${unread.plural}` };
 
   if (last && !last.unchecked && last.checkedAt <= now) {

@@ -1,16 +1,15 @@
 import { sortBy, unique } from "../lib/collections.ts";
-import { inNamespace, readerOf } from "../resources/answers/reading.ts";
-import type { Inventory } from "../resources/inventory.ts";
+import { type Inventory, inNamespace } from "../resources/inventory.ts";
 import { nodePool } from "../resources/karpenter/kinds.ts";
 import { type NodeLoad, nodeLoadsOf, sumByNode } from "../resources/node-loads.ts";
 import { type NodeSample, nodeMetrics } from "../resources/node-metrics.ts";
+import { isObserved, observed } from "../resources/observed.ts";
 import { countPending, type PendingPods } from "../resources/pending.ts";
 import { isDaemon, type Pod, pod } from "../resources/pod.ts";
 import { type Demand, demandOf } from "./demand/grouping.ts";
 import { type ClusterSnapshot, envelopeOf } from "./envelope.ts";
 import { type Membership, membershipOf } from "./karpenter/membership.ts";
 import type { CapacityEnvelope, Unserved } from "./model/envelope.ts";
-import { isObserved, observed } from "./observed.ts";
 import { type Workload, workloadGrouper } from "./workloads.ts";
 
 /** A cluster snapshot with the indexes that all capacity answers share. What was not observed is undefined. */
@@ -71,7 +70,7 @@ export function indexCapacity(snapshot: ClusterSnapshot, namespaces?: readonly s
 export function* podsIn(inventory: Inventory, namespaces: readonly string[] | undefined): Generator<Pod> {
   if (!namespaces) return yield* inventory.scan(pod);
   for (const namespace of sortBy(unique(namespaces).filter(Boolean), (name) => `${name}/`))
-    yield* inNamespace(pod, namespace, readerOf(inventory));
+    yield* inNamespace(pod, namespace, inventory);
 }
 
 export const loadsOn = ({ loads }: CapacityIndex, nodeNames: Iterable<string>): NodeLoad[] | undefined =>

@@ -8,11 +8,11 @@ import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Kind, kindKey } from "../resources/kind.ts";
 import { node } from "../resources/node.ts";
 import { nodeMetrics } from "../resources/node-metrics.ts";
+import { isUnread, observed } from "../resources/observed.ts";
 import { pod } from "../resources/pod.ts";
 import type { AutoscalerReport } from "./groups/autoscaler-report.ts";
 import { findClass } from "./karpenter/classes.ts";
 import type { Coverage, SourceCoverage } from "./model/envelope.ts";
-import { observed } from "./observed.ts";
 
 const IMPACT: Record<keyof Coverage, string[]> = {
   nodePools: ["summary", "pools"],
@@ -81,7 +81,7 @@ type Codes = Partial<Record<KindCoverage["state"], string>>;
 function owners(inventory: Inventory, pods: SourceState): SourceState {
   const hidden = inventory.kinds
     .filter((kind) => ["apps/ReplicaSet", "batch/Job"].includes(kindKey(kind)))
-    .filter((kind) => !["available", "absent"].includes(inventory.coverage(kind).state));
+    .filter((kind) => isUnread(inventory, kind));
   if (pods.itemCount === undefined || hidden.length === 0) return pods;
   const reason = `Pods cannot be traced through ${hidden.map((kind) => kind.plural).join(" or ")}`;
   return { ...pods, status: "partial", reasonCode: "workload_owner_visibility_partial", reason };

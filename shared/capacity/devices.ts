@@ -1,9 +1,9 @@
 import { groupBy } from "../lib/collections.ts";
+import { cached, memoize } from "../lib/memoize.ts";
 import { deviceKey, type ResourceSlice, resourceClaim, resourceSlice } from "../resources/devices.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Node } from "../resources/node.ts";
-import { memoize } from "./memoize.ts";
-import { observed } from "./observed.ts";
+import { observed } from "../resources/observed.ts";
 
 /** A driver's devices are counted under this name, beside the resources that nodes report themselves. */
 const deviceResource = (driver: string): string => `${driver}/devices`;
@@ -36,8 +36,7 @@ const countByNode = memoize((inventory: Inventory) => {
   const byNode = new Map<string | undefined, Map<string, DeviceCount>>();
   for (const { driver, pool, nodeName, devices } of pools.flatMap((each) => (each.isComplete ? each.slices : []))) {
     for (const device of devices) {
-      const counts = byNode.get(device.nodeName ?? nodeName) ?? new Map<string, DeviceCount>();
-      byNode.set(device.nodeName ?? nodeName, counts);
+      const counts = cached(byNode, device.nodeName ?? nodeName, () => new Map<string, DeviceCount>());
       const isHeld = allocated?.has(deviceKey(driver, pool, device.name));
       add(counts, deviceResource(driver), { total: 1, allocated: isHeld ? 1 : 0 });
     }

@@ -3,10 +3,10 @@ import { iso } from "../lib/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { kindKey } from "../resources/kind.ts";
+import { observed } from "../resources/observed.ts";
 import { coverageOf } from "./coverage.ts";
 import { findClass, installedClassKinds, mayBeServed } from "./karpenter/classes.ts";
 import type { CapacityEnvelope, Coverage, Provider, Unserved } from "./model/envelope.ts";
-import { observed } from "./observed.ts";
 
 /** One cluster, as it was read at one time. */
 export interface ClusterSnapshot {

@@ -4,6 +4,7 @@ import { countStages } from "../resources/karpenter/claim-stage.ts";
 import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Node, node } from "../resources/node.ts";
 import type { NodeLoad } from "../resources/node-loads.ts";
+import { observed } from "../resources/observed.ts";
 import { isPending, type Pod } from "../resources/pod.ts";
 import { requireNodes } from "./access.ts";
 import { actionsOf } from "./actions.ts";
@@ -28,7 +29,6 @@ import type { CapacityEnvelope, SourceCoverage, Unserved } from "./model/envelop
 import type { Scheduling } from "./model/ledger.ts";
 import type { AutoscalerGroup, GroupSummary, OverviewResponse, OverviewSummary } from "./model/overview.ts";
 import type { PoolDetail } from "./model/pools.ts";
-import { observed } from "./observed.ts";
 import { bounded } from "./wire.ts";
 
 /** What is computed on each refresh. Its size follows the number of pools and groups, not of nodes or pods. */

@@ -1,5 +1,6 @@
 import { type ResourceRef, refKey } from "../kubernetes/object.ts";
 import { groupBy } from "../lib/collections.ts";
+import { cached } from "../lib/memoize.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { workloadOf } from "../resources/ownership.ts";
 import type { Pod } from "../resources/pod.ts";
@@ -25,8 +26,7 @@ export function workloadGrouper(inventory: Inventory): (pods: readonly Pod[]) =>
 
     const owner = workloadOf(member, inventory);
     const key = refKey(owner);
-    const found = byKey.get(key) ?? { key, owner };
-    byKey.set(key, found);
+    const found = cached(byKey, key, () => ({ key, owner }));
     byReference.set(reference, found);
     return found;
   }

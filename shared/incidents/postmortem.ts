@@ -1,6 +1,6 @@
 import { sortBy } from "../lib/collections.ts";
 import { escapeMarkdown } from "../lib/markdown.ts";
-import { inWords, plural } from "../lib/text.ts";
+import { humanize, plural } from "../lib/text.ts";
 import { iso, MINUTE } from "../lib/time.ts";
 import { formatWallClock } from "../lib/wall-clock.ts";
 import type { OperatorIncident, OperatorUpdate, Precursor } from "./model.ts";
@@ -63,7 +63,7 @@ export function postmortemDraft({ incident, precursors, components, timeZone }: 
 function timelineEntry({ status, internal, origin, author, body }: OperatorUpdate): string {
   const by = origin === "automatic" ? "monitoring" : escapeMarkdown(author ?? "an operator");
   // A body of several lines is indented, so that it stays inside its list item.
-  return `**${internal ? "Internal note" : inWords(status)}** (${by}): ${body.replace(/\r?\n/g, "\n  ")}`;
+  return `**${internal ? "Internal note" : humanize(status)}** (${by}): ${body.replace(/\r?\n/g, "\n  ")}`;
 }
 
 const listOr = (items: readonly string[], whenEmpty: string) =>

@@ -1,4 +1,5 @@
 import { IntlMessageFormat } from "intl-messageformat";
+import { cached } from "../lib/memoize.ts";
 import { de } from "./catalogues/de.ts";
 import { type Catalogue, en, type MessageKey } from "./catalogues/en.ts";
 import { es } from "./catalogues/es.ts";
@@ -44,10 +45,8 @@ const translators = new WeakMap<Translations, Map<Language, Translator>>();
 /** Kept for as long as the config is, because parsing a message costs far more than formatting it. */
 export function translatorFor(language: Language, configured = BUILT_IN): Translator {
   const translations = configured[language] ? configured : BUILT_IN;
-  const known = translators.get(translations) ?? new Map<Language, Translator>();
-  const translator = known.get(language) ?? createTranslator(language, translations[language]);
-  translators.set(translations, known.set(language, translator));
-  return translator;
+  const byLanguage = cached(translators, translations, () => new Map<Language, Translator>());
+  return cached(byLanguage, language, () => createTranslator(language, translations[language]));
 }
 
 function createTranslator(language: Language, overrides: Record<string, string> = {}): Translator {
@@ -57,8 +56,7 @@ function createTranslator(language: Language, overrides: Record<string, string> 
 
   function rich(key: MessageKey, values?: Record<string, string | number | object>) {
     const message = overrides[key] ?? CATALOGUES[language][key];
-    const format = formats.get(key) ?? new IntlMessageFormat(parseMessage(message), locale);
-    formats.set(key, format);
+    const format = cached(formats, key, () => new IntlMessageFormat(parseMessage(message), locale));
     return format.formatToParts<object>(values).map(({ value }) => value);
   }
   const text = (key: MessageKey, values?: Record<string, string | number>) => rich(key, values).join("");

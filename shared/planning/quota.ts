@@ -2,6 +2,7 @@ import { parseQuantity, type ResourceList } from "../kubernetes/quantity.ts";
 import { groupBy, sortBy } from "../lib/collections.ts";
 import { type ResourceQuota, resourceQuota } from "../resources/core/resource-quota.ts";
 import type { Inventory } from "../resources/inventory.ts";
+import { isUnread, observed } from "../resources/observed.ts";
 
 /** What a ResourceQuota charges for one pod. */
 export interface QuotaCharge {
@@ -40,9 +41,8 @@ export class QuotaBudget {
   readonly #allRead: boolean;
 
   constructor(inventory: Inventory) {
-    const { state, skipped } = inventory.coverage(resourceQuota);
-    this.#allRead = state === "absent" || (state === "available" && !skipped);
-    this.#byNamespace = groupBy(state === "available" ? inventory.list(resourceQuota) : [], (one) => one.namespace);
+    this.#allRead = !isUnread(inventory, resourceQuota) && !inventory.coverage(resourceQuota).skipped;
+    this.#byNamespace = groupBy(observed(inventory, resourceQuota) ?? [], (one) => one.namespace);
   }
 
   /** How many more such pods the tightest quota admits. Undefined if none limits them. */

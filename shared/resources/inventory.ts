@@ -74,6 +74,20 @@ export interface Changes {
 export const recordKey = ({ namespace = "", name }: Pick<ResourceRecord, "namespace" | "name">): string =>
   `${namespace}/${name}`;
 
+/** The records of one namespace, or of all, optionally from a key on. */
+export function* inNamespace<R extends ResourceRecord>(
+  kind: Kind<R>,
+  namespace: string | undefined,
+  inventory: Inventory,
+  from = "",
+): Generator<R> {
+  const start = namespace ? `${namespace}/` : "";
+  for (const record of inventory.scan(kind, from > start ? from : start)) {
+    if (namespace && record.namespace !== namespace) return;
+    yield record;
+  }
+}
+
 /** Opens each kind on first use, so that an answer pays only for the kinds that it reads. */
 export function createInventory(
   kinds: readonly Kind[],

@@ -3,6 +3,7 @@ import type { NetworkCheck } from "../config/schema.ts";
 import type { CheckOutcome } from "../connections/http-check.ts";
 import { isDefined, sortBy } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
+import { memoize } from "../lib/memoize.ts";
 import { duration, type Interval, SECOND } from "../lib/time.ts";
 import type { TargetState } from "./model.ts";
 
@@ -39,14 +40,8 @@ export const isCheck = (target: Target): target is Target & NetworkCheck => "htt
 /** What operators see a check as. A URL's path and query are left out, because they may hold a secret. */
 export const checkName = (check: NetworkCheck): string => ("http" in check ? new URL(check.http).origin : check.tcp);
 
-const keys = new WeakMap<NetworkCheck, string>();
-
 /** The same for checks that would give the same result. It is a hash, because a URL and headers may hold secrets. */
-export function checkKey(check: NetworkCheck): string {
-  const key = keys.get(check) ?? digest(settingsOf(check));
-  keys.set(check, key);
-  return key;
-}
+export const checkKey = memoize((check: NetworkCheck): string => digest(settingsOf(check)));
 
 function settingsOf(check: NetworkCheck): unknown[] {
   if ("tcp" in check) return [check.tcp, check.timeout, check.slowAbove];

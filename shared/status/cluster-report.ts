@@ -2,10 +2,10 @@ import { subtractAmounts, sumResources } from "../kubernetes/amounts.ts";
 import { formatQuantity, toNumber, ZERO } from "../kubernetes/quantity.ts";
 import { iso } from "../lib/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import type { Kind, ResourceRecord } from "../resources/kind.ts";
 import { controllerLease } from "../resources/lease.ts";
 import { isCapacity, isReady, type Node, node, takesNoPods } from "../resources/node.ts";
 import { type NodeLoad, nodeLoadsOf } from "../resources/node-loads.ts";
+import { isObserved, observed } from "../resources/observed.ts";
 import { countPending } from "../resources/pending.ts";
 import { pod } from "../resources/pod.ts";
 import type { CheckResult } from "./checks.ts";
@@ -16,7 +16,7 @@ import type { ClusterReport } from "./observations.ts";
 
 export function reportOf(lookup: TargetLookup & Pick<ClusterReport, "version" | "probe">, now: number): ClusterReport {
   const { inventory, version, probe, previous } = lookup;
-  const nodes = current(inventory, node);
+  const nodes = observed(inventory, node);
   const { lost, spare } = stoppedNodes(nodes ?? [], inventory, previous?.lostNodes);
   return {
     at: now,
@@ -42,19 +42,16 @@ export const unreachableReport = (
   now: number,
 ): ClusterReport => ({ figures: {}, coverage: [], sightings: {}, ...previous, at: now, error, probe });
 
-const current = <R extends ResourceRecord>(inventory: Inventory, kind: Kind<R>) =>
-  inventory.coverage(kind).state === "available" ? inventory.list(kind) : undefined;
-
 function controllersStopped({ inventory, previous }: TargetLookup): boolean {
   // A failed read of the lease says nothing about the controllers, so the last answer stands.
   if (inventory.coverage(controllerLease).state === "error") return previous?.controllersStopped ?? false;
-  const expiresAt = current(inventory, controllerLease)?.[0]?.expiresAt;
+  const expiresAt = observed(inventory, controllerLease)?.[0]?.expiresAt;
   return expiresAt !== undefined && expiresAt + CLOCK_SKEW < (inventory.coverage(controllerLease).asOf ?? 0);
 }
 
 function figuresOf(inventory: Inventory, spare: ReadonlySet<Node>, now: number): ClusterFigures {
-  const nodes = current(inventory, node);
-  const loads = inventory.coverage(pod).state === "available" ? nodeLoadsOf(inventory) : undefined;
+  const nodes = observed(inventory, node);
+  const loads = isObserved(inventory, pod) ? nodeLoadsOf(inventory) : undefined;
   const pending = loads && countPending(inventory.marked(pod, "pending"));
   const shareOf = nodes && loads && sharesOf(nodes, loads);
   return {

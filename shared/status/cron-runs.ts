@@ -1,8 +1,7 @@
 import { isTrue } from "../kubernetes/conditions.ts";
 import { parseTime } from "../lib/time.ts";
-import { inNamespace, readerOf } from "../resources/answers/reading.ts";
 import { degraded, type Verdict } from "../resources/health.ts";
-import type { Inventory } from "../resources/inventory.ts";
+import { type Inventory, inNamespace } from "../resources/inventory.ts";
 import { healthOf, type RecordOf } from "../resources/kind.ts";
 import { cronJob } from "../resources/workloads/cron-job.ts";
 import { job } from "../resources/workloads/job.ts";
@@ -20,7 +19,7 @@ export function judgeCronJob(
 ): { verdict: Verdict; failedRunAt?: number } {
   const { name, namespace, uid, scheduledAt, succeededAt = 0, active, suspended } = record;
   const runs: RecordOf<typeof job>[] = [];
-  for (const run of inNamespace(job, namespace, readerOf(inventory))) {
+  for (const run of inNamespace(job, namespace, inventory)) {
     const { owner } = run;
     if (owner?.kind === "CronJob" && owner.name === name && (!uid || !owner.uid || owner.uid === uid)) runs.push(run);
   }

@@ -1,7 +1,6 @@
 import { expect } from "vitest";
 import { groupOf } from "../../shared/kubernetes/object.ts";
 import { DETAIL_MODELS } from "../../shared/resources/answers/detail.ts";
-import { recordKey } from "../../shared/resources/inventory.ts";
 import { healthOf, kindKey } from "../../shared/resources/kind.ts";
 import { findKinds, kindsWith } from "../../shared/resources/registry.ts";
 import { inventoryOf, recordOf } from "./inventory.ts";
@@ -50,7 +49,5 @@ export function detailOf(object, others = [], coverage = {}) {
 }
 
 export function readingOf(objects, coverage = {}) {
-  const inventory = inventoryOf(objects, coverage, KINDS);
-  const scan = (kind, from) => inventory.list(kind).filter((record) => recordKey(record) >= from);
-  return { inventory, scan, now: NOW, staleAfter: 300_000 };
+  return { inventory: inventoryOf(objects, coverage, KINDS), now: NOW, staleAfter: 300_000 };
 }

@@ -5,7 +5,6 @@ import { groupBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
 import { MINUTE, SECOND } from "../../lib/time.ts";
 import { podsOfWorkload, workloadCauseOf } from "../../resources/answers/cause.ts";
-import { readerOf } from "../../resources/answers/reading.ts";
 import { rollout } from "../../resources/argo/rollout.ts";
 import { horizontalAutoscaler } from "../../resources/autoscaling/horizontal.ts";
 import { resourceQuota } from "../../resources/core/resource-quota.ts";
@@ -32,14 +31,15 @@ const unavailable = (kind: Kind): AttentionRule => ({
   needs: [kind],
   noun: kind.kind,
   *find({ inventory, settings, now, recheckAt }) {
-    const reader = readerOf(inventory);
     const thresholds = { ...DEFAULT_THRESHOLDS, degradedBelow: settings.availableBelow };
     for (const record of inventory.marked(kind, "unavailable")) {
       const { desired = 0, available = 0, maxUnavailable = 0 } = kind.replicas?.(record) ?? {};
       if (record.deletedAt !== undefined) continue;
 
       const ref = refOf(kind, record);
-      const unready = podsOfWorkload(ref, reader).filter((each) => !each.ready && !isFinished(each) && !each.deletedAt);
+      const unready = podsOfWorkload(ref, inventory).filter(
+        (each) => !each.ready && !isFinished(each) && !each.deletedAt,
+      );
       const isCrashing = unready.some((each) => each.stuck ?? each.stuckInit ?? each.hasCrashed);
       const starting = unready.filter((each) => !hasFault(each) && now < (each.createdAt ?? 0) + STARTING_GRACE);
       for (const { createdAt = 0 } of starting) recheckAt(createdAt + STARTING_GRACE);
@@ -50,7 +50,7 @@ const unavailable = (kind: Kind): AttentionRule => ({
       const state = isExcused ? "up" : stateOfShare({ desired, available: expected }, thresholds);
       if (state === "up" && !isCrashing) continue;
 
-      const cause = workloadCauseOf(ref, reader)?.message ?? refusalOf(ref, inventory);
+      const cause = workloadCauseOf(ref, inventory)?.message ?? refusalOf(ref, inventory);
       yield {
         subject: refKey(ref),
         severity: state === "down" ? "critical" : "warning",

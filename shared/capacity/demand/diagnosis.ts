@@ -3,14 +3,14 @@ import { matchesNodeAffinity, type Placement } from "../../kubernetes/placement.
 import { hasLabels, labelOf } from "../../kubernetes/selectors.ts";
 import { blockingTaints, formatTaint } from "../../kubernetes/taints.ts";
 import { isDefined, unique } from "../../lib/collections.ts";
+import { memoize } from "../../lib/memoize.ts";
 import { nodePool } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
+import { observed } from "../../resources/observed.ts";
 import type { Pod } from "../../resources/pod.ts";
 import type { CapacityIndex } from "../capacity-index.ts";
 import { ceilingsOf, mayGrow } from "../groups/ceilings.ts";
-import { memoize } from "../memoize.ts";
 import type { DemandDiagnosis } from "../model/demand.ts";
-import { observed } from "../observed.ts";
 import type { Demand } from "./grouping.ts";
 import { causesOf } from "./scheduler-reasons.ts";
 

@@ -1,9 +1,9 @@
 import type { ResourceRef } from "../../kubernetes/object.ts";
 import { groupBy } from "../../lib/collections.ts";
+import { cached } from "../../lib/memoize.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Pod } from "../../resources/pod.ts";
 import type { Membership } from "../karpenter/membership.ts";
-import { cached } from "../memoize.ts";
 import type { DemandState, PoolEvaluation } from "../model/demand.ts";
 import type { Workload } from "../workloads.ts";
 import { evaluatePools } from "./evaluation.ts";

@@ -1,13 +1,13 @@
 import { isDefined, sortBy, sumBy, unique } from "../../lib/collections.ts";
+import { cached } from "../../lib/memoize.ts";
 import { autoscalerStatus } from "../../resources/autoscaler-status.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { NodePool } from "../../resources/karpenter/kinds.ts";
 import { type Node, node } from "../../resources/node.ts";
+import { observed } from "../../resources/observed.ts";
 import { membershipOf } from "../karpenter/membership.ts";
 import { POOL_LABEL } from "../labels.ts";
-import { cached } from "../memoize.ts";
 import type { AutoscalerGroup, Manager } from "../model/overview.ts";
-import { observed } from "../observed.ts";
 import { type AutoscalerReport, parseAutoscalerReport } from "./autoscaler-report.ts";
 
 interface Platform {

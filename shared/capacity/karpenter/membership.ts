@@ -3,8 +3,8 @@ import type { Inventory } from "../../resources/inventory.ts";
 import { type NodeClaim, type NodePool, nodeClaim, nodePool } from "../../resources/karpenter/kinds.ts";
 import type { ResourceRecord } from "../../resources/kind.ts";
 import { type Node, node } from "../../resources/node.ts";
+import { observed } from "../../resources/observed.ts";
 import { POOL_LABEL } from "../labels.ts";
-import { observed } from "../observed.ts";
 
 export interface PoolMembers {
   pool: NodePool;

@@ -1,12 +1,12 @@
 import { type ResourceRef, refKey } from "../../kubernetes/object.ts";
 import { sortBy } from "../../lib/collections.ts";
 import { digest } from "../../lib/hash.ts";
+import { cached } from "../../lib/memoize.ts";
 import { type Load, LoadSum, requestsParser } from "../../resources/node-loads.ts";
 import { replicaSet, workloadOf } from "../../resources/ownership.ts";
 import { isScheduled, type Pod, pod } from "../../resources/pod.ts";
 import { job } from "../../resources/workloads/job.ts";
 import { type CapacityIndex, podsIn } from "../capacity-index.ts";
-import { cached } from "../memoize.ts";
 
 const MOST_WORKLOADS = 10;
 

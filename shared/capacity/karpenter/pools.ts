@@ -6,6 +6,7 @@ import { countStages } from "../../resources/karpenter/claim-stage.ts";
 import { nodeClaim, nodePool, readiness } from "../../resources/karpenter/kinds.ts";
 import { isReady, type Node, node } from "../../resources/node.ts";
 import type { NodeLoad } from "../../resources/node-loads.ts";
+import { observed } from "../../resources/observed.ts";
 import { type CapacityIndex, loadsOn } from "../capacity-index.ts";
 import { limitHeadroom } from "../groups/ceilings.ts";
 import { ARCHITECTURE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from "../labels.ts";
@@ -21,7 +22,6 @@ import {
 } from "../ledger.ts";
 import type { CapacityLedger, NodeCounts } from "../model/ledger.ts";
 import type { Attribution, Composition, PoolDetail, PoolSummary } from "../model/pools.ts";
-import { observed } from "../observed.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
 import { classReference, findClass } from "./classes.ts";
 import { factsOf, limitPressureOf } from "./facts.ts";

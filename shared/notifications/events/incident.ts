@@ -1,7 +1,7 @@
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Cause, Incident } from "../../incidents/model.ts";
 import { markdownToText } from "../../lib/markdown.ts";
-import { inWords } from "../../lib/text.ts";
+import { humanize } from "../../lib/text.ts";
 import { formatWallClock } from "../../lib/wall-clock.ts";
 import { incidentUrl } from "../../public/report.ts";
 import type { Description, PageDetails } from "./description.ts";
@@ -29,11 +29,11 @@ export function describeIncident(change: IncidentChange, { timeZone }: PageDetai
   const news = markdownToText(change.news ?? "Its details have changed.");
   const causes = change.cause?.map(({ cluster, reason }) => (cluster ? `${cluster}: ${reason}` : reason));
   return {
-    headline: `${change.draft ? "[Draft] " : ""}${change.note ? "Internal note" : inWords(status)}: ${title}`,
+    headline: `${change.draft ? "[Draft] " : ""}${change.note ? "Internal note" : humanize(status)}: ${title}`,
     body: change.note === "monitoring" ? `${news} The incident stays open until a person resolves it.` : news,
     facts: [
       ["Affects", change.componentNames.join(", ")],
-      ["Impact", inWords(impact)],
+      ["Impact", humanize(impact)],
       // A message can be delivered long after the change, so it gives the times.
       ["Began", formatWallClock(startedAt, timeZone)],
       ["Ended", resolvedAt ? formatWallClock(resolvedAt, timeZone) : ""],

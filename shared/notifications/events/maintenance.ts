@@ -1,6 +1,6 @@
 import type { Maintenance } from "../../incidents/maintenance-model.ts";
 import { markdownToText } from "../../lib/markdown.ts";
-import { inWords } from "../../lib/text.ts";
+import { humanize } from "../../lib/text.ts";
 import { formatWallClock } from "../../lib/wall-clock.ts";
 import type { Description, PageDetails } from "./description.ts";
 
@@ -16,7 +16,7 @@ export const describeMaintenance = (
   { maintenance, componentNames, news }: MaintenanceChange,
   { timeZone }: PageDetails,
 ): Description => ({
-  headline: `Maintenance ${inWords(maintenance.status).toLowerCase()}: ${maintenance.title}`,
+  headline: `Maintenance ${humanize(maintenance.status).toLowerCase()}: ${maintenance.title}`,
   // What was said of the work beforehand would mislead once it is over.
   body: markdownToText(news ?? (maintenance.status === "completed" ? "" : (maintenance.body ?? ""))),
   facts: [

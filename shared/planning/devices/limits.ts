@@ -1,4 +1,3 @@
-import { observed } from "../../capacity/observed.ts";
 import { groupBy, sumBy } from "../../lib/collections.ts";
 import {
   claimTemplate,
@@ -10,6 +9,7 @@ import {
 } from "../../resources/devices.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Node } from "../../resources/node.ts";
+import { observed } from "../../resources/observed.ts";
 import type { Template } from "../manifest/template.ts";
 import type { Host, PodProfile, SchedulingCluster } from "../scheduling/cluster.ts";
 import type { NodeLimit } from "../scheduling/replica-count.ts";

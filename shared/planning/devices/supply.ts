@@ -1,8 +1,8 @@
 import { allocatedDevices, currentPools } from "../../capacity/devices.ts";
-import { cached } from "../../capacity/memoize.ts";
 import { matchesNodeAffinity } from "../../kubernetes/placement.ts";
 import type { NodeSelectorTerm } from "../../kubernetes/pod-spec.ts";
 import { groupBy } from "../../lib/collections.ts";
+import { cached } from "../../lib/memoize.ts";
 import { type DeviceTraits, deviceKey } from "../../resources/devices.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Node } from "../../resources/node.ts";

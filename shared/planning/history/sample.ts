@@ -1,6 +1,5 @@
 import { devicesOn } from "../../capacity/devices.ts";
 import { type Ceiling, ceilingsOf, mayGrow } from "../../capacity/groups/ceilings.ts";
-import { isObserved, observed } from "../../capacity/observed.ts";
 import { type Amounts, parseAmounts, sumResources } from "../../kubernetes/amounts.ts";
 import { toNumber } from "../../kubernetes/quantity.ts";
 import { isDefined, sumBy } from "../../lib/collections.ts";
@@ -8,6 +7,7 @@ import type { Inventory } from "../../resources/inventory.ts";
 import { isCapacity, isReady, isVirtual, type Node, node } from "../../resources/node.ts";
 import { nodeLoadsOf } from "../../resources/node-loads.ts";
 import { nodeMetrics } from "../../resources/node-metrics.ts";
+import { isObserved, observed } from "../../resources/observed.ts";
 import { pod } from "../../resources/pod.ts";
 import type { Level, Levels } from "../model.ts";
 import { COMMON_RESOURCES, levelsFor } from "./levels.ts";

@@ -1,9 +1,9 @@
-import { observed } from "../../capacity/observed.ts";
 import { refKey } from "../../kubernetes/object.ts";
 import { hasLabels } from "../../kubernetes/selectors.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { horizontalAutoscaler } from "../../resources/autoscaling/horizontal.ts";
 import { scales } from "../../resources/autoscaling/target.ts";
+import { isUnread, observed } from "../../resources/observed.ts";
 import { admit, eligibleHosts, limitRangeMayRefuse, quotaChargeOf, unmodelledInAdmission } from "../admission.ts";
 import type { Template } from "../manifest/template.ts";
 import { QuotaBudget, type QuotaGrant, type QuotaRequest } from "../quota.ts";
@@ -87,7 +87,8 @@ export class ScenarioDemand {
     if (scale.length === 0 && takenOver.size === 0) return [];
     const increases: Increase[] = [];
     const { inventory } = this.#cluster;
-    const { state, skipped } = inventory.coverage(horizontalAutoscaler);
+    const mayHideAutoscalers =
+      isUnread(inventory, horizontalAutoscaler) || inventory.coverage(horizontalAutoscaler).skipped;
     const autoscalers = groupBy(observed(inventory, horizontalAutoscaler) ?? [], ({ target }) => target?.name);
 
     for (const workload of scalableWorkloads(this.#cluster)) {
@@ -104,7 +105,7 @@ export class ScenarioDemand {
       const existing = scheduled + waiting;
       const allowed = Math.min(wanted, maxReplicas);
       this.#doubt({
-        autoscalers: (state !== "available" && state !== "absent") || skipped,
+        autoscalers: mayHideAutoscalers,
         pod_template: hasNoPod,
         quotas: allowed > existing && this.#quotas.isUncertain(group.namespace, false),
       });

@@ -1,6 +1,6 @@
-import { cached } from "../../capacity/memoize.ts";
 import { refKey } from "../../kubernetes/object.ts";
 import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
+import { cached } from "../../lib/memoize.ts";
 import { plural } from "../../lib/text.ts";
 import { type LostCluster, MAX_LISTED_WORKLOADS } from "./model.ts";
 import type { WorkloadSize } from "./workloads.ts";

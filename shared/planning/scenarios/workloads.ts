@@ -1,11 +1,11 @@
-import { cached } from "../../capacity/memoize.ts";
-import { isObserved } from "../../capacity/observed.ts";
 import { type ResourceRef, refKey } from "../../kubernetes/object.ts";
 import { placementOf } from "../../kubernetes/placement.ts";
 import { podRequests } from "../../kubernetes/requests.ts";
 import { type Labels, labelOf } from "../../kubernetes/selectors.ts";
+import { cached } from "../../lib/memoize.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import { kindKey, refOf } from "../../resources/kind.ts";
+import { isObserved } from "../../resources/observed.ts";
 import { workloadOf } from "../../resources/ownership.ts";
 import { type Pod, pod as podKind } from "../../resources/pod.ts";
 import { deployment } from "../../resources/workloads/deployment.ts";

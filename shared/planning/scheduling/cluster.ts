@@ -1,11 +1,11 @@
 import { requireObserved } from "../../capacity/access.ts";
 import { zoneOf } from "../../capacity/labels.ts";
-import { cached } from "../../capacity/memoize.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import type { ResourceList } from "../../kubernetes/quantity.ts";
 import type { Labels } from "../../kubernetes/selectors.ts";
 import type { Taint } from "../../kubernetes/taints.ts";
 import { sortBy } from "../../lib/collections.ts";
+import { cached } from "../../lib/memoize.ts";
 import { type Inventory, recordKey } from "../../resources/inventory.ts";
 import { type Node, node as nodeKind } from "../../resources/node.ts";
 import { isFinished, isScheduled, type Pod, pod as podKind } from "../../resources/pod.ts";

@@ -1,6 +1,6 @@
 import { ZONE_LABEL } from "../../capacity/labels.ts";
-import { cached, memoize } from "../../capacity/memoize.ts";
 import { groupBy, sortBy, sumBy } from "../../lib/collections.ts";
+import { cached, memoize } from "../../lib/memoize.ts";
 import type { Host, PodGroup } from "./cluster.ts";
 import { nodeRefusal, nodeRulesKey } from "./node-rules.ts";
 import { replicasIn, takenPort, unitsOf } from "./room.ts";

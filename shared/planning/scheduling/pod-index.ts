@@ -1,8 +1,9 @@
-import { cached } from "../../capacity/memoize.ts";
 import type { PodAffinityTerm } from "../../kubernetes/pod-spec.ts";
 import { type LabelSelector, labelOf, matchesSelector } from "../../kubernetes/selectors.ts";
 import { groupBy, unique } from "../../lib/collections.ts";
+import { cached } from "../../lib/memoize.ts";
 import { namespace as namespaceKind } from "../../resources/core/namespace.ts";
+import { isObserved } from "../../resources/observed.ts";
 import type { PodGroup, PodProfile, SchedulingCluster } from "./cluster.ts";
 
 const NAME_LABEL = "kubernetes.io/metadata.name";
@@ -55,7 +56,7 @@ export class PodIndex {
 
     const { inventory } = this.#cluster;
     const needsLabels = requirementsOf(namespaceSelector).some(({ key }) => key !== NAME_LABEL);
-    if (needsLabels && inventory.coverage(namespaceKind).state !== "available") {
+    if (needsLabels && !isObserved(inventory, namespaceKind)) {
       this.guessed = true;
       return false;
     }

@@ -1,7 +1,7 @@
-import { memoize } from "../../capacity/memoize.ts";
 import { parseAmounts } from "../../kubernetes/amounts.ts";
 import type { HostPort } from "../../kubernetes/placement.ts";
 import type { ResourceList } from "../../kubernetes/quantity.ts";
+import { memoize } from "../../lib/memoize.ts";
 
 /** Whole numbers, as the scheduler counts: thousandths of a core, and units of everything else. */
 type Units = ReadonlyMap<string, number>;

@@ -1,5 +1,5 @@
-import { cached } from "../../capacity/memoize.ts";
 import type { Taint } from "../../kubernetes/taints.ts";
+import { cached } from "../../lib/memoize.ts";
 import type { Host, PodGroup, SchedulingCluster } from "./cluster.ts";
 import { UNREACHABLE } from "./node-rules.ts";
 import type { PodIndex } from "./pod-index.ts";

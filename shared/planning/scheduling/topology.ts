@@ -1,7 +1,7 @@
-import { cached, memoize } from "../../capacity/memoize.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import type { PodAffinityTerm, SpreadConstraint } from "../../kubernetes/pod-spec.ts";
 import { type LabelSelector, type Labels, labelOf, matchesSelector } from "../../kubernetes/selectors.ts";
+import { cached, memoize } from "../../lib/memoize.ts";
 import type { Host, PodGroup, PodProfile } from "./cluster.ts";
 import { type NodeRejection, nodeRulesKey, selectorRefusal, taintRefusal } from "./node-rules.ts";
 import { requirementsOf } from "./pod-index.ts";

@@ -1,6 +1,6 @@
-import { memoize } from "../../capacity/memoize.ts";
 import type { Placement } from "../../kubernetes/placement.ts";
 import { groupBy, unique } from "../../lib/collections.ts";
+import { memoize } from "../../lib/memoize.ts";
 import { type Pod, pod as podKind } from "../../resources/pod.ts";
 import { Unmodelled } from "../model.ts";
 import type { SchedulingCluster } from "./cluster.ts";

@@ -1,5 +1,6 @@
 import type { Incident } from "../../incidents/model.ts";
 import type { Translator } from "../../languages/translator.ts";
+import { cached } from "../../lib/memoize.ts";
 import type { Status } from "../../lib/status.ts";
 import type { UptimeDay } from "../../status/model.ts";
 import { dateFormat, formatUptime, percentInLocale } from "./parts/format.ts";
@@ -73,9 +74,9 @@ const formattedDates = new Map<string, string>();
 export function formatDates({ from, to }: Run, thisYear: string, locale: string): string {
   const format = (date: string) => {
     const style = date.startsWith(thisYear) ? "date" : "dateWithYear";
-    const text = formattedDates.get(locale + style + date) ?? dateFormat(style, "UTC", locale).format(Date.parse(date));
-    formattedDates.set(locale + style + date, text);
-    return text;
+    return cached(formattedDates, locale + style + date, () =>
+      dateFormat(style, "UTC", locale).format(Date.parse(date)),
+    );
   };
   return from === to ? format(from) : `${format(from)} – ${format(to)}`;
 }

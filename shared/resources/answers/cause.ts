@@ -1,14 +1,15 @@
 import * as z from "zod";
 import { ResourceRef, refKey } from "../../kubernetes/object.ts";
 import { sortBy, unique } from "../../lib/collections.ts";
+import { cached, memoize } from "../../lib/memoize.ts";
 import { plural } from "../../lib/text.ts";
 import { exhaustedResources, resourceQuota } from "../core/resource-quota.ts";
-import type { Inventory } from "../inventory.ts";
+import { type Inventory, inNamespace } from "../inventory.ts";
 import { type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
 import { namePrefixOf } from "../marks.ts";
+import { isObserved } from "../observed.ts";
 import { replicaSet } from "../ownership.ts";
 import { exitInWords, type Pod, pod } from "../pod.ts";
-import { inNamespace, type RecordReader } from "./reading.ts";
 
 export const WorkloadCause = z
   .object({
@@ -24,15 +25,15 @@ export type WorkloadCause = z.infer<typeof WorkloadCause>;
  * Why a workload's pods are not running: the most serious reason among them. It is undefined when they are all ready,
  * when they are still starting normally, and when pods could not be read. It reads only this workload's pods.
  */
-export function workloadCauseOf(workload: ResourceRef, reader: RecordReader): WorkloadCause | undefined {
-  if (reader.inventory.coverage(pod).state !== "available") return undefined;
-  const pods = podsOfWorkload(workload, reader);
+export function workloadCauseOf(workload: ResourceRef, inventory: Inventory): WorkloadCause | undefined {
+  if (!isObserved(inventory, pod)) return undefined;
+  const pods = podsOfWorkload(workload, inventory);
   const problems = pods.flatMap((member) => {
     const problem = problemOf(member);
     return problem ? [{ ...problem, member }] : [];
   });
   const [worst] = sortBy(problems, ({ rank }) => rank);
-  if (!worst) return pods.length === 0 ? exhaustedQuota(workload, reader) : undefined;
+  if (!worst) return pods.length === 0 ? exhaustedQuota(workload, inventory) : undefined;
 
   const { reason, verb, detail, member } = worst;
   const count = problems.filter((problem) => problem.reason === reason).length;
@@ -85,9 +86,8 @@ function problemOf(member: Pod): Problem | undefined {
  * Controllers name pods after their workload, and records are sorted by name, so a workload's pods are adjacent. The
  * exceptions, which were made under another name and adopted, are marked.
  */
-export function podsOfWorkload(workload: ResourceRef, reader: RecordReader): Pod[] {
+export function podsOfWorkload(workload: ResourceRef, inventory: Inventory): Pod[] {
   const { namespace = "", name } = workload;
-  const { inventory } = reader;
   const isWorkload = (owner: ResourceRecord["owner"]) => owner?.name === name && kindKey(owner) === kindKey(workload);
   const sets = new Map<string, boolean>();
   function isOwn({ owner }: Pod): boolean {
@@ -100,7 +100,7 @@ export function podsOfWorkload(workload: ResourceRef, reader: RecordReader): Pod
   const adopted = adoptedNamesIn(inventory).get(refKey(workload));
   const pods = new Map<string, Pod>();
   for (const prefix of unique([namePrefixOf(name), ...(adopted ?? [])])) {
-    for (const member of inNamespace(pod, namespace, reader, `${namespace}/${prefix}`)) {
+    for (const member of inNamespace(pod, namespace, inventory, `${namespace}/${prefix}`)) {
       if (!member.name.startsWith(prefix)) break;
       if (isOwn(member)) pods.set(member.name, member);
     }
@@ -108,18 +108,11 @@ export function podsOfWorkload(workload: ResourceRef, reader: RecordReader): Pod
   return adopted ? sortBy(pods.values(), (member) => member.name) : [...pods.values()];
 }
 
-const adoptedNames = new WeakMap<Inventory, Map<string, string[]>>();
-
 /** By workload: how the names of its pods begin, where that is not with its own. */
-function adoptedNamesIn(inventory: Inventory): Map<string, string[]> {
-  const known = adoptedNames.get(inventory);
-  if (known) return known;
+const adoptedNamesIn = memoize((inventory: Inventory): Map<string, string[]> => {
   const names = new Map<string, string[]>();
   function note(owner: ResourceRecord["owner"], namespace: string | undefined, prefix: string) {
-    if (!owner) return;
-    const key = refKey({ ...owner, namespace });
-    if (!names.has(key)) names.set(key, []);
-    names.get(key)?.push(prefix);
+    if (owner) cached(names, refKey({ ...owner, namespace }), () => []).push(prefix);
   }
   for (const { owner, namespace, name } of inventory.marked(replicaSet, "adopted"))
     note(owner, namespace, namePrefixOf(name));
@@ -127,15 +120,14 @@ function adoptedNamesIn(inventory: Inventory): Map<string, string[]> {
     note(owner, namespace, name);
     if (owner?.kind === "ReplicaSet") note(inventory.get(replicaSet, owner.name, namespace)?.owner, namespace, name);
   }
-  adoptedNames.set(inventory, names);
   return names;
-}
+});
 
 /** The quota resources that the creation of a pod counts against. */
 const POD_RESOURCE = /^(pods|count\/pods|cpu|memory|ephemeral-storage|limits\..+|requests\.(?!storage$).+)$/;
 
-function exhaustedQuota({ namespace }: ResourceRef, reader: RecordReader): WorkloadCause | undefined {
-  for (const quota of inNamespace(resourceQuota, namespace, reader)) {
+function exhaustedQuota({ namespace }: ResourceRef, inventory: Inventory): WorkloadCause | undefined {
+  for (const quota of inNamespace(resourceQuota, namespace, inventory)) {
     const resources = exhaustedResources(quota).filter((resource) => POD_RESOURCE.test(resource));
     if (resources.length === 0 || quota.scopes.length > 0) continue;
     const message = `It has no pods, and the quota ${quota.name} has used up ${resources.join(", ")}`;

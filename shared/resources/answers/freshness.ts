@@ -1,11 +1,15 @@
 import { isDefined } from "../../lib/collections.ts";
 import { DomainError } from "../../lib/errors.ts";
-import { iso, isStale } from "../../lib/time.ts";
+import { type Clock, iso, isStale } from "../../lib/time.ts";
 import type { Inventory } from "../inventory.ts";
 import { OUTSIDE_NAMESPACES } from "../inventory.ts";
 import type { Kind } from "../kind.ts";
 import type { CoverageGap, Freshness } from "./model.ts";
-import type { InventoryReader } from "./reading.ts";
+
+/** A cluster's inventory at the moment of a request. */
+export interface InventoryReader extends Clock {
+  inventory: Inventory;
+}
 
 /** A kind whose latest refresh failed keeps its earlier records, which are served with their age. */
 export function hasRecords(kind: Kind, inventory: Inventory): boolean {

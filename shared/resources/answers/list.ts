@@ -2,33 +2,32 @@ import type { ResourceRef } from "../../kubernetes/object.ts";
 import { sortBy } from "../../lib/collections.ts";
 import { invalidRequest } from "../../lib/errors.ts";
 import { decodeCursor, toPage } from "../../lib/paging.ts";
-import { type Inventory, recordKey } from "../inventory.ts";
+import { type Inventory, inNamespace, recordKey } from "../inventory.ts";
 import { healthOf, type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
 import { findKinds, KINDS } from "../registry.ts";
 import { lacksPods, workloadCauseOf } from "./cause.ts";
-import { freshnessOf, hasRecords, isServed, requireRecords } from "./freshness.ts";
+import { freshnessOf, hasRecords, type InventoryReader, isServed, requireRecords } from "./freshness.ts";
 import type { ResourceFilter, ResourceIndex, ResourcePage, ResourceQuery, ResourceSummary } from "./model.ts";
-import { type InventoryReader, inNamespace, lookUp } from "./reading.ts";
 
 export interface Found {
   kind: Kind;
   record: ResourceRecord;
 }
 
-export function summarize({ kind, record }: Found, reader: InventoryReader): ResourceSummary {
+export function summarize({ kind, record }: Found, inventory: Inventory): ResourceSummary {
   const ref = refOf(kind, record);
   const { health, message } = healthOf(kind, record);
-  const cause = lacksPods(kind, record) ? workloadCauseOf(ref, reader) : undefined;
+  const cause = lacksPods(kind, record) ? workloadCauseOf(ref, inventory) : undefined;
   if (!cause) return { ref, health, message };
   return { ref, health, message: message ? `${message.replace(/\.$/, "")}. ${cause.message}` : cause.message, cause };
 }
 
 /** An owner is in its dependent's namespace, unless it is cluster-scoped. A kind from the config may be either. */
-function ownerOf({ owner, namespace }: ResourceRecord, reader: InventoryReader): ResourceRef | undefined {
+function ownerOf({ owner, namespace }: ResourceRecord, inventory: Inventory): ResourceRef | undefined {
   if (!owner) return undefined;
   const { group, name } = owner;
-  const kind = reader.inventory.kinds.find((candidate) => kindKey(candidate) === kindKey(owner));
-  const isClusterScoped = kind && (!kind.namespaced || (!KINDS.includes(kind) && lookUp(kind, { name }, reader)));
+  const kind = inventory.kinds.find((candidate) => kindKey(candidate) === kindKey(owner));
+  const isClusterScoped = kind && (!kind.namespaced || (!KINDS.includes(kind) && inventory.get(kind, name)));
   return { group, kind: owner.kind, namespace: isClusterScoped ? undefined : namespace, name };
 }
 
@@ -38,8 +37,8 @@ export const listable = (inventory: Inventory): Kind[] =>
 export function listResources(query: ResourceQuery, reader: InventoryReader): ResourcePage {
   const { items, ...rest } = select(query, reader);
   const describe = (found: Found) => ({
-    ...summarize(found, reader),
-    owner: ownerOf(found.record, reader),
+    ...summarize(found, reader.inventory),
+    owner: ownerOf(found.record, reader.inventory),
     detail: { ...found.kind.detail(found.record, reader.inventory, reader.now) },
   });
   return { items: items.map(describe), ...rest };
@@ -52,7 +51,7 @@ export function indexResources(query: ResourceQuery, reader: InventoryReader): R
   const kinds = sortBy(listable(inventory), prefixOf)
     .filter((kind) => hasRecords(kind, inventory))
     .map((kind) => ({ group: kind.group, kind: kind.kind, count: inventory.coverage(kind).count }));
-  return { items: items.map((found) => summarize(found, reader)), ...rest, kinds };
+  return { items: items.map((found) => summarize(found, inventory)), ...rest, kinds };
 }
 
 /** The kinds with this name. Kinds that the cluster does not serve are left out, unless it serves none of them. */
@@ -77,7 +76,7 @@ function select({ limit, cursor, ...filter }: ResourceQuery, reader: InventoryRe
   requireRecords(kinds, reader);
 
   const found: Found[] = [];
-  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", reader)) {
+  for (const match of matches(kinds, filter, cursor ? decodeCursor(cursor) : "", inventory)) {
     if (found.push(match) > limit) break;
   }
   return { ...toPage(found, limit, keyOf), ...freshnessOf(kinds, reader) };
@@ -95,14 +94,14 @@ function kindsFor({ group, kind, namespace, exclude = "" }: ResourceFilter, inve
 }
 
 /** Yields the matches in key order, lazily, so that a page loads only the records that it needs. */
-function* matches(kinds: Kind[], filter: ResourceFilter, after: string, reader: InventoryReader): Generator<Found> {
+function* matches(kinds: Kind[], filter: ResourceFilter, after: string, inventory: Inventory): Generator<Found> {
   const { namespace, name, health } = filter;
   const search = filter.search?.toLowerCase();
   for (const kind of kinds) {
     const prefix = prefixOf(kind);
     const resumeAfter = after.startsWith(prefix) ? after.slice(prefix.length) : undefined;
-    if (!hasRecords(kind, reader.inventory) || (resumeAfter === undefined && prefix < after)) continue;
-    for (const record of inNamespace(kind, namespace, reader, resumeAfter)) {
+    if (!hasRecords(kind, inventory) || (resumeAfter === undefined && prefix < after)) continue;
+    for (const record of inNamespace(kind, namespace, inventory, resumeAfter)) {
       if ((name && record.name !== name) || (resumeAfter && recordKey(record) === resumeAfter)) continue;
       if (search && !recordKey(record).toLowerCase().includes(search)) continue;
       if (!health || healthOf(kind, record).health === health) yield { kind, record };

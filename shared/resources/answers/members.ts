@@ -6,12 +6,12 @@ import { argoApplication } from "../argo/application.ts";
 import { helmRelease } from "../flux/helm-release.ts";
 import { kustomization } from "../flux/kustomization.ts";
 import { Health, missing } from "../health.ts";
+import { type Inventory, inNamespace } from "../inventory.ts";
 import { type Kind, kindKey, type Managed, type ResourceRecord, refOf } from "../kind.ts";
 import { KINDS } from "../registry.ts";
 import { velaApplication } from "../vela/application.ts";
 import { hasRecords } from "./freshness.ts";
 import { type Found, listable } from "./list.ts";
-import { type InventoryReader, inNamespace, lookUp } from "./reading.ts";
 
 /** An object that its owner declares, and that was not read here. */
 interface Declared {
@@ -34,10 +34,10 @@ export class MemberFinder {
   private appliedByFlux?: Found[];
 
   constructor(
-    private readonly reader: InventoryReader,
+    private readonly inventory: Inventory,
     private readonly isHere: IsHere,
   ) {
-    this.kinds = listable(reader.inventory).filter((kind) => hasRecords(kind, reader.inventory));
+    this.kinds = listable(inventory).filter((kind) => hasRecords(kind, inventory));
   }
 
   membersOf(owner: Found): Owned[] {
@@ -70,10 +70,13 @@ export class MemberFinder {
   private managedBy({ kind, record }: Found): Owned[] {
     if (kind === argoApplication) return this.syncedBy(record);
     if (kind === velaApplication) {
-      return (lookUp(velaApplication, record, this.reader)?.applied ?? []).map((ref) => this.resolve({ ref }));
+      return (this.inventory.get(velaApplication, record.name, record.namespace)?.applied ?? []).map((ref) =>
+        this.resolve({ ref }),
+      );
     }
     if (kind === sigApplication) {
-      const { selector, componentKinds = [] } = lookUp(sigApplication, record, this.reader)?.spec ?? {};
+      const { selector, componentKinds = [] } =
+        this.inventory.get(sigApplication, record.name, record.namespace)?.spec ?? {};
       const selected = this.search(record.namespace, ({ labels }) => matchesSelector(labels, selector));
       return selected.filter((found) => componentKinds.some((component) => component.kind === found.kind.kind));
     }
@@ -84,7 +87,8 @@ export class MemberFinder {
   }
 
   private syncedBy(application: ResourceRecord): Owned[] {
-    const { resources = [], destination = {} } = lookUp(argoApplication, application, this.reader) ?? {};
+    const { resources = [], destination = {} } =
+      this.inventory.get(argoApplication, application.name, application.namespace) ?? {};
     const declared = resources
       .filter(({ hook }) => !hook)
       .map(({ group, kind, namespace, name, health, message }) => ({
@@ -100,14 +104,15 @@ export class MemberFinder {
     const kind = this.kinds.find((candidate) => kindKey(candidate) === kindKey(ref));
     if (!kind) return declared;
     // A manifest may give a namespace to an object of a kind that has none.
-    const record = lookUp(kind, ref, this.reader) ?? lookUp(kind, { name: ref.name }, this.reader);
+    const record = this.inventory.get(kind, ref.name, ref.namespace) ?? this.inventory.get(kind, ref.name);
     return record ? { kind, record } : { ref, ...missing("It is declared, but does not exist") };
   }
 
   private search(namespace: string | undefined, wanted: (record: ResourceRecord) => boolean): Found[] {
     const found: Found[] = [];
     for (const kind of this.kinds) {
-      for (const record of inNamespace(kind, namespace, this.reader)) if (wanted(record)) found.push({ kind, record });
+      for (const record of inNamespace(kind, namespace, this.inventory))
+        if (wanted(record)) found.push({ kind, record });
     }
     return found;
   }

@@ -1,19 +1,20 @@
 import { refKey } from "../../kubernetes/object.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { invalidRequest, notFound } from "../../lib/errors.ts";
+import type { Inventory } from "../inventory.ts";
 import { refOf } from "../kind.ts";
-import { freshnessOf, requireRecords } from "./freshness.ts";
+import { freshnessOf, type InventoryReader, requireRecords } from "./freshness.ts";
 import { type Found, kindsNamed, listable, summarize } from "./list.ts";
 import { type IsHere, keyOfMember, MemberFinder } from "./members.ts";
 import type { Topology, TopologyMember, TopologyQuery } from "./model.ts";
-import { type InventoryReader, lookUp } from "./reading.ts";
 
 const MOST_MEMBERS = 2000;
 
 export function topologyOf(query: TopologyQuery, reader: InventoryReader, isHere: IsHere): Topology {
+  const { inventory } = reader;
   const root = findOwner(query, reader);
-  const owner = summarize(root, reader);
-  const members = explore(root, new MemberFinder(reader, isHere), reader);
+  const owner = summarize(root, inventory);
+  const members = explore(root, new MemberFinder(inventory, isHere), inventory);
   const byParent = groupBy(members.slice(0, MOST_MEMBERS), ({ parent }) => refKey(parent));
   const beneath = ({ ref }: Pick<TopologyMember, "ref">): TopologyMember[] =>
     (byParent.get(refKey(ref)) ?? []).flatMap((member) => [member, ...beneath(member)]);
@@ -21,7 +22,7 @@ export function topologyOf(query: TopologyQuery, reader: InventoryReader, isHere
     kind: "Topology",
     spec: { owner, resources: beneath(owner) },
     truncated: members.length > MOST_MEMBERS,
-    ...freshnessOf(listable(reader.inventory), reader),
+    ...freshnessOf(listable(inventory), reader),
   };
 }
 
@@ -30,7 +31,7 @@ function findOwner(query: TopologyQuery, reader: InventoryReader): Found {
   const kinds = kindsNamed(query, reader.inventory);
   requireRecords(kinds, reader);
   const [found, second] = kinds.flatMap((kind) => {
-    const record = lookUp(kind, query, reader);
+    const record = reader.inventory.get(kind, name, namespace);
     return record ? [{ kind, record }] : [];
   });
   if (!found) {
@@ -45,7 +46,7 @@ function findOwner(query: TopologyQuery, reader: InventoryReader): Found {
 /**
  * Searches breadth first, so that the limit drops the deepest objects. Each object is visited once, so a cycle ends.
  */
-function explore(root: Found, finder: MemberFinder, reader: InventoryReader): TopologyMember[] {
+function explore(root: Found, finder: MemberFinder, inventory: Inventory): TopologyMember[] {
   const seen = new Set([keyOfMember(root)]);
   const queue = [{ owner: root, depth: 1 }];
   const members: TopologyMember[] = [];
@@ -54,7 +55,7 @@ function explore(root: Found, finder: MemberFinder, reader: InventoryReader): To
     for (const member of finder.membersOf(owner)) {
       if (seen.has(keyOfMember(member))) continue;
       seen.add(keyOfMember(member));
-      members.push({ ...("ref" in member ? member : summarize(member, reader)), parent, depth });
+      members.push({ ...("ref" in member ? member : summarize(member, inventory)), parent, depth });
       if (members.length > MOST_MEMBERS) return members;
       if ("record" in member) queue.push({ owner: member, depth: depth + 1 });
     }

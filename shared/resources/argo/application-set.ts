@@ -4,7 +4,7 @@ import { IntOrString, Metadata } from "../../kubernetes/object.ts";
 import { LabelSelector, Requirement } from "../../kubernetes/selectors.ts";
 import { isObject } from "../../lib/collections.ts";
 import { degraded, healthy, progressing } from "../health.ts";
-import type { Inventory } from "../inventory.ts";
+import { type Inventory, inNamespace } from "../inventory.ts";
 import { defineKind, healthOf } from "../kind.ts";
 import { SafeConditions, safeMessage, safeUrl } from "../redact.ts";
 import { explain, NOT_REPORTED } from "../verdicts.ts";
@@ -100,8 +100,7 @@ export const applicationSet = defineKind({
 
 function applicationsOf(set: string, namespace: string | undefined, inventory: Inventory) {
   const found = [];
-  for (const app of inventory.scan(argoApplication, `${namespace}/`)) {
-    if (app.namespace !== namespace) break;
+  for (const app of inNamespace(argoApplication, namespace, inventory)) {
     if (app.owner?.kind === "ApplicationSet" && app.owner.name === set)
       found.push({ name: app.name, health: healthOf(argoApplication, app).health, sync: app.sync.status });
   }

@@ -3,6 +3,7 @@ import { scaledCount } from "../../kubernetes/object.ts";
 import { Autoscalers, autoscalersOf } from "../autoscaling/autoscalers.ts";
 import type { Inventory } from "../inventory.ts";
 import { defineKind, type RecordOf, type ResourceRecord } from "../kind.ts";
+import { isObserved } from "../observed.ts";
 import { replicaSet } from "../ownership.ts";
 import { ContainerSummary } from "../pod-template.ts";
 import { count, optionalObject, optionalText } from "../wire.ts";
@@ -114,7 +115,7 @@ function servedWeight(record: ResourceRecord & RolloutState, setWeight: number, 
   if (!status.availableReplicas) return 0;
   if (routed) return status.canary?.weights?.canary?.weight ?? setWeight;
   if (status.currentPodHash === stableHash) return 0;
-  if (inventory.coverage(replicaSet).state !== "available") return undefined;
+  if (!isObserved(inventory, replicaSet)) return undefined;
   const canary = inventory.get(replicaSet, `${name}-${status.currentPodHash}`, namespace);
   return Math.trunc(((canary?.available ?? 0) * maxWeight) / status.availableReplicas);
 }

@@ -3,6 +3,7 @@ import { groupOf, ResourceRef } from "../../kubernetes/object.ts";
 import { Health } from "../health.ts";
 import type { Inventory } from "../inventory.ts";
 import { healthOf } from "../kind.ts";
+import { isObserved } from "../observed.ts";
 import { ContainerSummary } from "../pod-template.ts";
 import { optionalObject, optionalText } from "../wire.ts";
 
@@ -38,7 +39,7 @@ export function scaledWorkload(autoscaler: Autoscaler, inventory: Inventory): z.
   const { kind, record } = find(autoscaler, inventory);
   const ref = { group: kind?.group ?? groupOf(apiVersion), kind: kindName, namespace, name };
   if (!kind) return { ref };
-  if (!record) return { ref, health: inventory.coverage(kind).state === "available" ? "Missing" : undefined };
+  if (!record) return { ref, health: isObserved(inventory, kind) ? "Missing" : undefined };
   const replicas = kind.replicas?.(record);
   return {
     ref,

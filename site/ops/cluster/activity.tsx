@@ -5,10 +5,10 @@ import type {
   Episode,
 } from "../../../shared/capacity/model/activity.ts";
 import { sumBy } from "../../../shared/lib/collections.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { formatDuration, humanize } from "../../../shared/public/views/parts/format.ts";
+import { formatDuration } from "../../../shared/public/views/parts/format.ts";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { Callout, Empty, Loaded, ShowMore } from "../kit/states.tsx";

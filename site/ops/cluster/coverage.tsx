@@ -1,6 +1,6 @@
 import type { CapacityEnvelope, Coverage, SourceCoverage } from "../../../shared/capacity/model/envelope.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { Section } from "../kit/page.tsx";
 

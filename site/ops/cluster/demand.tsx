@@ -6,9 +6,8 @@ import type {
   WaitingDaemonSet,
 } from "../../../shared/capacity/model/demand.ts";
 import { groupBy, sortBy } from "../../../shared/lib/collections.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { Empty, Loaded, ShowMore } from "../kit/states.tsx";

@@ -1,8 +1,8 @@
 import type { Observation } from "../../../shared/capacity/model/common.ts";
 import type { MemberType, NodeListResponse, PoolMember } from "../../../shared/capacity/model/members.ts";
 import type { MemberSort } from "../../../shared/capacity/model/queries.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { TabsFilter, useParam } from "../kit/filters.tsx";
 import { Section } from "../kit/page.tsx";
 import { Empty, Loaded, ShowMore, Unobserved } from "../kit/states.tsx";

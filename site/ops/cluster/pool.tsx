@@ -1,6 +1,5 @@
 import type { Composition, PoolDetail, PoolFact } from "../../../shared/capacity/model/pools.ts";
-import { plural } from "../../../shared/lib/text.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { Section } from "../kit/page.tsx";
 import { Callout, Empty, Loaded } from "../kit/states.tsx";
 import { Ago } from "../kit/time.tsx";

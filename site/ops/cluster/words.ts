@@ -1,10 +1,9 @@
 import { certaintyOf } from "../../../shared/capacity/certainty.ts";
 import type { DemandState } from "../../../shared/capacity/model/demand.ts";
 import type { Manager, OverviewResponse } from "../../../shared/capacity/model/overview.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import type { CapacityHistory, LossVerdict, Resilience } from "../../../shared/planning/model.ts";
 import { NO_FORECAST_WORDS } from "../../../shared/planning/words.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { PendingPods } from "../../../shared/resources/pending.ts";
 import { formatAmount, resourceName } from "../parts/amounts.ts";
 import { pendingParts } from "../parts/pending.ts";

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { isFailing, Status } from "../../../shared/lib/status.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { HOUR } from "../../../shared/lib/time.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { STATUS_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { ComponentReport } from "../../../shared/status/model.ts";
 import { DialogButton } from "../kit/dialog.tsx";

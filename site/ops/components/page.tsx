@@ -1,8 +1,7 @@
 import { useState } from "preact/hooks";
 import { sortBy } from "../../../shared/lib/collections.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { StatusLabel } from "../../../shared/public/views/parts/mark.tsx";
 import { STATUS_TONES, type Tone } from "../../../shared/public/views/parts/tone.ts";
 import type { ComponentReport, TargetReport, TargetState } from "../../../shared/status/model.ts";

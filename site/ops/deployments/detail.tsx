@@ -1,6 +1,6 @@
 import type { Deployment, Outcome } from "../../../shared/deployments/model.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { OpsPage } from "../kit/page.tsx";
 import { url, withQuery } from "../kit/request.ts";
 import { Callout, Loaded } from "../kit/states.tsx";

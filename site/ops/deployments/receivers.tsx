@@ -1,10 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { sumBy } from "../../../shared/lib/collections.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import type { ReceiverReport } from "../../../shared/notifications/model.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
 import { request } from "../kit/request.ts";

@@ -1,6 +1,6 @@
 import type { Deployment } from "../../../shared/deployments/model.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { IMPACT_TONES } from "../../../shared/public/views/parts/tone.ts";
 import { lengthOf } from "../incidents/state.tsx";
 import { url } from "../kit/request.ts";

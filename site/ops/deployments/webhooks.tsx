@@ -1,7 +1,6 @@
 import type { WebhookReport } from "../../../shared/deployments/model.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Callout, Empty, Loaded } from "../kit/states.tsx";
 import { Ago } from "../kit/time.tsx";
 import { useList } from "../kit/use-data.ts";

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
+import { humanize } from "../../../shared/lib/text.ts";
 import type { ClusterFit, Fit } from "../../../shared/planning/model.ts";
 import { fitVerdictOf, UNMODELLED_WORDS } from "../../../shared/planning/words.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Section } from "../kit/page.tsx";
 import { Callout, Empty, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";

@@ -1,7 +1,6 @@
 import { groupBy, sortBy } from "../../../shared/lib/collections.ts";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import type { ClusterFit, Fit, GroupGrowth, Growth } from "../../../shared/planning/model.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { withBoundSign } from "../parts/amounts.ts";
 import { limitInWords, listed } from "../parts/words.ts";
 

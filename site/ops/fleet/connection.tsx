@@ -1,6 +1,6 @@
 import type { Connection } from "../../../shared/lib/status.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import type { ClusterSummary } from "../../../shared/status/model.ts";
 

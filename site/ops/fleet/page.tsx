@@ -1,6 +1,5 @@
 import { isDefined, sumBy } from "../../../shared/lib/collections.ts";
-import { plural } from "../../../shared/lib/text.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { STATUS_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { ClusterSummary } from "../../../shared/status/model.ts";
 import { NeedsAttention } from "../attention/list.tsx";

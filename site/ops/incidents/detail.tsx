@@ -1,6 +1,6 @@
 import type { OperatorIncident, Precursor } from "../../../shared/incidents/model.ts";
 import { isFailing } from "../../../shared/lib/status.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Markdown } from "../../../shared/public/views/parts/markdown.tsx";
 import { IMPACT_TONES, isOver } from "../../../shared/public/views/parts/tone.ts";
 import type { ComponentReport } from "../../../shared/status/model.ts";

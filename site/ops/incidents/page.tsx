@@ -1,6 +1,5 @@
 import type { OperatorIncident } from "../../../shared/incidents/model.ts";
-import { plural } from "../../../shared/lib/text.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { isOver } from "../../../shared/public/views/parts/tone.ts";
 import type { PublicComponent } from "../../../shared/status/model.ts";
 import { ComponentTags, useComponents } from "../components/names.tsx";

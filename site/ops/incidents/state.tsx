@@ -1,8 +1,9 @@
 import type { OperatorIncident, OperatorUpdate } from "../../../shared/incidents/model.ts";
 import { timeOpen } from "../../../shared/incidents/timeline.ts";
 import { markdownToText } from "../../../shared/lib/markdown.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { formatDuration, humanize } from "../../../shared/public/views/parts/format.ts";
+import { formatDuration } from "../../../shared/public/views/parts/format.ts";
 import { incidentTone } from "../../../shared/public/views/parts/tone.ts";
 
 export const IncidentState = ({ incident }: { incident: OperatorIncident }) => (

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { STATUS_BY_IMPACT } from "../../../shared/incidents/incidents.ts";
 import { IncidentStatus, type OperatorIncident } from "../../../shared/incidents/model.ts";
 import { isFailing } from "../../../shared/lib/status.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { isOver } from "../../../shared/public/views/parts/tone.ts";
 import type { ComponentReport } from "../../../shared/status/model.ts";
 import { Check, Choices, Form, type FormValues } from "../kit/form.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, TargetedSubmitEvent } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Mark } from "../../../shared/public/views/parts/mark.tsx";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
 import { DialogContext } from "./dialog.tsx";

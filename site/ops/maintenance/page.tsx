@@ -1,7 +1,7 @@
 import type { MaintenanceWindow } from "../../../shared/incidents/maintenance-model.ts";
 import { sortBy } from "../../../shared/lib/collections.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { Markdown } from "../../../shared/public/views/parts/markdown.tsx";
 import type { PublicComponent } from "../../../shared/status/model.ts";
 import { ComponentTags, useComponents } from "../components/names.tsx";

@@ -1,5 +1,6 @@
 import type { MaintenanceWindow } from "../../../shared/incidents/maintenance-model.ts";
-import { formatMoment, humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize } from "../../../shared/lib/text.ts";
+import { formatMoment } from "../../../shared/public/views/parts/format.ts";
 import { LocalTime } from "../kit/time.tsx";
 
 export const phaseOf = ({ next }: MaintenanceWindow) =>

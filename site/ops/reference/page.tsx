@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { groupBy } from "../../../shared/lib/collections.ts";
+import { humanize } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
 import { OpsPage, Section } from "../kit/page.tsx";
 import { request } from "../kit/request.ts";

@@ -1,5 +1,4 @@
-import { plural } from "../../../shared/lib/text.ts";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import type { MailingReport, SubscriberSummary } from "../../../shared/subscribers/model.ts";
 import { Stat } from "../kit/figures.tsx";
 import { OpsPage, Section, SignedIn } from "../kit/page.tsx";

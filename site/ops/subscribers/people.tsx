@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
-import { plural } from "../../../shared/lib/text.ts";
+import { humanize, plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { humanize } from "../../../shared/public/views/parts/format.ts";
 import type { Subscriber, SubscriberImportResult, SubscriberState } from "../../../shared/subscribers/model.ts";
 import { DialogButton } from "../kit/dialog.tsx";
 import { SelectFilter, useParam } from "../kit/filters.tsx";

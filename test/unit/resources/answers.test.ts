@@ -60,8 +60,8 @@ describe("the list of resources", () => {
   test("a page reads no further than it must", () => {
     const reading = readingOf(objects);
     const scanned = [];
-    const scan = (kind, from) => scanned.push(kind.kind) && reading.scan(kind, from);
-    listResources({ limit: 3 }, { ...reading, scan });
+    const scan = (kind, from) => scanned.push(kind.kind) && reading.inventory.scan(kind, from);
+    listResources({ limit: 3 }, { ...reading, inventory: { ...reading.inventory, scan } });
     expect(scanned).toContain("Deployment");
     expect(scanned).not.toContain("Pod");
   });

@@ -3,7 +3,6 @@ import { makeDeployment, makePod, makeReplicaSet, makeStatefulSet, makeWorkload 
 import { podsOfWorkload, workloadCauseOf } from "../../../shared/resources/answers/cause.ts";
 import { listResources } from "../../../shared/resources/answers/list.ts";
 import { ResourceQuery } from "../../../shared/resources/answers/model.ts";
-import { readerOf } from "../../../shared/resources/answers/reading.ts";
 import { inventoryOf } from "../../support/inventory.ts";
 import { conditions, detailOf, manifestsOf, readingOf, verdictOf } from "../../support/resources.ts";
 
@@ -52,7 +51,7 @@ test.each([
 test("the pods of a workload whose name starts the same are not blamed", () => {
   const objects = [...down("web"), ...down("web-api", { waiting: "CrashLoopBackOff" })];
   const ref = { group: "apps", kind: "Deployment", namespace: "default", name: "web" };
-  expect(workloadCauseOf(ref, readerOf(inventoryOf(objects)))).toMatchObject({ reason: "NotReady", pods: 3 });
+  expect(workloadCauseOf(ref, inventoryOf(objects))).toMatchObject({ reason: "NotReady", pods: 3 });
 });
 
 test("a live pod's problem comes before an evicted pod that was left behind", () => {
@@ -107,7 +106,7 @@ test("pods are found when their workload adopted them, or their ReplicaSet, unde
   const top = makeDeployment("renamed");
   const set = { ...makeReplicaSet(top), metadata: { ...makeReplicaSet(top).metadata, name: "former-abc" } };
   const pods = ["former-abc-1", "made-by-hand"].map((name) => makePod(name, { owner: set }));
-  const reader = readerOf(inventoryOf([top, set, ...pods, makePod("former-abc-2")]));
+  const inventory = inventoryOf([top, set, ...pods, makePod("former-abc-2")]);
   const ref = { group: "apps", kind: "Deployment", namespace: "default", name: "renamed" };
-  expect(podsOfWorkload(ref, reader).map(({ name }) => name)).toEqual(["former-abc-1", "made-by-hand"]);
+  expect(podsOfWorkload(ref, inventory).map(({ name }) => name)).toEqual(["former-abc-1", "made-by-hand"]);
 });

@@ -1,8 +1,5 @@
 import { DAY, HOUR, MINUTE, SECOND } from "../../../lib/durations.ts";
 
-/** `partial_outage` becomes "Partial outage". */
-export const humanize = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
-
 const percentFormats = new Map<string, Intl.NumberFormat>();
 
 export function percentInLocale(percent: number, locale = "en-GB", digits = 0): string {

@@ -1,5 +1,5 @@
 import type { Status } from "../../../lib/status.ts";
-import { humanize } from "./format.ts";
+import { humanize } from "../../../lib/text.ts";
 import { STATUS_TONES, type Tone } from "./tone.ts";
 
 const CIRCLE = "M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1";

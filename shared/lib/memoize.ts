@@ -1,9 +1,10 @@
-/** By identity. Records share their equal parts, so the work is done once for all the replicas of a workload. */
+/** Computes once for each object, compared by identity, and remembers the result for as long as that object lives. */
 export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new WeakMap<Key, Value>();
   return (key) => cached(known, key, compute);
 }
 
+/** The value under a key. If there is none, it is computed and stored. */
 export function cached<Key, Value>(
   known: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
   key: Key,
