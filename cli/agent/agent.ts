@@ -138,7 +138,9 @@ async function explainRefusal(response: IncomingMessage): Promise<string> {
     // The status is enough to go on.
   }
   const refusal = ErrorBody.safeParse(parseJson(text)).data?.error;
-  return refusal
-    ? `Fleetlamp answered ${status}. ${refusal}`
-    : `Something other than Fleetlamp answered (HTTP ${status}). Check --url, and that any proxy passes WebSockets.`;
+  if (refusal) return `Fleetlamp answered ${status}. ${refusal}`;
+  // `serve` itself answers 502 while a reload replaces its runtime.
+  if ([502, 503, 504].includes(status))
+    return `Fleetlamp did not answer (HTTP ${status}). It may be reloading or stopped. The agent keeps trying.`;
+  return `Something other than Fleetlamp answered (HTTP ${status}). Check --url, and that any proxy passes WebSockets.`;
 }

@@ -2,8 +2,9 @@ import { Readable } from "node:stream";
 import { setImmediate as tick } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { reconnectDelay } from "../../../cli/agent/agent.ts";
+import { reconnectDelay, runAgent } from "../../../cli/agent/agent.ts";
 import { Relay } from "../../../cli/agent/relay.ts";
+import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
 import { separateSecrets } from "../../../cli/deploy/secrets.ts";
 import { COLLECTED_RESOURCES } from "../../../cli/kube/collected-resources.ts";
 import { agentManifest } from "../../../cli/manifests/agent.ts";
@@ -98,6 +99,19 @@ test("the delay before reconnecting doubles up to half a minute, and half of it 
 });
 
 const configOf = (settings) => resolveConfig(settings, () => undefined);
+
+test.each([
+  [502, /may be reloading/],
+  [404, /Check --url/],
+])("a bare %i is logged with its likely cause", async (status, cause) => {
+  const server = await listenOnLoopback((_, response) => response.writeHead(status).end());
+  const stop = new AbortController();
+  const log = vi.fn(() => stop.abort());
+  const cluster = { get: () => Promise.reject(new Error("No cluster is needed.")) };
+  await runAgent({ url: server.url, name: "factory", secret: "secret", cluster, groups: [], log }, stop.signal);
+  await server.stop();
+  expect(log.mock.calls).toEqual([[{ level: "error", event: "connect_failed", error: expect.stringMatching(cause) }]]);
+});
 
 describe("the config", () => {
   test.each([
