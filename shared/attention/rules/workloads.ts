@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from "../../lib/time.ts";
 import { podsOfWorkload, workloadCauseOf } from "../../resources/answers/cause.ts";
 import { rollout } from "../../resources/argo/rollout.ts";
 import { horizontalAutoscaler } from "../../resources/autoscaling/horizontal.ts";
-import { resourceQuota } from "../../resources/core/resource-quota.ts";
+import { resourceQuota, usageReaching } from "../../resources/core/resource-quota.ts";
 import { type Inventory, recordKey } from "../../resources/inventory.ts";
 import { type Kind, refOf } from "../../resources/kind.ts";
 import { workloadOf } from "../../resources/ownership.ts";
@@ -133,12 +133,10 @@ const fullQuotas: AttentionRule = {
     const quotas = inventory.list(resourceQuota);
     const refused = quotas.length > 0 ? refusedByQuota(inventory) : undefined;
     for (const quota of quotas) {
-      const spent = quota.usage
-        // A quota counts itself, so `resourcequotas: 1` is always used up.
-        .filter(({ resource, ratio = 0 }) => ratio >= settings.quotaUsed && !resource.endsWith("resourcequotas"))
-        .map(({ resource, used = "0", hard }) => {
-          return `${formatQuantityOf(resource, used)} of ${formatQuantityOf(resource, hard)} (${resource})`;
-        });
+      const spent = usageReaching(settings.quotaUsed, quota).map(
+        ({ resource, used = "0", hard }) =>
+          `${formatQuantityOf(resource, used)} of ${formatQuantityOf(resource, hard)} (${resource})`,
+      );
       const victim = refused?.get(recordKey(quota));
       const facts = [
         ...(spent.length > 0 ? [`has used ${spent.join(", ")}`] : []),

@@ -58,6 +58,12 @@ export const resourceQuota = defineKind({
 });
 export type ResourceQuota = RecordOf<typeof resourceQuota>;
 
-/** A hard limit of 0 forbids a resource on purpose, so it does not count as used up. */
-export const exhaustedResources = ({ usage }: QuotaDetail): string[] =>
-  usage.filter(({ ratio = 0 }) => ratio >= 1).map(({ resource }) => resource);
+/**
+ * The lines that have reached a share of their limit. A limit of 0 forbids a resource on purpose, and a quota counts
+ * itself toward `resourcequotas`, so neither of those is a sign of trouble.
+ */
+export const usageReaching = (share: number, { usage }: QuotaDetail): QuotaDetail["usage"] =>
+  usage.filter(({ resource, ratio = 0 }) => ratio >= share && !resource.endsWith("resourcequotas"));
+
+export const exhaustedResources = (quota: QuotaDetail): string[] =>
+  usageReaching(1, quota).map(({ resource }) => resource);

@@ -115,6 +115,11 @@ test("a quota compares across units, and a ban is not used up", () => {
   ]);
 });
 
+test.each(["resourcequotas", "count/resourcequotas"])("a quota that only fills %s with itself is healthy", (name) => {
+  const hard = { [name]: "1", pods: "10" };
+  expect(verdictOf(quota({ hard }, { hard, used: { [name]: "1", pods: "2" } })).health).toBe("Healthy");
+});
+
 test("a KubeVela Application joins its components, workflow and revisions", () => {
   const traits = [{ type: "scaler", properties: { replicas: 3 } }];
   const object = vela(
