@@ -45,11 +45,11 @@ export interface FleetAttention {
   unchecked: Unchecked[];
 }
 
-/** Later than any real `since`, so that subtracting from it puts the newest item first. */
-const FAR_FUTURE = 1e14;
+/** Subtracting any real time from this leaves 15 digits, so the newest item sorts first as text. */
+const FAR_FUTURE = 2e14;
 
 /** A unique sort key: by severity, then by code, and then the newest first. */
 export function attentionOrder({ severity, code, since, id }: AttentionItem): string {
   const rank = String(AttentionCode.options.indexOf(code)).padStart(2, "0");
-  return `${AttentionSeverity.options.indexOf(severity)} ${rank} ${FAR_FUTURE * 2 - Date.parse(since)} ${id}`;
+  return `${AttentionSeverity.options.indexOf(severity)} ${rank} ${FAR_FUTURE - Date.parse(since)} ${id}`;
 }

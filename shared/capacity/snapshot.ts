@@ -5,7 +5,8 @@ import { nodeClaim, nodePool } from "../resources/karpenter/kinds.ts";
 import { type Node, node } from "../resources/node.ts";
 import type { NodeLoad } from "../resources/node-loads.ts";
 import { observed } from "../resources/observed.ts";
-import { isPending, type Pod } from "../resources/pod.ts";
+import { pendingPartOf } from "../resources/pending.ts";
+import type { Pod } from "../resources/pod.ts";
 import { requireNodes } from "./access.ts";
 import { actionsOf } from "./actions.ts";
 import { type CapacityIndex, loadsOn } from "./capacity-index.ts";
@@ -71,7 +72,7 @@ function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: Node
   const pools = observed(inventory, nodePool) && [...membership.pools.values()];
   const pooled = pools?.flatMap((pool) => pool.nodes) ?? [];
   const pooledNames = pools?.flatMap((pool) => pool.nodeNames) ?? [];
-  const pending = demand?.flatMap(({ pods }) => pods.filter(isPending));
+  const unscheduled = demand?.flatMap(({ pods }) => pods.filter((each) => pendingPartOf(each) === "unscheduled"));
 
   const inFlightCapacity = inFlightOf(index, pools ? pools.flatMap((pool) => pool.claims) : (claims ?? []));
   const scheduling = (members: readonly Node[], loads: NodeLoad[] | undefined): Scheduling => ({
@@ -86,14 +87,14 @@ function summaryOf(index: CapacityIndex, details: PoolDetail[], nodeGroups: Node
 
   return {
     actions: actionsOf(details, demand),
-    aggregateDemand: pending && aggregateDemand(index, pending),
+    aggregateDemand: unscheduled && aggregateDemand(index, unscheduled),
     scheduling: pools && scheduling(pooled, loadsOn(index, pooledNames)),
     clusterScheduling: nodes?.length ? scheduling(nodes, loadsOn(index, index.loads?.keys() ?? [])) : undefined,
     claimStages: claims && countStages(claims),
     poolCount: pools?.length,
     claimCount: claims?.length,
     nodeCount: nodes?.length,
-    pendingPodCount: pending?.length,
+    pendingPodCount: unscheduled?.length,
     pending: index.pending,
     orphanedClaimCount: pools && claims && membership.orphanedClaims.length,
     unpooledNodeCount: pools && nodes && nodes.length - pooled.length,

@@ -1,6 +1,7 @@
 import { isFailing } from "../lib/status.ts";
 import { iso } from "../lib/time.ts";
 import type { Assessment } from "../status/components.ts";
+import { isDownOrDegraded } from "../status/model.ts";
 import type { StoredIncident } from "./incidents.ts";
 import type { Cause } from "./model.ts";
 
@@ -10,7 +11,7 @@ const MOST_CAUSES = 200;
 const LONGEST_REASON = 500;
 
 export const failingTargets = ({ targets }: Assessment) =>
-  targets.filter(({ state, idle }) => !idle && (state === "down" || state === "degraded"));
+  targets.filter(({ state, idle }) => !idle && isDownOrDegraded(state));
 
 /** Adds what is observed to be wrong with these components, unless the incident has it already. */
 export function withCause(incident: StoredIncident, components: readonly Assessment[], now: number): StoredIncident {

@@ -4,7 +4,7 @@ import { advanceComponent, type ComponentState, type ForcedStatus, holdsUntil } 
 import { type Assessment, assessComponents } from "../status/components.ts";
 import type { Damping, DampingState } from "../status/damping.ts";
 import { heartbeatDeadlines } from "../status/heartbeats.ts";
-import type { ComponentReport, Override } from "../status/model.ts";
+import { type ComponentReport, isDownOrDegraded, type Override } from "../status/model.ts";
 import { dampRegions, regionStatuses } from "../status/regions.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
 import type { StatusSpan } from "../status/uptime.ts";
@@ -108,9 +108,7 @@ export function clustersToRecheck(components: readonly EvaluatedComponent[]): st
   const newlyFailing = components.filter(
     ({ state: { failure, at } }) => failure?.since === at && failure.awaitingAfter,
   );
-  const failing = newlyFailing
-    .flatMap(({ targets }) => targets)
-    .filter(({ state }) => state === "down" || state === "degraded");
+  const failing = newlyFailing.flatMap(({ targets }) => targets).filter(({ state }) => isDownOrDegraded(state));
   return unique(failing.flatMap(({ cluster }) => cluster ?? []));
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Repeat } from "../lib/schedule.ts";
 import { Time } from "../lib/time.ts";
-import { ComponentIds, MarkdownBody, Title } from "./model.ts";
+import { ComponentIds, MarkdownBody, SeenVersion, Title } from "./model.ts";
 
 /** One occurrence of a maintenance window. */
 export const Maintenance = z
@@ -33,8 +33,6 @@ export const MaintenanceInput = z.strictObject({
   notify: z.boolean().optional(),
 });
 export type MaintenanceInput = z.infer<typeof MaintenanceInput>;
-
-const SeenVersion = z.int().describe("The `version` that you last saw. If it has changed since, the answer is 409.");
 
 export const MaintenancePatch = MaintenanceInput.extend({
   repeat: Repeat.nullable(),

@@ -62,7 +62,9 @@ export const Title = z.string().trim().min(1).max(200);
 export const MarkdownBody = z.string().trim().min(1).max(10_000);
 export const ComponentIds = z.array(z.string()).max(500);
 
-const SeenVersion = z.int().describe("The `version` that you last saw. If it has changed since, the answer is 409.");
+export const SeenVersion = z
+  .int()
+  .describe("The `version` that you last saw. If it has changed since, the answer is 409.");
 
 export const IncidentInput = z.strictObject({
   title: Title,

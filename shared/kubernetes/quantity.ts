@@ -81,3 +81,10 @@ export const toNumber = ({ nanos }: Quantity): number => Number(nanos) / 1e9;
 /** Neither rounded nor capped. Undefined when `whole` is zero. */
 export const percentOf = (part: Quantity, whole: Quantity): number | undefined =>
   whole.nanos > 0n ? Number((part.nanos * 10n ** 17n) / whole.nanos) / 1e15 : undefined;
+
+/** One quantity over another, rounded down to thousandths, so that 1 is never reached early. */
+export function ratioOf(part: string | number = "", whole: string | number = ""): number | undefined {
+  const above = parseQuantity(part);
+  const below = parseQuantity(whole);
+  return above && below?.nanos ? Number((1000n * above.nanos) / below.nanos) / 1000 : undefined;
+}

@@ -2,13 +2,15 @@ import * as z from "zod";
 import { DAY, type Interval, iso, parseTime } from "./time.ts";
 import { fromWallClock, toWallClock } from "./wall-clock.ts";
 
+export const Repeat = z.enum(["daily", "weekly"]);
+
 /** Each occurrence starts at the same time on the zone's clocks, and lasts `duration` milliseconds of real time. */
 export interface Schedule {
   /** A local time in the zone, like 2027-01-09T02:00, or a time with an offset or Z. */
   start: string;
   duration: number;
   timeZone: string;
-  repeat?: "daily" | "weekly";
+  repeat?: z.infer<typeof Repeat>;
 }
 
 const PERIOD = { daily: DAY, weekly: 7 * DAY };
@@ -55,4 +57,3 @@ function* endingAfter({ start: text, duration, timeZone, repeat }: Schedule, tim
     if (start + duration > time) yield { start, end: start + duration };
   }
 }
-export const Repeat = z.enum(["daily", "weekly"]);

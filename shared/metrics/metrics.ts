@@ -1,5 +1,5 @@
 import { Impact } from "../incidents/model.ts";
-import { parseQuantity, toNumber } from "../kubernetes/quantity.ts";
+import { amountOf } from "../kubernetes/amount-words.ts";
 import { Connection, Status } from "../lib/status.ts";
 import { MINUTE, SECOND } from "../lib/time.ts";
 import type { ReceiverReport } from "../notifications/model.ts";
@@ -32,11 +32,6 @@ export const fleetMetrics = ({ view, components, uptime, objectives, clusters, r
   ].join("");
 
 const seconds = (time: string | undefined) => (time === undefined ? undefined : Date.parse(time) / SECOND);
-
-function amount(text: string | undefined): number | undefined {
-  const quantity = text === undefined ? undefined : parseQuantity(text);
-  return quantity && toNumber(quantity);
-}
 
 /** Makes gauges that have one sample for each item. */
 const gaugesOf =
@@ -112,10 +107,10 @@ function capacityMetrics(clusters: readonly ClusterSummary[]): string[] {
     each("fleetlamp_cluster_nodes", "Nodes.", (c) => c.nodes?.total),
     each("fleetlamp_cluster_ready_nodes", "Nodes that are ready.", (c) => c.nodes?.ready),
     each("fleetlamp_cluster_pending_pods", "Pods that wait for a node.", (c) => c.pendingPods),
-    each("fleetlamp_cluster_cpu_requested_cores", "Requested CPU.", (c) => amount(c.cpu?.requested)),
-    each("fleetlamp_cluster_cpu_allocatable_cores", "Allocatable CPU.", (c) => amount(c.cpu?.allocatable)),
-    each("fleetlamp_cluster_memory_requested_bytes", "Requested memory.", (c) => amount(c.memory?.requested)),
-    each("fleetlamp_cluster_memory_allocatable_bytes", "Allocatable memory.", (c) => amount(c.memory?.allocatable)),
+    each("fleetlamp_cluster_cpu_requested_cores", "Requested CPU.", (c) => amountOf(c.cpu?.requested)),
+    each("fleetlamp_cluster_cpu_allocatable_cores", "Allocatable CPU.", (c) => amountOf(c.cpu?.allocatable)),
+    each("fleetlamp_cluster_memory_requested_bytes", "Requested memory.", (c) => amountOf(c.memory?.requested)),
+    each("fleetlamp_cluster_memory_allocatable_bytes", "Allocatable memory.", (c) => amountOf(c.memory?.allocatable)),
   ];
 }
 

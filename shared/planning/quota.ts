@@ -80,7 +80,7 @@ export class QuotaBudget {
     }
   }
 
-  /** Whether a quota may refuse pods for a reason that `limit` does not see. `createsObjects`: beside the pods. */
+  /** Whether a quota may refuse pods for a reason that `limit` misses. `createsObjects`: the workload is new too. */
   isUncertain(namespace: string, createsObjects: boolean): boolean {
     const isUnclear = ({ resource, used, ratio = 1 }: ResourceQuota["usage"][number]) =>
       used === undefined || (createsObjects && /^count\/.*\.(apps|batch)$/.test(resource) && ratio >= 1);

@@ -22,7 +22,7 @@ export function disclose(incident: StoredIncident, components: KnownComponents):
   return { ...worded, components: worded.components.filter(isPublic) };
 }
 
-/** What each incident was last disclosed as, and under which names. It only saves work. */
+/** A cache of each incident's public form. `names` is a digest of the component names that it was worded with. */
 export type Disclosures = WeakMap<StoredIncident, { names: string; disclosed: Incident | undefined }>;
 
 /** An incident is worded again only if it has changed, or what the public may know of any component has. */

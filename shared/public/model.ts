@@ -3,6 +3,7 @@ import type { EvaluatedComponent } from "../incidents/evaluate.ts";
 import type { StoredIncident } from "../incidents/incidents.ts";
 import type { Incident } from "../incidents/model.ts";
 import type { Occurrence } from "../incidents/occurrences.ts";
+import { byComponentId } from "../incidents/wording.ts";
 import { type Status, worse } from "../lib/status.ts";
 import { holdsUntil } from "../status/component-state.ts";
 import type { PublicComponent } from "../status/model.ts";
@@ -59,7 +60,7 @@ export function publicModel(source: PublicSource): PublicModel {
   const { fingerprint, number, publishedAt, expiresAt, observedAt, collectingUntil } = source;
   const shown = source.components.filter((component) => component.public);
   const ids = new Set(shown.map(({ id }) => id));
-  const byId = new Map(source.components.map((component) => [component.id, component]));
+  const byId = byComponentId(source.components);
   const histories = historiesThatFit(shown.map(({ id }) => source.historyOf(id)));
   const maintenance = source.maintenance
     // Only imported maintenance can name no component at all. It concerns the whole page.

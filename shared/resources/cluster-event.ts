@@ -3,9 +3,7 @@ import { groupOf, Metadata } from "../kubernetes/object.ts";
 import { parseTime } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
-
-const text = z.string().optional();
-const count = z.number().optional();
+import { count, optionalText } from "./wire.ts";
 
 export const LONGEST_MESSAGE = 1024;
 
@@ -21,15 +19,15 @@ export const clusterEvent = defineKind({
   internal: true,
   schema: z.object({
     metadata: Metadata,
-    involvedObject: z.object({ apiVersion: text, kind: text, name: text, uid: text }),
-    type: text,
-    reason: text,
-    message: text,
+    involvedObject: z.object({ apiVersion: optionalText, kind: optionalText, name: optionalText, uid: optionalText }),
+    type: optionalText,
+    reason: optionalText,
+    message: optionalText,
     count,
-    lastTimestamp: text,
+    lastTimestamp: optionalText,
     // An event that was written through events.k8s.io has these two fields in place of the two above.
     eventTime: z.string().nullish(),
-    series: z.object({ count, lastObservedTime: text }).optional(),
+    series: z.object({ count, lastObservedTime: optionalText }).optional(),
   }),
   reduce: ({ metadata, involvedObject: { apiVersion, kind = "", name = "", uid }, series, ...event }) => ({
     subject: { group: groupOf(apiVersion), kind, name, uid },

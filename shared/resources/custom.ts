@@ -35,10 +35,7 @@ interface Conventional {
   conditions?: Condition[];
 }
 
-/**
- * Follows the kstatus convention, except that an object that is not ready is Degraded, and one with no conditions is
- * Unknown.
- */
+/** As kstatus does, except that an object that is not ready is Degraded, and one with no conditions is Unknown. */
 export function conventionalHealth({ generation, observedGeneration, conditions }: Conventional): Verdict {
   if (generation !== undefined && (observedGeneration ?? generation) !== generation) return NOT_SEEN;
   const busy = conditions?.find(({ type, status }) => status === "True" && ["Reconciling", "Stalled"].includes(type));

@@ -91,8 +91,7 @@ export function defineKind<Wire extends { metadata: Metadata }, Fields extends o
   return {
     ...definition,
     read(object, version) {
-      // Go clients may write null for an absent field. That is rare, so nulls are removed only after a first parse has
-      // failed.
+      // Go clients may write null for an absent field. That is rare, so nulls are removed only if a first parse fails.
       const wire = compiled.safeParse(object).data ?? compiled.safeParse(withoutNulls(object)).data;
       return wire && Object.assign(commonFields(wire.metadata), reduce(wire, version));
     },

@@ -4,10 +4,7 @@ import { parseTime, SECOND } from "../lib/time.ts";
 import { healthy } from "./health.ts";
 import { defineKind } from "./kind.ts";
 
-/**
- * Shows whether the controller manager runs. When it stops, every workload's status freezes, usually at "all
- * available".
- */
+/** Shows whether the controller manager runs. When it stops, every status freezes, usually at "all available". */
 export const controllerLease = defineKind({
   group: "coordination.k8s.io",
   kind: "Lease",

@@ -16,8 +16,7 @@ export const nodeMetrics = defineKind({
   polled: true,
   most: MOST_NODES,
   internal: true,
-  // A sample's metadata repeats the node's labels, and its creation time is the time of the request, so neither is
-  // kept.
+  // Only the name is kept: a sample repeats the node's labels, and its creation time is that of the request.
   schema: z.object({
     metadata: Metadata.pick({ name: true }),
     timestamp: z.string().optional(),

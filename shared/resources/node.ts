@@ -5,11 +5,10 @@ import { Metadata, WireResourceList } from "../kubernetes/object.ts";
 import { Taint } from "../kubernetes/taints.ts";
 import { degraded, healthy, suspended, unknown } from "./health.ts";
 import { defineKind, type RecordOf } from "./kind.ts";
+import { optionalText } from "./wire.ts";
 
 /** Twice what Kubernetes supports. */
 export const MOST_NODES = 10_000;
-
-const optionalText = z.string().optional();
 
 export const node = defineKind({
   group: "",

@@ -4,8 +4,7 @@ import { healthy, progressing } from "./health.ts";
 import type { Inventory } from "./inventory.ts";
 import { defineKind, kindKey } from "./kind.ts";
 import type { Pod } from "./pod.ts";
-
-const count = z.number().optional();
+import { count } from "./wire.ts";
 
 export const replicaSet = defineKind({
   group: "apps",

@@ -17,7 +17,7 @@ export type PendingPods = z.infer<typeof PendingPods>;
 export type PendingPart = Exclude<keyof PendingPods, "total">;
 
 /** Undefined for a pod that is not pending. */
-function pendingPartOf(pod: Pod): PendingPart | undefined {
+export function pendingPartOf(pod: Pod): PendingPart | undefined {
   const hasNode = pod.nodeName !== undefined;
   if (hasNode ? pod.phase !== "Pending" : isFinished(pod)) return undefined;
   if (pod.deletedAt !== undefined) return "terminating";

@@ -168,6 +168,6 @@ export const isScheduled = (pod: Pod): boolean => pod.nodeName !== undefined && 
 export const isDaemon = ({ owner }: Pod): boolean =>
   owner?.controller === true && owner.group === "apps" && owner.kind === "DaemonSet";
 
-/** Whether the pod waits for a node that an autoscaler could add. That leaves out gated pods and DaemonSet pods. */
-export const isPending = (pod: Pod): boolean =>
-  pod.nodeName === undefined && !isFinished(pod) && !pod.deletedAt && !isDaemon(pod) && !pod.placement.gated;
+/** Leaves out the scheduler's report on preemption, which is long and seldom the cause. */
+export const withoutPreemption = (message: string | undefined): string | undefined =>
+  message?.replace(/( no new claims to deallocate,)? preemption:.*/s, "");

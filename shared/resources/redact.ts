@@ -3,8 +3,7 @@ import { Condition } from "../kubernetes/conditions.ts";
 
 const LONGEST_MESSAGE = 1000;
 
-// A password may contain a slash or an @. A port number, and the @ before an image digest, must not be mistaken for
-// one.
+// A password may contain a slash or an @. A port number, or the @ before an image digest, is no sign of a password.
 const USER_INFO = /^([a-z][\w+.-]*:\/\/)(?:[^/:]*:(?!\d+\/).*|[^/]*)@(?!sha\d+:)/i;
 
 // Argo CD takes an OCI registry without a scheme.
@@ -22,10 +21,7 @@ const QUOTED_VALUE = /(\bvalue\\*"?:\\*").*?(?=\\*"[,}]|$)/gis;
 export const redactUrl = (url: string): string =>
   url.replace(USER_INFO, "$1").replace(BARE_USER_INFO, "").replace(/\?.*/s, "");
 
-/**
- * Redacts a link that must still work. Some CI systems name the run in the query, so only secret parameters are
- * removed.
- */
+/** For a link that must still work. Some CI systems name the run in the query, so only secret parameters go. */
 export function redactLink(link: string): string {
   const url = Object.assign(new URL(link), { username: "", password: "" });
   for (const name of [...url.searchParams.keys()]) if (SECRET_PARAMETER.test(name)) url.searchParams.delete(name);

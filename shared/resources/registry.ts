@@ -2,21 +2,32 @@ import { sigApplication } from "./alauda/application.ts";
 import { bucketAccessClass, bucketAccessRequest, bucketRequest } from "./alauda/buckets.ts";
 import { build, buildRun } from "./alauda/builds.ts";
 import { chartRepo, clusterModule } from "./alauda/platform.ts";
+import { argoApplication } from "./argo/application.ts";
+import { applicationSet } from "./argo/application-set.ts";
+import { rollout } from "./argo/rollout.ts";
+import { autoscalerStatus } from "./autoscaler-status.ts";
 import { CRON_AUTOSCALERS } from "./autoscaling/cron.ts";
 import { horizontalAutoscaler } from "./autoscaling/horizontal.ts";
 import { verticalAutoscaler } from "./autoscaling/vertical.ts";
-import { CAPACITY_KINDS } from "./capacity-kinds.ts";
+import { clusterEvent } from "./cluster-event.ts";
 import { limitRange } from "./core/limit-range.ts";
 import { namespace } from "./core/namespace.ts";
 import { ingress, service } from "./core/networking.ts";
 import { resourceQuota } from "./core/resource-quota.ts";
 import { dataVolume, volumeClaim } from "./core/volumes.ts";
 import { type CustomResource, customKind } from "./custom.ts";
+import { DEVICE_KINDS } from "./devices.ts";
+import { helmRelease } from "./flux/helm-release.ts";
+import { kustomization } from "./flux/kustomization.ts";
+import { FLUX_SOURCES } from "./flux/sources.ts";
 import { gateway, gatewayClass } from "./gateway/gateway.ts";
 import { httpRoute } from "./gateway/http-route.ts";
-import { GITOPS_KINDS } from "./gitops-kinds.ts";
+import { nodeClaim, nodePool } from "./karpenter/kinds.ts";
+import { NODE_CLASSES } from "./karpenter/node-class.ts";
 import type { Kind } from "./kind.ts";
 import { controllerLease } from "./lease.ts";
+import { node } from "./node.ts";
+import { nodeMetrics } from "./node-metrics.ts";
 import { replicaSet } from "./ownership.ts";
 import { pod } from "./pod.ts";
 import { velaApplication, velaRevision } from "./vela/application.ts";
@@ -47,8 +58,20 @@ export const KINDS: readonly Kind[] = [
   verticalAutoscaler,
   ...CRON_AUTOSCALERS,
   controllerLease,
-  ...CAPACITY_KINDS,
-  ...GITOPS_KINDS,
+  node,
+  nodeMetrics,
+  nodePool,
+  nodeClaim,
+  ...NODE_CLASSES,
+  autoscalerStatus,
+  clusterEvent,
+  ...DEVICE_KINDS,
+  argoApplication,
+  applicationSet,
+  rollout,
+  kustomization,
+  helmRelease,
+  ...FLUX_SOURCES,
   gatewayClass,
   gateway,
   httpRoute,

@@ -1,7 +1,6 @@
 import * as z from "zod";
 
-// Real objects can omit almost any field, so every field of a wire schema is optional, apart from those that identify
-// it.
+// Real objects can omit almost any field, so a wire schema requires only those that identify the object.
 export const optionalText = z.string().optional();
 export const count = z.number().optional();
 export const flag = z.boolean().optional();

@@ -5,7 +5,7 @@ import { isDefined, sortBy } from "../lib/collections.ts";
 import { digest } from "../lib/hash.ts";
 import { memoize } from "../lib/memoize.ts";
 import { duration, type Interval, SECOND } from "../lib/time.ts";
-import type { TargetState } from "./model.ts";
+import { isDownOrDegraded, type TargetState } from "./model.ts";
 
 /** The requests that one object has waiting at once. Cloudflare allows six, and one is kept for its other work. */
 export const CONNECTIONS = 5;
@@ -32,7 +32,7 @@ export const stateOfCheck = ({ up, slow }: CheckResult): TargetState =>
 /** Whether a result is the first sign of a problem, which a second check should confirm. */
 export function isNewlyFailing(result: CheckResult, previous: CheckResult | undefined): boolean {
   const [state, before] = [stateOfCheck(result), previous && stateOfCheck(previous)];
-  return (state === "down" || state === "degraded") && before !== state && before !== "down";
+  return isDownOrDegraded(state) && before !== state && before !== "down";
 }
 
 export const isCheck = (target: Target): target is Target & NetworkCheck => "http" in target || "tcp" in target;

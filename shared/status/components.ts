@@ -10,7 +10,7 @@ import type { ComponentReport, PublicComponent } from "./model.ts";
 import { publishedClusters } from "./published-clusters.ts";
 import { assessRegions, type RegionSample } from "./regions.ts";
 import { rollUp } from "./rollup.ts";
-import { type FleetSnapshot, oldest, type TargetResult, targetResults } from "./targets.ts";
+import { type FleetSnapshot, oldestObservation, type TargetResult, targetResults } from "./targets.ts";
 
 const MOST_DISCOVERED_COMPONENTS = 200;
 
@@ -20,7 +20,7 @@ export interface ComponentTargets extends Omit<PublicComponent, "status" | "regi
   incidents: ComponentConfig["incidents"];
   origin: ComponentReport["origin"];
   targets: TargetResult[];
-  /** Only for a component from the config: its settings, and those of its targets that joined by annotation. */
+  /** Only for a component from the config: its settings, and the targets that joined it by annotation. */
   configured?: { settings: ComponentConfig; joined: TargetResult[] };
 }
 
@@ -41,7 +41,7 @@ export function assessComponents(fleet: FleetSnapshot): Assessment[] {
   const alertsOn = alertFinder(fleet);
   return componentsOf(fleet).map(({ configured, ...component }) => {
     const { status, reason } = configured?.settings.manual ? MANUAL : rollUp(component.targets);
-    const freshUntil = (oldest(component.targets) ?? fleet.now) + fleet.staleAfter;
+    const freshUntil = (oldestObservation(component.targets) ?? fleet.now) + fleet.staleAfter;
     const alerts = alertsOn(component);
     const evidence = evidenceOf(component.targets, alerts);
     const assessment: Assessment = { ...component, observed: status, reason, freshUntil, evidence };

@@ -1,5 +1,6 @@
 import { isFailing, type Status, worse } from "../lib/status.ts";
 import type { TargetVerdict } from "./availability.ts";
+import { isDownOrDegraded } from "./model.ts";
 import type { Alert } from "./observations.ts";
 
 export interface Damping {
@@ -23,7 +24,7 @@ export interface FailureEvidence {
 
 /** A firing alert needs no second observation, because its rule in Prometheus has already made several. */
 export function evidenceOf(targets: readonly TargetVerdict[], alerts: readonly Alert[] = []): FailureEvidence {
-  const failing = targets.filter(({ state }) => state === "down" || state === "degraded");
+  const failing = targets.filter(({ state }) => isDownOrDegraded(state));
   const times = failing.flatMap(({ failedAt, asOf }) => failedAt ?? asOf ?? []);
   const allHaveTimes =
     times.length > 0 && times.length === failing.length && !alerts.some(({ status }) => isFailing(status));

@@ -1,6 +1,7 @@
 import { hasDirectAccess } from "../config/config.ts";
-import { isDefined } from "../lib/collections.ts";
+import { isDefined, sumBy, unique } from "../lib/collections.ts";
 import type { Connection } from "../lib/status.ts";
+import { plural } from "../lib/text.ts";
 import { iso, isStale } from "../lib/time.ts";
 import { OUTSIDE_NAMESPACES } from "../resources/inventory.ts";
 import { checkKey } from "./checks.ts";
@@ -11,7 +12,7 @@ import type { FleetSnapshot } from "./targets.ts";
 /** Configured clusters joined with Paralus's by name. Direct observation overrules Paralus. */
 export function summariseFleet(fleet: FleetSnapshot): ClusterSummary[] {
   const names = [...fleet.config.clusters, ...fleet.paralus.clusters].map(({ name }) => name);
-  return [...new Set(names)].map((name) => summariseCluster(name, fleet));
+  return unique(names).map((name) => summariseCluster(name, fleet));
 }
 
 function summariseCluster(name: string, fleet: FleetSnapshot): ClusterSummary {
@@ -67,12 +68,12 @@ function gapsIn(summary: Omit<ClusterSummary, "attention">, report: ClusterRepor
     coverage
       .flatMap((each) => (each.state === state && each.error !== OUTSIDE_NAMESPACES ? [each.kind] : []))
       .join(", ");
-  const skipped = coverage.reduce((sum, each) => sum + (each.skipped ?? 0), 0);
+  const skipped = sumBy(coverage, (each) => each.skipped ?? 0);
   return [
     stale && connection !== "unreachable" ? "Its data is stale" : undefined,
     report?.controllersStopped ? "The controller manager has stopped" : undefined,
     kindsThatAre("error") ? `Could not read ${kindsThatAre("error")}` : undefined,
     kindsThatAre("denied") ? `Denied: ${kindsThatAre("denied")}` : undefined,
-    skipped > 0 ? `${skipped} malformed ${skipped === 1 ? "object" : "objects"} skipped` : undefined,
+    skipped > 0 ? `${plural(skipped, "malformed object")} skipped` : undefined,
   ].filter(isDefined);
 }

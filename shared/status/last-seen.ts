@@ -139,6 +139,6 @@ function scaleUpOf(
   // Further scale-ups that add no available replica must not restart the grace period.
   if (running && before.available <= running.available) return running;
   const desired = running ? Math.max(running.desired, before.available) : before.desired;
-  // Replicas that were still stopping after a scale to zero are not ones that it had.
+  // After a scale to zero it starts from none, even if some replicas were still stopping.
   return { since: now, desired, available: before.desired === 0 ? 0 : before.available };
 }

@@ -97,6 +97,7 @@ export const ClusterSummary = ClusterFigures.extend({
 export type ClusterSummary = z.infer<typeof ClusterSummary>;
 export const TargetState = z.enum(["up", "degraded", "down", "unknown"]);
 export type TargetState = z.infer<typeof TargetState>;
+export const isDownOrDegraded = (state: TargetState): boolean => state === "down" || state === "degraded";
 export const TargetReport = z.object({
   name: z.string(),
   cluster: z.string().optional(),

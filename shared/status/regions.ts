@@ -4,7 +4,13 @@ import { isFailing, type Status, worse } from "../lib/status.ts";
 import { type Damping, type DampingState, damp, evidenceOf, type StatusSample } from "./damping.ts";
 import type { Alert } from "./observations.ts";
 import { rollUp } from "./rollup.ts";
-import { type FleetSnapshot, oldest, resultsByCluster, type TargetResult, targetResults } from "./targets.ts";
+import {
+  type FleetSnapshot,
+  oldestObservation,
+  resultsByCluster,
+  type TargetResult,
+  targetResults,
+} from "./targets.ts";
 
 /** The clusters that share a public name, and what one component's targets and alerts say there. */
 export interface RegionSample extends StatusSample {
@@ -47,7 +53,7 @@ export function assessRegions(
     const alerted = alerts.filter(({ cluster = "" }) => clusters.includes(cluster) || !knownClusters.has(cluster));
     // Rolled up alone as well, so that a URL which answers does not make a region's whole outage a partial one.
     const observed = [rollUp(own), rollUp(all), ...alerted].map(({ status }) => status).reduce(worse);
-    const freshUntil = (oldest(all) ?? fleet.now) + fleet.staleAfter;
+    const freshUntil = (oldestObservation(all) ?? fleet.now) + fleet.staleAfter;
     return [{ name, clusters, observed, freshUntil, evidence: evidenceOf(all, alerted) }];
   });
 }

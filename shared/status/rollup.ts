@@ -1,10 +1,10 @@
 import type { Status } from "../lib/status.ts";
 import type { TargetState } from "./model.ts";
-import { active, type TargetResult } from "./targets.ts";
+import { type TargetResult, withoutIdle } from "./targets.ts";
 
 /** A component's status from its targets. The first rule that matches decides. */
 export function rollUp(all: readonly TargetResult[]): { status: Status; reason: string } {
-  const targets = active(all);
+  const targets = withoutIdle(all);
   if (targets.length === 0) return { status: "unknown", reason: "It has no targets. Add some, or set manual: true" };
 
   const inState = (wanted: TargetState) => targets.filter(({ state }) => state === wanted);

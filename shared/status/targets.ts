@@ -109,31 +109,32 @@ function isUnreachable(cluster: string, fleet: FleetSnapshot): boolean {
 }
 
 /** What is scaled to zero is ignored, unless everything is. */
-export function active<T extends TargetVerdict>(all: readonly T[]): readonly T[] {
+export function withoutIdle<T extends TargetVerdict>(all: readonly T[]): readonly T[] {
   return all.every(({ idle }) => idle) ? all : all.filter(({ idle }) => !idle);
 }
 
-export function oldest(all: readonly TargetVerdict[]): number | undefined {
+export function oldestObservation(all: readonly TargetVerdict[]): number | undefined {
   const times = all.flatMap(({ asOf }) => asOf ?? []);
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
 function combined(all: readonly TargetResult[]): TargetVerdict {
-  const parts = active(all);
+  const parts = withoutIdle(all);
   const some = (wanted: TargetState) => parts.some(({ state }) => state === wanted);
   const allDown = parts.every(({ state }) => state === "down");
   return {
     state: allDown ? "down" : some("down") || some("degraded") ? "degraded" : some("unknown") ? "unknown" : "up",
     reason: parts.map(({ name, reason }) => (all.length > 1 ? `${name}: ${reason}` : reason)).join("; "),
-    asOf: oldest(parts),
+    asOf: oldestObservation(parts),
     failedAt: evidenceOf(parts).failedAt,
     idle: parts.every(({ idle }) => idle) || undefined,
   };
 }
 
 function quorum(all: readonly TargetResult[], minUp: number): TargetVerdict {
-  if (all.every(({ idle }) => idle)) return { state: "up", reason: "Scaled to zero", idle: true, asOf: oldest(all) };
-  const members = active(all);
+  if (all.every(({ idle }) => idle))
+    return { state: "up", reason: "Scaled to zero", idle: true, asOf: oldestObservation(all) };
+  const members = withoutIdle(all);
   const count = (...states: TargetState[]) => members.filter(({ state }) => states.includes(state)).length;
   const reaches = (...states: TargetState[]) => count(...states) >= minUp;
   const others = members.filter(({ state }) => state !== "up").map(({ cluster, reason }) => `${cluster}: ${reason}`);
@@ -146,7 +147,7 @@ function quorum(all: readonly TargetResult[], minUp: number): TargetVerdict {
           ? "unknown"
           : "down",
     reason: [`Up in ${count("up")} of ${members.length} clusters, and ${minUp} needed`, ...others].join("; "),
-    asOf: oldest(members),
+    asOf: oldestObservation(members),
     failedAt: evidenceOf(members).failedAt,
   };
 }

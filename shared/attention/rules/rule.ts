@@ -22,7 +22,7 @@ export interface AttentionRule {
   needs: readonly Kind[];
   /** The shortest time between two runs, for a rule that is costly. */
   interval?(inventory: Inventory): number;
-  /** What its findings count, for the one that stands for all that are not listed. */
+  /** What a finding is about, in the singular, for the last line of a long list: "12 more nodes". */
   noun: string;
   find(input: RuleInput): Iterable<Finding>;
 }

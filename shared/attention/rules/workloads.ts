@@ -11,7 +11,7 @@ import { resourceQuota, usageReaching } from "../../resources/core/resource-quot
 import { type Inventory, recordKey } from "../../resources/inventory.ts";
 import { type Kind, refOf } from "../../resources/kind.ts";
 import { workloadOf } from "../../resources/ownership.ts";
-import { isFinished, type Pod, pod } from "../../resources/pod.ts";
+import { isFinished, type Pod, pod, withoutPreemption } from "../../resources/pod.ts";
 import { daemonSet } from "../../resources/workloads/daemon-set.ts";
 import { deployment } from "../../resources/workloads/deployment.ts";
 import { statefulSet } from "../../resources/workloads/stateful-set.ts";
@@ -88,7 +88,7 @@ const pendingPods: AttentionRule = {
       const oldest = pods.reduce((a, b) => ((b.createdAt ?? now) < (a.createdAt ?? now) ? b : a));
       const ref = workloadOf(oldest, inventory);
       const what = ref.kind === pod.kind ? named(ref) : `${plural(pods.length, "pod")} of ${named(ref)}`;
-      const cause = oldest.unscheduled?.message?.replace(/ (no new claims to deallocate, )?preemption: .*/s, "");
+      const cause = withoutPreemption(oldest.unscheduled?.message);
       yield {
         subject,
         severity: "warning",

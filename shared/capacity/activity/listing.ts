@@ -65,14 +65,14 @@ export function activityList(
       sources: EvidenceSource.options.filter(
         (source) => source !== "k8s_event" || sources.karpenterObjectEvents.itemCount !== undefined,
       ),
-      retention: RETENTION,
+      retention: RETENTION_REPORT,
       gaps: cursorGap ? [...missed, cursorGap] : missed,
     },
     aggregate: isLogged && !from ? aggregateOf(episodes) : undefined,
   };
 }
 
-const RETENTION = {
+const RETENTION_REPORT = {
   mode: "persistent_bounded",
   maxEvents: ACTIVITY_RETENTION.entries,
   maxAgeSeconds: ACTIVITY_RETENTION.age / SECOND,

@@ -10,11 +10,11 @@ import { findClass } from "../karpenter/classes.ts";
 import { type Membership, membershipOf, type PoolMembers } from "../karpenter/membership.ts";
 import { PoolEvaluation } from "../model/demand.ts";
 import { bounded, subjectRefOf } from "../wire.ts";
-import { isMismatch, mismatch, type PoolCheck, resultOf } from "./findings.ts";
+import { isMismatch, mismatch, type PoolCheck, resultOf } from "./pool-check.ts";
 import { checkSelectors, rulesOf } from "./requirements.ts";
 import { isFamiliar, opaquePredicates } from "./signature.ts";
 
-const MOST_FINDINGS = 10;
+const MOST_LISTED = 10;
 const MOST_SHAPES = 64;
 
 type Request = Pick<Pod, "placement" | "requests">;
@@ -44,7 +44,7 @@ function judgeFor(members: PoolMembers, inventory: Inventory, membership: Member
   const subject = subjectRefOf(refOf(nodePool, pool));
 
   return ({ placement }: Request, wanted: Amounts, opaque: string[]): PoolEvaluation => {
-    const findings = [
+    const checks = [
       ...standing,
       ...checkTaints(pool, placement.tolerations ?? []),
       ...checkSelectors(placement, rules),
@@ -52,11 +52,11 @@ function judgeFor(members: PoolMembers, inventory: Inventory, membership: Member
       ...checkShapes(shapes, wanted),
       ...opaque,
     ];
-    const mismatches = new Map(findings.filter(isMismatch).map((found) => [JSON.stringify(found), found]));
-    const undecided = unique(findings.filter((finding) => typeof finding === "string")).sort();
-    const [evidence, evidenceMeta] = bounded([...mismatches.values()], MOST_FINDINGS);
-    const [unknownPredicates, unknownPredicatesMeta] = bounded(undecided, MOST_FINDINGS);
-    const result = resultOf(findings);
+    const mismatches = new Map(checks.filter(isMismatch).map((found) => [JSON.stringify(found), found]));
+    const undecided = unique(checks.filter((check) => typeof check === "string")).sort();
+    const [evidence, evidenceMeta] = bounded([...mismatches.values()], MOST_LISTED);
+    const [unknownPredicates, unknownPredicatesMeta] = bounded(undecided, MOST_LISTED);
+    const result = resultOf(checks);
     return { pool: subject, result, evidence, evidenceMeta, unknownPredicates, unknownPredicatesMeta };
   };
 }

@@ -4,7 +4,7 @@ import { groupBy, sortBy } from "../../lib/collections.ts";
 import type { NodePool } from "../../resources/karpenter/kinds.ts";
 import { ARCHITECTURE_LABEL, HOSTNAME_LABEL, INSTANCE_TYPE_LABEL, POOL_LABEL, ZONE_LABEL } from "../labels.ts";
 import { PoolEvaluation } from "../model/demand.ts";
-import { mismatch, type PoolCheck, resultOf } from "./findings.ts";
+import { mismatch, type PoolCheck, resultOf } from "./pool-check.ts";
 import { AFFINITY_PATH, affinityTerms, type NodeConstraint, selectorConstraints } from "./signature.ts";
 
 type PoolRule = Requirement & { minValues?: number };
@@ -42,7 +42,7 @@ export function rulesOf({ name, configuration: { requirements, labels } }: NodeP
   return byLabel([...requirements, ...fixed.map(([key, value]) => ({ key, operator: "In", values: [value] }))]);
 }
 
-/** The selector must hold together with any one affinity term, so the term that fares best speaks for the pod. */
+/** The selector must hold together with any one affinity term, so the pod gets the result of its best term. */
 export function checkSelectors(placement: Placement, pool: PoolRules): PoolCheck[] {
   const selector = selectorConstraints(placement);
   const terms = affinityTerms(placement);
@@ -53,7 +53,7 @@ export function checkSelectors(placement: Placement, pool: PoolRules): PoolCheck
       ? [MATCHES_NOTHING]
       : [...checkLabels([...selector, ...labels], pool), ...fields.map(() => "requiredNodeAffinity.matchFields")],
   );
-  const [best] = sortBy(outcomes, (findings) => PoolEvaluation.shape.result.options.indexOf(resultOf(findings)));
+  const [best] = sortBy(outcomes, (checks) => PoolEvaluation.shape.result.options.indexOf(resultOf(checks)));
   return best && resultOf(best) !== "incompatible" ? best : outcomes.length > 0 ? outcomes.flat() : [MATCHES_NOTHING];
 }
 

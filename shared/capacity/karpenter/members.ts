@@ -12,7 +12,7 @@ import type { MemberType, PoolMember } from "../model/members.ts";
 import { bounded, conditionsOf, identityOf, subjectRefOf } from "../wire.ts";
 import type { PoolMembers } from "./membership.ts";
 import { type WorkloadLoad, workloadsOn } from "./pool-workloads.ts";
-import { attribute, traitsOf } from "./pools.ts";
+import { attributionOf, traitsOf } from "./pools.ts";
 
 const MOST_WORKLOAD_NODES = 50;
 
@@ -99,6 +99,6 @@ function workloadMember(index: CapacityIndex, workload: WorkloadLoad): PoolMembe
   return {
     type: "workload",
     resource: { ref: subjectRefOf(workload.owner) },
-    workload: { ...attribute(index, workload), nodes, nodesMeta },
+    workload: { ...attributionOf(index, workload), nodes, nodesMeta },
   };
 }

@@ -143,7 +143,7 @@ function compositionOf(nodes: readonly Node[]): Composition {
   };
 }
 
-export const attribute = (index: CapacityIndex, load: WorkloadLoad): Attribution => ({
+export const attributionOf = (index: CapacityIndex, load: WorkloadLoad): Attribution => ({
   owner: subjectRefOf(load.owner),
   podCount: load.pods,
   requests: requestsOf(index, [load]),
@@ -159,7 +159,7 @@ function workloadsOf(
   return {
     scheduledPodCount: sumBy(loads, ({ pods }) => pods),
     workloadCount: total,
-    topScheduled: largest.map((workload) => attribute(index, workload)),
+    topScheduled: largest.map((workload) => attributionOf(index, workload)),
     topScheduledMeta: { total, returned: largest.length, truncated: total > largest.length },
     pendingEligibleGroupCount: index.demand?.filter(({ eligiblePools }) => eligiblePools.has(pool.name)).length ?? 0,
   };

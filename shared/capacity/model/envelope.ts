@@ -58,5 +58,5 @@ export const CapacityEnvelope = z.object({
 });
 export type CapacityEnvelope = z.infer<typeof CapacityEnvelope>;
 
-/** A response without `asOf` and `stale`, which are added when it is served. */
+/** A response without `stale`, which is decided when it is served. */
 export type Unserved<Response extends CapacityEnvelope> = Omit<Response, "stale">;

@@ -3,7 +3,7 @@ import type { Cause, Incident } from "../../incidents/model.ts";
 import { markdownToText } from "../../lib/markdown.ts";
 import { humanize } from "../../lib/text.ts";
 import { formatWallClock } from "../../lib/wall-clock.ts";
-import { incidentUrl } from "../../public/report.ts";
+import { incidentPath } from "../../public/report.ts";
 import type { Description, PageDetails } from "./description.ts";
 
 interface IncidentChange {
@@ -41,7 +41,7 @@ export function describeIncident(change: IncidentChange, { timeZone }: PageDetai
     ],
     tone: resolvedAt ? "good" : impact,
     // Operators are sent to the page that shows the cause.
-    path: change.draft || change.cause ? `/ops/incidents?id=${encodeURIComponent(id)}` : incidentUrl("", id),
+    path: change.draft || change.cause ? `/ops/incidents?id=${encodeURIComponent(id)}` : incidentPath(id),
     components,
     problem: { key: incidentProblemKey(id), open: !resolvedAt },
   };

@@ -27,7 +27,7 @@ export function sampleLevels(inventory: Inventory): Levels | undefined {
   const samples = observed(inventory, nodeMetrics)?.filter(({ name }) => names.has(name)) ?? [];
   const sampled = samples.length > 0 && samples.length >= SAMPLED_SHARE * nodes.filter(isReady).length;
   const usage = sampled ? sumResources(samples.map((sample) => sample.usage)) : undefined;
-  const allocatable = allocatableOf(nodes);
+  const allocatable = sumAllocatable(nodes);
 
   const growing = ceilingsOf(inventory).filter(mayGrow);
   const devices = devicesOn(inventory, nodes, true);
@@ -36,15 +36,15 @@ export function sampleLevels(inventory: Inventory): Levels | undefined {
 
   return levelsFor(resources, growing.length > 0, (resource) => {
     const counted = devices.counts.get(resource);
-    const total = counted?.total ?? amountOf(resource, allocatable) ?? 0;
+    const total = counted?.total ?? totalOf(resource, allocatable) ?? 0;
     if (total === 0 && isAccelerator(resource)) return undefined;
     const held = (members: readonly Node[]) =>
-      counted ? devicesOn(inventory, members).counts.get(resource)?.total : amountOf(resource, allocatableOf(members));
-    const requested = requests && (amountOf(resource, requests) ?? 0);
+      counted ? devicesOn(inventory, members).counts.get(resource)?.total : totalOf(resource, sumAllocatable(members));
+    const requested = requests && (totalOf(resource, requests) ?? 0);
     return {
       allocatable: total,
       requests: counted ? (devices.hasClaims ? counted.allocated : undefined) : requested,
-      usage: usage && amountOf(resource, usage),
+      usage: usage && totalOf(resource, usage),
       ...ceilingOf(total, growing, (group) => spareIn(group, resource, held)),
     };
   });
@@ -52,15 +52,15 @@ export function sampleLevels(inventory: Inventory): Levels | undefined {
 
 const isAccelerator = (resource: string) => resource === "gpu" || resource.includes("/");
 
-const allocatableOf = (nodes: readonly Node[]) => sumResources(nodes.map(({ allocatable }) => allocatable));
+const sumAllocatable = (nodes: readonly Node[]) => sumResources(nodes.map(({ allocatable }) => allocatable));
 
-/** `gpu` is every vendor's. */
-function amountOf(resource: string, amounts: Amounts = new Map()): number | undefined {
+/** `gpu` adds up the GPUs of every vendor. */
+function totalOf(resource: string, amounts: Amounts = new Map()): number | undefined {
   const matching = [...amounts].filter(([name]) => (resource === "gpu" ? name.endsWith("/gpu") : name === resource));
   return matching.length > 0 ? sumBy(matching, ([, quantity]) => toNumber(quantity)) : undefined;
 }
 
-/** Where only some groups have a known limit, theirs are a lower bound. One with no limits at all leaves none. */
+/** If only some groups have a known limit, the ceiling is a lower bound. If a group is unlimited, there is none. */
 function ceilingOf(
   allocatable: number,
   growing: Ceiling[],
@@ -81,11 +81,11 @@ function spareIn(
 ) {
   const nodes = members.filter((member) => !isVirtual(member));
   const held = heldBy(nodes) ?? 0;
-  const declared = amountOf(resource, parseAmounts(pool?.limits));
+  const declared = totalOf(resource, parseAmounts(pool?.limits));
   const hasNone = isAccelerator(resource) && !held && !declared && (pool !== undefined || nodes.length > 0);
   if (spareNodes === 0 || hasNone) return 0;
 
   const byNodes = spareNodes !== undefined && nodes.length > 0 ? (spareNodes * held) / nodes.length : undefined;
-  const bounds = [amountOf(resource, headroom), byNodes].filter(isDefined);
+  const bounds = [totalOf(resource, headroom), byNodes].filter(isDefined);
   return bounds.length > 0 ? Math.min(...bounds) : undefined;
 }

@@ -3,7 +3,7 @@ import { groupBy, sortBy } from "../../lib/collections.ts";
 import { workloadOf } from "../../resources/ownership.ts";
 import type { Resilience } from "../model.ts";
 import type { Host, SchedulingCluster } from "../scheduling/cluster.ts";
-import { moves } from "./loss.ts";
+import { wouldMove } from "./loss.ts";
 
 const MAX_WORKLOADS = 100;
 
@@ -13,7 +13,7 @@ export function concentrationOf({
   inventory,
 }: SchedulingCluster): Pick<Resilience, "singleNode" | "singleZone"> {
   const serving = groups
-    .filter((group) => moves(group) && !group.sample.runsOnce)
+    .filter((group) => wouldMove(group) && !group.sample.runsOnce)
     .map(({ sample, hosts }) => ({ workload: workloadOf(sample, inventory), hosts }));
   const workloads = [...groupBy(serving, ({ workload }) => refKey(workload)).values()];
 

@@ -17,13 +17,13 @@ const MAX_WORKLOADS = 50;
 /**
  * Whether pods would be recreated on another node. A terminating pod is not, because any replacement exists already.
  */
-export const moves = ({ sample }: PodGroup): boolean =>
+export const wouldMove = ({ sample }: PodGroup): boolean =>
   !isDaemon(sample) && !sample.isStatic && sample.deletedAt === undefined;
 
 export const displacedFrom = (hosts: Host[]): PodsToPlace[] =>
   Array.from(
     groupBy(
-      hosts.flatMap(({ pods }) => pods.filter(moves)),
+      hosts.flatMap(({ pods }) => pods.filter(wouldMove)),
       (group) => group,
     ),
     ([group, all]) => ({ group, pods: all.length }),

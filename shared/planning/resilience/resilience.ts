@@ -6,7 +6,7 @@ import { clusterOf, type Host } from "../scheduling/cluster.ts";
 import { sizeRanker } from "../scheduling/packing.ts";
 import { PodIndex } from "../scheduling/pod-index.ts";
 import { concentrationOf } from "./concentration.ts";
-import { lossOf, moves } from "./loss.ts";
+import { lossOf, wouldMove } from "./loss.ts";
 
 const MAX_ZONES = 20;
 /** For all the losses together. A step is about the work of trying one pod on one node. */
@@ -16,7 +16,7 @@ export function resilience(inventory: Inventory, steps = STEPS): Resilience {
   const cluster = clusterOf(inventory);
   const podIndex = new PodIndex(cluster);
   const zones = [...groupBy(cluster.hosts, ({ zone }) => zone)].flatMap(([name, hosts]) =>
-    name === undefined ? [] : [{ name, hosts, pods: sumBy(hosts, ({ pods }) => pods.filter(moves).length) }],
+    name === undefined ? [] : [{ name, hosts, pods: sumBy(hosts, ({ pods }) => pods.filter(wouldMove).length) }],
   );
   const examined = sortBy(zones, ({ pods }) => -pods).slice(0, MAX_ZONES);
   const lose = (name: string, hosts: Host[]) => lossOf(name, hosts, cluster, podIndex, steps / (examined.length + 1));
@@ -35,7 +35,7 @@ export function resilience(inventory: Inventory, steps = STEPS): Resilience {
 function busiestOf(hosts: Host[]): Host | undefined {
   const weight = sizeRanker(hosts);
   const loads = hosts.map((host) => {
-    const pods = host.pods.filter(moves);
+    const pods = host.pods.filter(wouldMove);
     return { host, load: sumBy(pods, weight), pods: pods.length };
   });
   return sortBy(

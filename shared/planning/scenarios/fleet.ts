@@ -21,7 +21,11 @@ export interface ScenarioFleet {
   scenario(cluster: string, question: ClusterQuestion): Promise<ClusterReply<ClusterOutcome>>;
 }
 
-const OUT_OF_DATE = "The cluster has not been read lately, and may have changed.";
+/** What a stale cluster answers proves nothing, but is still worth reading. */
+const outOfDate = ({ summary }: { summary: string }) => ({
+  verdict: "unknown" as const,
+  summary: `The cluster has not been read lately, and may have changed. As it was: ${summary}`,
+});
 
 export async function fleetScenario(scenario: Scenario, fleet: ScenarioFleet): Promise<ScenarioReport> {
   const { remaining, gone } = chooseClusters(scenario, fleet.clusters);
@@ -52,8 +56,7 @@ const worstFirst = <T extends { verdict: ScenarioVerdict }>(answers: T[]) =>
 function answerIn(reply: ClusterReply<ClusterOutcome>): Omit<ClusterScenario, "cluster"> {
   if ("error" in reply) return { verdict: "unknown", summary: reply.error, unplaced: [], capped: [], unmodelled: [] };
   const { answer, asOf, stale } = reply;
-  const doubt = stale && { verdict: "unknown" as const, summary: `${OUT_OF_DATE} As it was: ${answer.summary}` };
-  return { ...answer, ...doubt, asOf, stale };
+  return { ...answer, ...(stale && outOfDate(answer)), asOf, stale };
 }
 
 function chooseClusters({ clusters: choice, lose }: Scenario, all: ScenarioFleet["clusters"]) {
@@ -86,9 +89,7 @@ async function lose(
     }),
   );
   const outcome = failOver(own.workloads, new Map(counterparts), takenOver);
-  return own.stale
-    ? { ...outcome, verdict: "unknown", summary: `${OUT_OF_DATE} As it was: ${outcome.summary}` }
-    : outcome;
+  return { ...outcome, ...(own.stale && outOfDate(outcome)) };
 }
 
 /** A mistyped namespace or zone changes nothing, and would otherwise read as `fits`. */

@@ -122,7 +122,7 @@ function offersFor(
   return offers.slice(0, inAll);
 }
 
-/** The older nodes have refused these pods already. Only a spread can change its mind, when another domain fills. */
+/** Only the new nodes are tried, except for pods with a spread: filling one domain may open the older nodes to them. */
 function packAgain(left: PodsToPlace[], offered: Host[], grown: Simulation, budget: number) {
   const bySpread = groupBy(left, ({ group }) => group.placement.spread !== undefined);
   const spread = pack(bySpread.get(true) ?? [], grown, budget);

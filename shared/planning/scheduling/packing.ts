@@ -45,8 +45,8 @@ export const rulesKeyOf = memoize(nodeRulesKey);
  * Places pods one by one under the scheduler's filters. A packing that it finds is valid; one that it misses may exist.
  * Gives up, with no answer, after `budget` steps.
  *
- * A `tight` packing takes the hardest pods first, and fills one node after another. A `loose` one is the scheduler on
- * a bad day: the easiest pods come first, and each goes to the emptiest node.
+ * A `tight` packing takes the hardest pods first, and fills one node after another. A `loose` one is a bad order that
+ * the scheduler could take: the easiest pods come first, and each goes to the emptiest node.
  */
 export function pack(
   moves: PodsToPlace[],

@@ -76,10 +76,7 @@ export const requirementsOf = ({ matchLabels = {}, matchExpressions = [] }: Labe
   ...matchExpressions,
 ];
 
-/**
- * A label that every matching pod has, to look up in the index. Unrelated workloads share a `component`, so it is the
- * last choice.
- */
+/** A label that every matching pod has, to look up in the index. `component` comes last, as many workloads share it. */
 function neededLabel(selector: LabelSelector) {
   const needed = requirementsOf(selector).filter(({ operator }) => operator === "In");
   const best = needed.find(({ key }) => !key.endsWith("component")) ?? needed[0];

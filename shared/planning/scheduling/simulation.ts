@@ -5,10 +5,7 @@ import { UNREACHABLE } from "./node-rules.ts";
 import type { PodIndex } from "./pod-index.ts";
 import { occupy, type Room, unitsOf } from "./room.ts";
 
-/**
- * The cluster after some nodes are lost and some pods are placed. It records only the changes, and never alters the
- * cluster.
- */
+/** The cluster after some nodes are lost and some pods are placed. It records the changes, and alters nothing. */
 export class Simulation {
   /** How many nodes and pods were looked at, for callers that bound their work. */
   steps = 0;

@@ -1,7 +1,7 @@
 import { html as xml } from "hono/html";
 import { printable } from "../../lib/text.ts";
 import type { PublicView } from "../report.ts";
-import { feedEntries } from "./atom.ts";
+import { feedEntries } from "./entries.ts";
 
 const rfc822 = (time: string) => new Date(time).toUTCString();
 

@@ -9,7 +9,7 @@ import { type Kind, kindKey, type ResourceRecord, refOf } from "../kind.ts";
 import { namePrefixOf } from "../marks.ts";
 import { isObserved } from "../observed.ts";
 import { replicaSet } from "../ownership.ts";
-import { exitInWords, type Pod, pod } from "../pod.ts";
+import { exitInWords, type Pod, pod, withoutPreemption } from "../pod.ts";
 
 export const WorkloadCause = z
   .object({
@@ -73,7 +73,7 @@ function problemOf(member: Pod): Problem | undefined {
     return { rank: 3, reason: "SchedulingGated", verb, detail: waitsOn.gates.join(", ") };
   }
   if (unscheduled) {
-    const detail = unscheduled.message?.replace(/( no new claims to deallocate,)? preemption:.*/s, "");
+    const detail = withoutPreemption(unscheduled.message);
     const reason = unscheduled.reason ?? "Unschedulable";
     return { rank: 2, reason, verb: ["cannot be scheduled", "cannot be scheduled"], detail };
   }

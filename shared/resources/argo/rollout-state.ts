@@ -35,10 +35,7 @@ export function rolloutStateOf({ metadata, spec = {}, status = {} }: z.infer<typ
 }
 export type RolloutState = ReturnType<typeof rolloutStateOf>;
 
-/**
- * Old controllers wrote a hash here. A value that is not a number, or is above the generation, is taken for such a
- * hash.
- */
+/** Old controllers wrote a hash here, which is told by being no number, or by being above the generation. */
 const isObserved = ({ generation = 0 }: Metadata, { observedGeneration }: RolloutStatus) =>
   !(Number(observedGeneration) < generation);
 

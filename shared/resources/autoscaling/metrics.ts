@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { IntOrString } from "../../kubernetes/object.ts";
+import { ratioOf } from "../../kubernetes/quantity.ts";
 import { LabelSelector } from "../../kubernetes/selectors.ts";
-import { ratioOf } from "../ratio.ts";
 import { count, optionalObject, optionalText } from "../wire.ts";
 
 const Value = z.object({
@@ -44,10 +44,7 @@ export const Metric = z.object({
 });
 type Metric = z.infer<typeof Metric>;
 
-/**
- * Pairs each target with its current value by the metric's identity, because the status may omit, blank or reorder
- * entries.
- */
+/** Pairs each target with its current value by identity, because the status may omit, blank or reorder entries. */
 export function pairMetrics(wanted: WireMetric[], measured: WireMetric[]): Metric[] {
   const readings = measured.map(flatten);
   return wanted.map(flatten).map((metric, index) => {

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { canonicalResources } from "../../kubernetes/amounts.ts";
 import { Metadata, WireResourceList } from "../../kubernetes/object.ts";
+import { ratioOf } from "../../kubernetes/quantity.ts";
 import { degraded, healthy } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
-import { ratioOf } from "../ratio.ts";
 import { count, optionalObject, optionalText, rows, texts } from "../wire.ts";
 
 export const QuotaDetail = z

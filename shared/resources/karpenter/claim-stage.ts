@@ -32,10 +32,7 @@ const FAILURE_REASONS = new Set([
 export const hasFailureReason = ({ reason = "" }: Condition): boolean =>
   /fail|error/i.test(reason) || FAILURE_REASONS.has(reason);
 
-/**
- * A failing step stays Unknown while Karpenter retries it. In v1beta1, False can also mean that the step has not
- * started.
- */
+/** A failing step stays Unknown while Karpenter retries it. In v1beta1, False can also mean not started. */
 function isFailing(condition: Condition, version: string | undefined): boolean {
   if (condition.status === "True") return false;
   return hasFailureReason(condition) || (condition.status === "False" && version !== "v1beta1");

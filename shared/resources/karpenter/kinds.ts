@@ -8,14 +8,16 @@ import { parseTime } from "../../lib/time.ts";
 import { degraded, healthy, progressing, type Verdict } from "../health.ts";
 import { defineKind, type RecordOf } from "../kind.ts";
 import { MOST_NODES } from "../node.ts";
+import { optionalText } from "../wire.ts";
 import { claimStage, failedCondition } from "./claim-stage.ts";
 
-const text = z.string().optional();
 const amounts = WireResourceList.optional();
 
 const KARPENTER = { group: "karpenter.sh", versions: ["v1", "v1beta1"], namespaced: false, journaled: true };
 
-const ClassRef = z.object({ group: text, apiVersion: text, kind: text, name: z.string() }).optional();
+const ClassRef = z
+  .object({ group: optionalText, apiVersion: optionalText, kind: optionalText, name: z.string() })
+  .optional();
 
 /** v1beta1 names the class's `apiVersion` where v1 names its group, and may leave out both that and the kind. */
 const classOf = (ref: z.infer<typeof ClassRef>) =>
@@ -34,23 +36,23 @@ const Template = z.object({
       requirements: z.array(Requirement.extend({ minValues: z.number().optional() })).optional(),
       taints: z.array(Taint).optional(),
       startupTaints: z.array(Taint).optional(),
-      expireAfter: text,
-      terminationGracePeriod: text,
+      expireAfter: optionalText,
+      terminationGracePeriod: optionalText,
     })
     .optional(),
 });
 
 const Disruption = z.object({
-  consolidationPolicy: text,
-  consolidateAfter: text,
-  expireAfter: text,
+  consolidationPolicy: optionalText,
+  consolidateAfter: optionalText,
+  expireAfter: optionalText,
   budgets: z
     .array(
       z.object({
         nodes: IntOrString.optional(),
         reasons: z.array(z.string()).optional(),
-        schedule: text,
-        duration: text,
+        schedule: optionalText,
+        duration: optionalText,
       }),
     )
     .optional(),
@@ -83,7 +85,9 @@ export const nodePool = defineKind({
   kind: "NodePool",
   plural: "nodepools",
   schema: z.object({
-    metadata: Metadata.extend({ managedFields: z.array(z.object({ time: text, subresource: text })).optional() }),
+    metadata: Metadata.extend({
+      managedFields: z.array(z.object({ time: optionalText, subresource: optionalText })).optional(),
+    }),
     spec: z.object({
       weight: z.number().optional(),
       replicas: z.number().optional(),
@@ -144,7 +148,13 @@ export const nodeClaim = defineKind({
     metadata: Metadata,
     spec: z.object({ nodeClassRef: ClassRef }).optional(),
     status: z
-      .object({ conditions: Conditions, nodeName: text, providerID: text, capacity: amounts, allocatable: amounts })
+      .object({
+        conditions: Conditions,
+        nodeName: optionalText,
+        providerID: optionalText,
+        capacity: amounts,
+        allocatable: amounts,
+      })
       .optional(),
   }),
   reduce: ({ spec, status = {} }, version) => ({

@@ -53,8 +53,7 @@ export const statefulSet = defineKind({
   detail: (record, inventory, now) => workloadDetail("StatefulSet", record, inventory, now),
   replicas({ desired, available, updated, revising, strategy }) {
     const { partition = 0, maxUnavailable = 1 } = strategy.rollingUpdate ?? {};
-    // With a partition, the two revisions differ for good. The rollout is over once the pods above the partition are
-    // updated.
+    // With a partition, the two revisions differ for good. The rollout ends once the pods above it are updated.
     const rolling = revising && strategy.type !== "OnDelete" && (partition === 0 || updated < desired - partition);
     const allowed = Math.max(1, scaledCount(maxUnavailable, desired, Math.floor));
     return { desired, available, maxUnavailable: rolling ? allowed : undefined };

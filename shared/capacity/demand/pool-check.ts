@@ -11,9 +11,9 @@ export const mismatch = (
   explanation: string,
 ): Mismatch => ({ predicate, sourcePath, observedValues, expectedValues, confidence: "high", explanation });
 
-export const isMismatch = (finding: PoolCheck): finding is Mismatch => typeof finding !== "string";
+export const isMismatch = (check: PoolCheck): check is Mismatch => typeof check !== "string";
 
-export function resultOf(findings: readonly PoolCheck[]): PoolEvaluation["result"] {
-  if (findings.some(isMismatch)) return "incompatible";
-  return findings.length > 0 ? "unknown" : "declared_compatible";
+export function resultOf(checks: readonly PoolCheck[]): PoolEvaluation["result"] {
+  if (checks.some(isMismatch)) return "incompatible";
+  return checks.length > 0 ? "unknown" : "declared_compatible";
 }
