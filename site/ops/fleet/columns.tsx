@@ -82,7 +82,9 @@ const requests = (title: string, resource: "cpu" | "memory"): Column<ClusterSumm
           detail={`of ${formatQuantityOf(resource, allocatable)}`}
         />
         {unusableRoom && (
-          <small>{formatQuantityOf(resource, unusableRoom)} unusable, on unready or cordoned nodes</small>
+          <small title="Unrequested, but on unready or cordoned nodes">
+            {formatQuantityOf(resource, unusableRoom)} unusable
+          </small>
         )}
       </>
     );

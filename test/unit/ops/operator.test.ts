@@ -36,7 +36,7 @@ test("the fleet's table does not show a dead node's room as free", () => {
   const hurt = renderToString(cell(cluster("prod", { cpu: { ...cpu, unusableRoom: "4" } })));
   expect(hurt).toContain("meter bad");
   expect(hurt).toContain('<div class="unusable" style="width:50%;">');
-  expect(hurt).toContain("4 cores unusable, on unready or cordoned nodes");
+  expect(hurt).toContain("4 cores unusable");
 });
 
 test("a route's parameters fill its path, and the rest make its query", () => {
