@@ -7,6 +7,7 @@ import { Ago } from "../kit/time.tsx";
 import { amountOf, formatQuantityOf } from "../parts/amounts.ts";
 import { pendingParts } from "../parts/pending.ts";
 import { ConnectionBadge } from "./connection.tsx";
+import { nodesDown } from "./summary.ts";
 
 function Identity({ name, location, version, attention, error }: ClusterSummary) {
   // The next column already says "Unreachable", so the cause stands in its place.
@@ -39,10 +40,7 @@ function Nodes({ nodes }: ClusterSummary) {
   if (!nodes) return <Unobserved />;
   return (
     <>
-      <b class={nodes.ready + nodes.inTransition + (nodes.stopped ?? 0) < nodes.total ? "toned bad" : undefined}>
-        {nodes.ready}
-      </b>{" "}
-      of {nodes.total}
+      <b class={nodesDown({ nodes }) > 0 ? "toned bad" : undefined}>{nodes.ready}</b> of {nodes.total}
       {nodes.inTransition > 0 && <small>{nodes.inTransition} joining or draining</small>}
       {nodes.stopped && <small>{nodes.stopped} spare and stopped</small>}
     </>

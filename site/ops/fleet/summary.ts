@@ -8,7 +8,8 @@ const WORST_FIRST: Connection[] = ["unreachable", "unknown"];
 export const needsAttention = ({ connection, attention }: ClusterSummary): boolean =>
   attention.length > 0 || WORST_FIRST.includes(connection);
 
-const nodesDown = ({ nodes }: ClusterSummary) => (nodes ? nodes.total - nodes.ready - nodes.inTransition : 0);
+export const nodesDown = ({ nodes }: Pick<ClusterSummary, "nodes">): number =>
+  nodes ? nodes.total - nodes.ready - nodes.inTransition - (nodes.stopped ?? 0) : 0;
 
 export const worstFirst = (clusters: ClusterSummary[]): ClusterSummary[] =>
   sortBy(

@@ -10,6 +10,11 @@ vi.mock("../../../site/ops/kit/time.tsx", () => ({}));
 
 const cluster = (name, rest = {}) => ({ name, source: "direct", connection: "connected", attention: [], ...rest });
 
+test("stopped spare nodes do not move a cluster up the list", () => {
+  const spares = cluster("spares", { nodes: { total: 11, ready: 1, inTransition: 0, stopped: 10 } });
+  expect(worstFirst([spares, cluster("calm")]).map(({ name }) => name)).toEqual(["calm", "spares"]);
+});
+
 test("the fleet is ordered worst first, and its first line names the worst", () => {
   const clusters = [
     cluster("calm"),
