@@ -83,7 +83,8 @@ function readAll(source: string | Uint8Array, query: ManifestQuery) {
       const field = (...path: string[]) => scalarText(valueAt(object.value, ["spec", ...path]));
       refersToWorkload ||= field("workloadRef", "name") !== undefined;
       if (object.kind === "HorizontalPodAutoscaler") {
-        const target = `${field("scaleTargetRef", "kind")}/${field("scaleTargetRef", "name")}`;
+        const namespace = scalarText(valueAt(object.value, ["metadata", "namespace"])) ?? "";
+        const target = `${namespace}/${field("scaleTargetRef", "kind")}/${field("scaleTargetRef", "name")}`;
         minReplicas.set(target, Math.floor(Number(field("minReplicas"))) || 1);
       }
     }
@@ -92,7 +93,9 @@ function readAll(source: string | Uint8Array, query: ManifestQuery) {
   // A chart with an autoscaler usually leaves `replicas` out.
   for (const { title, template } of workloads) {
     if (typeof template === "string" || template.wanted === 0) continue;
-    template.wanted = Math.max(template.wanted, minReplicas.get(title) ?? 0);
+    // An autoscaler that names no namespace is applied to that of its workload.
+    const least = minReplicas.get(`${template.namespace}/${title}`) ?? minReplicas.get(`/${title}`) ?? 0;
+    template.wanted = Math.max(template.wanted, least);
   }
   return { workloads, notes };
 }

@@ -141,6 +141,17 @@ describe("a manifest that can be counted", () => {
     const autoscaler = JSON.stringify({ apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler", spec });
     expect(read(`${autoscaler}\n---\n${edit("replicas: 3", "")}`).wanted).toBe(6);
   });
+
+  test("an autoscaler counts only for the workload in its own namespace", () => {
+    const autoscaler = (namespace, minReplicas) =>
+      JSON.stringify({
+        apiVersion: "autoscaling/v2",
+        kind: "HorizontalPodAutoscaler",
+        metadata: { name: "web", namespace },
+        spec: { scaleTargetRef: { kind: "Deployment", name: "web" }, minReplicas, maxReplicas: 9 },
+      });
+    expect(read([autoscaler("shop", 6), autoscaler("staging", 4), DEPLOYMENT].join("\n---\n")).wanted).toBe(6);
+  });
 });
 
 describe("a faulty manifest", () => {
