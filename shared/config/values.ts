@@ -29,9 +29,10 @@ const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: f
 /** A placeholder can only give text, so flags and numbers are read from text too. */
 export const Flag = z.preprocess((value) => FLAGS.get(String(value).trim().toLowerCase()) ?? value, z.boolean());
 
+/** A script that writes the file may give 3 as 3.0, which arrives here as text. */
 export const integer = (least: number, most: number) =>
   z.preprocess(
-    (value) => (typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    (value) => (typeof value === "string" && /^\s*\d+(\.0)?\s*$/.test(value) ? Number(value) : value),
     z.int().min(least).max(most),
   );
 

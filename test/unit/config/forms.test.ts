@@ -134,3 +134,10 @@ notify: [{ type: webhook, url: "\${C}", secret: "\${D}" }]\n`;
   expect(sketch(secrets).clusters[0].url).toBe("https://eu.test");
   expect(() => sketch(`${secrets}url: \${E}`)).toThrow("needs the variable E");
 });
+
+test("a whole number may be written as 204.0, and a fraction is still refused", () => {
+  const expecting = (code) =>
+    read(`components: [{ name: Shop, targets: [{ http: https://a.test, expect: ${code} }] }]`);
+  expect(expecting("204.0").components[0].targets[0].expect).toEqual([204]);
+  expect(() => expecting("204.50")).toThrow("must be a whole number");
+});
