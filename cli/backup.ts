@@ -18,6 +18,7 @@ import { partsOf } from "./backup-parts.ts";
 import { EarlyResponseAgent } from "./early-response-agent.ts";
 import { codeOf, UserError } from "./errors.ts";
 import { type Instance, notAnswering, refusalOf, UnavailableError } from "./instance.ts";
+import { FIRST_PART, KeptParts, type PartText } from "./kept-parts.ts";
 
 const GZIP = "application/gzip";
 
@@ -28,14 +29,19 @@ interface Transfer {
   show?: (progress: string) => void;
 }
 
+interface Download extends Transfer {
+  gzip?: boolean;
+  kept?: KeptParts;
+}
+
 class NotFoundError extends UserError {}
 
 /** Returns the number of rows. Throws if the stream ends without its trailer, because the backup is then cut short. */
-export async function download(instance: Instance, output: Writable, options: Transfer & { gzip?: boolean } = {}) {
+export async function download(instance: Instance, output: Writable, options: Download = {}) {
   let lines = 0;
   let tail = "";
   async function* counted() {
-    for await (const chunk of exportedText(instance)) {
+    for await (const chunk of exportedText(instance, options.kept)) {
       lines += chunk.split("\n").length - 1;
       tail = (tail + chunk).slice(-200);
       options.show?.(`Exporting: ${lines.toLocaleString("en")} rows`);
@@ -50,40 +56,54 @@ export async function download(instance: Instance, output: Writable, options: Tr
   return rows;
 }
 
-async function* exportedText(instance: Instance): AsyncGenerator<string> {
-  const askFor = (part: string) => call(instance, "GET", `/api/export?part=${encodeURIComponent(part)}`);
-  async function read(response: IncomingMessage) {
-    try {
-      return {
-        text: gunzipSync(await buffer(response)).toString(),
-        next: response.headers[NEXT_PART_HEADER.toLowerCase()],
-      };
-    } catch (error) {
-      throw notAnswering(instance.url, error);
-    }
+async function* exportedText(instance: Instance, kept?: KeptParts): AsyncGenerator<string> {
+  const askFor = (name: string) => call(instance, "GET", `/api/export?part=${encodeURIComponent(name)}`);
+  async function read(name: string, response: IncomingMessage): Promise<PartText> {
+    const { body, text } = await buffer(response)
+      .then((body) => ({ body, text: String(gunzipSync(body)) }))
+      .catch((error) => {
+        throw notAnswering(instance.url, error);
+      });
+    const next = response.headersDistinct[NEXT_PART_HEADER.toLowerCase()]?.[0];
+    await kept?.write(name, body, next);
+    return { text, next };
   }
-  const first = await askFor("first");
-  // The first release knows no parts, and sends the whole backup as text.
-  if (first.headers["content-type"] !== GZIP) return yield* first.setEncoding("utf8");
-  for (let part = await read(first); ; ) {
-    const { text, next } = part;
-    yield text;
-    if (!next) return;
-    part = await withRetries(() => askFor(String(next)).then(read));
+  const laterPart = async (name: string) =>
+    (await kept?.read(name)) ?? withRetries(async () => read(name, await askFor(name)));
+
+  let part = await kept?.read(FIRST_PART);
+  if (!part) {
+    const first = await askFor(FIRST_PART);
+    // The first release knows no parts, and sends the whole backup as text.
+    if (first.headers["content-type"] !== GZIP) return yield* first.setEncoding("utf8");
+    part = await read(FIRST_PART, first);
+  }
+  yield part.text;
+  while (part.next) {
+    part = await laterPart(part.next);
+    yield part.text;
   }
 }
 
-/** An earlier backup at `file` is replaced only once the new one is complete. A name that ends in .gz is gzipped. */
+/**
+ * An earlier backup at `file` is replaced only once the new one is complete. A name that ends in .gz is gzipped. If the
+ * command is killed or the instance stops answering, the parts that have arrived are kept for the next try.
+ */
 export async function downloadTo(instance: Instance, file: string, { show }: Transfer = {}): Promise<number> {
   const partial = `${file}.partial`;
+  const kept = new KeptParts(`${partial}-parts`, instance.url);
   try {
+    await kept.removeIfOld(Date.now());
     const output = createWriteStream(partial, { mode: 0o600 });
     await once(output, "open");
-    const rows = await download(instance, output, { show, gzip: /\.gz$/i.test(file) }).finally(() => output.destroy());
+    const options = { show, kept, gzip: /\.gz$/i.test(file) };
+    const rows = await download(instance, output, options).finally(() => output.destroy());
     await rename(partial, file);
+    await kept.remove();
     return rows;
   } catch (error) {
     await rm(partial, { force: true });
+    if (!(error instanceof UnavailableError)) await kept.remove();
     throw error instanceof UserError ? error : new UserError(`${file} cannot be written (${codeOf(error)}).`);
   }
 }
