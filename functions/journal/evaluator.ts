@@ -1,8 +1,8 @@
 import type { AttentionSources } from "../../shared/attention/fleet.ts";
-import { advance } from "../../shared/journal/advance.ts";
+import { advance, preview } from "../../shared/journal/advance.ts";
 import { componentHistories, type HistoryCache } from "../../shared/journal/history.ts";
 import { openProblems } from "../../shared/journal/problems.ts";
-import type { JournalMemory, JournalState, Step } from "../../shared/journal/state.ts";
+import type { JournalMemory, JournalState, Preview, Step } from "../../shared/journal/state.ts";
 import { unique } from "../../shared/lib/collections.ts";
 import { invalidRequest } from "../../shared/lib/errors.ts";
 import { DAY, SECOND } from "../../shared/lib/time.ts";
@@ -37,7 +37,7 @@ export interface Sources {
 
 /** Runs the Journal's step on what is stored. `commit` stores the result, and every other method only reads. */
 export class Evaluator {
-  private last: Step | undefined;
+  private last: Preview | undefined;
   private readonly historyCache: HistoryCache = new Map();
   private warming: { of: string; done: Promise<void> } | undefined;
 
@@ -53,9 +53,9 @@ export class Evaluator {
   }
 
   /** What a step would show now. */
-  current(now: number): Step {
+  current(now: number): Preview {
     if (!this.last || now - this.last.now >= SECOND || now >= this.last.nextChange)
-      this.last = advance(this.state(now), this.observations(), now);
+      this.last = preview(this.state(now), this.observations(), now);
     return this.last;
   }
 

@@ -11,14 +11,27 @@ import type { Observations } from "../status/observations.ts";
 import type { FleetSnapshot } from "../status/targets.ts";
 import { advanceAttention } from "./attention.ts";
 import { announceBudgets } from "./budgets.ts";
-import type { Evaluation, JournalState, Step } from "./state.ts";
+import type { Evaluation, JournalState, Preview, Step } from "./state.ts";
 import { announceUnobserved } from "./unobserved.ts";
 
 /**
- * One step of the Journal: what follows from the stored state and the latest observations. It changes neither.
- * The caller stores the result, or drops it to see what a step would show.
+ * One step of the Journal: what follows from the stored state and the latest observations. It changes neither, and the
+ * caller stores the result.
  */
 export function advance(state: JournalState, observations: Observations, now: number): Step {
+  const step = advanceWithoutBudgets(state, observations, now);
+  const budgets = announceBudgets(state, step);
+  return {
+    ...step,
+    messages: [...step.messages, ...budgets.messages],
+    memory: { ...step.memory, budgets: budgets.memory },
+  };
+}
+
+/** What a step would show. It reads no history: the error budgets need that, and they lead only to messages. */
+export const preview: (state: JournalState, observations: Observations, now: number) => Preview = advanceWithoutBudgets;
+
+function advanceWithoutBudgets(state: JournalState, observations: Observations, now: number): Step {
   const { config, overrides } = state;
   const fleet: FleetSnapshot = { ...observations, config, now, staleAfter: config.staleAfter };
   const incidents = [...state.incidents.values()];
@@ -44,7 +57,6 @@ export function advance(state: JournalState, observations: Observations, now: nu
   // Each rule that sends messages is one call here. It gets what it remembered, and returns what to remember next.
   const unobserved = announceUnobserved(state.memory.unobserved, fleet, evaluation);
   const attention = advanceAttention(state.memory.attention, fleet, state, evaluation);
-  const budgets = announceBudgets(state, evaluation);
 
   return {
     ...evaluation,
@@ -56,9 +68,8 @@ export function advance(state: JournalState, observations: Observations, now: nu
       ...changed.map((incident) => announceIncident(incident, state.incidents.get(incident.id), components)),
       ...unobserved.messages,
       ...attention.messages,
-      ...budgets.messages,
     ],
-    memory: { unobserved: unobserved.memory, attention: attention.memory, budgets: budgets.memory },
+    memory: { unobserved: unobserved.memory, attention: attention.memory },
     nextChange: nextStatusChange(components, fleet, { maintenance }),
   };
 }

@@ -56,7 +56,11 @@ function extend({ spans, now: then }: KnownHistory, open: StatusSpan | undefined
   if (!last || now < then) return undefined;
   if (!open) return last.end <= then ? spans : undefined;
   const isGrowing = last.status === open.status && last.end === then + 1 && open.end === now + 1;
-  return isGrowing && !last.beforeMonitoring ? spans.with(-1, { ...last, end: open.end }) : undefined;
+  if (!isGrowing || last.beforeMonitoring) return undefined;
+  // `with` takes many times as long as `slice` in V8, and each step copies the history of every component.
+  const extended = spans.slice();
+  extended[spans.length - 1] = { ...last, end: open.end };
+  return extended;
 }
 
 /** Each incident under every component that it names, once named, or was opened for. */

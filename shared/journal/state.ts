@@ -61,3 +61,6 @@ export interface Step extends Evaluation {
   /** When the next step is due if nothing new is observed. */
   nextChange: number;
 }
+
+/** What a step shows, for a reader that stores and sends nothing. */
+export type Preview = Omit<Step, "messages" | "memory">;

@@ -18,8 +18,14 @@ export function modelJson({ components, incidents, ...rest }: PublicModel): stri
 
 /** `fields` must not be empty. The items of `lists` are JSON already. */
 function withLists(fields: object, lists: Record<string, string[]>): string {
-  const written = Object.entries(lists).map(([name, items]) => `,"${name}":[${items.join()}]`);
-  return `${JSON.stringify(fields).slice(0, -1)}${written.join("")}}`;
+  // `+` only links strings, where `join` would copy megabytes of them again at each level.
+  let text = JSON.stringify(fields).slice(0, -1);
+  for (const [name, items] of Object.entries(lists)) {
+    text += `,"${name}":[`;
+    for (const [index, item] of items.entries()) text += index === 0 ? item : `,${item}`;
+    text += "]";
+  }
+  return `${text}}`;
 }
 
 /** Only the last span grows from step to step. */

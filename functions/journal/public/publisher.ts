@@ -1,5 +1,5 @@
 import { byStart } from "../../../shared/incidents/occurrences.ts";
-import type { Step } from "../../../shared/journal/state.ts";
+import type { Preview, Step } from "../../../shared/journal/state.ts";
 import { digest } from "../../../shared/lib/hash.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import type { Disclosures } from "../../../shared/public/disclosure.ts";
@@ -8,6 +8,7 @@ import { CacheWriter, PUBLIC_MODEL_KEY } from "../../cache/kv.ts";
 import { fingerprintOf } from "../../env.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator, Sources } from "../evaluator.ts";
+import { letOthersRun } from "../slices.ts";
 import { modelJson } from "./model-json.ts";
 
 const RETRY_AFTER = 5 * SECOND;
@@ -58,15 +59,18 @@ export class Publisher {
 
     const number = this.latest.number + 1;
     const renewAt = Math.min(this.latest.expiresAt, step.now + 0.9 * config.refresh);
-    this.latest = { ...this.latest, number };
+    const model = { ...this.latest, number };
+    this.latest = model;
     kv.put("published", { number, signature, renewAt } satisfies Published);
-    if (await this.cache.write(this.latest)) return;
+    // With a year of record, writing the model takes as long as the step did.
+    await letOthersRun();
+    if (await this.cache.write(model)) return;
     // KV still holds the previous model, which may hide a failure, so the write is tried again soon.
     kv.put("published", { number: this.number, signature, renewAt: 0 } satisfies Published);
     await this.context.wakeBy(Date.now() + RETRY_AFTER);
   }
 
-  private build(step: Step, number: number): PublicModel {
+  private build(step: Preview, number: number): PublicModel {
     const { now, components, maintenance, nextChange } = step;
     const { roster, store, probing, responseTimes, windows } = this.sources;
     const observations = [
