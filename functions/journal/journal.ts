@@ -152,7 +152,7 @@ export class Journal extends DurableObject<Env> {
       } satisfies Rounds);
       this.inBackground("probe", () => this.parts.probing.startRound(now));
       this.inBackground("roster", () => this.parts.roster.reconcile(now));
-      this.inBackground("fold", async () => this.parts.deployments.tick(now));
+      this.inBackground("fold", async () => this.parts.deployments.tick());
       if (shouldPrune) this.prune(now);
     }
     await this.ensureRunning();

@@ -10,6 +10,7 @@ import { HEARTBEATS_SCHEMA } from "./checks/heartbeats.ts";
 import { RESPONSE_TIMES_SCHEMA } from "./checks/response-times.ts";
 import { DEPLOYMENTS_FORMAT_2, DEPLOYMENTS_SCHEMA } from "./deployments/deployments.ts";
 import { LANDINGS_SCHEMA } from "./deployments/landings.ts";
+import { SUMMARIES_SCHEMA } from "./deployments/summaries.ts";
 import { upgradeDocuments } from "./documents.ts";
 import { LEDGER_SCHEMA } from "./incidents/store.ts";
 import { OCCURRENCES_SCHEMA } from "./incidents/window-store.ts";
@@ -39,4 +40,5 @@ export const JOURNAL_MIGRATIONS: Migration[] = [
   upgradeDocuments("maintenance", windowFromFormat1),
   HEARTBEATS_SCHEMA + RESPONSE_TIMES_SCHEMA,
   SESSION_OWNERS,
+  SUMMARIES_SCHEMA,
 ];

@@ -46,7 +46,7 @@ export function assemble(context: JournalContext, onImported: () => void) {
   const workloads = new WorkloadStore(context, sources.roster);
   const imports: Imports = new Imports(context, () => {
     onImported();
-    parts.deployments.tick(Date.now());
+    parts.deployments.tick();
   });
   const parts = {
     ...sources,

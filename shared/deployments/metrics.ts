@@ -1,9 +1,9 @@
-import { groupBy, isDefined, sortBy, sumBy } from "../lib/collections.ts";
+import { groupBy, sortBy, sumBy } from "../lib/collections.ts";
 import { DAY, HOUR, type Interval, iso, SECOND } from "../lib/time.ts";
 import type { TargetReport } from "../status/model.ts";
-import { type DeploymentRecord, durationOf } from "./fold.ts";
-import { type DeliveryFigures, type DeliveryMetrics, type Outcome, outcomeOf } from "./model.ts";
+import type { DeliveryFigures, DeliveryMetrics, Outcome } from "./model.ts";
 import { touches } from "./precursors.ts";
+import type { Deployed, DeploymentSummary } from "./summary.ts";
 
 /** An incident, with the targets of its components. */
 export interface TargetedIncident {
@@ -12,13 +12,26 @@ export interface TargetedIncident {
   targets: readonly TargetReport[];
 }
 
-/** What the metrics keep of a deployment. A long window holds too many records to keep them whole. */
+/** A deployment that counts, kept until all rollbacks and incidents are known. */
 interface Sample {
   id: string;
   outcome: Outcome;
   endedAt: number;
-  duration?: number;
-  leadTime?: number;
+  duration: number | null;
+  leadTime: number | null;
+}
+
+/** One application in one cluster. */
+interface Place {
+  application: string;
+  cluster?: string;
+  samples: Sample[];
+}
+
+/** One object in one cluster, and the deployment that was the last to change it. */
+interface DeployedObject {
+  key: string;
+  latest?: string;
 }
 
 /** A deployment was rolled back, or preceded an incident. */
@@ -58,11 +71,12 @@ const DEFINITIONS: DeliveryMetrics["definitions"] = {
     "The median time from a failure until its rollback, the end of its incident, or the next success of the application in that cluster. Failures in a row count once.",
 };
 
-/** Measures the deployments that started in a window. Add them oldest first, each with its landing. */
+/** Measures the deployments that started in a window. Add their summaries oldest first. */
 export class DeliveryMeter {
-  private readonly places = new Map<string, { application: string; cluster?: string; samples: Sample[] }>();
+  private readonly places = new Map<string, Place>();
+  private readonly objects = new Map<string, DeployedObject>();
+  private readonly known = new Map<string, { deployed: Deployed; place: Place; object: DeployedObject }>();
   private readonly troubles = new Map<string, Trouble>();
-  private readonly latest = new Map<string, string>();
   private readonly suspects = new Map<string, { id: string; incident: TargetedIncident }>();
   private readonly incidentsByDay: Map<number, TargetedIncident[]>;
 
@@ -73,33 +87,32 @@ export class DeliveryMeter {
     this.incidentsByDay = groupBy(incidents, ({ startedAt }) => Math.floor(startedAt / DAY));
   }
 
-  /** A Rollout that a sync started, and a change that a sender reported too, count through that other deployment. */
-  add(record: DeploymentRecord): void {
-    const { application, cluster = record.destination, ref, startedAt } = record;
-    const sample = sampleOf(record);
-    const id = record.duplicateOf ?? record.parentId ?? record.id;
-    if (id === record.id) {
-      const key = JSON.stringify({ application, cluster });
-      const place = this.places.get(key) ?? { application, cluster, samples: [] };
-      this.places.set(key, place);
-      place.samples.push(sample);
-    }
+  /** Leaves out the deployments that started before `since`. */
+  add(summary: DeploymentSummary, since: number): void {
+    const known = summary.deployed.map((json) => this.lookUp(json));
+    for (const entry of summary.entries) {
+      const [index, ownId, outcome, startedAt, elapsedMs, duration, leadTime, countsThrough, isRollback] = entry;
+      const found = known[index];
+      if (!found || startedAt < since) continue;
+      const { deployed, place, object } = found;
+      const id = countsThrough ?? ownId;
+      const sample = { id, outcome, endedAt: startedAt + elapsedMs, duration, leadTime };
+      if (countsThrough === null) place.samples.push(sample);
 
-    const object = JSON.stringify([ref, cluster]);
-    const previous = this.latest.get(object);
-    if (record.rollback && previous !== undefined && previous !== id) {
-      const endedAt = isSuccess(sample) ? sample.endedAt : undefined;
-      this.troubles.set(previous, { at: startedAt, endedAt, cause: "rollback" });
-    }
-    this.latest.set(object, id);
+      if (isRollback && object.latest !== undefined && object.latest !== id) {
+        const endedAt = isSuccess(sample) ? sample.endedAt : undefined;
+        this.troubles.set(object.latest, { at: startedAt, endedAt, cause: "rollback" });
+      }
+      object.latest = id;
 
-    const until = sample.endedAt + INCIDENT_WINDOW;
-    for (let day = Math.floor(startedAt / DAY); day * DAY <= until; day++) {
-      for (const incident of this.incidentsByDay.get(day) ?? []) {
-        const follows = incident.startedAt >= startedAt && incident.startedAt <= until;
-        // Of several deployments of one object, only the last before the incident was running when it began.
-        if (follows && incident.targets.some((target) => touches(record, target)))
-          this.suspects.set(`${incident.startedAt} ${object}`, { id, incident });
+      const until = sample.endedAt + INCIDENT_WINDOW;
+      for (let day = Math.floor(startedAt / DAY); day * DAY <= until; day++) {
+        for (const incident of this.incidentsByDay.get(day) ?? []) {
+          const follows = incident.startedAt >= startedAt && incident.startedAt <= until;
+          // Of several deployments of one object, only the last before the incident was running when it began.
+          if (follows && incident.targets.some((target) => touches(deployed, target)))
+            this.suspects.set(`${incident.startedAt} ${object.key}`, { id, incident });
+        }
       }
     }
   }
@@ -128,9 +141,9 @@ export class DeliveryMeter {
       return rows;
     }
 
-    for (const { samples, ...place } of this.places.values()) {
-      tallies.push({ ...place, ...tallyOf(samples, troubles) });
-      yield* count(samples.length);
+    for (const place of this.places.values()) {
+      if (place.samples.length > 0) tallies.push(tallyOf(place, troubles));
+      yield* count(place.samples.length);
     }
     const [overall = figures([], days)] = yield* by(() => ({}));
     return {
@@ -142,34 +155,61 @@ export class DeliveryMeter {
       byApplicationAndCluster: yield* by(({ application, cluster }) => ({ application, cluster })),
     };
   }
+
+  private lookUp(json: string) {
+    return getOrAdd(this.known, json, () => {
+      const deployed: Deployed = JSON.parse(json);
+      const { application, cluster = deployed.destination, ref } = deployed;
+      const [place, key] = [{ application, cluster }, JSON.stringify([ref, cluster])];
+      return {
+        deployed,
+        place: getOrAdd(this.places, JSON.stringify(place), () => ({ ...place, samples: [] })),
+        object: getOrAdd(this.objects, key, () => ({ key })),
+      };
+    });
+  }
 }
 
-function sampleOf(record: DeploymentRecord): Sample {
-  const { id, startedAt, finishedAt, landing, committedAt } = record;
-  const endedAt = Math.max(finishedAt ?? startedAt, landing?.at ?? 0);
-  const leadTime = committedAt === undefined ? undefined : Math.max(0, endedAt - committedAt) / SECOND;
-  return { id, outcome: outcomeOf(record), endedAt, duration: durationOf(record), leadTime };
+function getOrAdd<T>(map: Map<string, T>, key: string, make: () => NoInfer<T>): T {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = make();
+    map.set(key, value);
+  }
+  return value;
 }
 
 const isSuccess = ({ outcome }: Sample) => outcome === "landed" || outcome === "unverified";
-const hasFailed = ({ outcome }: Sample, trouble?: Trouble) =>
-  outcome === "failed" || outcome === "aborted" || trouble !== undefined;
 
-function tallyOf(samples: readonly Sample[], troubles: ReadonlyMap<string, Trouble>) {
-  const successes = samples.filter(isSuccess);
-  const failures = samples.filter((sample) => hasFailed(sample, troubles.get(sample.id)));
-  const outages = recoveryTimes(samples, troubles);
-  const recoveries = outages.filter(isDefined);
-  return {
-    successes: successes.length,
-    unverified: successes.filter(({ outcome }) => outcome === "unverified").length,
-    failures: failures.length,
-    finished: successes.length + failures.filter((sample) => !isSuccess(sample)).length,
-    durations: successes.map(({ duration }) => duration).filter(isDefined),
-    leadTimes: successes.map(({ leadTime }) => leadTime).filter(isDefined),
-    recoveries,
-    unrecovered: outages.length - recoveries.length,
-  };
+function tallyOf({ application, cluster, samples }: Place, troubles: ReadonlyMap<string, Trouble>): Tally {
+  const counts = { successes: 0, unverified: 0, failures: 0, finished: 0 };
+  const [durations, leadTimes, recoveries]: [number[], number[], number[]] = [[], [], []];
+  /** When the present run of failures began. */
+  let failedAt: number | undefined;
+  for (const sample of samples) {
+    const { id, outcome, endedAt, duration, leadTime } = sample;
+    const trouble = troubles.get(id);
+    const succeeded = isSuccess(sample);
+    const failed = outcome === "failed" || outcome === "aborted" || trouble !== undefined;
+    if (succeeded || failed) counts.finished++;
+    if (succeeded) {
+      counts.successes++;
+      if (outcome === "unverified") counts.unverified++;
+      if (duration !== null) durations.push(duration);
+      if (leadTime !== null) leadTimes.push(leadTime);
+    }
+    if (failed) {
+      counts.failures++;
+      // A deployment that landed and was then rolled back was a fault from the moment that it landed.
+      failedAt ??= trouble?.cause === "incident" ? trouble.at : endedAt;
+    }
+    const recoveredAt = failed ? trouble?.endedAt : succeeded ? endedAt : undefined;
+    if (failedAt === undefined || recoveredAt === undefined) continue;
+    recoveries.push(Math.max(0, recoveredAt - failedAt) / SECOND);
+    failedAt = undefined;
+  }
+  const unrecovered = failedAt === undefined ? 0 : 1;
+  return { application, cluster, ...counts, durations, leadTimes, recoveries, unrecovered };
 }
 
 function figures(tallies: readonly Tally[], days: number): DeliveryFigures {
@@ -208,23 +248,6 @@ function figures(tallies: readonly Tally[], days: number): DeliveryFigures {
       unrecovered: total("unrecovered"),
     },
   };
-}
-
-/** The seconds that each run of failures lasted, for one application in one cluster. Undefined if it still lasts. */
-function recoveryTimes(samples: readonly Sample[], troubles: ReadonlyMap<string, Trouble>): (number | undefined)[] {
-  const times: number[] = [];
-  let failedAt: number | undefined;
-  for (const sample of samples) {
-    const { id, endedAt } = sample;
-    const trouble = troubles.get(id);
-    // A deployment that landed and was then rolled back was a fault from the moment that it landed.
-    if (hasFailed(sample, trouble)) failedAt ??= trouble?.cause === "incident" ? trouble.at : endedAt;
-    const recoveredAt = hasFailed(sample, trouble) ? trouble?.endedAt : isSuccess(sample) ? endedAt : undefined;
-    if (failedAt === undefined || recoveredAt === undefined) continue;
-    times.push(Math.max(0, recoveredAt - failedAt) / SECOND);
-    failedAt = undefined;
-  }
-  return failedAt === undefined ? times : [...times, undefined];
 }
 
 const spreadOf = (seconds: Float64Array) => ({

@@ -6,6 +6,7 @@ import { workloadLink } from "./event.ts";
 import type { DeploymentRecord } from "./fold.ts";
 import { isFailure } from "./model.ts";
 import { abbreviated } from "./revisions.ts";
+import type { Deployed } from "./summary.ts";
 
 /** The deployments that touched one of the targets. A Rollout or a duplicate is left out if the one that stands for it is there. */
 export function precursorsAmong(records: readonly DeploymentRecord[], targets: readonly TargetReport[]): Precursor[] {
@@ -23,7 +24,7 @@ export function precursorsAmong(records: readonly DeploymentRecord[], targets: r
     }));
 }
 
-export function touches(record: DeploymentRecord, { ref, cluster }: TargetReport): boolean {
+export function touches(record: Deployed, { ref, cluster }: TargetReport): boolean {
   if (!ref) return false;
   // An Application is a target on its hub, and deploys to its destination.
   if (record.source === "argocd" && refKey(record.ref) === refKey(ref)) return true;

@@ -9,6 +9,7 @@ import type { DeploymentEvents } from "./events.ts";
 import type { Landings } from "./landings.ts";
 import type { DeploymentRecords } from "./records.ts";
 import type { FoldScope } from "./scope.ts";
+import type { DeploymentSummaries } from "./summaries.ts";
 
 const COST_OF_A_SLICE = 1000;
 const COST_OF_A_SCOPE = 20;
@@ -20,7 +21,7 @@ const REST = 0.1;
 /** The scope whose fold is spread over several slices. It has left the backlog, so a restart puts it back. */
 const UNFINISHED_KEY = "folding";
 
-/** Keeps the deployment records and their landings up to date, outside the calls that store or read them. */
+/** Keeps the deployment records, their landings and their summaries up to date, outside the calls that store or read them. */
 export class BackgroundFold {
   private readonly checkpoints: Checkpoints;
   private done = Promise.resolve();
@@ -34,6 +35,7 @@ export class BackgroundFold {
     private readonly events: DeploymentEvents,
     private readonly records: DeploymentRecords,
     private readonly landings: Landings,
+    private readonly summaries: DeploymentSummaries,
     /** Resolves when no import is half applied. A fold of half of one could displace the landings that follow in it. */
     private readonly importsApplied: () => Promise<void>,
   ) {
@@ -102,7 +104,7 @@ export class BackgroundFold {
     this.restUntil = Date.now() + total * REST;
   }
 
-  /** Landings come last, because the fold may yet show that a deployment is a duplicate or a child. */
+  /** Landings come after links, because the fold may yet show that a deployment is a duplicate or a child. */
   private *steps(): CountedWork {
     for (const _ of this.events.format1.moveEvents()) yield COST_OF_A_SLICE;
     for (;;) {
@@ -114,7 +116,7 @@ export class BackgroundFold {
       }
       const relinked = this.records.relinkNext();
       if (relinked !== undefined) yield relinked;
-      else if (this.landings.checkSlice(Date.now())) return;
+      else if (this.landings.checkSlice(Date.now()) && !this.summaries.addNext(Date.now())) return;
       else yield COST_OF_A_SLICE;
     }
   }

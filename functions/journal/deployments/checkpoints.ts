@@ -10,8 +10,8 @@ export const CHECKPOINTS_SCHEMA = `
     WHERE subject = NEW.subject AND coalesce(cluster, NEW.cluster) = NEW.cluster AND cut > NEW.event ->> 'at';
   END;`;
 
-/** A row holds 2 MB. A scope whose checkpoint is larger keeps its previous one. */
-const LARGEST = 1_500_000;
+/** A row holds 2 MB. */
+export const fitsInARow = (text: string): boolean => new TextEncoder().encode(text).length <= 1_500_000;
 
 /** Where the fold of each scope can go on from. They only save work, so no backup holds them. */
 export class Checkpoints {
@@ -23,9 +23,10 @@ export class Checkpoints {
     return row && JSON.parse(row.body);
   }
 
+  /** A scope whose checkpoint is too large keeps its previous one. */
   put(scope: FoldScope, checkpoint: Checkpoint): void {
     const body = JSON.stringify(checkpoint);
-    if (new TextEncoder().encode(body).length > LARGEST) return;
+    if (!fitsInARow(body)) return;
     this.delete(scope);
     const row = [scope.subject, scope.cluster ?? null, checkpoint.cut, body];
     this.sql.exec("INSERT INTO deployment_checkpoints VALUES (?, ?, ?, ?)", ...row);

@@ -38,6 +38,7 @@ import { DeploymentHomes, HOMES_SCHEMA } from "./homes.ts";
 import { LandingRow, type LandingSources, Landings, type ReportedNews } from "./landings.ts";
 import { pageOfRecords, scanRecords } from "./listing.ts";
 import { DeploymentRecords, RECORDS_SCHEMA } from "./records.ts";
+import { DeploymentSummaries } from "./summaries.ts";
 import { WEBHOOKS_SCHEMA, WebhookLog } from "./webhook-log.ts";
 
 export const DEPLOYMENTS_SCHEMA =
@@ -55,6 +56,7 @@ export const DEPLOYMENTS_BACKUP: Record<string, z.ZodType> = { deployment_events
 export class Deployments extends RpcTarget {
   private readonly events: DeploymentEvents;
   private readonly records: DeploymentRecords;
+  private readonly summaries: DeploymentSummaries;
   private readonly homes: DeploymentHomes;
   private readonly log: WebhookLog;
   private readonly folder: BackgroundFold;
@@ -69,10 +71,11 @@ export class Deployments extends RpcTarget {
     super();
     this.events = new DeploymentEvents(context.sql, new Format1Tables(context.sql));
     this.records = new DeploymentRecords(context.sql);
+    this.summaries = new DeploymentSummaries(context.sql);
     this.homes = new DeploymentHomes(context.sql);
     this.log = new WebhookLog(context.sql);
     this.landings = new Landings(context, this.records, sources);
-    this.folder = new BackgroundFold(context, this.events, this.records, this.landings, () =>
+    this.folder = new BackgroundFold(context, this.events, this.records, this.landings, this.summaries, () =>
       sources.imports.applied(),
     );
     this.folder.schedule();
@@ -113,7 +116,7 @@ export class Deployments extends RpcTarget {
   }
 
   /** Folds the events whose fold failed, and checks the landings whose cluster has gone quiet. */
-  tick(_now: number): void {
+  tick(): void {
     this.landings.recheck();
     this.folder.schedule();
   }
@@ -189,9 +192,9 @@ export class Deployments extends RpcTarget {
     const end = Date.now();
     const start = end - days * DAY;
     const meter = new DeliveryMeter(this.incidentsSince(start), { start, end });
-    for (const record of scanRecords(this.context.sql, { ...filter, since: start }, "ASC")) {
-      if (record) meter.add(record);
-      else yield;
+    for (const { summary, since } of this.summaries.read(start, filter)) {
+      meter.add(summary, since);
+      yield;
     }
     return yield* meter.finish();
   }

@@ -19,7 +19,7 @@ const CONDITIONS = {
   revision: `instr(lower(${RECORD}), lower(substr(?, 1, 7)))`,
   q: `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(${SEARCHED}), lower(value)) = 0)`,
 };
-type Filter = Partial<Record<keyof typeof CONDITIONS, string>> & { since?: number; until?: number };
+export type Filter = Partial<Record<keyof typeof CONDITIONS, string>> & { since?: number; until?: number };
 
 /** The outcomes that only one phase can have. */
 const PHASE_OF: Partial<Record<Outcome, Phase>> = {

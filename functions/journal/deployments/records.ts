@@ -159,7 +159,12 @@ export class DeploymentRecords {
     const [before] = this.sql.exec<Pick<Row, "started_at" | "own">>(query, id).toArray();
     if (before?.own === own) return false;
     const values = [id, subject, cluster, destination, application, source, phase, startedAt, own];
-    this.sql.exec("INSERT OR REPLACE INTO deployments VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", ...values);
+    // REPLACE would not run the triggers on the row that it replaces.
+    const statement = before
+      ? `UPDATE deployments SET (subject, cluster, destination, application, source, phase, started_at, linked, own)
+           = (?2, ?3, ?4, ?5, ?6, ?7, ?8, NULL, ?9) WHERE id = ?1`
+      : "INSERT INTO deployments VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)";
+    this.sql.exec(statement, ...values);
     this.touch(startedAt);
     if (before) this.touch(before.started_at);
     return true;

@@ -162,3 +162,24 @@ CREATE TABLE response_times (
 
 -- Step 9
 ALTER TABLE sessions ADD COLUMN token TEXT; ALTER TABLE sessions ADD COLUMN person TEXT;
+
+-- Step 10
+CREATE TABLE deployment_summaries (since INTEGER PRIMARY KEY, until INTEGER NOT NULL, body TEXT) STRICT;
+CREATE TRIGGER summary_of_added AFTER INSERT ON deployments BEGIN
+  DELETE FROM deployment_summaries
+  WHERE since = (SELECT max(since) FROM deployment_summaries WHERE since <= NEW.started_at) AND until > NEW.started_at;
+END;
+CREATE TRIGGER summary_of_deleted AFTER DELETE ON deployments BEGIN
+  DELETE FROM deployment_summaries
+  WHERE since = (SELECT max(since) FROM deployment_summaries WHERE since <= OLD.started_at) AND until > OLD.started_at;
+END;
+CREATE TRIGGER summary_of_changed AFTER UPDATE ON deployments BEGIN
+  DELETE FROM deployment_summaries
+  WHERE since = (SELECT max(since) FROM deployment_summaries WHERE since <= OLD.started_at) AND until > OLD.started_at;
+  DELETE FROM deployment_summaries
+  WHERE since = (SELECT max(since) FROM deployment_summaries WHERE since <= NEW.started_at) AND until > NEW.started_at;
+END;
+CREATE TRIGGER summary_of_landed AFTER INSERT ON landings BEGIN
+  DELETE FROM deployment_summaries
+  WHERE since = (SELECT max(since) FROM deployment_summaries WHERE since <= (SELECT started_at FROM deployments WHERE id = NEW.id)) AND until > (SELECT started_at FROM deployments WHERE id = NEW.id);
+END;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { DeliveryMeter } from "../../../shared/deployments/metrics.ts";
 import { DeliveryMetrics } from "../../../shared/deployments/model.ts";
+import { summarise } from "../../../shared/deployments/summary.ts";
 import { DAY } from "../../../shared/lib/time.ts";
 import { deliveryGauges } from "../../../shared/metrics/delivery.ts";
 import { t, toEnd } from "../../support/deployments.ts";
@@ -13,7 +14,8 @@ const record = (place, phase, start, end, more?) => {
 };
 function measure(records, incidents = []) {
   const meter = new DeliveryMeter(incidents, { start: t(0), end: t(0) + 2 * DAY });
-  for (const each of records) meter.add(each);
+  // One summary each, so that rollbacks and incidents have to reach across summaries.
+  for (const each of records) meter.add(summarise([each]), t(0));
   return DeliveryMetrics.parse(toEnd(meter.finish()));
 }
 const landing = (state, at?) => ({ landing: { state, at: at && t(at) } });
