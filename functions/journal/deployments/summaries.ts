@@ -23,7 +23,7 @@ export const SUMMARIES_SCHEMA = `
   END;`;
 
 /** A summary is made within one slice, so that no deployment can change meanwhile. */
-export const DEPLOYMENTS_A_SUMMARY = 1500;
+const DEPLOYMENTS_A_SUMMARY = 1500;
 /** Younger deployments still change, and their summary would be written again each time. */
 const SETTLED_AFTER = DAY;
 
