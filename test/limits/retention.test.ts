@@ -58,6 +58,9 @@ async function useEveryTable(now) {
   await lamp.sql("journal", "INSERT INTO workload_versions VALUES ('former', '{}')");
   await lamp.sql("journal", "INSERT INTO managers VALUES ('former', 'Application/argocd/web', '{}')");
   await lamp.sql("journal", "INSERT INTO managed_workloads VALUES ('Application/argocd/web', 'former', 'former', '')");
+  const withoutEvents = "'id', 'interrupted', 'prod', NULL, 'web', 'generic', 'succeeded', 1, NULL, '{}'";
+  await lamp.sql("journal", `INSERT INTO deployments VALUES (${withoutEvents})`);
+  await lamp.sql("journal", "INSERT INTO deployment_summaries VALUES (0, 2, NULL)");
   await lamp.sql("journal", "INSERT INTO deployment_backlog VALUES ('interrupted', '')");
   await lamp.sql("journal", "INSERT INTO deployment_periods VALUES (1)");
   await lamp.sql("journal", "INSERT INTO deployment_checkpoints VALUES ('interrupted', 'prod', 0, '{}')");
