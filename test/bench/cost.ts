@@ -84,7 +84,10 @@ const countRounds = (paths) =>
       // A refresh ends with its write to KV.
       const refreshes = async () => (await lamp.counts()).kv.writes.filter(({ key }) => key !== "public").length;
       const finish = (round) => until(async () => (await refreshes()) > round);
-      await finish(1);
+      await lamp.refresh("bench");
+      // The first sync brings ten past syncs of each Application. This read waits until those are in the record.
+      await lamp.get("/api/deployments?limit=1");
+      await finish(await refreshes());
       await lamp.takeCounts();
       for (let round = 0; round < ROUNDS; round++) {
         cluster.changeHundredth(paths);
