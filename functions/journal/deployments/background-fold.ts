@@ -28,6 +28,7 @@ export class BackgroundFold {
   private scheduled = false;
   private restUntil = 0;
   private generation = 0;
+  private summarisedChanges = 0;
   private current: FoldScope | undefined;
 
   constructor(
@@ -116,9 +117,18 @@ export class BackgroundFold {
       }
       const relinked = this.records.relinkNext();
       if (relinked !== undefined) yield relinked;
-      else if (this.landings.checkSlice(Date.now()) && !this.summaries.addNext(Date.now())) return;
+      else if (this.landings.checkSlice(Date.now()) && !this.addSummary()) return;
       else yield COST_OF_A_SLICE;
     }
+  }
+
+  /** False if none is missing. Looking reads many rows, so it waits for a change. The metrics are right without it. */
+  private addSummary(): boolean {
+    const changes = this.records.version + this.context.generation();
+    if (changes === this.summarisedChanges) return false;
+    if (this.summaries.addNext(Date.now())) return true;
+    this.summarisedChanges = changes;
+    return false;
   }
 
   private *foldScope(scope: FoldScope): CountedWork {
