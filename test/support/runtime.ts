@@ -43,7 +43,7 @@ export async function workerOptions({ config, variables, bridge }: RuntimeOption
       PROBER: { className: "Prober", useSQLite: true },
       SUBSCRIBERS: { className: "Subscribers", useSQLite: true },
     },
-    serviceBindings: bridge && { KUBE_BRIDGE: { node: bridge } },
+    serviceBindings: bridge && { KUBE_BRIDGE: { node: keepingConnections(bridge) } },
     assets: {
       directory: packageFile(assets.directory),
       binding: assets.binding,
@@ -51,6 +51,12 @@ export async function workerOptions({ config, variables, bridge }: RuntimeOption
     },
   } satisfies WorkerOptions;
 }
+
+/** Miniflare's server closes a connection that is idle for 5 s, which fails a request that workerd sends just then. */
+const keepingConnections = (bridge) => (request, response) => {
+  request.socket.server.keepAliveTimeout = 0;
+  return bridge(request, response);
+};
 
 const staticRouting = (rules: string[]) => ({
   user_worker: rules.filter((rule) => !rule.startsWith("!")),
