@@ -31,7 +31,7 @@ title: Status
 timeZone: ${scalar(Intl.DateTimeFormat().resolvedOptions().timeZone)}
 
 # A cluster stays off the public page until it has a publicName.
-# A context works with "fleetlamp serve". To deploy to Cloudflare, give a url and a token in its place.
+# A context works with "fleetlamp serve". To deploy to Cloudflare, give an agent, or a url and a token, in its place.
 ${contexts.length > 0 ? `clusters:\n${contexts.map((context) => contextCluster(nameOf(context), context)).join("\n")}` : commentOut(URL_CLUSTER)}
 
 # Paralus lists the fleet, and is joined with the clusters above by name.
