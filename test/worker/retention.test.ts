@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { DAY, iso } from "../../shared/lib/time.ts";
 import { eventually, startFleetlamp } from "../support/fleetlamp.ts";
+import { startRigged } from "../support/rig.ts";
 
 const daysAgo = (days) => iso(Date.now() - days * DAY);
 const outage = (days) => {
@@ -32,4 +33,17 @@ test("retention decides how far back incidents, uptime and the history page reac
   expect(await lamp.visit("/history?show=uptime&page=3")).toMatch(/>9[678]\.\d\d%</);
   expect(await lamp.visit("/history?show=uptime")).not.toMatch(/>9\d\.\d\d%</);
   expect((await lamp.request("GET", "/history?show=uptime&page=5")).status).toBe(404);
+});
+
+test("an incident is deleted when it passes a longer retention, and not when it passes the default", async () => {
+  const lamp = await startRigged({ config: { retention: "1100d", components: [{ name: "API", manual: true }] } });
+  onTestFinished(() => lamp.close());
+  await lamp.started();
+  const kept = await lamp.post("/api/incidents", outage(500));
+  await lamp.post("/api/incidents", outage(1095));
+
+  await lamp.round(10 * DAY);
+  await eventually(async () =>
+    expect(await lamp.sql("journal", "SELECT id FROM incidents")).toEqual([{ id: kept.id }]),
+  );
 });
