@@ -28,3 +28,14 @@ test("monitoring's text is translated on the page, and in JSON and feeds only wh
   expect(await textOf("/badge.json?lang=de")).toContain("Schwerer Ausfall");
   expect(await textOf("/embed/script.js?lang=de")).toContain("unresolved.json?lang=de");
 });
+
+test("Statuspage's uptime addresses lead to History in the language that they ask for", async () => {
+  const lamp = await startFleetlamp({ config: { languages: ["en", "de"] } });
+  onTestFinished(lamp.close);
+  const destinationOf = async (path) => (await fetch(lamp.url + path, { redirect: "manual" })).headers.get("Location");
+
+  expect(await destinationOf("/uptime?lang=de")).toBe("/history?show=uptime&lang=de");
+  expect(await destinationOf("/uptime/shop?lang=de")).toBe("/history?show=uptime&lang=de");
+  expect(await destinationOf("/uptime?lang=ja")).toBe("/history?show=uptime");
+  expect(await destinationOf("/uptime")).toBe("/history?show=uptime");
+});

@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import type { PublicView } from "../../../shared/public/report.ts";
+import { type PublicView, pathIn } from "../../../shared/public/report.ts";
 import {
   type PageContent,
   renderComponent,
@@ -13,7 +13,7 @@ import {
 import { historyPages } from "../../../shared/public/views/history.tsx";
 import { admitMembers } from "../../access/members.ts";
 import { type AppEnv, createRouter } from "../router.ts";
-import { readerLanguage } from "./language.ts";
+import { askedLanguage, readerLanguage } from "./language.ts";
 import { servePublic } from "./serve.ts";
 import { operatorPage, publicPage } from "./shells.ts";
 
@@ -69,7 +69,11 @@ pageRoutes.on("GET", ["/incidents/:id", "/incidents/:id/"], (c) =>
 );
 
 // Statuspage's addresses for a component's uptime, and for all of them.
-pageRoutes.on("GET", ["/uptime", "/uptime/:component"], (c) => c.redirect("/history?show=uptime"));
+pageRoutes.on("GET", ["/uptime", "/uptime/:component"], (c) => {
+  const path = "/history?show=uptime";
+  const language = askedLanguage(c);
+  return c.redirect(language ? pathIn(language, path) : path);
+});
 
 pageRoutes.get("/components/:id", (c) =>
   servePage(c, (view) => {
