@@ -203,6 +203,20 @@ test("only a cluster's own secret opens its socket, and opens nothing else", asy
   );
 });
 
+test("an address that sends many different wrong secrets must wait, and other addresses and its tokens need not", async () => {
+  const statusOf = async (address, token, path = "/agent?cluster=locked") =>
+    (await lamp.request("GET", path, { token, headers: { "CF-Connecting-IP": address } })).status;
+  const [repeated, guessed] = [new Set(), new Set()];
+  for (let attempt = 0; attempt < 60; attempt++) repeated.add(await statusOf("192.0.2.1", "an-old-secret"));
+  // Over twice the limit, because the count starts afresh each minute.
+  for (let attempt = 0; attempt < 110; attempt++) guessed.add(await statusOf("192.0.2.2", `wrong-${attempt}`));
+  expect([[...repeated], [...guessed]]).toEqual([[401], [401, 429]]);
+
+  // The right secret gets as far as the complaint that this is no handshake.
+  expect(await statusOf("192.0.2.1", secretOf("locked"))).toBe(400);
+  expect(await statusOf("192.0.2.2", ADMIN_TOKEN, "/api/clusters")).toBe(200);
+});
+
 test("a later agent is accepted if it still speaks this protocol, and its pings are answered", async () => {
   const socket = await bareSocket("other", ["fleetlamp.agent.v2", "fleetlamp.agent.v1"]);
   expect(socket.protocol).toBe("fleetlamp.agent.v1");
