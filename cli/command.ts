@@ -1,7 +1,6 @@
 import { isIPv6 } from "node:net";
 import { Command, type CommandUnknownOpts, InvalidArgumentError, Option } from "@commander-js/extra-typings";
 import { description, version } from "../package.json";
-import { UserError } from "./errors.ts";
 
 function parsePort(flag: string): number {
   if (/^\d+$/.test(flag) && Number(flag) <= 65_535) return Number(flag);
@@ -50,7 +49,7 @@ function refuseMissingValues(command: CommandUnknownOpts): void {
     /^(--|$)/.test(String(command.getOptionValue(option.attributeName()))),
   );
   const name = command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
-  if (empty) throw new UserError(`${empty.long} needs a value. See "fleetlamp ${name} --help".`);
+  if (empty) command.error(`${empty.long} needs a value. See "fleetlamp ${name} --help".`);
 }
 
 /** Where this machine reaches a server that listens on `host`. */

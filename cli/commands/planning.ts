@@ -7,15 +7,15 @@ import { type ClusterScenario, ScenarioReport } from "../../shared/planning/scen
 import { capInWords, LOST_CLUSTER_WORDS, SCENARIO_WORDS } from "../../shared/planning/scenarios/words.ts";
 import { fitVerdictOf, UNMODELLED_WORDS } from "../../shared/planning/words.ts";
 import { UserError } from "../errors.ts";
-import { EXIT, exitWith } from "../exit-codes.ts";
-import { callApi, type Instance, instanceAt, instanceCommand, listAll } from "../instance.ts";
+import { EXIT, exitWith, questionCommand } from "../exit-codes.ts";
+import { callApi, type Instance, instanceAt, listAll } from "../instance.ts";
 import { formatTable, paragraphs, withoutControls } from "../table.ts";
 import { readBytes } from "../yaml-file.ts";
 
 const EXIT_HELP = "\nExits 0 if it fits, 1 if it does not, 2 if neither is certain, and 3 if it could not be asked.";
 const LARGEST_FILE = 2 * 1024 * 1024;
 
-export const fitCommand = instanceCommand("fit", "Find the clusters with room for a manifest.")
+export const fitCommand = questionCommand("fit", "Find the clusters with room for a manifest.")
   .argument("<file>", "A manifest in YAML or JSON, or - for standard input.")
   .option("--cluster <name>", "Ask only this cluster. (default: all, and one with room is enough)")
   .option("--name <name>", "Chooses among several workloads: NAME or KIND/NAME.")
@@ -35,7 +35,7 @@ export const fitCommand = instanceCommand("fit", "Find the clusters with room fo
     }),
   );
 
-export const scenarioCommand = instanceCommand("scenario", "Try more load, new workloads and losses together.")
+export const scenarioCommand = questionCommand("scenario", "Try more load, new workloads and losses together.")
   .argument("<file>", "A scenario in YAML or JSON, or - for standard input.")
   .addHelpText("after", EXIT_HELP)
   .action((file, flags) =>

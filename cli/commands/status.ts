@@ -3,14 +3,14 @@ import { OperatorIncident } from "../../shared/incidents/model.ts";
 import { isFailing, STATUS_WORDS, worst } from "../../shared/lib/status.ts";
 import { plural } from "../../shared/lib/text.ts";
 import { ClusterSummary, ComponentReport } from "../../shared/status/model.ts";
-import { EXIT, exitWith } from "../exit-codes.ts";
-import { callApi, type Instance, instanceAt, instanceCommand, listAll } from "../instance.ts";
+import { EXIT, exitWith, questionCommand } from "../exit-codes.ts";
+import { callApi, type Instance, instanceAt, listAll } from "../instance.ts";
 import { formatTable, paragraphs } from "../table.ts";
 import { incidentTable } from "./incident.ts";
 
 const MOST_ATTENTION_ITEMS = "20";
 
-export const statusCommand = instanceCommand(
+export const statusCommand = questionCommand(
   "status",
   "Show components, open incidents, clusters and what needs attention.",
 )

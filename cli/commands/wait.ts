@@ -2,40 +2,44 @@ import { clearScreenDown, moveCursor } from "node:readline";
 import { configFaults } from "../../shared/config/faults.ts";
 import { durationBetween } from "../../shared/config/values.ts";
 import { UserError } from "../errors.ts";
-import { instanceAt, instanceCommand } from "../instance.ts";
+import { EXIT, exitWith, questionCommand } from "../exit-codes.ts";
+import { instanceAt } from "../instance.ts";
 import { withoutControls } from "../table.ts";
 import { type WaitProgress, waitForLanding } from "../wait.ts";
 
-const EXIT_CODES = { landed: 0, failed: 1, pending: 2, unknown: 2 };
+const EXIT_CODES = { landed: EXIT.yes, failed: EXIT.no, pending: EXIT.unsure, unknown: EXIT.unsure };
 
-export const wait = instanceCommand(
-  "wait",
-  "Wait until a revision has landed. Exits 0, or 1 if it fails, or 2 at the time limit.",
-)
+export const wait = questionCommand("wait", "Wait until a revision has landed.")
   .argument("<application>", "The application's name, as the Applications page shows it.")
   .requiredOption("--revision <revision>", "An image tag or digest, a chart version, or a Git commit.")
   .option("--clusters <selector>", "Labels, like env=prod, or names. (default: the clusters that run it)")
   .option("--timeout <duration>", "How long to wait.", "10m")
-  .action(async (application, flags) => {
-    const { data: timeout, error } = durationBetween("1s", "7d").safeParse(flags.timeout);
-    if (error) throw new UserError(`--timeout ${configFaults(error.issues)[0]?.message}`);
-    if (!application.trim()) throw new UserError("Name the application. GET /api/applications lists them.");
-    const { revision, clusters } = flags;
-    const instance = instanceAt(flags, "read");
+  .addHelpText(
+    "after",
+    "\nExits 0 if it lands, 1 if it fails, 2 at the time limit, and 3 if a flag or the token is refused.",
+  )
+  .action((application, flags) =>
+    exitWith(async () => {
+      const { data: timeout, error } = durationBetween("1s", "7d").safeParse(flags.timeout);
+      if (error) throw new UserError(`--timeout ${configFaults(error.issues)[0]?.message}`);
+      if (!application.trim()) throw new UserError("Name the application. GET /api/applications lists them.");
+      const { revision, clusters } = flags;
+      const instance = instanceAt(flags, "read");
 
-    // With --json, standard output holds the result alone.
-    const output = flags.json ? process.stderr : process.stdout;
-    const subject = `${application} ${revision}`;
-    output.write(`Waiting up to ${flags.timeout} for ${subject}\n`);
-    const show = output.isTTY && !process.env.CI ? redrawing(output) : appending(output);
-    const result = await waitForLanding(instance, { application, revision, clusters, timeout }, (progress) =>
-      show(linesOf(progress)),
-    );
+      // With --json, standard output holds the result alone.
+      const output = flags.json ? process.stderr : process.stdout;
+      const subject = `${application} ${revision}`;
+      output.write(`Waiting up to ${flags.timeout} for ${subject}\n`);
+      const show = output.isTTY && !process.env.CI ? redrawing(output) : appending(output);
+      const result = await waitForLanding(instance, { application, revision, clusters, timeout }, (progress) =>
+        show(linesOf(progress)),
+      );
 
-    output.write(`${conclusionOf(subject, result, flags.timeout)}\n`);
-    if (flags.json) console.log(JSON.stringify({ application, revision, ...result }, undefined, 2));
-    process.exitCode = EXIT_CODES[result.state];
-  });
+      output.write(`${conclusionOf(subject, result, flags.timeout)}\n`);
+      if (flags.json) console.log(JSON.stringify({ application, revision, ...result }, undefined, 2));
+      return EXIT_CODES[result.state];
+    }),
+  );
 
 function linesOf({ clusters, reason, error }: WaitProgress): string[] {
   const lines = clusters.map(

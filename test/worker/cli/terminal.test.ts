@@ -44,6 +44,26 @@ test("status exits 0 when all is up, 1 for an outage, 2 for the unknown and 3 wi
   expect(await fleetlamp(["status"], { FLEETLAMP_TOKEN: "wrong" })).toMatchObject({ code: 3, stdout: "" });
 });
 
+test("a question that is refused exits 3, because 1 would mean that the release failed or the shop is down", async () => {
+  const wait = ["wait", "web", "--revision", "2"];
+  for (const [args, reason, env] of [
+    [[...wait, "--timout", "1s"], "unknown option '--timout'"],
+    [[...wait, "--timeout", "soon"], "--timeout is not a duration"],
+    [[...wait, "--clusters="], "--clusters needs a value"],
+    [[...wait, "--clusters", "env=none"], "env=none"],
+    [["wait", "web"], "--revision"],
+    [wait, "valid token", { FLEETLAMP_TOKEN: "wrong" }],
+    [["status", "--jsno"], "unknown option"],
+  ]) {
+    expect(await fleetlamp(args, env), args.join(" ")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining(reason),
+    });
+  }
+  expect(await fleetlamp(["wait", "--help"])).toMatchObject({ code: 0 });
+  expect(await fleetlamp([...wait, "--clusters", "prod", "--timeout", "1s"])).toMatchObject({ code: 2 });
+});
+
 test("an incident is opened, updated and resolved from the terminal", async () => {
   const open = ["incident", "open", "Slow\u001b[2J", "--impact", "minor", "-m", "Looking.", "--status", "identified"];
   expect(await fleetlamp([...open, "-c", "Shpo"])).toMatchObject({
