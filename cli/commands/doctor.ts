@@ -10,6 +10,7 @@ import { checkFileAlone } from "../doctor/offline.ts";
 import { checkOwnAddress } from "../doctor/own-address.ts";
 import { checkParalus } from "../doctor/paralus.ts";
 import { describePage, previewStatus } from "../doctor/preview.ts";
+import { checkSignIn } from "../doctor/sign-in.ts";
 import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
 import { UserError } from "../errors.ts";
 import { type LoadedFleet, loadFleet } from "../serve/fleet.ts";
@@ -68,6 +69,7 @@ async function examine(fleet: LoadedFleet, report: Report): Promise<string[]> {
   const targets = await limit.map(config.components, (component) => checkComponent(component, { readers, withAgents }));
   report("Targets", targets.flat());
   if (config.email) report("Email", await checkEmail(config.email, config.requestTimeout));
+  if (config.signIn) report("Single sign-on", await checkSignIn(config.signIn, config.requestTimeout));
   if (config.url) report("Public address", [await checkOwnAddress(config.url, config.requestTimeout)]);
   return describePage(config, await previewStatus(fleet, [...readers.keys()]));
 }

@@ -5,6 +5,7 @@ import { makeDeployment } from "../../../cli/demo/objects.ts";
 import { checkCluster } from "../../../cli/doctor/cluster.ts";
 import { checkParalus } from "../../../cli/doctor/paralus.ts";
 import { unanswered } from "../../../cli/doctor/reply.ts";
+import { checkSignIn } from "../../../cli/doctor/sign-in.ts";
 import { checkComponent } from "../../../cli/doctor/targets.ts";
 import { resolveConfig } from "../../../shared/config/config.ts";
 
@@ -139,4 +140,25 @@ test("a component with no targets is pointed to manual, and a manual one passes"
     { level: "note", text: expect.stringContaining("manual: true") },
   ]);
   expect(await checkComponent(manual, new Map())).toMatchObject([{ level: "ok" }]);
+});
+
+test.each([
+  ["a provider that is set up well", 200, () => ({}), undefined],
+  ["another issuer", 200, (issuer) => ({ issuer: `${issuer}/` }), /^Issuer: .*calls itself .*\/shop\/\. /],
+  ["no keys", 200, () => ({ jwks_uri: undefined }), /^Provider: .*https address for jwks_uri/],
+  ["plain http", 200, () => ({ token_endpoint: "http://id.invalid/token" }), /^Provider: .*for token_endpoint/],
+  ["no such realm", 404, () => ({}), /^Address: Something other than an OpenID Connect provider/],
+])("a discovery document is judged: %s", async (_, status, changes, expected) => {
+  const asked = [];
+  const provider = await listenOnLoopback((request, response) => {
+    asked.push(request.url);
+    const endpoints = { authorization_endpoint: issuer, token_endpoint: issuer, jwks_uri: issuer };
+    sendJson(response, status, { issuer, ...endpoints, ...changes(issuer) });
+  });
+  onTestFinished(provider.stop);
+  const issuer = `${provider.url}/realms/shop`;
+  expect(faultsIn(await checkSignIn({ issuer, clientId: "fleetlamp" }, 20_000))).toEqual(
+    expected ? [expect.stringMatching(expected)] : [],
+  );
+  expect(asked).toEqual(["/realms/shop/.well-known/openid-configuration"]);
 });

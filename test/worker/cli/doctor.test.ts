@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { startDemoIdentityProvider } from "../../../cli/demo/identity-provider.ts";
 import { startFakeCluster } from "../../../cli/demo/kubernetes/server.ts";
 import { listenOnLoopback } from "../../../cli/demo/loopback.ts";
 import { makeDeployment, makeNode } from "../../../cli/demo/objects.ts";
@@ -39,6 +40,20 @@ test("doctor lists what a visitor will see, discovered text included, and notifi
     "Title: Acme",
   ]);
   expect([code, notified, output.includes(cluster.token)]).toEqual([1, [], false]);
+});
+
+test("doctor asks the identity provider, except with --offline", async () => {
+  const provider = await startDemoIdentityProvider();
+  const config = scratch.write("sign-in.yaml", { signIn: provider.config });
+  const doctor = (...flags) => runCommand(["doctor", "--config", config, ...flags], { cwd });
+  const answered = await doctor();
+  await provider.stop();
+  expect(answered).toMatchObject({ code: 0, stdout: expect.stringMatching(/Single sign-on\n +ok +Provider/) });
+  expect(await doctor()).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/Single sign-on\n +FAIL +Connection/),
+  });
+  expect(await doctor("--offline")).toMatchObject({ code: 0 });
 });
 
 test("what init writes from a kubeconfig and a Paralus CLI config holds no secret, and doctor asks for them", async () => {
