@@ -15,6 +15,7 @@ import { planning } from "./scenes/planning.ts";
 import { record } from "./scenes/record.ts";
 import { resources } from "./scenes/resources.ts";
 import { shop } from "./scenes/shop.ts";
+import { statuspage } from "./scenes/statuspage.ts";
 import { subscribers } from "./scenes/subscribers.ts";
 import { buildStage } from "./stage.ts";
 
@@ -33,6 +34,7 @@ const SCENES = [
   devices,
   planning,
   record,
+  statuspage,
   maintenance,
 ];
 

@@ -33,3 +33,14 @@ test("the page opens with the shop up, a discovered component on it and the priv
   });
   expect(await fleetlamp.statusOf("monitoring")).toBeUndefined();
 });
+
+test("History begins with what was imported from Statuspage, and has no gap where Fleetlamp took over", async () => {
+  await eventually(async () => {
+    const { updates } = await fleetlamp.visit("/api/incidents/k7wq2m9xd4tb");
+    expect(updates.map(({ status }) => status)).toEqual(["postmortem", "resolved", "investigating"]);
+    const { components } = await fleetlamp.visit("/api/uptime?days=280");
+    const checkout = components.find(({ id }) => id === "checkout");
+    expect(checkout.coverage).toBeGreaterThan(0.999);
+    expect(checkout.days.slice(0, 100).map(({ status }) => status)).toContain("major_outage");
+  });
+});

@@ -9,6 +9,9 @@ const COMPONENTS = [
   ...["europe", "north-america", "asia-pacific", "berlin-store", "toronto-store", "support-desk", "monitoring"],
 ];
 
+/** How far back Fleetlamp's own history goes. */
+export const MONITORED_DAYS = 120;
+
 interface Story {
   daysAgo: number;
   title: string;
@@ -105,12 +108,12 @@ function historyOf(component: string, now: number): BackupRow[] {
   const upgrade = now - 12 * DAY;
   return [
     // The newest store shows what a page looks like before a component was watched.
-    span("operational", now - (component === "toronto-store" ? 33 : 120) * DAY, now),
+    span("operational", now - (component === "toronto-store" ? 33 : MONITORED_DAYS) * DAY, now),
     ...(component === "accounts" ? [span("under_maintenance", upgrade, upgrade + HOUR)] : []),
   ];
 }
 
-/** Three months of uptime with a few incidents in it, one of them reopened, and maintenance to come. */
+/** Four months of uptime with a few incidents in it, one of them reopened, and maintenance to come. */
 export const record: Scene = ({ config, startedAt, endpoint }) => {
   config.notify = [{ type: "slack", url: endpoint("chat"), audience: "operators" }];
   config.templates = TEMPLATES;
