@@ -68,13 +68,14 @@ function* portFaults({ components, email }: Config): Generator<Fault> {
   }
 }
 
-function addresses({ clusters, paralus, components, notify }: Config) {
+function addresses({ clusters, paralus, signIn, components, notify }: Config) {
   const at = (path: ConfigPath, url: string | undefined, remedy = "Give it a public DNS name.") =>
     url ? [{ path, url, remedy }] : [];
   return [
     ...clusters.flatMap(({ url }, index) => at(["clusters", index, "url"], url, USE_AN_AGENT)),
     ...clusters.flatMap(({ probe }, index) => at(["clusters", index, "probe", "http"], probe?.http)),
     ...at(["paralus", "url"], paralus?.url),
+    ...at(["signIn", "issuer"], signIn?.issuer),
     ...components.flatMap(({ targets }, index) =>
       targets.flatMap((target, place) =>
         "http" in target ? at(["components", index, "targets", place, "http"], target.http) : [],

@@ -67,3 +67,12 @@ test("a token for each of 500 clusters fits, and more than a Worker holds is ref
   expect(Object.keys(packSecrets(tokens(1100))).length).toBeLessThan(128);
   expect(() => packSecrets(tokens(1300))).toThrow("a Worker holds 600 kB");
 });
+
+test("an identity provider that a Worker cannot reach stops the deployment", () => {
+  const pathsFor = (issuer) => {
+    const signIn = { issuer, clientId: "fleetlamp", roles: [{ groups: ["sre"], scopes: ["admin"] }] };
+    return [...deployFaults(resolveConfig({ signIn }, () => undefined))].map(({ path }) => path.join("."));
+  };
+  expect(pathsFor("https://keycloak.internal/realms/shop")).toEqual(["signIn.issuer"]);
+  expect(pathsFor("https://id.example.com")).toEqual([]);
+});
