@@ -1,18 +1,17 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
-import { hasDirectAccess } from "../../shared/config/config.ts";
 import { Delivery, type SenderType } from "../../shared/deployments/model.ts";
 import { eventIn, homeOf } from "../../shared/deployments/receive.ts";
 import { GenericEvent } from "../../shared/deployments/senders/generic.ts";
-import { invalidRequest } from "../../shared/lib/errors.ts";
+import { describeIssues, invalidRequest } from "../../shared/lib/errors.ts";
 import { parseJson } from "../../shared/lib/json.ts";
 import { iso, SECOND } from "../../shared/lib/time.ts";
+import { AlertmanagerBody, readAlerts } from "../../shared/status/alerts.ts";
 import { publishWrite } from "../cache/own-writes.ts";
 import { configOf } from "../env.ts";
-import { logError } from "../log.ts";
-import { collectorOf, journalOf } from "../objects.ts";
+import { journalOf } from "../objects.ts";
 import { throttle } from "../throttle.ts";
-import { receiveAlerts } from "./alertmanager.ts";
+import { hasCollector, promptRefresh } from "./collectors.ts";
 import {
   findWebhook,
   type HookEnv,
@@ -39,20 +38,30 @@ const receiver = new Hono<HookEnv>().all("/hooks/:name", ...guards, oncePerWebho
   return c.json(await (type === "alertmanager" ? storeAlerts(c, body) : storeEvent(c, type, body)));
 });
 
+// Shorter than the Collector's own debounce, so that a refresh still follows each webhook that is held back here.
+const mayPrompt = throttle(SECOND);
+
 async function storeEvent(c: Context<HookEnv>, type: SenderType, body: unknown): Promise<Delivery> {
   const { name, cluster } = c.var.webhook;
   const { clusters } = configOf(c.env);
   const event = eventIn(body, { type, cluster }, clusters, Date.now());
   const { delivery, homes, routine } = await journalOf(c.env).deployments.receive(name, event);
+  if (routine) return delivery;
   // A sync changes both its destination and the hub that holds its Application.
   const affected = [event?.cluster ?? homeOf({ cluster }, clusters), ...homes];
-  if (!routine) for (const each of affected) promptRefresh(c, each);
+  for (const each of affected) {
+    if (each && hasCollector(c.env, each) && mayPrompt(each, Date.now())) promptRefresh(c, each);
+  }
   return delivery;
 }
 
 async function storeAlerts(c: Context<HookEnv>, body: unknown): Promise<Delivery> {
-  const count = await receiveAlerts(c.env, c.var.webhook, body);
+  const { data, error } = AlertmanagerBody.safeParse(body);
+  if (error) throw invalidRequest(describeIssues(error));
+  const changes = readAlerts(data, c.var.webhook, configOf(c.env).components, Date.now());
+  await journalOf(c.env).status.receiveAlerts(changes);
   await publishWrite(c);
+  const count = changes.firing.length + changes.resolved.length;
   const summary = `${count} of its alerts ${count === 1 ? "has" : "have"} a fleetlamp_component label or labels that a component lists under alerts.`;
   const delivery: Delivery = { at: iso(Date.now()), outcome: count > 0 ? "stored" : "ignored", summary };
   await journalOf(c.env).deployments.noteDelivery(c.var.webhook.name, delivery);
@@ -66,16 +75,6 @@ async function storeHeartbeat(c: Context<HookEnv>): Promise<Delivery> {
   const delivery: Delivery = { at: iso(Date.now()), outcome: "stored", summary: "A heartbeat." };
   await journalOf(c.env).deployments.noteDelivery(name, delivery);
   return delivery;
-}
-
-// Shorter than the Collector's own debounce, so that a refresh still follows each webhook that is held back here.
-const mayPrompt = throttle(SECOND);
-
-function promptRefresh(c: Context<HookEnv>, cluster: string | undefined): void {
-  const isCollected = configOf(c.env).clusters.some((each) => each.name === cluster && hasDirectAccess(each));
-  if (cluster === undefined || !isCollected || !mayPrompt(cluster, Date.now())) return;
-  const prompted = collectorOf(c.env, cluster).refreshSoon();
-  c.executionCtx.waitUntil(prompted.catch((error) => logError("prompt_failed", error, { cluster })));
 }
 
 export const hookRoutes = createRouter();

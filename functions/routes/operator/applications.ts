@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { Application, ApplicationLanding, ApplicationQuery, LandingQuery } from "../../../shared/applications/model.ts";
 import { listOf } from "../../../shared/lib/paging.ts";
-import { logError } from "../../log.ts";
-import { collectorOf, journalOf } from "../../objects.ts";
+import { journalOf } from "../../objects.ts";
+import { promptRefresh } from "../collectors.ts";
 import { createRouter, json } from "../router.ts";
 import { needs } from "./scope.ts";
 
@@ -32,10 +32,7 @@ applicationRoutes.openapi(
   async (c) => {
     const { name } = c.req.valid("param");
     const { landing, toRead } = await journalOf(c.env).applications.landing(name, c.req.valid("query"));
-    for (const cluster of toRead) {
-      const prompted = collectorOf(c.env, cluster).refreshSoon(0);
-      c.executionCtx.waitUntil(prompted.catch((error) => logError("prompt_failed", error, { cluster })));
-    }
+    for (const cluster of toRead) promptRefresh(c, cluster, 0);
     return c.json(landing);
   },
 );

@@ -5,6 +5,7 @@ import { RESPONSE_TIME_DAYS, TargetResponseTimes } from "../../../shared/status/
 import { alertFor, componentFor } from "../../access/cluster-detail.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, jsonBody } from "../router.ts";
+import { paginateInOrder } from "./in-order.ts";
 import { needs } from "./scope.ts";
 
 const tags = ["Components"];
@@ -24,8 +25,7 @@ componentRoutes.openapi(
   },
   async (c) => {
     const components = (await journalOf(c.env).status.components()).map((each) => componentFor(c.var.principal, each));
-    const position = (component: ComponentReport) => String(components.indexOf(component)).padStart(6, "0");
-    return c.json(paginate(components, c.req.valid("query"), position));
+    return c.json(paginateInOrder(components, c.req.valid("query")));
   },
 );
 

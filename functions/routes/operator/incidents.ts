@@ -12,12 +12,13 @@ import {
 } from "../../../shared/incidents/model.ts";
 import { postmortemDraft } from "../../../shared/incidents/postmortem.ts";
 import { byComponentId } from "../../../shared/incidents/wording.ts";
-import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { incidentFor } from "../../access/cluster-detail.ts";
 import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
 import { journalOnce } from "../idempotency.ts";
 import { type AppEnv, createRouter, json, jsonBody, textOf } from "../router.ts";
+import { paginateInOrder } from "./in-order.ts";
 import { precursorsOf } from "./precursors.ts";
 import { needs } from "./scope.ts";
 
@@ -98,11 +99,7 @@ incidentRoutes.openapi(
     request: { query: PageQuery },
     responses: { 200: json(listOf(IncidentTemplate), "In the config's order.") },
   },
-  (c) => {
-    const templates: IncidentTemplate[] = configOf(c.env).templates;
-    const position = (template: IncidentTemplate) => String(templates.indexOf(template)).padStart(3, "0");
-    return c.json(paginate(templates, c.req.valid("query"), position));
-  },
+  (c) => c.json(paginateInOrder<IncidentTemplate>(configOf(c.env).templates, c.req.valid("query"))),
 );
 
 incidentRoutes.openapi(

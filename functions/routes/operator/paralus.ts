@@ -6,7 +6,7 @@ import { ParalusCluster, ParalusProjects } from "../../../shared/paralus/cluster
 import { ClusterChange, ClusterManifest, readParalusManifest } from "../../../shared/paralus/input.ts";
 import { configOf } from "../../env.ts";
 import { ParalusProject } from "../../upstream/paralus.ts";
-import { type AppEnv, createRouter, json } from "../router.ts";
+import { type AppEnv, createRouter, json, textOf } from "../router.ts";
 import { needs } from "./scope.ts";
 
 const tags = ["Paralus"];
@@ -112,12 +112,7 @@ paralusRoutes.openapi(
     method: "get",
     path: `${member.path}/download`,
     summary: "Download a cluster's agent manifest",
-    responses: {
-      200: {
-        description: "It holds the agent's enrolment tokens.",
-        content: { "application/yaml": { schema: z.string() } },
-      },
-    },
+    responses: { 200: textOf("application/yaml", "It holds the agent's enrolment tokens.") },
   },
   async (c) => {
     const { name } = c.req.valid("param");

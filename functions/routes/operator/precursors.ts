@@ -1,9 +1,9 @@
-import { hasDirectAccess } from "../../../shared/config/config.ts";
 import type { Incident, Precursor } from "../../../shared/incidents/model.ts";
 import { sortBy, unique } from "../../../shared/lib/collections.ts";
 import { HOUR, MINUTE } from "../../../shared/lib/time.ts";
-import { configOf, type Env } from "../../env.ts";
+import type { Env } from "../../env.ts";
 import { collectorOf, journalOf } from "../../objects.ts";
+import { hasCollector } from "../collectors.ts";
 
 /** What happened to an incident's targets in the hour before it began, newest first. */
 export async function precursorsOf(env: Env, incident: Incident): Promise<Precursor[]> {
@@ -14,10 +14,7 @@ export async function precursorsOf(env: Env, incident: Incident): Promise<Precur
   const targets = components
     .filter(({ id }) => incident.components.includes(id))
     .flatMap((component) => component.targets);
-  const collected = configOf(env)
-    .clusters.filter(hasDirectAccess)
-    .map(({ name }) => name);
-  const clusters = unique(targets.flatMap(({ cluster }) => (cluster && collected.includes(cluster) ? [cluster] : [])));
+  const clusters = unique(targets.flatMap(({ cluster }) => (cluster && hasCollector(env, cluster) ? [cluster] : [])));
 
   const found = await Promise.all([
     journalOf(env).deployments.precursors(targets, period),

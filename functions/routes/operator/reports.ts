@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { calendarMonth, daysOfMonth, lastDays, monthOf } from "../../../shared/lib/days.ts";
 import { invalidRequest } from "../../../shared/lib/errors.ts";
-import { listOf, PageQuery, paginate } from "../../../shared/lib/paging.ts";
+import { listOf, PageQuery } from "../../../shared/lib/paging.ts";
 import { fleetMetrics, METRICS_UPTIME_DAYS } from "../../../shared/metrics/metrics.ts";
 import { ReceiverReport } from "../../../shared/notifications/model.ts";
 import { ObjectiveReport } from "../../../shared/status/objectives.ts";
@@ -10,6 +10,7 @@ import { currentPublic } from "../../cache/public-view.ts";
 import { configOf } from "../../env.ts";
 import { journalOf } from "../../objects.ts";
 import { createRouter, json, textOf } from "../router.ts";
+import { paginateInOrder } from "./in-order.ts";
 import { needs } from "./scope.ts";
 
 const tags = ["Reports"];
@@ -68,7 +69,7 @@ reportRoutes.openapi(
     const { timeZone } = configOf(c.env);
     const { month = monthOf(Date.now(), timeZone), ...page } = c.req.valid("query");
     const reports = await journalOf(c.env).status.objectives(calendarMonth(month, timeZone));
-    return c.json(paginate(reports, page, (report) => String(reports.indexOf(report)).padStart(6, "0")));
+    return c.json(paginateInOrder(reports, page));
   },
 );
 
