@@ -1,6 +1,9 @@
 import { isIPv6 } from "node:net";
 import { Command, type CommandUnknownOpts, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import type * as z from "zod";
 import { description, version } from "../package.json";
+import { configFaults, wording } from "../shared/config/faults.ts";
+import { UserError } from "./errors.ts";
 
 function parsePort(flag: string): number {
   if (/^\d+$/.test(flag) && Number(flag) <= 65_535) return Number(flag);
@@ -50,6 +53,13 @@ function refuseMissingValues(command: CommandUnknownOpts): void {
   );
   const name = command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
   if (empty) command.error(`${empty.long} needs a value. See "fleetlamp ${name} --help".`);
+}
+
+/** Reads the value of a flag or a variable as the config would, and refuses it in the same words. */
+export function parseFlag<T>(name: string, schema: z.ZodType<T>, value: string): T {
+  const { data, error } = schema.safeParse(value, { error: wording });
+  if (error) throw new UserError(`${name} ${configFaults(error.issues)[0]?.message}`);
+  return data;
 }
 
 /** Where this machine reaches a server that listens on `host`. */

@@ -1,11 +1,10 @@
 import type * as z from "zod";
-import { configFaults, wording } from "../shared/config/faults.ts";
 import { SecureBaseUrl } from "../shared/config/values.ts";
 import { ErrorBody, messageOf } from "../shared/lib/errors.ts";
 import { parseJson } from "../shared/lib/json.ts";
 import { listOf } from "../shared/lib/paging.ts";
 import { SECOND } from "../shared/lib/time.ts";
-import { command, FLAGS, originOf } from "./command.ts";
+import { command, FLAGS, originOf, parseFlag } from "./command.ts";
 import { environment } from "./config-file.ts";
 import { codeOf, UserError } from "./errors.ts";
 
@@ -42,9 +41,11 @@ export function instanceAt(flags: InstanceFlags, scope: string): Instance {
   // An address on the command line wins over one in the environment.
   const isLocal = local !== originOf(FLAGS.host().defaultValue as string, FLAGS.port().defaultValue as number);
   const fromEnvironment = flags.url === undefined && !isLocal ? environment("FLEETLAMP_URL")?.trim() : undefined;
-  const { data: url, error } = SecureBaseUrl.safeParse(flags.url ?? (fromEnvironment || local), { error: wording });
-  if (error)
-    throw new UserError(`${fromEnvironment ? "FLEETLAMP_URL" : "--url"} ${configFaults(error.issues)[0]?.message}`);
+  const url = parseFlag(
+    fromEnvironment ? "FLEETLAMP_URL" : "--url",
+    SecureBaseUrl,
+    flags.url ?? (fromEnvironment || local),
+  );
 
   const token = [flags.token, ...TOKEN_VARIABLES.map(environment)].map((each) => each?.trim()).find(Boolean);
   if (!token)

@@ -1,10 +1,8 @@
-import type * as z from "zod";
-import { configFaults, wording } from "../../shared/config/faults.ts";
 import { Secret, SecureBaseUrl } from "../../shared/config/values.ts";
 import { runAgent } from "../agent/agent.ts";
 import { clusterConnection, SERVICE_ACCOUNT_FOLDER } from "../agent/cluster.ts";
 import { collectGarbageAsSent } from "../agent/memory.ts";
-import { command, FLAGS } from "../command.ts";
+import { command, FLAGS, parseFlag } from "../command.ts";
 import { UserError } from "../errors.ts";
 import { stopSignal } from "../signals.ts";
 
@@ -21,11 +19,11 @@ export const agent = command("agent", "Dial out to Fleetlamp from a private clus
   .option("--service-account <folder>", "Where the pod's token and ca.crt are.", SERVICE_ACCOUNT_FOLDER)
   .addHelpText("after", "\nFLEETLAMP_AGENT_SECRET must hold the cluster's agent secret.")
   .action(async (args) => {
-    const url = checked("--url", SecureBaseUrl, args.url);
+    const url = parseFlag("--url", SecureBaseUrl, args.url);
     const given = process.env.FLEETLAMP_AGENT_SECRET;
     if (!given?.trim())
       throw new UserError("Set FLEETLAMP_AGENT_SECRET to the cluster's agent secret in fleetlamp.yaml.");
-    const secret = checked("FLEETLAMP_AGENT_SECRET", Secret, given);
+    const secret = parseFlag("FLEETLAMP_AGENT_SECRET", Secret, given);
     const cluster = await clusterConnection(args);
     const name = args.cluster.trim();
     const log = (line: object) => console.log(JSON.stringify({ ...line, cluster: name }));
@@ -34,9 +32,3 @@ export const agent = command("agent", "Dial out to Fleetlamp from a private clus
       stopSignal(),
     );
   });
-
-function checked(name: string, schema: z.ZodType<string>, value: string): string {
-  const { data, error } = schema.safeParse(value, { error: wording });
-  if (error) throw new UserError(`${name} ${configFaults(error.issues)[0]?.message}`);
-  return data;
-}

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
 import { configFaults, wording } from "../../shared/config/faults.ts";
+import { plural } from "../../shared/lib/text.ts";
 import { command, FLAGS } from "../command.ts";
 import { DEFAULT_CONFIG } from "../config-file.ts";
 import { codeOf, UserError } from "../errors.ts";
@@ -27,9 +28,7 @@ export const init = command("init", "Write a commented fleetlamp.yaml.")
       throw new UserError(`${file} cannot be written (${codeOf(error)}).`);
     });
 
-    console.log(
-      `Wrote ${file}, with ${contexts.length} ${contexts.length === 1 ? "cluster" : "clusters"} from the kubeconfig.`,
-    );
+    console.log(`Wrote ${file}, with ${plural(contexts.length, "cluster")} from the kubeconfig.`);
     if (paralus) console.log(`Set PARALUS_API_KEY and PARALUS_API_SECRET to api_key and api_secret from ${paralus}.`);
     console.log('Choose in it what to publish. Then run "fleetlamp doctor" and "fleetlamp serve".');
   });

@@ -1,6 +1,6 @@
 import { clearScreenDown, moveCursor } from "node:readline";
-import { configFaults } from "../../shared/config/faults.ts";
 import { durationBetween } from "../../shared/config/values.ts";
+import { parseFlag } from "../command.ts";
 import { UserError } from "../errors.ts";
 import { EXIT, exitWith, questionCommand } from "../exit-codes.ts";
 import { instanceAt } from "../instance.ts";
@@ -20,8 +20,7 @@ export const wait = questionCommand("wait", "Wait until a revision has landed.")
   )
   .action((application, flags) =>
     exitWith(async () => {
-      const { data: timeout, error } = durationBetween("1s", "7d").safeParse(flags.timeout);
-      if (error) throw new UserError(`--timeout ${configFaults(error.issues)[0]?.message}`);
+      const timeout = parseFlag("--timeout", durationBetween("1s", "7d"), flags.timeout);
       if (!application.trim()) throw new UserError("Name the application. GET /api/applications lists them.");
       const { revision, clusters } = flags;
       const instance = instanceAt(flags, "read");
@@ -41,21 +40,21 @@ export const wait = questionCommand("wait", "Wait until a revision has landed.")
     }),
   );
 
+const indented = (lines: (string | undefined)[]) =>
+  lines.flatMap((line) => (line ? [`  ${withoutControls(line)}`] : []));
+
 function linesOf({ clusters, reason, error }: WaitProgress): string[] {
   const lines = clusters.map(
     (each) => `${each.state.padEnd(7)}  ${each.cluster}${each.reason ? `: ${each.reason}` : ""}`,
   );
-  return [...lines, reason, error].flatMap((line) => (line ? [`  ${withoutControls(line)}`] : []));
+  return indented([...lines, reason, error]);
 }
 
 function conclusionOf(subject: string, { state, clusters, reason, error }: WaitProgress, timeout: string): string {
   if (state === "landed") return `${subject} landed in ${clusters.map(({ cluster }) => cluster).join(", ")}.`;
   const lagging = clusters.filter((each) => each.state !== "landed").map((each) => `${each.cluster}: ${each.reason}`);
   const headline = state === "failed" ? `${subject} failed.` : `${subject} has not landed after ${timeout}.`;
-  return [
-    headline,
-    ...[...lagging, reason, error].flatMap((line) => (line ? [`  ${withoutControls(line)}`] : [])),
-  ].join("\n");
+  return [headline, ...indented([...lagging, reason, error])].join("\n");
 }
 
 /** For a log: each line is written when it changes. */

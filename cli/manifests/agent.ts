@@ -1,13 +1,14 @@
 import type { Config } from "../../shared/config/config.ts";
-import { configFaults, wording } from "../../shared/config/faults.ts";
 import { suggest } from "../../shared/config/suggest.ts";
 import { SecureBaseUrl } from "../../shared/config/values.ts";
 import { unique } from "../../shared/lib/collections.ts";
+import { parseFlag } from "../command.ts";
+import { document, EXAMPLE_URL } from "./document.ts";
+import { CONTAINER_SECURITY, podSettings } from "./pod.ts";
 import { accessObjects } from "./rbac.ts";
-import { document, type SenderOptions } from "./sender.ts";
+import type { SenderOptions } from "./sender.ts";
 
 const NAME = "fleetlamp-agent";
-const PLACEHOLDER_URL = "https://status.example.com";
 
 interface AgentManifestOptions extends SenderOptions {
   cluster?: string;
@@ -22,11 +23,10 @@ export function agentManifest(config: Config, options: AgentManifestOptions): st
   if (!image || /\s/.test(image))
     throw new Error("Give --image, as in registry.example.com/fleetlamp:1. Build it from Fleetlamp's Dockerfile.");
   const given = options.url ?? config.url;
-  const { data: url, error } = SecureBaseUrl.safeParse(given ?? PLACEHOLDER_URL, { error: wording });
-  if (error) throw new Error(`${options.url ? "--url" : "url"} ${configFaults(error.issues)[0]?.message}`);
+  const url = parseFlag(options.url ? "--url" : "url", SecureBaseUrl, given ?? EXAMPLE_URL);
 
   const todo = [
-    given === undefined && `Replace ${PLACEHOLDER_URL}: print this again with --url, or set url in fleetlamp.yaml.`,
+    given === undefined && `Replace ${EXAMPLE_URL}: print this again with --url, or set url in fleetlamp.yaml.`,
     !config.clusters.some(({ name, agent }) => name === cluster && agent) &&
       `In fleetlamp.yaml, give this cluster an agent secret, and no url or context:
   clusters: [{ name: ${JSON.stringify(cluster)}, agent: "\${AGENT_SECRET}" }]`,
@@ -70,9 +70,8 @@ function agentSpec(image: string, args: string[]) {
     args: args.map((arg) => arg.split("$").join("$$")),
     env: [{ name: "FLEETLAMP_AGENT_SECRET", valueFrom: { secretKeyRef: { name: NAME, key: "secret" } } }],
     resources: { requests: { cpu: "20m", memory: "100Mi" }, limits: { memory: "192Mi" } },
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+    securityContext: CONTAINER_SECURITY,
   };
-  const spread = { maxSkew: 1, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "ScheduleAnyway" };
   return {
     replicas: 1,
     // The agent has no port to probe, so in a rollout the old pod stays this long while the new one connects.
@@ -83,8 +82,7 @@ function agentSpec(image: string, args: string[]) {
       spec: {
         serviceAccountName: "fleetlamp",
         automountServiceAccountToken: true,
-        securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: "RuntimeDefault" } },
-        topologySpreadConstraints: [{ ...spread, labelSelector: { matchLabels: labels } }],
+        ...podSettings(labels),
         containers: [container],
       },
     },

@@ -1,5 +1,6 @@
 import type { Config } from "../../shared/config/config.ts";
-import { document, receiverFor, type SenderOptions, toYaml } from "./sender.ts";
+import { document, toYaml } from "./document.ts";
+import { receiverFor, type SenderOptions } from "./sender.ts";
 
 /** Argo CD and Argo Rollouts share one notifications engine, and differ only in these. */
 interface Controller {

@@ -1,5 +1,6 @@
 import type { Config } from "../../shared/config/config.ts";
-import { document, receiverFor, type SenderOptions } from "./sender.ts";
+import { document } from "./document.ts";
+import { receiverFor, type SenderOptions } from "./sender.ts";
 
 const API_VERSION = "notification.toolkit.fluxcd.io/v1beta3";
 

@@ -3,7 +3,7 @@ import { suggest } from "../../shared/config/suggest.ts";
 import { groupBy, sortBy, unique } from "../../shared/lib/collections.ts";
 import type { Kind } from "../../shared/resources/kind.ts";
 import { kindsWith } from "../../shared/resources/registry.ts";
-import { document } from "./sender.ts";
+import { document } from "./document.ts";
 
 const API = "rbac.authorization.k8s.io";
 const NAME = "fleetlamp";

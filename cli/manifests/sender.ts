@@ -1,5 +1,5 @@
-import { stringify } from "yaml";
 import type { Config, WebhookConfig } from "../../shared/config/config.ts";
+import { EXAMPLE_URL } from "./document.ts";
 
 export interface SenderOptions {
   url?: string;
@@ -8,8 +8,6 @@ export interface SenderOptions {
   /** For notes that the user must see even when the manifest is piped to kubectl. */
   warn?(message: string): void;
 }
-
-const EXAMPLE_URL = "https://status.example.com";
 
 /** The webhook that a manifest posts to, and notes on any settings that the config still lacks. */
 export function receiverFor(type: WebhookConfig["type"], config: Config, options: SenderOptions) {
@@ -29,11 +27,4 @@ export function receiverFor(type: WebhookConfig["type"], config: Config, options
     candidates.length > 1 && `This posts to the webhook "${name}". Choose among ${names} with --webhook.`,
   ].filter((note) => note !== false);
   return { name, address: `${base ?? EXAMPLE_URL}/hooks/${encodeURIComponent(name)}`, notes };
-}
-
-export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
-
-export function document(notes: readonly string[], ...objects: object[]): string {
-  const comment = notes.join("\n\n").replace(/^/gm, "# ").replace(/ +$/gm, "");
-  return `${comment}\n${objects.map(toYaml).join("---\n")}`;
 }

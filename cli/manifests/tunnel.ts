@@ -1,7 +1,8 @@
 import type { Config } from "../../shared/config/config.ts";
 import { suggest } from "../../shared/config/suggest.ts";
 import { digest } from "../../shared/lib/hash.ts";
-import { document, toYaml } from "./sender.ts";
+import { document, toYaml } from "./document.ts";
+import { CONTAINER_SECURITY, podSettings } from "./pod.ts";
 
 const NAME = "fleetlamp-tunnel";
 const IMAGE = "cloudflare/cloudflared:2026.10.0";
@@ -64,23 +65,21 @@ const cloudflaredConfig = (tunnel: string, hostname: string) => ({
 });
 
 function deploymentSpec(settings: string) {
-  const labels = () => ({ "app.kubernetes.io/name": NAME });
+  const labels = { "app.kubernetes.io/name": NAME };
   const sources = [
     { configMap: { name: NAME } },
     { secret: { name: NAME } },
     { configMap: { name: "kube-root-ca.crt" } },
   ];
-  const spread = { maxSkew: 1, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "ScheduleAnyway" };
   return {
     replicas: 2,
-    selector: { matchLabels: labels() },
+    selector: { matchLabels: labels },
     template: {
       // cloudflared reads its settings once, so a change must replace the pods.
-      metadata: { labels: labels(), annotations: { "checksum/config": digest(settings) } },
+      metadata: { labels: labels, annotations: { "checksum/config": digest(settings) } },
       spec: {
         automountServiceAccountToken: false,
-        securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: "RuntimeDefault" } },
-        topologySpreadConstraints: [{ ...spread, labelSelector: { matchLabels: labels() } }],
+        ...podSettings(labels),
         containers: [CONTAINER],
         volumes: [{ name: "settings", projected: { sources } }],
       },
@@ -95,6 +94,6 @@ const CONTAINER = {
   resources: { requests: { cpu: "20m", memory: "32Mi" }, limits: { memory: "256Mi" } },
   readinessProbe: { httpGet: { path: "/ready", port: METRICS_PORT } },
   livenessProbe: { httpGet: { path: "/ready", port: METRICS_PORT }, failureThreshold: 12 },
-  securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+  securityContext: CONTAINER_SECURITY,
   volumeMounts: [{ name: "settings", mountPath: "/etc/cloudflared", readOnly: true }],
 };

@@ -1,5 +1,5 @@
-import { configFaults, wording } from "../../shared/config/faults.ts";
 import { SecureBaseUrl } from "../../shared/config/values.ts";
+import { parseFlag } from "../command.ts";
 import { environment } from "../config-file.ts";
 import { UserError } from "../errors.ts";
 import type { Instance } from "../instance.ts";
@@ -20,10 +20,9 @@ export async function runStatuspageImport(instance: Instance, flags: StatuspageF
   const key = environment("STATUSPAGE_API_KEY")?.trim();
   if (!key) throw new UserError("Set STATUSPAGE_API_KEY to a key from Statuspage's API info page.");
   if (!/^[!-~]+$/.test(key)) throw new UserError("STATUSPAGE_API_KEY must be the key alone, with no spaces.");
-  const source = SecureBaseUrl.safeParse(flags.source ?? "https://api.statuspage.io", { error: wording });
-  if (source.error) throw new UserError(`--source ${configFaults(source.error.issues)[0]?.message}`);
+  const source = parseFlag("--source", SecureBaseUrl, flags.source ?? "https://api.statuspage.io");
 
-  const access = { url: source.data.replace(/\/v1$/, ""), page, key, progress: console.error };
+  const access = { url: source.replace(/\/v1$/, ""), page, key, progress: console.error };
   const summary = await importStatuspage(access, instance, flags);
   console.log(flags.json ? JSON.stringify(summary) : describeImport(summary));
 }
