@@ -3,16 +3,15 @@ import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { StatusLabel } from "../../../shared/public/views/parts/mark.tsx";
 import type { AlertReport, PublicComponent } from "../../../shared/status/model.ts";
 import { ComponentTags, useComponents } from "../components/names.tsx";
-import { DialogButton } from "../kit/dialog.tsx";
+import { ConfirmButton } from "../kit/confirm.tsx";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
-import { Form } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
 import { request } from "../kit/request.ts";
 import { useScope } from "../kit/session.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
-import { reloadAll, useList } from "../kit/use-data.ts";
+import { useList } from "../kit/use-data.ts";
 
 const labelsOf = ({ labels }: AlertReport) =>
   Object.entries(labels)
@@ -21,19 +20,14 @@ const labelsOf = ({ labels }: AlertReport) =>
     .join(", ");
 
 const ClearAlert = ({ id, name }: AlertReport) => (
-  <DialogButton label="Clear" title={`Clear ${name}`}>
-    {(close) => (
-      <Form
-        submit="Clear it"
-        onCancel={close}
-        onSubmit={() => request("DELETE", "/api/alerts/{id}", { id }).then(close).then(reloadAll)}
-      >
-        <p>
-          It will stop affecting its components. It returns if Alertmanager sends it again, so silence it there too.
-        </p>
-      </Form>
-    )}
-  </DialogButton>
+  <ConfirmButton
+    label="Clear"
+    title={`Clear ${name}`}
+    submit="Clear it"
+    onConfirm={() => request("DELETE", "/api/alerts/{id}", { id })}
+  >
+    <p>It will stop affecting its components. It returns if Alertmanager sends it again, so silence it there too.</p>
+  </ConfirmButton>
 );
 
 const CLEAR_COLUMN: Column<AlertReport> = { title: "Action", width: "10%", cell: (alert) => <ClearAlert {...alert} /> };

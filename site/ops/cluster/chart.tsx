@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { dateFormat } from "../../../shared/public/views/parts/format.ts";
+import { Key } from "../kit/figures.tsx";
 import { formatTime } from "../kit/time.tsx";
 import { TimePlot } from "../kit/time-plot.tsx";
 import { byteScale, formatAmount, isBytes, resourceName } from "../parts/amounts.ts";
-import { Key } from "./ledger.tsx";
 import type { Point } from "./series.ts";
 
 const LINES = [

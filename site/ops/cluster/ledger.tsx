@@ -1,6 +1,5 @@
-import type { ComponentChildren } from "preact";
 import type { Coverage } from "../../../shared/capacity/model/envelope.ts";
-import { Meter } from "../kit/figures.tsx";
+import { Key, Meter, pressureTone } from "../kit/figures.tsx";
 import { Unobserved } from "../kit/states.tsx";
 import type { Column } from "../kit/table.tsx";
 import { resourceName } from "../parts/amounts.ts";
@@ -47,18 +46,6 @@ function Bar(figures: ResourceFigures) {
   );
 }
 
-export function Key({ swatch, label, children }: { swatch?: string; label: string; children: ComponentChildren }) {
-  return (
-    <div>
-      <dt>
-        {swatch && <i class={`swatch ${swatch}`} />}
-        {label}
-      </dt>
-      <dd>{children}</dd>
-    </div>
-  );
-}
-
 function Line({ figures, coverage }: { figures: ResourceFigures; coverage: Coverage }) {
   const { resource, percent, allocatable, preemptible, arriving, limit } = figures;
   const key = (swatch: string, label: string, figure: Figure | undefined, source?: keyof Coverage) =>
@@ -68,9 +55,8 @@ function Line({ figures, coverage }: { figures: ResourceFigures; coverage: Cover
       </Key>
     );
   const isMeasured = resource === "cpu" || resource === "memory";
-  const pressure = !percent || percent.amount < 85 ? "calm" : percent.amount < 95 ? "warn" : "bad";
   return (
-    <li class={`ledger-line ${pressure}`}>
+    <li class={`ledger-line ${pressureTone(percent?.amount ?? 0)}`}>
       <div>
         <h3>{resourceName(resource)}</h3>
         {percent && (

@@ -4,6 +4,7 @@ import { humanize } from "../../../shared/lib/text.ts";
 import { HOUR } from "../../../shared/lib/time.ts";
 import { STATUS_TONES } from "../../../shared/public/views/parts/tone.ts";
 import type { ComponentReport } from "../../../shared/status/model.ts";
+import { ConfirmButton } from "../kit/confirm.tsx";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Check, Choices, Field, Form, type FormValues, toneOptions } from "../kit/form.tsx";
 import { toLocalInput } from "../kit/local-time.ts";
@@ -49,7 +50,7 @@ function OverrideForm({ component, close }: { component: ComponentReport; close:
   );
 }
 
-export function OverrideActions({ component, onChange }: { component: ComponentReport; onChange: () => void }) {
+export function OverrideActions({ component }: { component: ComponentReport }) {
   const { id, name, override } = component;
   return (
     <div class="actions">
@@ -57,19 +58,11 @@ export function OverrideActions({ component, onChange }: { component: ComponentR
         {(close) => <OverrideForm component={component} close={close} />}
       </DialogButton>
       {override && (
-        <DialogButton label="End override">
-          {(close) => (
-            <Form
-              submit="End it now"
-              onCancel={close}
-              onSubmit={() => request("DELETE", path, { id }).then(close).then(onChange)}
-            >
-              <p>
-                {name} will follow its targets again. They now read: {humanize(component.observed)}.
-              </p>
-            </Form>
-          )}
-        </DialogButton>
+        <ConfirmButton label="End override" submit="End it now" onConfirm={() => request("DELETE", path, { id })}>
+          <p>
+            {name} will follow its targets again. They now read: {humanize(component.observed)}.
+          </p>
+        </ConfirmButton>
       )}
     </div>
   );

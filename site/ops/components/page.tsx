@@ -45,7 +45,7 @@ const TARGET_COLUMNS: Column<TargetReport>[] = [
 
 const isTroubled = ({ status, observed }: ComponentReport) => status !== "operational" || observed !== "operational";
 
-function Component({ component, onChange }: { component: ComponentReport; onChange: () => void }) {
+function Component({ component }: { component: ComponentReport }) {
   const { name, group, status, observed, reason, targets, override } = component;
   const [open, setOpen] = useState(isTroubled(component));
   const mayOverride = useScope("incidents");
@@ -69,7 +69,7 @@ function Component({ component, onChange }: { component: ComponentReport; onChan
               {!override && reason}{" "}
               {(override || observed !== status) && <small>Observed: {humanize(observed).toLowerCase()}.</small>}
             </p>
-            {mayOverride && <OverrideActions component={component} onChange={onChange} />}
+            {mayOverride && <OverrideActions component={component} />}
           </div>
           {override && (
             <Callout tone="info">
@@ -122,7 +122,7 @@ function Components() {
           shown.length > 0 ? (
             <div class="card">
               {shown.map((component) => (
-                <Component key={component.id} component={component} onChange={data.reload} />
+                <Component key={component.id} component={component} />
               ))}
             </div>
           ) : items.length > 0 ? (

@@ -1,18 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { HOUR } from "../../../shared/lib/time.ts";
 import { startOfHour, type TargetResponseTimes } from "../../../shared/status/response-times.ts";
-import { Key } from "../cluster/ledger.tsx";
-import { TabsFilter, useParam } from "../kit/filters.tsx";
+import { Key } from "../kit/figures.tsx";
 import { Loaded } from "../kit/states.tsx";
 import { formatTime } from "../kit/time.tsx";
 import { TimePlot } from "../kit/time-plot.tsx";
 import { useList } from "../kit/use-data.ts";
+import { PeriodFilter, useDays } from "../parts/period.tsx";
 
-const PERIODS = [
-  { value: "1", label: "24 hours" },
-  { value: "7", label: "7 days" },
-  { value: "30", label: "30 days" },
-];
+const PERIODS = { choices: [1, 7, 30], usual: 1 };
 
 const formatMs = (ms: number | undefined) => (ms === undefined ? "–" : `${ms.toLocaleString("en")} ms`);
 
@@ -54,14 +50,13 @@ function TargetChart({ series: { target, hours }, days }: { series: TargetRespon
 }
 
 function Charts({ id }: { id: string }) {
-  const [period] = useParam("days");
-  const days = PERIODS.some(({ value }) => value === period) ? Number(period) : 1;
+  const days = useDays(PERIODS);
   const data = useList("/api/components/{id}/response-times", { id, days });
   return (
     <>
       <div class="spread">
         <b>Response times</b>
-        <TabsFilter label="Period" param="days" options={PERIODS} />
+        <PeriodFilter periods={PERIODS} />
       </div>
       <Loaded data={data}>
         {({ items }) =>

@@ -4,8 +4,7 @@ import { humanize, plural } from "../../../shared/lib/text.ts";
 import { SECOND } from "../../../shared/lib/time.ts";
 import type { ReceiverReport } from "../../../shared/notifications/model.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { DialogButton } from "../kit/dialog.tsx";
-import { Form } from "../kit/form.tsx";
+import { ConfirmButton } from "../kit/confirm.tsx";
 import { request } from "../kit/request.ts";
 import { useScope } from "../kit/session.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
@@ -76,17 +75,13 @@ const WATCH_TEST = 15 * SECOND;
 
 const SendTest = ({ onSent }: { onSent: () => void }) => (
   <div class="actions">
-    <DialogButton label="Send a test">
-      {(close) => (
-        <Form
-          submit="Send"
-          onCancel={close}
-          onSubmit={() => request("POST", "/api/notifications/test").then(close).then(onSent)}
-        >
-          <p>Every receiver gets a test message, public ones too. Whatever is waiting is tried again at once.</p>
-        </Form>
-      )}
-    </DialogButton>
+    <ConfirmButton
+      label="Send a test"
+      submit="Send"
+      onConfirm={() => request("POST", "/api/notifications/test").then(onSent)}
+    >
+      <p>Every receiver gets a test message, public ones too. Whatever is waiting is tried again at once.</p>
+    </ConfirmButton>
   </div>
 );
 

@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { ClusterFit } from "../../../shared/planning/model.ts";
 import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
@@ -35,22 +34,16 @@ async function fitEverywhere(manifest: string, query: Record<string, string>, cu
 }
 
 function Fit() {
-  const [fits, setFits] = useState<ClusterFit[] | "asking">();
-  const { editor, ask, link, linkNote } = useLinkedQuestion();
+  const { answer: fits, ask, submit, editorProps, linkNote } = useLinkedQuestion<ClusterFit[]>();
 
-  const submit = async (fields: FormValues) => {
+  const findRoom = (fields: FormValues) => {
     // Untrimmed: its indentation matters, and an error's line number should be the editor's.
     const [manifest = ""] = fields.all("manifest");
     const query = { namespace: fields.text("namespace"), name: fields.text("name") };
     const newer = fields.checked("newer");
-    link({ ...query, newer: newer ? "on" : "", manifest });
-    setFits("asking");
-    try {
-      setFits(await fitEverywhere(manifest, newer ? { ...query, validate: "false" } : query));
-    } catch (error) {
-      setFits(undefined);
-      throw error;
-    }
+    return submit({ ...query, newer: newer ? "on" : "", manifest }, () =>
+      fitEverywhere(manifest, newer ? { ...query, validate: "false" } : query),
+    );
   };
 
   const summary = Array.isArray(fits) ? fitsInWords(fits) : "How many replicas of a workload would each cluster take?";
@@ -58,21 +51,12 @@ function Fit() {
     <OpsPage title="Fit" summary={<span role="status">{summary}</span>}>
       <div class="fitting">
         <div class="card padded">
-          <Form submit="Find room" onSubmit={submit}>
+          <Form submit="Find room" onSubmit={findRoom}>
             <Field
               label="Manifest"
               hint="A pod or workload, in YAML or JSON. Nothing is applied. The page's address keeps it, so leave secrets out."
             >
-              <textarea
-                ref={editor}
-                name="manifest"
-                class="code"
-                rows={16}
-                wrap="off"
-                spellcheck={false}
-                autocapitalize="off"
-                required
-              />
+              <textarea {...editorProps} name="manifest" rows={16} />
             </Field>
             <div class="field-row">
               <Field label="Namespace" hint="If it names none.">

@@ -4,12 +4,13 @@ import type { ClusterFit, Fit } from "../../../shared/planning/model.ts";
 import { fitVerdictOf, UNMODELLED_WORDS } from "../../../shared/planning/words.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import { Section } from "../kit/page.tsx";
-import { Callout, Empty, Unobserved } from "../kit/states.tsx";
+import { Empty, Unobserved } from "../kit/states.tsx";
 import { type Column, Table } from "../kit/table.tsx";
 import { Ago } from "../kit/time.tsx";
 import { formatResources } from "../parts/amounts.ts";
 import { Facts } from "../parts/facts.tsx";
 import { capacityLink } from "../parts/links.tsx";
+import { Notes } from "../parts/notes.tsx";
 import { dotted, limitInWords } from "../parts/words.ts";
 import { type Answered, groupInWords, growthInWords, isAnswered, limitsInWords, replicasInWords } from "./words.ts";
 
@@ -78,17 +79,6 @@ function Result({ fit, most }: { fit: Answered; most: number }) {
     </details>
   );
 }
-
-export const Notes = ({ tone, title, notes }: { tone: "bad" | "warn"; title: string; notes: string[] }) =>
-  notes.length === 0 ? null : (
-    <Callout tone={tone} title={title}>
-      <ul class="notes">
-        {notes.map((note) => (
-          <li key={note}>{note}</li>
-        ))}
-      </ul>
-    </Callout>
-  );
 
 export function Results({ fits }: { fits: ClusterFit[] }) {
   if (fits.length === 0)

@@ -1,5 +1,6 @@
 import type { Impact, OperatorIncident } from "../../../shared/incidents/model.ts";
 import type { PublicComponent } from "../../../shared/status/model.ts";
+import { ConfirmButton } from "../kit/confirm.tsx";
 import { DialogButton } from "../kit/dialog.tsx";
 import { Check, Field, Form, type FormValues } from "../kit/form.tsx";
 import { fromLocalInput } from "../kit/local-time.ts";
@@ -49,18 +50,15 @@ export const NewIncident = ({ components }: { components: PublicComponent[] }) =
 );
 
 export const Delete = ({ incident }: { incident: OperatorIncident }) => (
-  <DialogButton label="Delete" title="Delete this incident?">
-    {(close) => (
-      <Form
-        submit="Delete for good"
-        danger
-        onCancel={close}
-        onSubmit={() =>
-          request("DELETE", "/api/incidents/{id}", { id: incident.id }).then(() => location.assign("/ops/incidents"))
-        }
-      >
-        <p>“{incident.title}” will be gone from every page and feed, and so will the downtime that it stood for.</p>
-      </Form>
-    )}
-  </DialogButton>
+  <ConfirmButton
+    label="Delete"
+    title="Delete this incident?"
+    submit="Delete for good"
+    danger
+    onConfirm={() =>
+      request("DELETE", "/api/incidents/{id}", { id: incident.id }).then(() => location.assign("/ops/incidents"))
+    }
+  >
+    <p>“{incident.title}” will be gone from every page and feed, and so will the downtime that it stood for.</p>
+  </ConfirmButton>
 );

@@ -14,11 +14,11 @@ interface MeterProps {
   tone?: Tone;
 }
 
-const pressure = (percent: number) => (percent >= 95 ? "bad" : percent >= 85 ? "warn" : "calm");
+export const pressureTone = (percent: number) => (percent >= 95 ? "bad" : percent >= 85 ? "warn" : "calm");
 
 export function Meter({ label, percent, unusable = 0, text = `${Math.round(percent)}%`, detail, tone }: MeterProps) {
   return (
-    <div class={`meter ${tone ?? pressure(percent + unusable)}`}>
+    <div class={`meter ${tone ?? pressureTone(percent + unusable)}`}>
       <b>{text}</b>
       {detail && <small>{detail}</small>}
       <div class="track" role="img" aria-label={`${label}: ${text}`}>
@@ -55,6 +55,19 @@ export function Fact({ label, children }: { label: string; children: ComponentCh
   return (
     <div>
       <dt>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+/** One entry of a legend. It belongs inside `<dl class="keys">`. */
+export function Key({ swatch, label, children }: { swatch?: string; label: string; children: ComponentChildren }) {
+  return (
+    <div>
+      <dt>
+        {swatch && <i class={`swatch ${swatch}`} />}
+        {label}
+      </dt>
       <dd>{children}</dd>
     </div>
   );

@@ -52,6 +52,16 @@ function UpdateForm({ planned, close, ends }: Props & { ends?: boolean }) {
   );
 }
 
+const DateSelect = ({ dates }: { dates: string[] }) => (
+  <select name="date">
+    {dates.map((date) => (
+      <option key={date} value={date}>
+        {formatDate(date)}
+      </option>
+    ))}
+  </select>
+);
+
 function SkipForm({ planned, close }: Props) {
   const [upcoming] = useState(planned.upcoming ?? []);
   const skip = ({ text, version }: FormValues) =>
@@ -65,13 +75,7 @@ function SkipForm({ planned, close }: Props) {
       onSubmit={(fields) => skip(fields).then(close)}
     >
       <Field label="Occurrence" hint={`Dates are on ${planned.timeZone} time. The others stay as planned.`}>
-        <select name="date">
-          {upcoming.map(({ date }) => (
-            <option key={date} value={date}>
-              {formatDate(date)}
-            </option>
-          ))}
-        </select>
+        <DateSelect dates={upcoming.map(({ date }) => date)} />
       </Field>
     </Form>
   );
@@ -84,13 +88,7 @@ function RestoreForm({ planned: { id, skipped = [] }, close }: Props) {
   return (
     <Form submit="Bring it back" onCancel={close} onSubmit={(fields) => restore(fields).then(close)}>
       <Field label="Skipped occurrence">
-        <select name="date">
-          {dates.map((date) => (
-            <option key={date} value={date}>
-              {formatDate(date)}
-            </option>
-          ))}
-        </select>
+        <DateSelect dates={dates} />
       </Field>
     </Form>
   );

@@ -5,15 +5,18 @@ import { Callout } from "../kit/states.tsx";
 /** Chat tools and browsers cut off addresses that are much longer. */
 const LONGEST_LINK = 32_000;
 
+const EDITOR = { class: "code", wrap: "off", spellcheck: false, autocapitalize: "off", required: true } as const;
+
 /** The values of a form's fields, by name. */
 type Question = Record<string, string>;
 
 /**
  * Keeps a form's question in the page's address, so that a link asks it again. It goes after the #, which no server or
- * proxy sees. Give `editor` to the form's textarea as its ref.
+ * proxy sees. Spread `editorProps` into the form's textarea, and have the form call `submit`.
  */
-export function useLinkedQuestion() {
+export function useLinkedQuestion<Answer extends object>() {
   const editor = useRef<HTMLTextAreaElement>(null);
+  const [answer, setAnswer] = useState<Answer | "asking">();
   const [isTooLong, setTooLong] = useState(false);
 
   /** Fills in the form and submits it, so that a refusal shows where it would for a person. */
@@ -34,6 +37,17 @@ export function useLinkedQuestion() {
     history.replaceState(null, "", location.pathname + (fits ? fragment : ""));
   }
 
+  async function submit(question: Question, load: () => Promise<Answer>) {
+    link(question);
+    setAnswer("asking");
+    try {
+      setAnswer(await load());
+    } catch (error) {
+      setAnswer(undefined);
+      throw error;
+    }
+  }
+
   useEffect(() => {
     const follow = () => ask(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
     follow();
@@ -46,5 +60,5 @@ export function useLinkedQuestion() {
       This is too long for a link, so the page's address does not keep it. Share the file instead.
     </Callout>
   );
-  return { editor, ask, link, linkNote };
+  return { answer, ask, submit, editorProps: { ...EDITOR, ref: editor }, linkNote };
 }

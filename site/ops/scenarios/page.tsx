@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { ScenarioReport } from "../../../shared/planning/scenarios/model.ts";
 import { Field, Form, type FormValues } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
@@ -14,20 +13,12 @@ steps:
   - lose: { zone: eu-west-1a }`;
 
 function Scenarios() {
-  const [report, setReport] = useState<ScenarioReport | "asking">();
-  const { editor, ask, link, linkNote } = useLinkedQuestion();
+  const { answer: report, ask, submit, editorProps, linkNote } = useLinkedQuestion<ScenarioReport>();
 
-  const submit = async (fields: FormValues) => {
+  const tryIt = (fields: FormValues) => {
     // Untrimmed: its indentation matters, and an error's line number should be the editor's.
     const [scenario = ""] = fields.all("scenario");
-    link({ scenario });
-    setReport("asking");
-    try {
-      setReport(await request("POST", "/api/capacity/scenarios", { body: scenario }));
-    } catch (error) {
-      setReport(undefined);
-      throw error;
-    }
+    return submit({ scenario }, () => request("POST", "/api/capacity/scenarios", { body: scenario }));
   };
 
   const summary = typeof report === "object" ? report.summary : "Is there room for more load, a new chart or a loss?";
@@ -36,22 +27,12 @@ function Scenarios() {
       <div class="fitting">
         <div class="card padded stack">
           <Presets disabled={report === "asking"} onChoose={(scenario) => ask({ scenario })} />
-          <Form submit="Try it" onSubmit={submit}>
+          <Form submit="Try it" onSubmit={tryIt}>
             <Field
               label="Scenario"
               hint="Steps that scale, add and lose, tried together. Nothing is applied. The page's address keeps it, so leave secrets out."
             >
-              <textarea
-                ref={editor}
-                name="scenario"
-                class="code"
-                rows={12}
-                wrap="off"
-                placeholder={PLACEHOLDER}
-                spellcheck={false}
-                autocapitalize="off"
-                required
-              />
+              <textarea {...editorProps} name="scenario" rows={12} placeholder={PLACEHOLDER} />
             </Field>
             {linkNote}
           </Form>

@@ -11,10 +11,10 @@ import { capInWords, LOST_CLUSTER_WORDS, SCENARIO_WORDS } from "../../../shared/
 import { UNMODELLED_WORDS } from "../../../shared/planning/words.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import type { Tone } from "../../../shared/public/views/parts/tone.ts";
-import { Notes } from "../fit/results.tsx";
 import { Ago } from "../kit/time.tsx";
 import { CutShort, Facts } from "../parts/facts.tsx";
 import { capacityLink, fullName, ResourceLink } from "../parts/links.tsx";
+import { Notes } from "../parts/notes.tsx";
 import { limitInWords } from "../parts/words.ts";
 
 const TONES: Record<ScenarioVerdict, Tone> = {

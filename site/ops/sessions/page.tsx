@@ -1,9 +1,9 @@
 import type { OpenSession } from "../../../shared/access/sessions.ts";
 import { plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
-import { DialogButton } from "../kit/dialog.tsx";
+import { ConfirmButton } from "../kit/confirm.tsx";
 import { matches, SearchFilter, useParam } from "../kit/filters.tsx";
-import { Check, Form, type FormValues } from "../kit/form.tsx";
+import { Check, type FormValues } from "../kit/form.tsx";
 import { OpsPage, SignedIn } from "../kit/page.tsx";
 import { request, toRequestError } from "../kit/request.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
@@ -25,24 +25,21 @@ function End({ session, all }: { session: OpenSession; all: OpenSession[] }) {
   const theirs = all.filter((each) => each.name === name && each.kind === kind);
   const chosen = ({ checked }: FormValues) => (checked("all") ? theirs : [session]);
   return (
-    <DialogButton label="End" title={`End the session of ${name}`}>
-      {(close) => (
-        <Form
-          submit="End session"
-          danger
-          onCancel={close}
-          onSubmit={(fields) => endSessions(chosen(fields)).then(close)}
-        >
-          <p>
-            {current ? "You are" : "That browser is"} signed out at once.{" "}
-            {kind === "person"
-              ? "To keep someone out, also remove their account or group at your identity provider."
-              : "The token itself goes on working until you change its secret."}
-          </p>
-          {theirs.length > 1 && <Check name="all" label={`End all ${theirs.length} sessions of ${name}`} />}
-        </Form>
-      )}
-    </DialogButton>
+    <ConfirmButton
+      label="End"
+      title={`End the session of ${name}`}
+      submit="End session"
+      danger
+      onConfirm={(fields) => endSessions(chosen(fields))}
+    >
+      <p>
+        {current ? "You are" : "That browser is"} signed out at once.{" "}
+        {kind === "person"
+          ? "To keep someone out, also remove their account or group at your identity provider."
+          : "The token itself goes on working until you change its secret."}
+      </p>
+      {theirs.length > 1 && <Check name="all" label={`End all ${theirs.length} sessions of ${name}`} />}
+    </ConfirmButton>
   );
 }
 

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { humanize, plural } from "../../../shared/lib/text.ts";
 import { Badge } from "../../../shared/public/views/parts/badge.tsx";
 import type { Subscriber, SubscriberImportResult, SubscriberState } from "../../../shared/subscribers/model.ts";
+import { ConfirmButton } from "../kit/confirm.tsx";
 import { DialogButton } from "../kit/dialog.tsx";
 import { SelectFilter, useParam } from "../kit/filters.tsx";
 import { Field, Form } from "../kit/form.tsx";
@@ -18,18 +19,15 @@ const MOST_SHOWN = 50;
 const MOST_REJECTIONS_SHOWN = 10;
 
 const Erase = ({ id, email }: Subscriber) => (
-  <DialogButton label="Erase" title="Erase this subscriber?">
-    {(close) => (
-      <Form
-        submit="Erase"
-        danger
-        onCancel={close}
-        onSubmit={() => request("DELETE", "/api/subscribers/{id}", { id }).then(close)}
-      >
-        <p>{email} and the messages that wait for it will be deleted. Earlier backups and exports still hold it.</p>
-      </Form>
-    )}
-  </DialogButton>
+  <ConfirmButton
+    label="Erase"
+    title="Erase this subscriber?"
+    submit="Erase"
+    danger
+    onConfirm={() => request("DELETE", "/api/subscribers/{id}", { id })}
+  >
+    <p>{email} and the messages that wait for it will be deleted. Earlier backups and exports still hold it.</p>
+  </ConfirmButton>
 );
 
 const COLUMNS: Column<Subscriber>[] = [
