@@ -47,8 +47,11 @@ export async function startFront(first: Backend, host: string, port: number) {
   const cache = new AnswerCache();
   const gate = new Gate();
 
-  function questionOf({ url, headers: own, socket }: IncomingMessage) {
-    const { address, isHttps } = backend.visitorOf(socket.remoteAddress ?? "", own);
+  const visitorOf = ({ socket, headers }: IncomingMessage) => backend.visitorOf(socket.remoteAddress ?? "", headers);
+
+  function questionOf(request: IncomingMessage) {
+    const { url, headers: own } = request;
+    const { address, isHttps } = visitorOf(request);
     const scheme = isHttps ? "https" : "http";
     const headers: IncomingHttpHeaders = {};
     // The Worker believes CF-* headers, because on Cloudflare no visitor can set them.
@@ -101,7 +104,11 @@ export async function startFront(first: Backend, host: string, port: number) {
   }
 
   const server = createServer({ IncomingMessage: FrontRequest, keepAliveTimeout: IDLE_VISITOR }, handle);
-  const closeWebSockets = relayWebSockets(server, () => backend.url);
+  const closeWebSockets = relayWebSockets(
+    server,
+    () => backend.url,
+    (request) => visitorOf(request).address,
+  );
   await once(server.listen(port, host), "listening");
 
   return {

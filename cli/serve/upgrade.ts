@@ -19,11 +19,20 @@ export class FrontRequest extends IncomingMessage {
 }
 
 /** Joins each agent's WebSocket to the runtime. Returns a function that closes them all; the agents then reconnect. */
-export function relayWebSockets(server: Pick<Server, "on">, runtime: () => URL): () => void {
+export function relayWebSockets(
+  server: Pick<Server, "on">,
+  runtime: () => URL,
+  addressOf: (request: IncomingMessage) => string,
+): () => void {
   const sockets = new Set<Duplex>();
   server.on("upgrade", (request: IncomingMessage, socket: Duplex, early: Buffer) => {
     const passed = Object.entries(request.headers).filter(([name]) => HANDSHAKE_HEADERS.test(name));
-    const headers = { ...Object.fromEntries(passed), connection: "Upgrade", upgrade: "websocket" };
+    const headers = {
+      ...Object.fromEntries(passed),
+      "cf-connecting-ip": addressOf(request),
+      connection: "Upgrade",
+      upgrade: "websocket",
+    };
     const upstream = send(runtime(), { agent: false, path: request.url, headers }).end();
     sockets.add(socket);
     socket.on("error", () => socket.destroy());

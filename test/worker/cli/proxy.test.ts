@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { get } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { ADMIN_TOKEN, clientOf } from "../../support/fleetlamp.ts";
 import { startCommand } from "../../support/process.ts";
@@ -19,6 +21,16 @@ test("behind a trusted proxy, each visitor has their own guesses, and https make
   for (let attempt = 0; attempt < 25; attempt++)
     statuses.add((await signIn("wrong", { "X-Forwarded-For": `192.0.2.${attempt}, 198.51.100.1` })).status);
   expect([...statuses]).toEqual([401, 429]);
+
+  async function handshake(address, secret) {
+    const headers = { Connection: "Upgrade", Upgrade: "websocket", "X-Forwarded-For": address };
+    const request = get(`${serve.url}/agent`, { headers: { ...headers, Authorization: `Bearer ${secret}` } });
+    const [answer] = await once(request, "response");
+    return answer.resume().statusCode;
+  }
+  const refusals = new Set();
+  for (let attempt = 0; attempt < 110; attempt++) refusals.add(await handshake("198.51.100.1", `wrong-${attempt}`));
+  expect([...refusals, await handshake("198.51.100.2", "wrong")]).toEqual([401, 429, 401]);
 
   const cookieOver = async (protocol) =>
     (await signIn(ADMIN_TOKEN, { "X-Forwarded-For": "198.51.100.2", "X-Forwarded-Proto": protocol })).headers.get(
