@@ -1,5 +1,4 @@
 import type { Context } from "hono";
-import { parseJson } from "../../shared/lib/json.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { blankModel, type PublicModel } from "../../shared/public/model.ts";
 import type { PublicView } from "../../shared/public/report.ts";
@@ -11,6 +10,7 @@ import type { AppEnv } from "../routes/router.ts";
 import { withDeadline } from "../upstream/deadline.ts";
 import { PUBLIC_MODEL_KEY, readCache } from "./kv.ts";
 import { newestWrittenModel } from "./own-writes.ts";
+import { unpackModel } from "./packed-model.ts";
 
 const JOURNAL_TIMEOUT = 5 * SECOND;
 
@@ -40,7 +40,7 @@ export async function currentPublic(c: Context<AppEnv>): Promise<Pick<Held, "mod
 
 /** Reads KV, and asks the Journal only if KV has no model that is current and has at least the wanted number. */
 async function load(env: Env, wanted: number): Promise<PublicModel> {
-  const cached = ofThisConfig(env, await fromCache(env));
+  const cached = await fromCache(env);
   // KV lags, so it may hold something older than this isolate has already shown.
   const shown = ofThisConfig(env, held?.model);
   const known = shown && (!cached || isNewer(shown, cached)) ? shown : cached;
@@ -59,8 +59,7 @@ let parsed: { text: string; model: PublicModel | undefined } | undefined;
 
 async function fromCache(env: Env): Promise<PublicModel | undefined> {
   const text = (await readCache(env.CACHE, PUBLIC_MODEL_KEY)) ?? "";
-  // Only the Journal writes this key, and a matching fingerprint shows that this release wrote it.
-  if (parsed?.text !== text) parsed = { text, model: parseJson(text) as PublicModel | undefined };
+  if (parsed?.text !== text) parsed = { text, model: unpackModel(text, fingerprintOf(env)) };
   return parsed.model;
 }
 

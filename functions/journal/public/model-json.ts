@@ -1,13 +1,14 @@
 import type { PublicModel } from "../../../shared/public/model.ts";
 import type { StatusSpan } from "../../../shared/status/uptime.ts";
+import { packSpans } from "../../cache/packed-model.ts";
 
 // A span or an incident that has not changed is the same object from one model to the next, so it can key its text.
 const pastTexts = new WeakMap<StatusSpan, { length: number; text: string }>();
 const incidentTexts = new WeakMap<object, string>();
 
-/** Equal to `JSON.stringify`, but writes again only what changed. History and incidents are nearly all of a model. */
+/** The text that `unpackModel` reads. History and incidents are nearly all of it, so only what changed is written again. */
 export function modelJson({ components, incidents, ...rest }: PublicModel): string {
-  const entries = components.map(({ history, ...entry }) => withLists(entry, { history: historyItems(history) }));
+  const entries = components.map(({ history, ...entry }) => withLists(entry, { spans: historyItems(history) }));
   const incidentItems = incidents.map((incident) => {
     const text = incidentTexts.get(incident) ?? JSON.stringify(incident);
     incidentTexts.set(incident, text);
@@ -31,11 +32,11 @@ function withLists(fields: object, lists: Record<string, string[]>): string {
 /** Only the last span grows from step to step. */
 function historyItems(history: StatusSpan[]): string[] {
   const key = history.at(-2);
-  if (!key) return history.map((span) => JSON.stringify(span));
+  if (!key) return packSpans(history).map((span) => JSON.stringify(span));
   let past = pastTexts.get(key);
   if (past?.length !== history.length) {
-    past = { length: history.length, text: JSON.stringify(history.slice(0, -1)).slice(1, -1) };
+    past = { length: history.length, text: JSON.stringify(packSpans(history.slice(0, -1))).slice(1, -1) };
     pastTexts.set(key, past);
   }
-  return [past.text, JSON.stringify(history.at(-1))];
+  return [past.text, JSON.stringify(packSpans(history.slice(-1), key.end)[0])];
 }
