@@ -26,8 +26,8 @@ interface ListOptions {
   most?: number;
 }
 
-/** Half of what kubectl asks for, because a page of pods is megabytes once it is parsed. */
-const PAGE_SIZE = 250;
+/** Fewer than kubectl's 500, because a page of pods is megabytes once it is parsed. */
+const PAGE_SIZE = 200;
 const SMALLEST_PAGE = 5;
 const MOST_OBJECTS = 200_000;
 const MOST_PAGES = 5000;

@@ -88,7 +88,7 @@ test("lists of many windows pass whole, compressed or not", async () => {
   const many = (make) => Array.from({ length: 300 }, (_, n) => bulky(make(`many-${n}`)));
   api.apply(many(makePod), many(makeDeployment));
   api.intercept((request, response) => {
-    if (!request.url.startsWith("/api/v1/pods?limit=250")) return false;
+    if (!request.url.startsWith("/api/v1/pods?limit=200")) return false;
     const list = { metadata: { resourceVersion: "1000" }, items: api.list("", "Pod") };
     return response
       .writeHead(200, { "Content-Type": "application/json", "Content-Encoding": "gzip" })

@@ -30,7 +30,7 @@ test("with namespaces, only those are listed and watched, and no capacity is cla
   expect(items.map(({ ref }) => ref.namespace).sort()).toEqual(["blog", "shop"]);
   const urls = cluster.requests.map(({ url }) => url);
   expect(urls.filter((url) => url.includes("?") && !/\/namespaces\/(shop|blog)\//.test(url))).toEqual([]);
-  expect(urls.filter((url) => url.includes("blog/deployments?limit=250"))).toHaveLength(1);
+  expect(urls.filter((url) => url.includes("blog/deployments?limit=200"))).toHaveLength(1);
 
   const fit = await lamp.request("GET", "/api/clusters/tenant/capacity/resilience");
   expect(fit.status).toBeGreaterThanOrEqual(400);
