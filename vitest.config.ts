@@ -11,13 +11,13 @@ const suite = (name: string, timeout: number, options = {}) => ({
 export default defineConfig({
   test: {
     // Worker tests mostly wait for the next refresh, so even two cores have room for several.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
+    maxWorkers: Math.max(6, availableParallelism() - 1),
     silent: "passed-only",
     // A number here shuffles files and tests in an order that the same number repeats.
     sequence: { shuffle: Boolean(seed), seed: Number(seed ?? 0) },
     projects: [
       suite("unit", 60_000, { isolate: false }),
-      suite("worker", 120_000),
+      suite("worker", 120_000, { isolate: false }),
       // Each file fills a Worker to its limits, or starts a control plane or a browser. Two at once starve a small machine.
       suite("limits", 120_000, { fileParallelism: false }),
       suite("cluster", 600_000, { fileParallelism: false }),
