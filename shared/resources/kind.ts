@@ -71,6 +71,8 @@ interface Rules<R> {
 export interface Kind<R extends ResourceRecord = ResourceRecord> extends Coordinates, Rules<R> {
   /** Undefined for a malformed object. List items carry no `apiVersion`, so the version comes beside them. */
   read(object: unknown, version?: string): R | undefined;
+  /** Makes `read` faster, by generating code for the schema. That takes up to 40 ms. */
+  compile(): void;
 }
 
 export type RecordOf<K> = K extends Kind<infer R> ? R : never;
@@ -87,12 +89,15 @@ export function defineKind<Wire extends { metadata: Metadata }, Fields extends o
   reduce,
   ...definition
 }: Definition<Wire, Fields>): Kind<ResourceRecord & Fields> {
-  const compiled = z.compile(schema);
+  let parser = schema;
   return {
     ...definition,
+    compile() {
+      parser = z.compile(schema);
+    },
     read(object, version) {
       // Go clients may write null for an absent field. That is rare, so nulls are removed only if a first parse fails.
-      const wire = compiled.safeParse(object).data ?? compiled.safeParse(withoutNulls(object)).data;
+      const wire = parser.safeParse(object).data ?? parser.safeParse(withoutNulls(object)).data;
       return wire && Object.assign(commonFields(wire.metadata), reduce(wire, version));
     },
   };

@@ -88,6 +88,20 @@ export const KINDS: readonly Kind[] = [
   bucketAccessClass,
 ];
 
+/** The kinds of which a large cluster has thousands. */
+export const NUMEROUS_KINDS: readonly Kind[] = [
+  pod,
+  deployment,
+  replicaSet,
+  statefulSet,
+  job,
+  service,
+  horizontalAutoscaler,
+  node,
+  nodeMetrics,
+  argoApplication,
+];
+
 export const kindsWith = (custom: readonly CustomResource[]): readonly Kind[] => [...KINDS, ...custom.map(customKind)];
 
 /** The kinds that a person may mean by a name in any case, or by its plural. Several groups have an "Application". */
