@@ -1,4 +1,6 @@
+import { Buffer } from "node:buffer";
 import { connect, Socket } from "node:net";
+import { Transform } from "node:stream";
 import type { Transporter } from "nodemailer";
 import type { GetSocketCallback } from "nodemailer/lib/mailer";
 import type { EmailConfig } from "../../shared/config/sections/email.ts";
@@ -90,7 +92,7 @@ export class SmtpSession {
     const { hostname, timeout } = this.site;
     // Imported here so that only this object pays for loading it.
     const { createTransport } = await import("nodemailer");
-    return createTransport(
+    const transport = createTransport(
       {
         ...smtp,
         name: hostname,
@@ -107,5 +109,21 @@ export class SmtpSession {
       },
       { from, replyTo },
     );
+    return transport.use("stream", ({ message }, done) => {
+      message.transform(inOnePiece);
+      done();
+    });
   }
+}
+
+/** Nodemailer writes a message in about nine pieces, and each write to a socket is costly in workerd. */
+function inOnePiece(): Transform {
+  const pieces: Buffer[] = [];
+  return new Transform({
+    transform(piece: Buffer, _encoding, done) {
+      pieces.push(piece);
+      done();
+    },
+    flush: (done) => done(null, Buffer.concat(pieces)),
+  });
 }
