@@ -12,19 +12,23 @@ let paralus;
 let fleetlamp;
 
 function serve({ mode, readOnly, ...settings }) {
+  const clusters = [
+    { name: "eu", metro: FRANKFURT, labels: { env: "prod" }, nodes: ["n1"], params: { kubernetesProvider: "EKS" } },
+    { name: "us", phase: "unreachable" },
+    { name: "ap", phase: "created" },
+    { name: "payroll", project: "finance" },
+  ];
   beforeAll(async () => {
-    const clusters = [
-      { name: "eu", metro: FRANKFURT, labels: { env: "prod" }, nodes: ["n1"], params: { kubernetesProvider: "EKS" } },
-      { name: "us", phase: "unreachable" },
-      { name: "ap", phase: "created" },
-      { name: "payroll", project: "finance" },
-    ];
     paralus = await startFakeParalus({ mode, readOnly, clusters, projects: ["default", "empty"] });
     const projects = ["default", "empty", "typo"];
     const config = { refresh: "1h", paralus: { ...paralus.config, projects, allowWrites: true, ...settings } };
     fleetlamp = await startFleetlamp({ config });
   });
-  afterEach(() => paralus.intercept());
+  afterEach(() => {
+    paralus.intercept();
+    for (const name of paralus.clusters.keys())
+      if (!clusters.some((each) => each.name === name)) paralus.clusters.delete(name);
+  });
   afterAll(() => Promise.all([fleetlamp.close(), paralus.close()]));
 }
 
