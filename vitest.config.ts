@@ -17,7 +17,7 @@ export default defineConfig({
     sequence: { shuffle: Boolean(seed), seed: Number(seed ?? 0) },
     projects: [
       suite("unit", 60_000, { isolate: false }),
-      suite("worker", 120_000, { isolate: false }),
+      suite("worker", 120_000, { isolate: false, setupFiles: "test/support/no-keep-alive.ts" }),
       // Each file fills a Worker to its limits, or starts a control plane or a browser. Two at once starve a small machine.
       suite("limits", 120_000, { fileParallelism: false }),
       suite("cluster", 600_000, { fileParallelism: false }),
