@@ -1,3 +1,4 @@
+import { Option } from "@commander-js/extra-typings";
 import pLimit from "p-limit";
 import { type ClusterConfig, hasDirectAccess } from "../../shared/config/config.ts";
 import { plural } from "../../shared/lib/text.ts";
@@ -14,6 +15,7 @@ import { checkSignIn } from "../doctor/sign-in.ts";
 import { checkComponent, checkUrl, type Reader } from "../doctor/targets.ts";
 import { UserError } from "../errors.ts";
 import { type LoadedFleet, loadFleet } from "../serve/fleet.ts";
+import { variablesWith } from "../serve/secrets-file.ts";
 import { withoutControls } from "../table.ts";
 
 type Report = (section: string, diagnoses: Diagnosis[]) => void;
@@ -21,6 +23,7 @@ type Report = (section: string, diagnoses: Diagnosis[]) => void;
 export const doctor = command("doctor", "Check the config, each connection and each permission.")
   .addOption(FLAGS.config())
   .addOption(FLAGS.kubeconfig())
+  .addOption(new Option("--secrets <file>", "NAME=value lines that add to the environment.").conflicts("offline"))
   .option("--offline", "Check the file alone, with no secret, kubeconfig or network.")
   .option("--json", "Print the result as JSON.")
   .addHelpText("after", "\nExits 0 if it finds no fault, and otherwise 1.")
@@ -33,7 +36,7 @@ export const doctor = command("doctor", "Check the config, each connection and e
     let page: string[] | undefined;
     try {
       if (offline) report("Config", await checkFileAlone(args.config));
-      else page = await examine(await loadFleet(args), report);
+      else page = await examine(await loadFleet(args, await variablesWith(args.secrets)), report);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const faults = error.message.split("\n").map((line) => fault("Config", line));

@@ -1,7 +1,7 @@
 import { type Config, resolveConfig, type Variables } from "../../shared/config/config.ts";
 import { messageOf } from "../../shared/lib/errors.ts";
 import { kubeBridge } from "../bridge.ts";
-import { DEFAULT_CONFIG, environment, findConfigFile, resolveFile, variablesFor } from "../config-file.ts";
+import { DEFAULT_CONFIG, findConfigFile, resolveFile, variablesFor } from "../config-file.ts";
 import { UserError } from "../errors.ts";
 import { findContext } from "../kube/context.ts";
 import { Kubeconfig, kubeconfigPaths, loadKubeconfig } from "../kube/kubeconfig.ts";
@@ -11,7 +11,7 @@ import { privateCaContexts } from "./private-ca.ts";
 export type LoadedFleet = Awaited<ReturnType<typeof loadFleet>>;
 
 /** The real fleet that `serve` and `doctor` work on: the config file's, or else the kubeconfig's current context. */
-export async function loadFleet(flags: { config?: string; kubeconfig?: string }, variables: Variables = environment) {
+export async function loadFleet(flags: { config?: string; kubeconfig?: string }, variables: Variables) {
   const file = await findConfigFile(flags.config);
   if (!file) return currentContextFleet(flags.kubeconfig, variables);
 

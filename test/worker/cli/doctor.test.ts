@@ -77,6 +77,22 @@ test("what init writes from a kubeconfig and a Paralus CLI config holds no secre
   });
 });
 
+test("doctor reads the secrets file that serve is given", async () => {
+  const config = scratch.write("service.yaml", { clusters: [{ name: "eu", url: cluster.url, token: "${EU_TOKEN}" }] });
+  const doctor = (content, ...flags) =>
+    runCommand(["doctor", "--config", config, "--secrets", scratch.write("secrets.env", content), ...flags], { cwd });
+  expect(await doctor(`EU_TOKEN=${cluster.token}`)).toMatchObject({ code: 0 });
+  expect(await doctor("EU_TOKEN=revoked")).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/FAIL +Token: .* refused/),
+  });
+  expect(await doctor("EU_TOKEN")).toMatchObject({ code: 1, stdout: expect.stringMatching(/FAIL.*secrets.env:1 /) });
+  expect(await doctor("", "--offline")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("cannot be used with"),
+  });
+});
+
 test("offline, doctor checks the file alone, with no secret and no request", async () => {
   const config = (extra) => ({
     clusters: [
