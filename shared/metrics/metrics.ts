@@ -4,7 +4,7 @@ import { Connection, Status } from "../lib/status.ts";
 import { MINUTE, SECOND } from "../lib/time.ts";
 import type { ReceiverReport } from "../notifications/model.ts";
 import type { PublicView } from "../public/report.ts";
-import type { ClusterSummary, ComponentReport, Uptime, UptimeReport } from "../status/model.ts";
+import type { ClusterSummary, ComponentReport, UptimeTotal } from "../status/model.ts";
 import type { ObjectiveReport } from "../status/objectives.ts";
 import { gauge, type MetricSample, stateSet } from "./prometheus.ts";
 
@@ -14,7 +14,7 @@ interface Fleet {
   view: PublicView;
   components: readonly ComponentReport[];
   /** Over the last `METRICS_UPTIME_DAYS`. */
-  uptime: UptimeReport;
+  uptime: readonly UptimeTotal[];
   /** For this month. */
   objectives: readonly ObjectiveReport[];
   clusters: readonly ClusterSummary[];
@@ -55,7 +55,7 @@ function pageMetrics({ report }: PublicView): string[] {
   ];
 }
 
-function componentMetrics(components: readonly ComponentReport[], uptime: UptimeReport): string[] {
+function componentMetrics(components: readonly ComponentReport[], uptime: readonly UptimeTotal[]): string[] {
   const info = gaugesOf(components, ({ id, name, group = "", public: shown }) => ({
     component: id,
     name,
@@ -65,7 +65,7 @@ function componentMetrics(components: readonly ComponentReport[], uptime: Uptime
   const statuses = components.flatMap(({ id, status }) =>
     stateSet({ component: id }, "status", Status.options, status),
   );
-  const each = gaugesOf<Uptime & { id: string }>(uptime.components, ({ id }) => ({ component: id }));
+  const each = gaugesOf(uptime, ({ id }) => ({ component: id }));
   const period = `the last ${METRICS_UPTIME_DAYS} days`;
   return [
     info("fleetlamp_component_info", "A component's name and group.", () => 1),

@@ -43,6 +43,9 @@ export const UptimeReport = z
   .meta({ id: "UptimeReport" });
 export type UptimeReport = z.infer<typeof UptimeReport>;
 
+/** One component's uptime over a period, without its days. */
+export type UptimeTotal = Uptime & { id: string };
+
 const Share = z.object({
   requested: z.string(),
   allocatable: z.string(),

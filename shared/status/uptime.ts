@@ -71,13 +71,22 @@ export function uptime(flat: readonly StatusSpan[], window: Interval): Uptime {
   return countedMs === 0 ? { coverage } : { uptime: roundDown(1 - lostMs / countedMs), coverage };
 }
 
+const wholeOf = (days: readonly Day[], now: number): Interval => ({
+  start: days[0]?.start ?? now,
+  end: Math.min(now, days.at(-1)?.end ?? now),
+});
+
+/** The whole of these days, up to now. */
+export const totalUptime = (flat: readonly StatusSpan[], days: readonly Day[], now: number): Uptime =>
+  uptime(flat, wholeOf(days, now));
+
 /** The whole of these days and each of them, up to now. */
 export function uptimeByDay(
   flat: readonly StatusSpan[],
   days: readonly Day[],
   now: number,
 ): Uptime & { days: UptimeDay[] } {
-  const whole = { start: days[0]?.start ?? now, end: Math.min(now, days.at(-1)?.end ?? now) };
+  const whole = wholeOf(days, now);
   const spans = within(flat, whole);
   return {
     ...uptime(spans, whole),

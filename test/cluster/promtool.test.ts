@@ -14,7 +14,7 @@ test("promtool accepts every metric, whatever the names hold", () => {
   const text = fleetMetrics({
     view: publicView({ incidents: [incident()] }),
     components: [componentReport("shop", "unknown", { name, group: name }), componentReport("決済", "operational")],
-    uptime: { components: [{ id: "shop", uptime: 0.9458, coverage: 1e-7, days: [] }] },
+    uptime: [{ id: "shop", uptime: 0.9458, coverage: 1e-7 }],
     objectives: [{ component: "shop", objective: 0.999, uptime: 0.9458, budgetMinutes: 43.2, spentMinutes: 7 }],
     clusters: [cluster(name, { probe: { up: true, reason: "" } }), cluster("old", { stale: true })],
     receivers: [{ name: "notify[0]", type: "slack", waiting: 2, failures: 1 }],

@@ -14,9 +14,10 @@ import type {
   ComponentReport,
   Override,
   UptimeReport,
+  UptimeTotal,
 } from "../../../shared/status/model.ts";
 import { type ObjectiveReport, objectiveReports } from "../../../shared/status/objectives.ts";
-import { uptimeByDay } from "../../../shared/status/uptime.ts";
+import { totalUptime, uptimeByDay } from "../../../shared/status/uptime.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator } from "../evaluator.ts";
 import type { IncidentService } from "../incidents/incidents.ts";
@@ -61,6 +62,14 @@ export class StatusService extends RpcTarget {
     const historyOf = this.evaluator.histories(evaluation);
     const of = (id: string) => uptimeByDay(historyOf(id), days, evaluation.now);
     return { components: evaluation.components.map(({ id }) => ({ id, ...of(id) })) };
+  }
+
+  /** For /metrics. Every scrape asks, and other calls would wait while each day was worked out and sent. */
+  async uptimeTotals(days: Day[]): Promise<UptimeTotal[]> {
+    await this.evaluator.warmUp();
+    const evaluation = this.evaluator.current(Date.now());
+    const historyOf = this.evaluator.histories(evaluation);
+    return evaluation.components.map(({ id }) => ({ id, ...totalUptime(historyOf(id), days, evaluation.now) }));
   }
 
   async objectives(month: Month): Promise<ObjectiveReport[]> {

@@ -32,7 +32,7 @@ reportRoutes.openapi(
     const [{ view }, components, uptime, objectives, clusters, receivers, delivery, attention] = await Promise.all([
       currentPublic(c),
       journal.status.components(),
-      journal.status.uptime(lastDays(Date.now(), METRICS_UPTIME_DAYS, timeZone)),
+      journal.status.uptimeTotals(lastDays(Date.now(), METRICS_UPTIME_DAYS, timeZone)),
       journal.status.objectives(calendarMonth(monthOf(Date.now(), timeZone), timeZone)),
       journal.status.clusters(),
       journal.outbox.report(),

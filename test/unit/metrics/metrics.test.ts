@@ -6,7 +6,7 @@ const lines = (fleet) =>
   fleetMetrics({
     view: publicView({ incidents: [incident()] }),
     components: [],
-    uptime: { components: [] },
+    uptime: [],
     objectives: [],
     clusters: [],
     receivers: [],
@@ -15,7 +15,7 @@ const lines = (fleet) =>
 
 test("statuses are state sets, and amounts are in base units", () => {
   const components = [componentReport("shop", "partial_outage")];
-  const uptime = { components: [{ id: "shop", uptime: 0.9458, coverage: 0.5, days: [] }] };
+  const uptime = [{ id: "shop", uptime: 0.9458, coverage: 0.5 }];
   expect(lines({ components, uptime, clusters: [cluster("eu")] })).toEqual(
     expect.arrayContaining([
       'fleetlamp_open_incidents{impact="major"} 1',
@@ -42,7 +42,7 @@ test("a stale cluster is not connected, and its old figures are left out", () =>
 });
 
 test("uptime that was never observed has no sample", () => {
-  const samples = lines({ uptime: { components: [{ id: "shop", coverage: 0, days: [] }] } });
+  const samples = lines({ uptime: [{ id: "shop", coverage: 0 }] });
   expect(samples).toContain('fleetlamp_component_coverage_ratio{component="shop"} 0');
   expect(samples.join("\n")).not.toContain("uptime_ratio");
 });
