@@ -2,7 +2,7 @@ import { startFakeCluster } from "../../cli/demo/kubernetes/server.ts";
 import { makeDeployment, makeNode } from "../../cli/demo/objects.ts";
 import { report, size } from "./figures.ts";
 import { compareRates } from "./load.ts";
-import { startWorkerd, using } from "./workerd.ts";
+import { startWorkerd, UNUSED_OBJECTS, using } from "./workerd.ts";
 
 const NAMES = Array.from({ length: 20 }, (_, n) => `service-${n}`);
 const OF_THE_CONNECTION = ["connection", "content-encoding", "content-length", "keep-alive", "transfer-encoding"];
@@ -10,7 +10,7 @@ const OF_THE_CONNECTION = ["connection", "content-encoding", "content-length", "
 function bareHandler({ text, headers }) {
   const own = [...headers].filter(([name]) => !OF_THE_CONNECTION.includes(name));
   return `
-    export class Collector {}
+    ${UNUSED_OBJECTS}
     export class Journal {}
     const bytes = new TextEncoder().encode(${JSON.stringify(text)});
     const headers = ${JSON.stringify(Object.fromEntries(own))};

@@ -1,11 +1,11 @@
 import { compareRates } from "./load.ts";
-import { startWorkerd, using } from "./workerd.ts";
+import { startWorkerd, UNUSED_OBJECTS, using } from "./workerd.ts";
 
 const SECRET = "a-secret-for-the-benchmark";
 
 const BARE_INSERT = `
   import { DurableObject } from "cloudflare:workers";
-  export class Collector {}
+  ${UNUSED_OBJECTS}
   export class Journal extends DurableObject {
     constructor(ctx, env) {
       super(ctx, env);

@@ -15,6 +15,9 @@ export const childrenOf = (pid) => ofEachThread(pid, "children").join(" ").split
 /** In milliseconds, the collector's and the compiler's threads included. */
 export const cpuOf = (pid) => sumBy(ofEachThread(pid, "schedstat"), (line) => Number.parseInt(line, 10)) / 1e6;
 
+/** The classes that the config names and a bare Worker has no use for. workerd warns of each that is missing. */
+export const UNUSED_OBJECTS = "export class Collector {} export class Prober {} export class Subscribers {}";
+
 /** The built Worker, or `script` in its place. No cron runs, so it does only what it is asked to. */
 export async function startWorkerd({ script, inspect, dataDir, ...options }) {
   const worker = { ...(await workerOptions(runtimeOptions(options))), unsafeInspectorProxy: inspect };
