@@ -7,7 +7,7 @@ import { startControlPlane } from "../support/control-plane.ts";
 import { startMetered } from "../support/metered.ts";
 import { count, medians, percent, repeat, report, size, time } from "./figures.ts";
 import { hundredthOf, NAMESPACES, nodeAt, podAt } from "./objects.ts";
-import { inFolder, startWorkerd, until, using } from "./workerd.ts";
+import { cpuOf, inFolder, startWorkerd, until, using } from "./workerd.ts";
 
 const NODES = 300;
 export const PODS = 9000;
@@ -26,10 +26,10 @@ export const sync = () =>
     );
 
     const ratio = run.firstWall / run.plainWall;
-    report("A paged list and JSON.parse in Node", time(run.plainWall));
+    report("A paged list and JSON.parse in Node", `${time(run.plainWall)}, ${time(run.plainCpu)} of CPU`);
     report(
       `First sync of ${size(run.firstBytes)}`,
-      `${time(run.firstWall)}, ${ratio.toFixed(2)} times that, ${time(run.firstCpu)} of CPU`,
+      `${time(run.firstWall)}, ${ratio.toFixed(2)} times that, ${time(run.firstCpu)} of CPU and ${time(run.bridgeCpu)} in the bridge`,
       { target: "at most 1.2 times", holds: ratio <= 1.2 },
     );
     for (const [work, part, whole, format, most] of [
@@ -45,15 +45,16 @@ export const sync = () =>
   });
 
 async function once(plane, traffic, options, round) {
-  const startedAt = performance.now();
+  const [startedAt, cpuAtStart] = [performance.now(), cpuOf("self")];
   await plainList(plane);
-  const plainWall = performance.now() - startedAt;
+  const [plainWall, plainCpu] = [performance.now() - startedAt, cpuOf("self") - cpuAtStart];
 
   async function refresh(workerd) {
     traffic.bytes = 0;
+    const cpuBefore = cpuOf("self");
     const { result, ...spent } = await workerd.measure(() => workerd.refresh("bench"));
     assert.equal(result.coverage.find(({ kind }) => kind === "Pod").count, PODS);
-    return { ...spent, bytes: traffic.bytes };
+    return { ...spent, bridgeCpu: cpuOf("self") - cpuBefore, bytes: traffic.bytes };
   }
   const refreshChanged = (workerd, step) => restartHundredth(plane, 4 * round + step).then(() => refresh(workerd));
   const [first, changed, unchanged] = await using(startWorkerd(options), async (workerd) => [
@@ -65,8 +66,10 @@ async function once(plane, traffic, options, round) {
   const restarted = await using(startWorkerd(options), refresh);
   return {
     plainWall,
+    plainCpu,
     firstWall: first.wall,
     firstCpu: first.cpu,
+    bridgeCpu: first.bridgeCpu,
     firstBytes: first.bytes,
     changedCpu: changed.cpu,
     changedBytes: changed.bytes,
