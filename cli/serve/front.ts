@@ -28,8 +28,6 @@ const LONG_REQUESTS = 30 * SECOND;
 const LAST_REQUESTS = 10 * SECOND;
 /** Longer than the minute for which most proxies reuse a connection, so that they are the ones to close it. */
 const IDLE_VISITOR = 125 * SECOND;
-/** Well under the five seconds after which workerd closes an idle connection. */
-const IDLE_RUNTIME = 2 * SECOND;
 
 export type Front = Awaited<ReturnType<typeof startFront>>;
 
@@ -41,7 +39,8 @@ export async function startFront(first: Backend, host: string, port: number) {
   const connectTo = ({ url, trustedProxies = [] }: Backend) => ({
     url,
     visitorOf: visitorFinder(trustedProxies),
-    agent: new EarlyResponseAgent({ keepAlive: true, timeout: IDLE_RUNTIME }),
+    // workerd closes a connection after five idle seconds, even if a request reached it while long work held up its thread.
+    agent: new EarlyResponseAgent({ keepAlive: false }),
   });
   let backend = connectTo(first);
   const cache = new AnswerCache();
