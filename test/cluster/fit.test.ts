@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { makeNamespace, makeNode, makePod } from "../../cli/demo/objects.ts";
 import { fit } from "../../shared/planning/fit.ts";
 import { resilience } from "../../shared/planning/resilience/resilience.ts";
@@ -7,11 +7,12 @@ import { NAMESPACES, randomCluster } from "../support/random-cluster.ts";
 import { podsIn, schedulerRig } from "../support/scheduler.ts";
 import { read, spreadBy, ZONE } from "../unit/planning/fixtures.ts";
 
-const SEEDS = Number(process.env.FLEETLAMP_TEST_SEEDS ?? 100);
+const SEEDS = Array.from({ length: Number(process.env.FLEETLAMP_TEST_SEEDS ?? 100) }, (_, seed) => seed);
 
 let plane;
 let rig;
-const answers = [];
+/** By seed. It only saves building a cluster twice. */
+const predicted = new Map();
 
 beforeAll(async () => {
   plane = await startControlPlane({ scheduler: true });
@@ -32,21 +33,26 @@ async function scheduleUntilFull(probe) {
   }
 }
 
-test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
-  "the scheduler agrees on random cluster %i",
-  async (seed) => {
-    const cluster = randomCluster(seed);
-    await rig.build(cluster);
-    const answer = await predict(cluster.probe);
-    const bound = await scheduleUntilFull(cluster.probe);
-    answers.push(answer);
+test.each(SEEDS)("the scheduler agrees on random cluster %i", async (seed) => {
+  const cluster = randomCluster(seed);
+  await rig.build(cluster);
+  const answer = await predict(cluster.probe);
+  const bound = await scheduleUntilFull(cluster.probe);
+  predicted.set(seed, answer);
 
-    if (answer.certainty === "exact") expect(answer.replicas).toBe(bound);
-    else expect(answer.replicas).toBeGreaterThanOrEqual(bound);
-  },
-);
+  if (answer.certainty === "exact") expect(answer.replicas).toBe(bound);
+  else expect(answer.replicas).toBeGreaterThanOrEqual(bound);
+});
 
-test("the random clusters give both kinds of answer, and every limit", () => {
+async function predictSeed(seed) {
+  const cluster = randomCluster(seed);
+  await rig.build(cluster);
+  return predict(cluster.probe);
+}
+
+test("the random clusters give both kinds of answer, and every limit", async () => {
+  const answers = [];
+  for (const seed of SEEDS) answers.push(predicted.get(seed) ?? (await predictSeed(seed)));
   const exact = answers.filter(({ certainty }) => certainty === "exact");
   expect(exact.filter(({ replicas }) => replicas > 0).length).toBeGreaterThanOrEqual(30);
   expect(new Set(answers.flatMap(({ unmodelled }) => unmodelled))).toEqual(
@@ -67,6 +73,7 @@ test("a LimitRange's default request is the one that the API server applies", as
     metadata: { name: "defaults", namespace: "tools" },
     spec: { limits },
   });
+  onTestFinished(() => plane.request("DELETE", "/api/v1/namespaces/tools/limitranges/defaults"));
   const spec = { containers: [{ name: "app", image: "app" }] };
   const probe = { apiVersion: "v1", kind: "Pod", metadata: { generateName: "probe-", namespace: "tools" }, spec };
 
