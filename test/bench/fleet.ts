@@ -10,8 +10,6 @@ const CLUSTERS = 200;
 const REFRESH = 20 * SECOND;
 const ROUNDS = 3;
 const LATE = 1.1 * REFRESH;
-/** workerd closes an idle connection after 5 s, which on a busy machine can fall on the next request. */
-const AS_VISITOR = { token: null, headers: { Connection: "close" } };
 
 /** Two hundred small clusters. The baseline is the same fleet with none hanging. */
 export async function fleet() {
@@ -36,7 +34,7 @@ export const spread = () =>
       await (await workerd.miniflare.getWorker()).scheduled();
       const [files, waits] = [[], []];
       for (const until = Date.now() + 2 * MINUTE; Date.now() < until; await sleep(500)) {
-        waits.push((await workerd.measure(() => workerd.call("GET", "/api/status", undefined, AS_VISITOR))).wall);
+        waits.push((await workerd.measure(() => workerd.visit("/api/status"))).wall);
         files.push(workerd.openFiles());
       }
       const WINDOW = 6 * SECOND;
@@ -71,7 +69,8 @@ async function observe(hanging) {
   const readAt = new Map(clusters.filter((_, n) => !hangs(n)).map(({ name }) => [name, new Set()]));
   await using(startWorkerd({ config: { refresh: `${REFRESH / SECOND}s`, clusters } }), async (workerd) => {
     await (await workerd.miniflare.getWorker()).scheduled();
-    for (const until = Date.now() + (ROUNDS - 0.3) * REFRESH; Date.now() < until; await sleep(2 * SECOND)) {
+    // First refreshes are spread over one interval, so the last cluster begins its last round as `ROUNDS` of them end.
+    for (const until = Date.now() + (ROUNDS + 0.3) * REFRESH; Date.now() < until; await sleep(2 * SECOND)) {
       for (const { name, asOf } of await summariesOf(workerd)) if (asOf) readAt.get(name).add(Date.parse(asOf));
     }
   }).finally(() => Promise.all(servers.map((server) => server.close())));

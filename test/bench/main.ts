@@ -1,3 +1,4 @@
+import "../support/no-keep-alive.ts";
 import { cpus, loadavg } from "node:os";
 import { agent, agentMemory } from "./agent.ts";
 import { checks } from "./checks.ts";

@@ -34,11 +34,9 @@ const SCENARIOS = {
 };
 
 const SETTINGS = { refresh: "1h", requestTimeout: "5m", discovery: true };
-// workerd closes an idle connection after 5 s, which a pause in the inspector can make fall on the next request.
-const NEW_CONNECTION = { headers: { Connection: "close" } };
 
 async function refreshWhole(workerd, name, { nodes }) {
-  const { coverage } = await workerd.call("POST", `/api/clusters/${name}/refresh`, undefined, NEW_CONNECTION);
+  const { coverage } = await workerd.call("POST", `/api/clusters/${name}/refresh`);
   assert.deepEqual(
     coverage.filter(({ state, skipped }) => state !== "available" || skipped),
     [],
@@ -50,7 +48,7 @@ function withCluster(shape, options, work) {
   return using(startStreamingCluster(shape), (cluster) => {
     const config = { ...SETTINGS, clusters: [cluster.config] };
     return using(startWorkerd({ config, ...options }), (workerd) => {
-      const ask = (method, path, body) => workerd.call(method, `/api/clusters/bench/${path}`, body, NEW_CONNECTION);
+      const ask = (method, path, body) => workerd.call(method, `/api/clusters/bench/${path}`, body);
       const refresh = () => refreshWhole(workerd, "bench", shape);
       function refreshChanged() {
         cluster.changeHundredth();
@@ -59,7 +57,7 @@ function withCluster(shape, options, work) {
       const fit = async () => assert((await ask("POST", "capacity/fit", MANIFEST)).replicas > 0);
       const resilience = () => ask("GET", "capacity/resilience");
       async function scenario(steps = SCENARIOS["three times all load"]) {
-        const { verdict } = await workerd.call("POST", "/api/capacity/scenarios", { steps }, NEW_CONNECTION);
+        const { verdict } = await workerd.call("POST", "/api/capacity/scenarios", { steps });
         assert.notEqual(verdict, "unknown");
         return verdict;
       }
