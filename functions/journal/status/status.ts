@@ -1,6 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import { withAttention } from "../../../shared/attention/words.ts";
 import { componentReport } from "../../../shared/incidents/evaluate.ts";
+import type { Preview } from "../../../shared/journal/state.ts";
 import { groupBy } from "../../../shared/lib/collections.ts";
 import type { Day, Month } from "../../../shared/lib/days.ts";
 import { invalidRequest, notFound } from "../../../shared/lib/errors.ts";
@@ -17,7 +18,7 @@ import type {
   UptimeTotal,
 } from "../../../shared/status/model.ts";
 import { type ObjectiveReport, objectiveReports } from "../../../shared/status/objectives.ts";
-import { totalUptime, uptimeByDay } from "../../../shared/status/uptime.ts";
+import { type StatusSpan, totalUptime, uptimeByDay } from "../../../shared/status/uptime.ts";
 import type { JournalContext } from "../context.ts";
 import type { Evaluator } from "../evaluator.ts";
 import type { IncidentService } from "../incidents/incidents.ts";
@@ -56,27 +57,30 @@ export class StatusService extends RpcTarget {
     return componentReport(component);
   }
 
-  async uptime(days: Day[]): Promise<UptimeReport> {
-    await this.evaluator.warmUp();
-    const evaluation = this.evaluator.current(Date.now());
-    const historyOf = this.evaluator.histories(evaluation);
-    const of = (id: string) => uptimeByDay(historyOf(id), days, evaluation.now);
-    return { components: evaluation.components.map(({ id }) => ({ id, ...of(id) })) };
+  uptime(days: Day[]): Promise<UptimeReport> {
+    return this.withHistories((historyOf, { components, now }) => ({
+      components: components.map(({ id }) => ({ id, ...uptimeByDay(historyOf(id), days, now) })),
+    }));
   }
 
   /** For /metrics. Every scrape asks, and other calls would wait while each day was worked out and sent. */
-  async uptimeTotals(days: Day[]): Promise<UptimeTotal[]> {
-    await this.evaluator.warmUp();
-    const evaluation = this.evaluator.current(Date.now());
-    const historyOf = this.evaluator.histories(evaluation);
-    return evaluation.components.map(({ id }) => ({ id, ...totalUptime(historyOf(id), days, evaluation.now) }));
+  uptimeTotals(days: Day[]): Promise<UptimeTotal[]> {
+    return this.withHistories((historyOf, { components, now }) =>
+      components.map(({ id }) => ({ id, ...totalUptime(historyOf(id), days, now) })),
+    );
   }
 
-  async objectives(month: Month): Promise<ObjectiveReport[]> {
+  objectives(month: Month): Promise<ObjectiveReport[]> {
+    return this.withHistories((historyOf, { now }) =>
+      objectiveReports(this.context.config.components, historyOf, month, now),
+    );
+  }
+
+  /** Takes a callback, because the histories must be used before any other call can change an incident. */
+  private async withHistories<T>(read: (historyOf: (id: string) => StatusSpan[], current: Preview) => T): Promise<T> {
     await this.evaluator.warmUp();
-    const evaluation = this.evaluator.current(Date.now());
-    const historyOf = this.evaluator.histories(evaluation);
-    return objectiveReports(this.context.config.components, historyOf, month, evaluation.now);
+    const current = this.evaluator.current(Date.now());
+    return read(this.evaluator.histories(current), current);
   }
 
   setOverride(id: string, { withdraw, ...override }: Override & { withdraw?: boolean }): Override {
