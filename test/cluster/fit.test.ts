@@ -33,10 +33,14 @@ async function scheduleUntilFull(probe) {
   }
 }
 
+async function buildAndPredict(cluster) {
+  await rig.build(cluster);
+  return predict(cluster.probe);
+}
+
 test.each(SEEDS)("the scheduler agrees on random cluster %i", async (seed) => {
   const cluster = randomCluster(seed);
-  await rig.build(cluster);
-  const answer = await predict(cluster.probe);
+  const answer = await buildAndPredict(cluster);
   const bound = await scheduleUntilFull(cluster.probe);
   predicted.set(seed, answer);
 
@@ -44,15 +48,9 @@ test.each(SEEDS)("the scheduler agrees on random cluster %i", async (seed) => {
   else expect(answer.replicas).toBeGreaterThanOrEqual(bound);
 });
 
-async function predictSeed(seed) {
-  const cluster = randomCluster(seed);
-  await rig.build(cluster);
-  return predict(cluster.probe);
-}
-
 test("the random clusters give both kinds of answer, and every limit", async () => {
   const answers = [];
-  for (const seed of SEEDS) answers.push(predicted.get(seed) ?? (await predictSeed(seed)));
+  for (const seed of SEEDS) answers.push(predicted.get(seed) ?? (await buildAndPredict(randomCluster(seed))));
   const exact = answers.filter(({ certainty }) => certainty === "exact");
   expect(exact.filter(({ replicas }) => replicas > 0).length).toBeGreaterThanOrEqual(30);
   expect(new Set(answers.flatMap(({ unmodelled }) => unmodelled))).toEqual(
