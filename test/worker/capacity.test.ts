@@ -170,7 +170,13 @@ test("when the watch has expired, the net change is logged and the gap is admitt
 
 test("a cluster that has stopped answering is served as last seen, and marked stale", async () => {
   const { plain, lamp } = await ownFleet({ refresh: "1s", staleAfter: "3s" });
-  plain.intercept((_request, response) => void response.writeHead(502).end());
+  // The outage begins with a refresh's discovery. One that began part-way would leave a snapshot with its nodes unread.
+  let isDown = false;
+  plain.intercept(({ url }, response) => {
+    isDown ||= /^\/apis?(\?|$)/.test(url);
+    if (isDown) response.writeHead(502).end();
+    return isDown;
+  });
   for (const path of ["", "/demand"])
     await eventually(async () => expect((await lamp.get(PLAIN + path)).stale).toBe(true));
   expect((await lamp.get(PLAIN)).summary.nodeCount).toBe(1);
