@@ -13,7 +13,12 @@ export interface WorkerSettings {
   variables: Record<string, string>;
 }
 
-/** Does what Cloudflare does around the bundle: it routes static files past it, and lets the cron trigger reach it. */
+/**
+ * Does what Cloudflare does around the bundle: it routes static files past it, and lets the cron trigger reach it.
+ *
+ * workerd looks at its timers and open sockets only when it has nothing else to do, and a steady stream of new
+ * connections always gives it something. Checks and refreshes would stop, so each request first waits for a timer.
+ */
 const entryModule = (staticPrefixes: string[]) => `
 import worker from "./index.js";
 export * from "./index.js";
@@ -21,7 +26,10 @@ export * from "./index.js";
 const isStatic = (url) => ${JSON.stringify(staticPrefixes)}.some((prefix) => new URL(url).pathname.startsWith(prefix));
 
 export default {
-  fetch: (request, env, context) => isStatic(request.url) ? env.ASSETS.fetch(request) : worker.fetch(request, env, context),
+  async fetch(request, env, context) {
+    await scheduler.wait(0);
+    return isStatic(request.url) ? env.ASSETS.fetch(request) : worker.fetch(request, env, context);
+  },
 };
 
 export const cron = {
