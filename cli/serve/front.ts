@@ -7,6 +7,7 @@ import {
   request as send,
 } from "node:http";
 import type { AddressInfo } from "node:net";
+import { messageOf } from "../../shared/lib/errors.ts";
 import { SECOND } from "../../shared/lib/time.ts";
 import { EarlyResponseAgent } from "../early-response-agent.ts";
 import { AnswerCache } from "./answer-cache.ts";
@@ -72,6 +73,9 @@ export async function startFront(first: Backend, host: string, port: number) {
 
     const upstream = send(backend.url, { agent: backend.agent, method, path, headers });
     response.on("close", () => response.writableFinished || upstream.destroy());
+    // Node would hold the headers back until the body begins, and workerd waits only 15 seconds for them.
+    // An empty write sends them as they are, where flushHeaders() would encode them as UTF-8 a second time.
+    if (headers["content-length"] || headers["transfer-encoding"]) upstream.write(Buffer.alloc(0));
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       request.pipe(upstream.on("response", resolve).on("error", reject));
     });
@@ -97,9 +101,7 @@ export async function startFront(first: Backend, host: string, port: number) {
     if (!request.url?.startsWith("/")) return void response.writeHead(404).end();
     const kept = isAnonymousRead(request) && cache.get(questionOf(request), Date.now());
     if (kept) return void sendAnswer(kept, request, response);
-    gate
-      .pass(() => forward(request, response))
-      .catch(() => (response.headersSent ? response.destroy() : sendEarly(502, NO_ANSWER, request, response)));
+    gate.pass(() => forward(request, response)).catch((error) => reportNoAnswer(error, request, response));
   }
 
   const server = createServer({ IncomingMessage: FrontRequest, keepAliveTimeout: IDLE_VISITOR }, handle);
@@ -135,7 +137,16 @@ export async function startFront(first: Backend, host: string, port: number) {
   };
 }
 
-const NO_ANSWER = { headers: { "content-length": "0" }, body: Buffer.alloc(0) };
+function reportNoAnswer(error: unknown, request: IncomingMessage, response: ServerResponse): void {
+  if (response.headersSent || response.destroyed) return void response.destroy();
+  // The URL is left out, because it may hold a subscriber's token.
+  console.error(`The Workers runtime did not answer a ${request.method} request: ${messageOf(error)}`);
+  const body = Buffer.from(
+    JSON.stringify({ error: "The Workers runtime did not answer. Try again.", error_code: "unavailable" }),
+  );
+  const headers = { "content-type": "application/json", "content-length": String(body.length) };
+  sendEarly(502, { headers, body }, request, response);
+}
 
 /** Any cookie may be a session, so a request with one is never answered from the cache, and its answer is never kept. */
 const isAnonymousRead = ({ method, headers }: IncomingMessage) =>

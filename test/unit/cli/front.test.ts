@@ -1,6 +1,7 @@
+import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { listenOnLoopback, sendJson } from "../../../cli/demo/loopback.ts";
 import { startFront } from "../../../cli/serve/front.ts";
 import { visitorFinder } from "../../../cli/serve/proxies.ts";
@@ -30,6 +31,12 @@ test("a request passes whole, under the name that the visitor used", async () =>
   });
 });
 
+test("a header that is not ASCII passes unchanged", async () => {
+  const headers = { "Idempotency-Key": "clé" };
+  const answer = await send("/", { method: "POST", headers, body: Buffer.from("{}") });
+  expect(JSON.parse(answer.text).headers["idempotency-key"]).toBe("clé");
+});
+
 test("a visitor can choose neither an address nor a scheme", async () => {
   const answer = await send("/", { headers: { "CF-Scheme": "https", "CF-Connecting-IP": "192.0.2.1", "cF-Ray": "1" } });
   const trusted = Object.entries(JSON.parse(answer.text).headers).filter(([name]) => name.startsWith("cf-"));
@@ -37,6 +44,49 @@ test("a visitor can choose neither an address nor a scheme", async () => {
 });
 
 test("it is no forward proxy", async () => expect(await send("http://a.test/")).toEqual({ status: 404, text: "" }));
+
+async function frontOf(listener) {
+  const backend = await listenOnLoopback(listener);
+  const started = await startFront({ url: new URL(backend.url) }, "127.0.0.1", 0);
+  onTestFinished(() => started.close().then(backend.stop));
+  return started;
+}
+
+test.each([{ "Content-Length": 4 }, { "Transfer-Encoding": "chunked" }])(
+  "the runtime has the headers of a request before its body arrives, given %o",
+  async (headers) => {
+    const { port } = await frontOf(async (received, response) => {
+      sent.end("late");
+      response.end(await text(received));
+    });
+    const sent = request({ host: "127.0.0.1", port, method: "POST", headers });
+    sent.flushHeaders();
+    const [response] = await once(sent, "response");
+    expect(await text(response)).toBe("late");
+  },
+);
+
+test("a request that the runtime drops gets an error, and the log has the cause", async () => {
+  const log = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
+  const { port } = await frontOf((received) => received.socket.end());
+
+  const answer = await send("/subscription?token=private", { port });
+  expect(answer.status).toBe(502);
+  expect(JSON.parse(answer.text)).toEqual({ error: expect.stringContaining("Try again"), error_code: "unavailable" });
+  expect(log.mock.calls).toEqual([["The Workers runtime did not answer a GET request: socket hang up"]]);
+});
+
+test("a visitor who leaves before the answer is not logged as a fault", async () => {
+  const log = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
+  const { port, close } = await frontOf(() => sent.destroy());
+
+  const sent = request({ host: "127.0.0.1", port }).end();
+  await once(sent, "error");
+  await close();
+  expect(log).not.toHaveBeenCalled();
+});
 
 const PROXIES = ["127.0.0.1", "10.0.0.0/8", "fd00::/8"];
 
