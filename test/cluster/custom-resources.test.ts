@@ -201,7 +201,8 @@ describeOutside("custom resources on a real API server", (path) => {
       definition(group, "v1", "GitRepository", "gitrepositories"),
       definition(group, "v1beta2", "Bucket", "buckets"),
     );
-    await eventually(() => plane.apply(manifestsOf(`${group}/v1beta2`, "Bucket")({ suspend: true })));
+    await plane.customResourcesServed();
+    await plane.apply(manifestsOf(`${group}/v1beta2`, "Bucket")({ suspend: true }));
     expect((await plane.request("GET", `/apis/${group}`)).preferredVersion.version).toBe("v1");
     await comesToShow("kind=Bucket", { items: [{ health: "Suspended" }] });
   });
@@ -213,7 +214,8 @@ describeOutside("custom resources on a real API server", (path) => {
       { conditions: [holds("Ready")] },
       { namespace: undefined },
     );
-    await eventually(() => plane.apply(moose));
+    await plane.customResourcesServed();
+    await plane.apply(moose);
     await comesToShow("kind=Moose", {
       items: [{ ref: { group: "example.com", kind: "Moose", name: "web" }, health: "Healthy" }],
     });

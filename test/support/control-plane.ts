@@ -72,7 +72,7 @@ export async function startControlPlane({ scheduler = false, controllers = false
     kubectl,
     async installCrds(files) {
       await kubectl(["apply", "--server-side", ...[files].flat().map((file) => `--filename=${file}`)]);
-      await kubectl(["wait", "--for=condition=Established", "--timeout=120s", "customresourcedefinitions", "--all"]);
+      await client.customResourcesServed();
     },
     startApiServer,
     killApiServer: () => daemons.get("kube-apiserver").kill(),

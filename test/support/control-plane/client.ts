@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { Agent, request as httpsRequest } from "node:https";
+import { expect } from "vitest";
 import { makeNode } from "../../../cli/demo/objects.ts";
+import { eventually } from "../fleetlamp.ts";
 
 const MERGE = "application/merge-patch+json";
 
@@ -52,6 +54,24 @@ export function createClient({ url, ca, token }) {
     return stored;
   }
 
+  /**
+   * Waits until discovery lists every custom resource, which it does once the definition is established.
+   * `kubectl wait` cannot do this: it fails at once on a definition that has no conditions yet.
+   */
+  const customResourcesServed = () =>
+    eventually(async () => {
+      const { items } = await request("GET", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions");
+      const { groups } = await request("GET", "/apis");
+      const listed = groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion));
+      for (const { spec } of items) {
+        for (const { name: version } of spec.versions.filter(({ served }) => served)) {
+          expect(listed).toContain(`${spec.group}/${version}`);
+          const { resources } = await request("GET", `/apis/${spec.group}/${version}`);
+          expect(resources.map(({ name }) => name)).toContain(spec.names.plural);
+        }
+      }
+    });
+
   /** Plays the kubelet for the bound pods that `wanted` picks. Gives their names. */
   async function markPodsReady({ namespace, wanted = (_pod) => true, ready = true } = {}) {
     const { items } = await request("GET", `/api/v1${namespace ? `/namespaces/${namespace}` : ""}/pods`);
@@ -85,7 +105,7 @@ export function createClient({ url, ca, token }) {
 
   const addNode = async (name, options?) => (await apply(makeNode(name, options)))[0];
 
-  return { request, apply, clear, addNode, markPodsReady, reapPods, close: () => agent.destroy() };
+  return { request, apply, customResourcesServed, clear, addNode, markPodsReady, reapPods, close: () => agent.destroy() };
 }
 
 function unlessGone(error) {
