@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { vi } from "vitest";
 import { startRuntime } from "./runtime.ts";
 
@@ -13,8 +12,6 @@ export const modelNumber = ({ headers }) => Number(headers.get("Fleetlamp-Model"
 /** An HTTP client for a running Fleetlamp. Requests carry the admin token unless `token` is another, or null. */
 export function clientOf(url, defaultToken = ADMIN_TOKEN) {
   async function request(method, path, { body, token = defaultToken, headers } = {}) {
-    // workerd closes a connection that is idle for 5 s. After long synchronous work, fetch must get a turn to notice.
-    await sleep(0);
     const isJson = body !== undefined && typeof body !== "string";
     const response = await fetch(url + path, {
       method,

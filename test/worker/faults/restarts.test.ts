@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import { expect, onTestFinished, test } from "vitest";
 import { makePod } from "../../../cli/demo/objects.ts";
 import { BlockWriter } from "../../../functions/collector/blocks.ts";
@@ -37,8 +36,7 @@ async function publicText(lamp, routes, ids) {
   const values = ids.flatMap((id) => [id, `${id}.svg`, `${id}.json`]);
   const reads = routes.filter(({ method }) => method === "GET");
   const paths = new Set(reads.flatMap(({ path }) => values.map((value) => fillPath(path, value))));
-  // All at once would leave hundreds of idle connections, and the next call would reuse one just as workerd closes it.
-  const answers = await pLimit(4).map([...paths], (path) => lamp.request("GET", path, { token: null }));
+  const answers = await Promise.all([...paths].map((path) => lamp.request("GET", path, { token: null })));
   return answers.flatMap(({ status, text }) => (status === 200 ? text : [])).join();
 }
 
