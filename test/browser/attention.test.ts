@@ -8,10 +8,6 @@ let demo;
 
 beforeAll(async () => {
   demo = await startDemoInBrowser();
-  await eventually(async () => {
-    const direct = (await demo.get("/api/clusters")).items.filter(({ source }) => source === "direct");
-    expect(direct.filter(({ nodes }) => nodes)).toHaveLength(6);
-  });
 });
 afterEach(() => demo.closeTabs());
 afterAll(() => demo?.close());

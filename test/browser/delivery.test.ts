@@ -9,7 +9,10 @@ let demo;
 
 beforeAll(async () => {
   demo = await startDemoInBrowser();
-  await eventually(async () => expect((await demo.get("/api/deployments?phase=failed")).items).not.toEqual([]));
+  // This release is found to have failed only once its pods are read, and then becomes the newest failure.
+  await eventually(async () =>
+    expect((await demo.get("/api/deployments?application=accounts&outcome=failed")).items).toHaveLength(1),
+  );
 });
 afterEach(() => demo.closeTabs());
 afterAll(() => demo?.close());
@@ -36,9 +39,6 @@ test("the timeline puts an incident among the deployments, and leads to why one 
 
 test("a release that failed in one cluster stands out among the applications, and on the timeline", async () => {
   const reason = "0 of 3 new pods ready, CrashLoopBackOff";
-  await eventually(async () =>
-    expect((await demo.get("/api/deployments?application=accounts&outcome=failed")).items).toHaveLength(1),
-  );
   const page = await demo.operator();
   await page.goto("/ops/applications");
   await page.getByLabel("Search applications").fill("<b>nothing");
@@ -79,8 +79,10 @@ test("the timeline is searched, shows a run's attempts, and keeps its period bet
 
 test("each delivery metric comes with its definition and its sample", async () => {
   const page = await demo.operator();
+  // The demo goes on deploying, so the page is held against the answer that it was given.
+  const loaded = page.waitForResponse(/\/api\/deployments\/metrics\?.*cluster=prod-ap/);
   await page.goto("/ops/deployments?view=metrics&cluster=prod-ap&by=cluster");
-  const { overall, definitions } = await demo.get("/api/deployments/metrics?cluster=prod-ap");
+  const { overall, definitions } = await (await loaded).json();
   for (const definition of Object.values(definitions)) await page.getByText(definition).waitFor();
   const { failures, sampleSize } = overall.failureRate;
   expect(await page.locator(".stat", { hasText: "Failure rate" }).innerText()).toContain(
@@ -149,7 +151,7 @@ test("a cluster is imported into Paralus, gives its manifest, and is deleted onl
   await page.keyboard.press("Enter");
   await page.getByText("It can no longer be cancelled").waitFor();
   expect(await page.getByRole("button", { name: "Cancel" }).isDisabled()).toBe(true);
-  await expect.poll(() => held.length).toBe(1);
+  await eventually(() => expect(held).toHaveLength(1));
   await held[0].continue();
   await page.waitForURL("**/ops/paralus?project=stores");
   expect(await rowsOf(page, "Paralus clusters")).not.toContainEqual(expect.stringMatching(/store-lima.*Pending/s));

@@ -4,16 +4,11 @@ import { makeDeployment } from "../../cli/demo/objects.ts";
 import { faultsOf } from "../support/browser.ts";
 import { startDemoInBrowser } from "../support/browser-demo.ts";
 import { answerOf } from "../support/browser-ops.ts";
-import { eventually } from "../support/fleetlamp.ts";
 
 let demo;
 
 beforeAll(async () => {
   demo = await startDemoInBrowser();
-  await eventually(async () => {
-    const direct = (await demo.get("/api/clusters")).items.filter(({ source }) => source === "direct");
-    expect(direct.filter(({ nodes }) => nodes)).toHaveLength(6);
-  });
 });
 afterEach(() => demo.closeTabs());
 afterAll(() => demo?.close());

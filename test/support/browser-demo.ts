@@ -2,16 +2,22 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { BrowserContextOptions } from "playwright-core";
+import { expect } from "vitest";
+import { DIRECT_SITES } from "../../cli/demo/world/sites.ts";
 import { launchBrowser, openTab, signIn } from "./browser.ts";
 import { clientOf, eventually } from "./fleetlamp.ts";
 import { startCommand } from "./process.ts";
 
-/** `fleetlamp demo` as built, and a browser to visit it with. */
+/** `fleetlamp demo` as built, once it has read its clusters, and a browser to visit it with. */
 export async function startDemoInBrowser() {
   const cwd = await mkdtemp(join(tmpdir(), "fleetlamp-browser-"));
   const [demo, browser] = await Promise.all([startCommand(["demo"], { cwd }), launchBrowser()]);
   const visitor = (options?: BrowserContextOptions) => openTab(browser, demo.url, options);
   const client = clientOf(demo.url, demo.token);
+  await eventually(async () => {
+    const read = (await client.get("/api/clusters")).items.filter(({ source, nodes }) => source === "direct" && nodes);
+    expect(read).toHaveLength(DIRECT_SITES.length);
+  });
   return {
     ...client,
     token: demo.token,

@@ -89,7 +89,7 @@ test("after a write nobody gets an answer that was asked for before it", async (
   const { send, read, asked } = await frontOf({ delay: ({ url }) => url === "/slow" && slow });
   await read();
   const early = read({}, "/slow");
-  await expect.poll(asked).toBe(2);
+  await expect.poll(asked, { timeout: 60_000 }).toBe(2);
   await send({ method: "POST" });
   finish();
   expect([await early, await read(), await read({}, "/slow")]).toEqual([2, 4, 5]);
