@@ -45,8 +45,8 @@ beforeEach(async () => {
 
 afterEach(async () => {
   await Promise.all([lamp?.close(), receiver?.close()]);
-  const everything = "deployments,replicasets,horizontalpodautoscalers,resourcequotas,pods";
-  await plane.kubectl(["delete", everything, "--all", `--namespace=${namespace}`, "--force", "--grace-period=0"]);
+  await kubectl("delete", "horizontalpodautoscalers,resourcequotas", "--all");
+  await plane.removeWorkloads(namespace);
   await plane.request(
     "DELETE",
     "/api/v1/namespaces/kube-system/configmaps?fieldSelector=metadata.name%3Dcluster-autoscaler-status",

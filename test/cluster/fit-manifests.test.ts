@@ -33,14 +33,7 @@ beforeAll(async () => {
   lamp = await watchControlPlane(plane);
 });
 
-afterEach(async () => {
-  await plane.kubectl(["delete", "deployments,daemonsets", "--all", "--namespace=default"]);
-  await eventually(async () => {
-    await plane.request("DELETE", `${PODS}?gracePeriodSeconds=0`);
-    expect((await plane.request("GET", "/apis/apps/v1/replicasets")).items).toEqual([]);
-    expect((await plane.request("GET", PODS)).items).toEqual([]);
-  });
-});
+afterEach(() => plane.removeWorkloads("default"));
 
 afterAll(async () => {
   await lamp?.close();

@@ -36,7 +36,7 @@ const rollOut = (plane, name, { kind = "deployment", reap = false } = {}) =>
   eventually(async () => {
     if (reap) await plane.reapPods();
     await plane.markPodsReady({ wanted: isOf(name) });
-    expect(await rolloutStatus(plane, name, kind)).toMatch(/successfully rolled out|complete/);
+    expect(await rolloutStatus(plane, name, kind)).toMatch(/successfully rolled out|roll out complete/);
   });
 
 async function install(plane, name, options = {}, make = makeDeployment) {
@@ -65,6 +65,9 @@ test("a good release passes only once the last old pod has gone, also across a r
   await Promise.all([eu, us].map((plane) => setImage(plane, "shop", "2")));
   await Promise.all([rollOut(eu, "shop", { reap: true }), rollOut(us, "shop")]);
   await eu.reapPods();
+  // A restart may be over between two of the command's questions, so Fleetlamp stays down until one has failed.
+  await lamp.kill();
+  await eventually(() => expect(waiting.printed()).toContain("Fleetlamp did not answer"));
   await lamp.restart();
 
   await eventually(async () =>

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ADMIN_TOKEN, clientOf, READ_TOKEN } from "./fleetlamp.ts";
-import { runCommand, startCommand } from "./process.ts";
+import { launch, startCommand } from "./process.ts";
 import { freePorts } from "./programs.ts";
 
 /** `fleetlamp serve`, as built, over real control planes. `planes` has them by cluster name, and all have env=prod. */
@@ -27,14 +27,16 @@ export async function serveControlPlanes(planes) {
   return {
     ...client,
     refreshAll: () => Promise.all(Object.keys(planes).map(client.refresh)),
-    /** Runs `fleetlamp wait`. The promise has `ended` set once the command has. */
+    /** Runs `fleetlamp wait`. The promise has what was `printed` so far, and `ended` is set once the command has. */
     wait(name, revision, ...flags) {
       const env = { FLEETLAMP_URL: server.url, FLEETLAMP_TOKEN: READ_TOKEN };
-      const running = runCommand(["wait", name, "--revision", revision, ...flags], { cwd, env });
+      const { seen, closed } = launch(["wait", name, "--revision", revision, ...flags], { cwd, env });
+      const running = closed.then((code) => ({ code, ...seen }));
       running.finally(() => Object.assign(running, { ended: true }));
-      return running;
+      return Object.assign(running, { printed: () => seen.output });
     },
-    /** Kills it, and starts it again on the same port and data. */
+    kill: () => server.kill(),
+    /** Kills it if it still runs, and starts it again on the same port and data. */
     async restart() {
       server = await server.restart();
     },

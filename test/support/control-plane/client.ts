@@ -103,9 +103,35 @@ export function createClient({ url, ca, token }) {
     for (const path of collections) await request("DELETE", `${path}?gracePeriodSeconds=0`);
   }
 
+  /**
+   * Empties a namespace of its workloads and pods. The garbage collector deletes the owned pods, because a controller
+   * that has yet to hear of its own deletion would replace a pod that the test deleted.
+   */
+  async function removeWorkloads(namespace) {
+    const pods = `/api/v1/namespaces/${namespace}/pods`;
+    const apps = `/apis/apps/v1/namespaces/${namespace}`;
+    await clear(`${apps}/deployments`, `${apps}/daemonsets`);
+    await eventually(async () => {
+      await reapPods();
+      expect((await request("GET", `${apps}/replicasets`)).items).toEqual([]);
+      expect((await request("GET", pods)).items.filter(({ metadata }) => metadata.ownerReferences)).toEqual([]);
+    });
+    await clear(pods);
+  }
+
   const addNode = async (name, options?) => (await apply(makeNode(name, options)))[0];
 
-  return { request, apply, customResourcesServed, clear, addNode, markPodsReady, reapPods, close: () => agent.destroy() };
+  return {
+    request,
+    apply,
+    customResourcesServed,
+    clear,
+    removeWorkloads,
+    addNode,
+    markPodsReady,
+    reapPods,
+    close: () => agent.destroy(),
+  };
 }
 
 function unlessGone(error) {
