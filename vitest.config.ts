@@ -3,15 +3,11 @@ import { defineConfig } from "vitest/config";
 
 const seed = process.env.FLEETLAMP_TEST_SHUFFLE;
 
+// Not for the unit suite, which runs the commands' own `fetch` calls in its process and must leave them as they ship.
+const setupFiles = "test/support/no-keep-alive.ts";
+
 const suite = (name: string, timeout: number, options = {}) => ({
-  test: {
-    name,
-    include: [`test/${name}/**/*.test.{ts,tsx}`],
-    setupFiles: "test/support/no-keep-alive.ts",
-    testTimeout: timeout,
-    hookTimeout: timeout,
-    ...options,
-  },
+  test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], testTimeout: timeout, hookTimeout: timeout, ...options },
   esbuild: { jsx: "automatic" as const, jsxImportSource: "preact" },
 });
 
@@ -24,11 +20,11 @@ export default defineConfig({
     sequence: { shuffle: Boolean(seed), seed: Number(seed ?? 0) },
     projects: [
       suite("unit", 60_000, { isolate: false }),
-      suite("worker", 120_000, { isolate: false }),
+      suite("worker", 120_000, { isolate: false, setupFiles }),
       // Each file fills a Worker to its limits, or starts a control plane or a browser. Two at once starve a small machine.
-      suite("limits", 120_000, { fileParallelism: false }),
-      suite("cluster", 600_000, { fileParallelism: false }),
-      suite("browser", 180_000, { fileParallelism: false }),
+      suite("limits", 120_000, { fileParallelism: false, setupFiles }),
+      suite("cluster", 600_000, { fileParallelism: false, setupFiles }),
+      suite("browser", 180_000, { fileParallelism: false, setupFiles }),
     ],
   },
 });
