@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import pLimit from "p-limit";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ADMIN_TOKEN, startFleetlamp } from "../support/fleetlamp.ts";
 import { fillPath, workerRoutes } from "../support/routes.ts";
@@ -47,7 +48,7 @@ afterAll(() => lamp?.close());
 
 test("no route or static file tells a visitor anything, also after a member has had it rendered", async () => {
   const shown = [];
-  for (const [method, path] of requests) {
+  await pLimit(8).map(requests, async ([method, path]) => {
     const member = method === "GET" ? await lamp.request(method, path, { token: WALL }) : undefined;
     if (member && /hush|operational/i.test(member.text) && !path.startsWith("/_astro/")) {
       shown.push(path);
@@ -63,7 +64,7 @@ test("no route or static file tells a visitor anything, also after a member has 
       expect([method, path, answer.status, answer.headers.get("ETag")]).toEqual([method, path, status, null]);
       expect(answer.headers.get("Cache-Control"), path).toContain("no-store");
     }
-  }
+  });
   expect(shown).toEqual(
     expect.arrayContaining(["/", "/feed.atom", "/badge/mail.svg", "/api/v2/summary.json", "/ops/none"]),
   );
