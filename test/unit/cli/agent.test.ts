@@ -11,7 +11,6 @@ import { agentManifest } from "../../../cli/manifests/agent.ts";
 import { resolveConfig } from "../../../shared/config/config.ts";
 import { decodePart } from "../../../shared/connections/agent-protocol.ts";
 import { KINDS } from "../../../shared/resources/registry.ts";
-import { eventually } from "../../support/fleetlamp.ts";
 
 /** A relay over an API server that answers every request with `body()`. */
 function relayOver(body = () => Readable.from([Buffer.from("{}")]), groups = []) {
@@ -65,7 +64,7 @@ test("version 1 of the protocol: a small answer is one message, and what is unkn
   const { ask, tell, asked, sent } = relayOver();
   tell({ type: "invented-later" });
   ask("/api/v1/pods?limit=500", { inventedLater: true, method: "DELETE" });
-  await eventually(() => expect(sent).toHaveLength(1));
+  await expect.poll(() => sent, { timeout: 60_000 }).toHaveLength(1);
   expect(asked[0].path).toBe("/api/v1/pods?limit=500");
   expect(String(sent[0])).toBe(
     '{"id":"1","head":{"status":200,"headers":{"content-type":"application/json"}},"end":true}\n{}',
