@@ -117,6 +117,10 @@ test("a test message shows its result without waiting for the page's next poll",
 test("a cluster is imported into Paralus, gives its manifest, and is deleted only under its own name", async () => {
   const path = "/api/paralus/projects/stores/clusters/store-lima";
   const page = await demo.operator();
+  const held = [];
+  await page.route(`**${path}`, (route) =>
+    route.request().method() === "DELETE" ? held.push(route) : route.continue(),
+  );
   await page.getByRole("navigation").getByRole("link", { name: "Paralus" }).click();
   await page.waitForURL("**/ops/paralus*");
   await page.goto("/ops/paralus?project=stores");
@@ -144,10 +148,6 @@ test("a cluster is imported into Paralus, gives its manifest, and is deleted onl
   await page.getByRole("alert").getByText("That is not its name").waitFor();
   expect((await demo.get(path)).connection).toBe("pending");
   await page.getByLabel("Type store-lima to confirm").fill("store-lima");
-  const held = [];
-  await page.route(`**${path}`, (route) =>
-    route.request().method() === "DELETE" ? held.push(route) : route.continue(),
-  );
   await page.keyboard.press("Enter");
   await page.getByText("It can no longer be cancelled").waitFor();
   expect(await page.getByRole("button", { name: "Cancel" }).isDisabled()).toBe(true);

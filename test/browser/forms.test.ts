@@ -11,16 +11,14 @@ afterAll(() => demo?.close());
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 
-async function startImport(name) {
-  const page = await demo.operator();
+async function startImport(page, name) {
   await page.goto("/ops/paralus?project=stores");
   await button(page, "Import a cluster").click();
   await page.getByRole("textbox", { name: "Name" }).fill(name);
-  return page;
 }
 
 test("a write under way cannot be cancelled, and its retry after a lost answer carries the same key", async () => {
-  const page = await startImport("store-quito");
+  const page = await demo.operator();
   const keys = [];
   let answer;
   const held = new Promise((resolve) => {
@@ -32,6 +30,7 @@ test("a write under way cannot be cancelled, and its retry after a lost answer c
     await (keys.length === 1 ? route.abort() : route.continue());
   });
 
+  await startImport(page, "store-quito");
   await button(page, "Import").click();
   await page.getByText("It can no longer be cancelled").waitFor();
   expect(await button(page, "Cancel").isDisabled()).toBe(true);
@@ -45,7 +44,8 @@ test("a write under way cannot be cancelled, and its retry after a lost answer c
 });
 
 test("a refusal names the field by its label, Escape keeps the text, and Cancel discards it", async () => {
-  const page = await startImport("9 lives");
+  const page = await demo.operator();
+  await startImport(page, "9 lives");
   await button(page, "Import").click();
   await page.getByRole("alert").getByText("Name: must start with a letter").waitFor();
 

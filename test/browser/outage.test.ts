@@ -68,10 +68,10 @@ test("two people work one outage from their phones, and neither undoes the other
   await press(ben, "Add note");
   await posted(ben, "pool size");
 
+  await ana.route("**/updates", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await ana.reload();
   await ana.getByLabel("Message").fill("This also affects refunds.");
   await ana.getByLabel("Template").selectOption("Rolling back");
-  await ana.route("**/updates", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await press(ana, "Post update");
   await ana.getByText("Fleetlamp did not answer").waitFor();
   await look(ana, "04-lost-answer");
