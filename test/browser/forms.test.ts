@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { startDemoInBrowser } from "../support/browser-demo.ts";
+import { eventually } from "../support/fleetlamp.ts";
 
 let demo;
 
@@ -57,4 +58,60 @@ test("a refusal names the field by its label, Escape keeps the text, and Cancel 
   await button(page, "Cancel").click();
   await button(page, "Import a cluster").click();
   expect(await page.getByRole("textbox", { name: "Name" }).inputValue()).toBe("");
+});
+
+/** An incident's page. `holdReads` keeps the page from reloading the incident until `release`, as a slow network would. */
+async function openIncident(title) {
+  const { id } = await demo.post("/api/incidents", { title, body: "Looking.", impact: "none", draft: true });
+  const page = await demo.operator();
+  let held;
+  await page.route(`**/api/ops/incidents/${id}`, (route) => (held ? held.push(route) : route.continue()));
+  await page.goto(`/ops/incidents?id=${id}`);
+  await page.getByRole("heading", { name: title }).waitFor();
+  return {
+    page,
+    stored: () => demo.get(`/api/ops/incidents/${id}`),
+    holdReads() {
+      held = [];
+    },
+    reloading: () => eventually(() => expect(held).not.toHaveLength(0)),
+    release() {
+      const routes = held;
+      held = undefined;
+      return Promise.all(routes.map((route) => route.continue()));
+    },
+  };
+}
+
+test("a dialog stays until the page shows what it saved, so the next edit is no conflict with it", async () => {
+  const { page, stored, holdReads, reloading, release } = await openIncident("Rough title");
+  await button(page, "Edit").click();
+  await page.getByLabel("Title").fill("Better title");
+  holdReads();
+  await button(page, "Save").click();
+  await eventually(async () => expect((await stored()).title).toBe("Better title"));
+  await reloading();
+  expect(await page.getByRole("dialog").count()).toBe(1);
+  await release();
+
+  await button(page, "Publish").click();
+  await button(page, "Publish now").click();
+  await page.getByRole("link", { name: "Public page" }).and(page.locator(".button")).waitFor();
+});
+
+test("an update that is begun while the last one is still loading is no conflict with it", async () => {
+  const { page, stored, holdReads, reloading, release } = await openIncident("Two updates");
+  const message = page.getByLabel("Message");
+  await message.fill("First.");
+  holdReads();
+  await button(page, "Post update").click();
+  await eventually(async () => expect(await message.inputValue()).toBe(""));
+  await reloading();
+  await message.fill("Second.");
+  await release();
+
+  await page.locator(".updates").getByText("First.").waitFor();
+  await button(page, "Post update").click();
+  await page.locator(".updates").getByText("Second.").waitFor();
+  expect((await stored()).updates.map(({ body }) => body)).toEqual(["Second.", "First.", "Looking."]);
 });

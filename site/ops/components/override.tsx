@@ -20,10 +20,10 @@ function OverrideForm({ component, close }: { component: ComponentReport; close:
   const save = (fields: FormValues) => {
     const until = new Date(fields.text("until")).toISOString();
     const body = { status, until, reason: fields.text("reason"), withdraw: fields.checked("withdraw") };
-    return request("PUT", path, { id, body }).then(close);
+    return request("PUT", path, { id, body });
   };
   return (
-    <Form submit="Override" onCancel={close} onSubmit={save}>
+    <Form submit="Override" close={close} onSubmit={save}>
       <Choices
         label="Show it as"
         name="status"

@@ -51,7 +51,7 @@ function Fit() {
     <OpsPage title="Fit" summary={<span role="status">{summary}</span>}>
       <div class="fitting">
         <div class="card padded">
-          <Form submit="Find room" onSubmit={findRoom}>
+          <Form submit="Find room" readOnly onSubmit={findRoom}>
             <Field
               label="Manifest"
               hint="A pod or workload, in YAML or JSON. Nothing is applied. The page's address keeps it, so leave secrets out."

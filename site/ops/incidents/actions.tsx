@@ -28,7 +28,7 @@ async function post(fields: FormValues) {
 export const NewIncident = ({ components }: { components: PublicComponent[] }) => (
   <DialogButton label="New incident" primary>
     {(close) => (
-      <Form submit="Post incident" onCancel={close} onSubmit={(fields) => post(fields).then(close)}>
+      <Form submit="Post incident" close={close} onSubmit={post}>
         <TemplatePicker />
         <TitleField />
         <MessageField />

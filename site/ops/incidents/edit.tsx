@@ -27,15 +27,9 @@ interface PatchProps extends Props {
 function PatchForm({ incident, submit, close, read, children }: PatchProps) {
   const { id, version } = incident;
   const save = (fields: FormValues) =>
-    request("PATCH", "/api/incidents/{id}", { id, body: { ...read(fields), version: fields.version } }).then(close);
+    request("PATCH", "/api/incidents/{id}", { id, body: { ...read(fields), version: fields.version } });
   return (
-    <Form
-      submit={submit}
-      onCancel={close}
-      onSubmit={save}
-      version={version}
-      latest={<LatestState incident={incident} />}
-    >
+    <Form submit={submit} close={close} onSubmit={save} version={version} latest={<LatestState incident={incident} />}>
       {children}
     </Form>
   );

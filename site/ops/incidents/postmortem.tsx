@@ -15,12 +15,17 @@ function Editor({ id, close, draft }: Props & { draft: string }) {
   const [text, setText] = useState(draft);
   const mayPost = useScope("incidents");
   const save = async (fields: FormValues) => {
+    if (!mayPost) return close();
     const body = { body: fields.text("body"), internal: true, notify: false };
-    if (mayPost) await request("POST", "/api/incidents/{id}/updates", { id, body });
-    close();
+    await request("POST", "/api/incidents/{id}/updates", { id, body });
   };
   return (
-    <Form submit={mayPost ? "Save as a note" : "Close"} onCancel={mayPost ? close : undefined} onSubmit={save}>
+    <Form
+      submit={mayPost ? "Save as a note" : "Close"}
+      close={mayPost ? close : undefined}
+      readOnly={!mayPost}
+      onSubmit={save}
+    >
       <Field
         label="Draft"
         hint="It holds internal notes and cluster names. Take those out of anything that you publish."

@@ -16,6 +16,6 @@ interface ConfirmButtonProps {
 /** Asks before it acts. The dialog closes once that has succeeded, and otherwise shows the refusal. */
 export const ConfirmButton = ({ label, title, onConfirm, ...form }: ConfirmButtonProps) => (
   <DialogButton label={label} title={title}>
-    {(close) => <Form {...form} onCancel={close} onSubmit={(fields) => onConfirm(fields).then(close)} />}
+    {(close) => <Form {...form} close={close} onSubmit={onConfirm} />}
   </DialogButton>
 );

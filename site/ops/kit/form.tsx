@@ -18,7 +18,10 @@ export type { FormValues };
 interface FormProps {
   submit: string;
   onSubmit: (fields: FormValues) => Promise<unknown>;
-  onCancel?: () => void;
+  /** Closes the dialog around the form: on Cancel, and once the page shows what was saved. */
+  close?: () => void;
+  /** It changes nothing, so the page's data is not reloaded. */
+  readOnly?: boolean;
   danger?: boolean;
   /** The current version of what the form edits. `fields.version` is the one that its author saw. */
   version?: number;
@@ -42,7 +45,7 @@ function pointAtRefusal(form: HTMLFormElement, { message }: RequestError): strin
 }
 
 /** Submits once at a time, and then reloads the page's data. After a refusal, what was typed stays. */
-export function Form({ submit, onSubmit, onCancel, danger, version, latest, children }: FormProps) {
+export function Form({ submit, onSubmit, close, readOnly, danger, version, latest, children }: FormProps) {
   const [{ busy, problem, conflict }, setState] = useState<{ busy?: true; problem?: string; conflict?: true }>({});
   const element = useRef<HTMLFormElement>(null);
   const dialog = useContext(DialogContext);
@@ -68,9 +71,11 @@ export function Form({ submit, onSubmit, onCancel, danger, version, latest, chil
     if (dialog) dialog.busy = true;
     try {
       await onSubmit(readFields(new FormData(form), initial.current, conflict ? version : (seen.current ?? version)));
+      // An edit that began before the page had reloaded would start from the old version, and conflict with this one.
+      if (!readOnly) await reloadAll();
       seen.current = undefined;
       setState({});
-      reloadAll();
+      close?.();
     } catch (thrown) {
       const error = toRequestError(thrown);
       if (error.code === "edited_meanwhile") {
@@ -98,12 +103,12 @@ export function Form({ submit, onSubmit, onCancel, danger, version, latest, chil
         <button type="submit" class={danger ? "button danger" : "button primary"} aria-disabled={busy}>
           {submit}
         </button>
-        {onCancel && (
-          <button type="button" class="button" disabled={busy} onClick={onCancel}>
+        {close && (
+          <button type="button" class="button" disabled={busy} onClick={close}>
             Cancel
           </button>
         )}
-        {busy && onCancel && <small role="status">Sent. It can no longer be cancelled.</small>}
+        {busy && close && <small role="status">Sent. It can no longer be cancelled.</small>}
       </div>
     </form>
   );

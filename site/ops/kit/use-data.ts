@@ -1,4 +1,4 @@
-import { QueryClient, useQuery } from "@tanstack/preact-query";
+import { notifyManager, QueryClient, useQuery } from "@tanstack/preact-query";
 import { useMemo } from "preact/hooks";
 import type { Page } from "../../../shared/lib/paging.ts";
 import { addressFor, type RequestError, request, requestPages, toRequestError } from "./request.ts";
@@ -19,6 +19,8 @@ const cache = new QueryClient({
   defaultOptions: { queries: { refetchInterval: 15_000, retry: false, networkMode: "always", gcTime: 0 } },
 });
 cache.mount();
+// By default the page is redrawn on a timer, so a key press could still see the old data after a reload had ended.
+notifyManager.setScheduler(queueMicrotask);
 
 /** Loads everything on the page again, as after a write. */
 export const reloadAll = (): Promise<void> => cache.invalidateQueries();

@@ -32,14 +32,13 @@ function UpdateForm({ planned, close, ends }: Props & { ends?: boolean }) {
       version,
     } as const;
     await request("POST", "/api/maintenance/{id}/updates", { id: planned.id, body });
-    close();
   };
   return (
     <Form
       submit={ends ? "End it" : "Post"}
       version={planned.version}
       latest={<WindowNow planned={planned} />}
-      onCancel={close}
+      close={close}
       onSubmit={post}
     >
       {ends && (
@@ -71,8 +70,8 @@ function SkipForm({ planned, close }: Props) {
       submit="Skip it"
       version={planned.version}
       latest={<WindowNow planned={planned} />}
-      onCancel={close}
-      onSubmit={(fields) => skip(fields).then(close)}
+      close={close}
+      onSubmit={skip}
     >
       <Field label="Occurrence" hint={`Dates are on ${planned.timeZone} time. The others stay as planned.`}>
         <DateSelect dates={upcoming.map(({ date }) => date)} />
@@ -86,7 +85,7 @@ function RestoreForm({ planned: { id, skipped = [] }, close }: Props) {
     request("DELETE", "/api/maintenance/{id}/skips/{date}", { id, date: text("date") });
   const [dates] = useState(skipped);
   return (
-    <Form submit="Bring it back" onCancel={close} onSubmit={(fields) => restore(fields).then(close)}>
+    <Form submit="Bring it back" close={close} onSubmit={restore}>
       <Field label="Skipped occurrence">
         <DateSelect dates={dates} />
       </Field>
@@ -106,7 +105,7 @@ function RemoveForm({ planned, close }: Props) {
   const remove = ({ checked }: FormValues) =>
     request("DELETE", "/api/maintenance/{id}", { id: planned.id, erase: phase === "completed" || checked("erase") });
   return (
-    <Form submit="Remove it" danger onCancel={close} onSubmit={(fields) => remove(fields).then(close)}>
+    <Form submit="Remove it" danger close={close} onSubmit={remove}>
       <p>
         “{planned.title}” {REMOVAL_EFFECTS[phase]}
         {planned.repeat && ", and will not repeat"}.

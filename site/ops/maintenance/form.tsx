@@ -59,8 +59,8 @@ export function WindowForm({ existing, components, close }: Props) {
       submit={existing ? "Save" : "Schedule"}
       version={existing?.version}
       latest={existing && <WindowNow planned={existing} />}
-      onCancel={close}
-      onSubmit={(fields) => save(fields, existing).then(close)}
+      close={close}
+      onSubmit={(fields) => save(fields, existing)}
     >
       {initial?.repeat && <p class="quiet">Changes apply from now on. Past occurrences stay as they were.</p>}
       <TitleField initial={initial?.title} />

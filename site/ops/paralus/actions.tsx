@@ -23,7 +23,7 @@ export function ImportCluster({ project }: { project: string }) {
   return (
     <DialogButton label="Import a cluster" title={`Import a cluster into ${project}`} primary>
       {(close) => (
-        <Form submit="Import" onSubmit={(fields) => submit(fields).then(close)} onCancel={close}>
+        <Form submit="Import" onSubmit={submit} close={close}>
           <Field label="Name" hint="Letters, digits and hyphens, starting with a letter.">
             <input name="name" maxLength={63} autocapitalize="off" autocomplete="off" required />
           </Field>
@@ -48,7 +48,7 @@ async function download({ project, name }: Named) {
 }
 
 export const DownloadManifest = ({ cluster }: { cluster: Named }) => (
-  <Form submit="Download the manifest" onSubmit={() => download(cluster)} />
+  <Form submit="Download the manifest" readOnly onSubmit={() => download(cluster)} />
 );
 
 export function DeleteCluster({ cluster }: { cluster: Named }) {
@@ -62,7 +62,7 @@ export function DeleteCluster({ cluster }: { cluster: Named }) {
   return (
     <DialogButton label="Delete" title={`Delete ${name} from Paralus`}>
       {(close) => (
-        <Form submit="Delete this cluster" danger onSubmit={(fields) => submit(fields).then(close)} onCancel={close}>
+        <Form submit="Delete this cluster" danger onSubmit={submit} close={close}>
           <p>
             Everyone who reaches it through Paralus loses that access. Its workloads keep running. This cannot be
             undone.

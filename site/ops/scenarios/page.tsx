@@ -27,7 +27,7 @@ function Scenarios() {
       <div class="fitting">
         <div class="card padded stack">
           <Presets disabled={report === "asking"} onChoose={(scenario) => ask({ scenario })} />
-          <Form submit="Try it" onSubmit={tryIt}>
+          <Form submit="Try it" readOnly onSubmit={tryIt}>
             <Field
               label="Scenario"
               hint="Steps that scale, add and lose, tried together. Nothing is applied. The page's address keeps it, so leave secrets out."

@@ -65,10 +65,9 @@ function ImportForm({
   const [file, setFile] = useState<File>();
   const submit = async () => {
     onImported(await request("POST", "/api/subscribers", { body: file ? await textOfFile(file) : "" }));
-    close();
   };
   return (
-    <Form submit="Import" onCancel={close} onSubmit={submit}>
+    <Form submit="Import" close={close} onSubmit={submit}>
       <p>Import only people who have agreed to these emails. They are not asked to confirm.</p>
       <Field label="CSV file" hint="A column named email, and optionally components and language.">
         <input type="file" name="file" required onChange={(event) => setFile(event.currentTarget.files?.[0])} />
