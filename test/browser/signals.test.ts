@@ -40,7 +40,10 @@ test("an alert is cleared, and a second tab that clears it too is told why it ca
   const [first, second] = [await demo.operator(), await demo.operator()];
   for (const page of [first, second]) {
     await page.goto("/ops/alerts");
-    expect(await rowsOf(page, "Alerts")).toEqual([expect.stringMatching(/CertificateExpiresSoon.*Payments/s)]);
+    // The components' names come in a request of their own.
+    await eventually(async () =>
+      expect(await rowsOf(page, "Alerts")).toEqual([expect.stringMatching(/CertificateExpiresSoon.*Payments/s)]),
+    );
   }
   expect(await faultsOf(first)).toEqual([]);
   // The second tab's list must stay as it is, though it polls.
